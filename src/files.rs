@@ -1,7 +1,7 @@
 //! Reading text and writing it safely.
 
-use std::fs::File;
-use std::io::{Read, Write};
+use std::fs::{File, Metadata};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 use crate::diagnostic::{Diagnostic, Error, Result};
@@ -36,24 +36,67 @@ pub fn read(path: &Path, limit: usize) -> Result<String> {
     Ok(if text.contains('\n') { text.into_owned() } else { text.replace('\r', "\n") })
 }
 
-/// Replaces a file in one step, so that a failure leaves the old content whole.
+/// Writes a file so that a failure loses nothing. An existing one keeps its permissions, owner and links.
 pub fn write(path: &Path, content: &str) -> Result<()> {
-    let attempt = || {
-        // A link keeps pointing at its file, and the file keeps its permissions.
-        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let folder = target.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-        let mut draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
-        if let Ok(old) = target.metadata() {
-            if !old.is_file() {
-                return Err(std::io::Error::other("it is not a regular file"));
-            }
-            draft.as_file().set_permissions(old.permissions())?;
-        }
-        draft.write_all(content.as_bytes())?;
-        draft.as_file().sync_all()?;
-        draft.persist(&target).map(drop).map_err(|failure| failure.error)
-    };
-    attempt().map_err(|cause| Diagnostic::error(format!("cannot write `{}`: {cause}", path.display())).into())
+    replace(path, content)
+        .map_err(|cause| Diagnostic::error(format!("cannot write `{}`: {cause}", path.display())).into())
+}
+
+/// Writes a draft beside the file, and then renames it, which is one step.
+fn replace(path: &Path, content: &str) -> io::Result<()> {
+    // A symbolic link keeps pointing at its file.
+    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let old = target.metadata().ok();
+    if let Some(old) = &old {
+        check_writable(&target, old)?;
+    }
+    let folder = target.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+    let mut draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
+    let mut can_rename = true;
+    if let Some(old) = &old {
+        can_rename = take_identity(draft.as_file(), old);
+        draft.as_file().set_permissions(old.permissions())?;
+    }
+    draft.write_all(content.as_bytes())?;
+    draft.as_file().sync_all()?;
+    if can_rename {
+        return draft.persist(&target).map(drop).map_err(|failure| failure.error);
+    }
+    overwrite(&target, content).map_err(|cause| match draft.keep() {
+        Ok((_, kept)) => io::Error::other(format!("{cause}; the new text is in `{}`", kept.display())),
+        Err(_) => cause,
+    })
+}
+
+/// A rename needs only the right to write the folder, so the right to write the file is tested first.
+fn check_writable(path: &Path, file: &Metadata) -> io::Result<()> {
+    if !file.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    if file.permissions().readonly() {
+        return Err(io::Error::other("it is read-only; make it writable, or work on a copy"));
+    }
+    File::options().write(true).open(path).map(drop)
+}
+
+/// Gives a draft the owner and the group of a file. Says whether it can then stand in for the file, which it
+/// cannot if that has other hard links.
+#[cfg(unix)]
+fn take_identity(draft: &File, old: &Metadata) -> bool {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    old.nlink() == 1 && fchown(draft, Some(old.uid()), Some(old.gid())).is_ok()
+}
+
+#[cfg(not(unix))]
+fn take_identity(_: &File, _: &Metadata) -> bool {
+    true
+}
+
+fn overwrite(path: &Path, content: &str) -> io::Result<()> {
+    let mut file = File::options().write(true).open(path)?;
+    file.write_all(content.as_bytes())?;
+    file.set_len(content.len() as u64)?;
+    file.sync_all()
 }
 
 pub fn make_folder(path: &Path) -> Result<()> {
