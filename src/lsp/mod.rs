@@ -22,6 +22,7 @@ use lsp_types::request::{self, Request as _};
 use lsp_types::{PublishDiagnosticsParams, Uri};
 use serde_json::{Value, json};
 
+use self::uri::Spellings;
 use self::workspace::Workspace;
 
 /// A result, or why the request is refused, in words for the user.
@@ -53,41 +54,67 @@ pub fn serve() -> Result<Ending, Failure> {
 fn converse(connection: &Connection) -> Result<Ending, Failure> {
     let editor = connection.initialize(capabilities())?;
     let mut workspace = Workspace::new(folders(&editor));
-    let publish = |uri, diagnostics, version| {
-        let published = PublishDiagnosticsParams { uri, diagnostics, version };
-        let news = Notification::new(notification::PublishDiagnostics::METHOD.into(), published);
-        connection.sender.send(news.into()).map_err(Failure::from)
-    };
+    let mut spellings = Spellings::default();
     let mut is_stale = false;
     loop {
         // Keystrokes that are already waiting go first. Any open file may extend the one that changed.
         let waiting = connection.receiver.try_recv().ok();
         if waiting.is_none() && std::mem::take(&mut is_stale) {
             for (uri, version) in workspace.versions() {
-                publish(uri.clone(), diagnostics::of(&workspace, uri), Some(version))?;
+                let news = published(uri.clone(), diagnostics::of(&workspace, uri), Some(version));
+                connection.sender.send(spellings.restored(news))?;
             }
         }
-        match waiting.or_else(|| connection.receiver.recv().ok()) {
-            Some(Message::Request(request)) if request.method == request::Shutdown::METHOD => {
+        let Some(message) = waiting.or_else(|| connection.receiver.recv().ok()) else {
+            return Ok(Ending::Abrupt);
+        };
+        let reply = match spellings.escaped(message) {
+            Message::Request(request) if request.method == request::Shutdown::METHOD => {
                 // Its temporary files go first: some editors kill a server as soon as it has answered.
                 drop(workspace);
-                connection.handle_shutdown(&request)?;
-                return Ok(Ending::Orderly);
+                connection.sender.send(Response::new_ok(request.id, ()).into())?;
+                return await_exit(connection);
             }
-            Some(Message::Request(request)) => connection.sender.send(respond(&workspace, request).into())?,
-            Some(Message::Notification(news)) if news.method != notification::Exit::METHOD => {
+            Message::Request(request) => Some(respond(&workspace, request).into()),
+            Message::Notification(news) if news.method == notification::Exit::METHOD => {
+                return Ok(Ending::Abrupt);
+            }
+            Message::Notification(news) => {
                 is_stale |= !news.method.starts_with("$/");
-                match take_in(&mut workspace, news) {
-                    Ok(Some(closed)) => publish(closed, Vec::new(), None)?,
-                    Ok(None) => {}
+                let closed = take_in(&mut workspace, news).unwrap_or_else(|cause| {
                     // A notification has no response, and editors log standard error.
-                    Err(cause) => eprintln!("ignored a notification: {cause}"),
-                }
+                    eprintln!("ignored a notification: {cause}");
+                    None
+                });
+                closed.map(|uri| published(uri, Vec::new(), None))
             }
-            Some(Message::Response(_)) => {}
-            Some(Message::Notification(_)) | None => return Ok(Ending::Abrupt),
+            Message::Response(_) => None,
+        };
+        if let Some(reply) = reply {
+            connection.sender.send(spellings.restored(reply))?;
         }
     }
+}
+
+/// After `shutdown`, the protocol has every request refused and every notification but `exit` dropped.
+fn await_exit(connection: &Connection) -> Result<Ending, Failure> {
+    for message in &connection.receiver {
+        match message {
+            Message::Request(request) => {
+                let reason = "the server has been shut down".to_owned();
+                let refusal = Response::new_err(request.id, ErrorCode::InvalidRequest as i32, reason);
+                connection.sender.send(refusal.into())?;
+            }
+            Message::Notification(news) if news.method == notification::Exit::METHOD => break,
+            Message::Notification(_) | Message::Response(_) => {}
+        }
+    }
+    Ok(Ending::Orderly)
+}
+
+fn published(uri: Uri, diagnostics: Vec<lsp_types::Diagnostic>, version: Option<i32>) -> Message {
+    let published = PublishDiagnosticsParams { uri, diagnostics, version };
+    Notification::new(notification::PublishDiagnostics::METHOD.into(), published).into()
 }
 
 fn capabilities() -> Value {
