@@ -4,6 +4,7 @@ mod api;
 mod bytecode;
 mod campaign;
 mod cli;
+mod control;
 mod diagnostic;
 mod files;
 #[cfg(any(fuzzing, test))]
@@ -12,6 +13,7 @@ mod library;
 mod limits;
 mod lsp;
 mod machine;
+mod memory;
 mod model;
 mod network;
 mod report;

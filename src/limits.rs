@@ -111,6 +111,9 @@ pub const INSTANCES: usize = PROCESSORS;
 /// Steps out of one configuration that the explicit engine lists: all sets of 24 enabled processors.
 pub const STEPS_AT_ONCE: usize = 1 << 24;
 
+/// Pairs of overlapping actions that a check lists: all pairs of 141 actions.
+pub const OVERLAPS: usize = 10_000;
+
 /// Views in which `compare` runs two protocols on one network: some minutes.
 pub const COMPARED_VIEWS: u64 = 1 << 27;
 

@@ -12,9 +12,15 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     Cow::Owned(text.chars().map(spell).collect())
 }
 
-/// A number with its thousands separated: `39,366`.
+/// A count of more digits than these is shown as a power of ten.
+const EXACT_DIGITS: usize = 24;
+
+/// A number with its thousands separated, `39,366`, or a huge one cut to two digits: `1.1 × 10^89`.
 pub fn grouped(number: impl Display) -> String {
     let digits = number.to_string();
+    if digits.len() > EXACT_DIGITS && digits.bytes().all(|digit| digit.is_ascii_digit()) {
+        return format!("{}.{} × 10^{}", &digits[..1], &digits[1..2], digits.len() - 1);
+    }
     let mut text = String::new();
     for (i, digit) in digits.char_indices() {
         text.push(digit);

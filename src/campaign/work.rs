@@ -89,7 +89,13 @@ impl<'a> Campaign<'a> {
         let mut slot =
             self.benches[rayon::current_thread_index().unwrap_or(0)].lock().expect("no holder panics");
         let kept = slot.take().filter(|kept| kept.0 == cell);
-        work(&mut slot.insert(kept.map_or_else(|| (self.prepare)(cell).map(|bench| (cell, bench)), Ok)?).1)
+        if !self.progress.advance(0) {
+            return Err(interrupted());
+        }
+        let kept = kept.map_or_else(|| (self.prepare)(cell).map(|bench| (cell, bench)), Ok)?;
+        let batch = work(&mut slot.insert(kept).1)?;
+        // A halt may have cut the evaluation of a claim short, and such a batch must not count as done.
+        if self.progress.advance(0) { Ok(batch) } else { Err(interrupted()) }
     }
 
     /// Runs trials in waves, each as large as those before it suggest.

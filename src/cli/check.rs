@@ -9,7 +9,7 @@ use super::checking::{self, Job};
 use super::gallery::Gallery;
 use super::setup::{self, Sweep};
 use super::terminal::{self, Output};
-use super::{Status, ledger, traces, watch};
+use super::{Status, ledger, traces};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files;
 use crate::model::{Fairness, Measure};
@@ -78,7 +78,7 @@ enum Format {
 pub fn run(mut args: Args, out: &mut Output) -> Result<Status> {
     let uses_seed = args.setup.options.uses_seed();
     let mut ledger = args.ledger.open(&mut args.setup.options, uses_seed)?;
-    let Sweep { instances, skipped } = args.setup.sweep()?;
+    let Sweep { instances, skipped } = args.checking.limits.prepare(|| args.setup.sweep())?;
     let questions = args.questions(&instances[0].protocol)?;
     let (jobs, pool) = (Job::all(&instances, &questions), args.setup.options.pool()?);
     let (checking, is_alone) = (&args.checking, jobs.len() == 1 && skipped == 0);
@@ -99,7 +99,7 @@ pub fn run(mut args: Args, out: &mut Output) -> Result<Status> {
     // What is recorded may be merged in any format.
     let (is_recorded, mut stop) = (ledger.is_recording(), None);
     let colour = out.colour && !is_recorded;
-    watch::watched(&checking.control, checking.timeout, |line| {
+    checking.limits.watch(pool.current_num_threads(), |line| {
         let digest = |job: &Job<'_>, checked| {
             let place = left[pending.element_offset(job).expect("it is one of them")];
             let report = job.instance.report(checked, seed);

@@ -1,18 +1,16 @@
 //! What the commands that decide claims share: the flags for the model and the limits, and the sweep.
 
-use std::sync::Arc;
-use std::time::Duration;
-
 use clap::ValueEnum;
 use rayon::prelude::*;
 
 use super::setup::Instance;
 use super::terminal;
+use super::watch::Limits;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::model::{Daemon, Fairness};
 use crate::report::check::Report;
 use crate::typing::{Protocol, WELL_DEFINED};
-use crate::verify::{self, Budget, Checked, Control, Engine, Question, Stop};
+use crate::verify::{self, Budget, Checked, Engine, Question, Stop};
 
 #[derive(clap::Args, Clone, Debug)]
 #[group(id = "checking")]
@@ -29,16 +27,8 @@ pub struct Args {
     #[arg(long, value_enum, default_value_t)]
     engine: Engine,
 
-    /// Answer `unknown` rather than use more than this for one network, as in 500M or 16G
-    #[arg(long, value_name = "SIZE", value_parser = parse_size, default_value = "8G")]
-    memory: u64,
-
-    /// Answer `unknown` for what is not decided after this long
-    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
-    pub timeout: Option<Duration>,
-
-    #[arg(skip)]
-    pub control: Arc<Control>,
+    #[command(flatten)]
+    pub limits: Limits,
 }
 
 #[derive(Clone, Debug)]
@@ -107,7 +97,7 @@ impl Args {
     }
 
     pub fn budget(&self) -> Budget {
-        Budget::new(self.control.clone(), self.memory)
+        Budget::new(self.limits.control.clone(), self.limits.memory())
     }
 
     /// Makes the checks. `digest` may run on any thread; `deliver` gets its results in order, and says
@@ -147,6 +137,9 @@ impl Args {
         let smaller =
             "ask for less with `--claim`, or take a smaller network; `attractor stats` tests large ones";
         match stop {
+            Stop::Memory(_) if !self.limits.can_raise_memory() => {
+                terminal::note(format!("the system gives this process no more memory; {smaller}{engine}"))
+            }
             Stop::Memory(_) => terminal::note(format!("raise `--memory`{engine}; or {smaller}")),
             Stop::Timeout => terminal::note(format!("raise `--timeout`{engine}; or {smaller}")),
             Stop::Beyond(_) => terminal::note(format!("{smaller}{engine}")),
@@ -161,22 +154,4 @@ fn one_or_all<T: ValueEnum + std::fmt::Display>(text: &str) -> Result<Several<T>
         Err(_) if text.eq_ignore_ascii_case("all") => Ok(Several(T::value_variants().to_vec())),
         Err(_) => Err(format!("expected {}, or all", crate::text::listed(T::value_variants(), "or"))),
     }
-}
-
-fn parse_size(text: &str) -> Result<u64, &'static str> {
-    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let unit = unit.to_ascii_lowercase();
-    let unit = unit.strip_suffix('b').unwrap_or(&unit);
-    let (prefix, base) = unit.strip_suffix('i').map_or((unit, 1000f64), |prefix| (prefix, 1024.0));
-    let power = ["", "k", "m", "g", "t"].iter().position(|&known| known == prefix);
-    let bytes =
-        number.trim().parse::<f64>().ok().zip(power).map(|(number, power)| number * base.powi(power as i32));
-    bytes.filter(|&bytes| bytes >= 1.0).map(|bytes| bytes as u64).ok_or("expected a size such as 500M or 16G")
-}
-
-fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text.strip_suffix('s').unwrap_or(text).parse().ok();
-    seconds
-        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
-        .ok_or("expected a number of seconds")
 }

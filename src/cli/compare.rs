@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 
+use super::Status;
 use super::checking::{self, Format, Job};
 use super::setup::{self, Instance};
 use super::terminal::{self, Output};
-use super::{Status, watch};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::model::Measure;
 use crate::report::comparison::{Compared, Moves, json, text};
@@ -41,12 +41,14 @@ pub struct Args {
 const CHECKED: u64 = 1 << 26;
 
 pub fn run(args: Args, out: &mut Output) -> Result<Status> {
-    let (pairs, pool, checking) = (args.pairs()?, args.options.pool()?, &args.checking);
+    let checking = &args.checking;
+    let pairs = checking.limits.prepare(|| args.pairs())?;
+    let pool = args.options.pool()?;
     let [first, second] = pairs[0].each_ref().map(|instance| checking.questions(&instance.protocol, &[]));
     let questions: Vec<[Question; 2]> = first?.into_iter().zip(second?).map(Into::into).collect();
     let cases: Vec<_> =
         pairs.iter().flat_map(|pair| questions.iter().map(move |questions| (pair, questions))).collect();
-    let compared = watch::watched(&checking.control, checking.timeout, |_| {
+    let compared = checking.limits.watch(pool.current_num_threads(), |_| {
         let each = cases.par_iter().with_max_len(1).map(|(pair, questions)| args.compare(pair, questions));
         pool.install(|| each.collect::<Vec<_>>()).into_iter().collect::<Result<Vec<_>>>()
     })?;

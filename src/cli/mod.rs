@@ -119,6 +119,7 @@ impl Command {
 
 /// The whole of the `attractor` binary.
 pub fn main() -> ExitCode {
+    crate::memory::limit_arenas();
     let mut out = terminal::Output::standard();
     let ended = Cli::parse().command.run(&mut out);
     let status = out.finish().and(ended).unwrap_or_else(|error| {

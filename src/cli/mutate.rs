@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::Status;
 use super::checking::{self, Format, Job};
 use super::setup::{self, Instance};
 use super::terminal::{self, Output};
-use super::{Status, watch};
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::report::mutation::{Fate, json, text};
 use crate::text::listed;
@@ -35,11 +35,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args, out: &mut Output) -> Result<Status> {
-    let (mut instances, pool) = (args.setup.sweep()?.instances, args.setup.options.pool()?);
+    let mut instances = args.checking.limits.prepare(|| args.setup.sweep())?.instances;
+    let pool = args.setup.options.pool()?;
     instances.sort_by_key(|instance| (instance.network.size(), instance.network.edges()));
     let (protocol, checking) = (instances[0].protocol.clone(), &args.checking);
     let (questions, mutants) = (checking.questions(&protocol, &args.claim)?, mutants(&protocol));
-    let fates = watch::watched(&checking.control, checking.timeout, |line| {
+    let fates = checking.limits.watch(pool.current_num_threads(), |line| {
         let mut jobs = Vec::new();
         let digest = |job: &Job<'_>, checked| {
             Ok((job.instance.clone(), what_holds(&checked)?, checked.stops().next().cloned()))

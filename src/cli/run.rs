@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::terminal::{self, Output};
 use super::traces::{Format, note_omissions};
+use super::watch::Limits;
 use super::{Status, setup};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::model::Fairness;
@@ -65,6 +66,9 @@ pub struct Args {
     format: Format,
 
     #[command(flatten)]
+    limits: Limits,
+
+    #[command(flatten)]
     setup: setup::Args,
 
     #[command(flatten)]
@@ -76,7 +80,7 @@ pub fn run(args: Args, out: &mut Output) -> Result<Status> {
         let error = Diagnostic::error("`--quiet` prints the summary, which this format does not have");
         return Err(error.help("use `--format text` or `--format json`").into());
     }
-    let (instance, machine) = args.setup.one()?;
+    let (instance, machine) = args.limits.prepare(|| args.setup.one())?;
     let request = Request {
         strategy: args.daemon,
         init: args.init.map(|value| text_or_file("--init", value)).transpose()?,
@@ -86,7 +90,8 @@ pub fn run(args: Args, out: &mut Output) -> Result<Status> {
         max_steps: args.max_steps,
         faults: args.fault,
     };
-    let (mut run, seed) = (Run::new(machine, &request)?, args.setup.options.seed());
+    let mut run = args.limits.prepare(|| Run::new(machine, &request))?;
+    let seed = args.setup.options.seed();
     if run.undecided.is_some() {
         terminal::note("`Legitimate` is not shown: too many configurations are reachable to list them");
     }
@@ -101,7 +106,12 @@ pub fn run(args: Args, out: &mut Output) -> Result<Status> {
     };
     let mut recorder = Recorder::new(&mut run.computation, &args.watch, &mut *writer, &mut sink)?;
     let mut rng = Rng::new(seed, stream::trial(0));
-    let outcome = if args.quiet { run.go(&mut rng, &mut ()) } else { run.go(&mut rng, &mut recorder) }?;
+    run.computation.parts().0.obey(args.limits.control.clone());
+    let outcome = args.limits.watch(1, |line| {
+        // The trace is the progress.
+        line.set_draw_target(indicatif::ProgressDrawTarget::hidden());
+        if args.quiet { run.go(&mut rng, &mut ()) } else { run.go(&mut rng, &mut recorder) }
+    })?;
     recorder.finish(&run.computation, &run.describe(&outcome));
     let drawn = note_omissions(&*writer);
     run.shortfall(&outcome).map_or(drawn.map(|()| Status::Done), Err)

@@ -10,6 +10,7 @@ use super::terminal;
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::limits;
 use crate::machine::{Machine, Unsuited};
+use crate::memory;
 use crate::network::Network;
 use crate::rng::fresh_seed;
 use crate::text::{grouped, listed};
@@ -162,12 +163,15 @@ impl Options {
 
     pub fn threads(&self) -> usize {
         let cores = || std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        self.threads.map_or_else(cores, usize::from)
+        self.threads.map_or_else(cores, usize::from).min(memory::most_threads())
     }
 
     /// As many threads as `--threads` asks for.
     pub fn pool(&self) -> Result<rayon::ThreadPool> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads()).stack_size(8 << 20).build();
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(self.threads())
+            .stack_size(memory::THREAD_STACK)
+            .build();
         pool.map_err(|cause| {
             Diagnostic::error(format!("cannot start the threads: {cause}")).help("lower `--threads`").into()
         })

@@ -10,8 +10,10 @@ use super::networks::flag;
 use super::run::text_or_file;
 use super::setup::{self, Instance};
 use super::terminal::{self, Output};
-use super::{Status, ledger, presentation, watch};
+use super::watch::Limits;
+use super::{Status, ledger, presentation};
 use crate::campaign::{Batch, Bench, Campaign, Cell, Claim, Plan, Precision, Progress, Search};
+use crate::control::{Control, Stop};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::limits;
 use crate::model::{Daemon, Fairness, Measure};
@@ -19,7 +21,6 @@ use crate::shard;
 use crate::simulate::{Request, Strategy};
 use crate::text::{counted, grouped};
 use crate::typing::{Protocol, WELL_DEFINED};
-use crate::verify::Control;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -97,6 +98,9 @@ pub struct Args {
     effort: f64,
 
     #[command(flatten)]
+    limits: Limits,
+
+    #[command(flatten)]
     options: setup::Options,
 
     #[command(flatten)]
@@ -120,7 +124,7 @@ pub fn run(mut args: Args, out: &mut Output) -> Result<Status> {
     }
     args.options.seed = Some(args.options.seed());
     let init = args.init.clone().map(|value| text_or_file("--init", value)).transpose()?;
-    let (sources, cells): (Vec<_>, Vec<_>) = args.cells()?.into_iter().unzip();
+    let (sources, cells): (Vec<_>, Vec<_>) = args.limits.prepare(|| args.cells())?.into_iter().unzip();
     let plan = args.plan(cells)?;
     let (done, left) = ledger.begin::<Batch>(plan.jobs(), || {
         let (format, mut all) = (args.presentation.format.unwrap_or_default(), serde_json::json!(plan));
@@ -134,21 +138,17 @@ pub fn run(mut args: Args, out: &mut Output) -> Result<Status> {
         )
     })?;
 
-    let (control, pool) = (Control::default(), args.options.pool()?);
+    let (control, pool) = (&args.limits.control, args.options.pool()?);
     let desk = Mutex::new((done, &mut ledger, &mut *out));
-    let worked = watch::watched(&control, None, |line| {
-        let bar = Bar::new(line, &control);
+    let worked = args.limits.watch(pool.current_num_threads(), |line| {
+        let bar = Bar::new(line, control);
         let prepare = |place: usize| {
             let (instance, strategy): &(Instance, Strategy) = &sources[place];
             let (strategy, init, until) = (Some(strategy.clone()), init.clone(), args.until.clone());
             let request = Request { strategy, init, until, max_steps: args.max_steps, ..Request::default() };
-            Bench::new(
-                (&plan, &plan.cells[place]),
-                instance.bind()?,
-                &request,
-                instance.header("", None),
-                &bar,
-            )
+            let mut machine = instance.bind()?;
+            machine.obey(control.clone());
+            Bench::new((&plan, &plan.cells[place]), machine, &request, instance.header("", None), &bar)
         };
         pool.install(|| {
             Campaign::new(&plan, &prepare, &bar).work(&left, |job, batch| {
@@ -172,7 +172,11 @@ pub fn run(mut args: Args, out: &mut Output) -> Result<Status> {
         } else {
             "with `--results FILE` it could be resumed"
         };
-        terminal::note(format!("the campaign was interrupted; {way}"));
+        let cause = match control.halted() {
+            Some(Stop::Interrupted) | None => "the campaign was interrupted".to_owned(),
+            Some(stop) => format!("the campaign was stopped: {stop}"),
+        };
+        terminal::note(format!("{cause}; {way}"));
     }
     Ok(status)
 }

@@ -35,6 +35,7 @@ impl Machine {
             stack: Vec::new(),
             epoch: 0,
             visits: 0,
+            control: Arc::default(),
             mover: Default::default(),
             reads: None,
             protocol: protocol.clone(),

@@ -1,6 +1,7 @@
 //! What goes wrong only in some configuration.
 
 use super::{Machine, Value};
+use crate::control::Stop;
 use crate::diagnostic::{Cause, Diagnostic, Error, Span};
 use crate::text::{counted, printable};
 
@@ -11,7 +12,8 @@ pub struct Fault(Box<Details>);
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Details {
     message: String,
-    is_limit: bool,
+    /// Why the answer is not known, if the protocol may be right.
+    stop: Option<Stop>,
     span: Option<Span>,
     /// The values of the bound names, as `q = 3`.
     bound: Vec<String>,
@@ -24,7 +26,7 @@ impl Fault {
     pub fn new(message: impl Into<String>) -> Self {
         Self(Box::new(Details {
             message: message.into(),
-            is_limit: false,
+            stop: None,
             span: None,
             bound: Vec::new(),
             action: None,
@@ -34,8 +36,14 @@ impl Fault {
     /// The protocol may be right, and the answer is not known.
     #[cold]
     pub fn limit(message: impl Into<String>) -> Self {
-        let mut fault = Self::new(message);
-        fault.0.is_limit = true;
+        Self::stopped(&Stop::Beyond(message.into()))
+    }
+
+    /// The evaluation was given up, for this reason.
+    #[cold]
+    pub fn stopped(stop: &Stop) -> Self {
+        let mut fault = Self::new(stop.to_string());
+        fault.0.stop = Some(stop.clone());
         fault
     }
 
@@ -62,7 +70,12 @@ impl Fault {
     }
 
     pub fn is_limit(&self) -> bool {
-        self.0.is_limit
+        self.0.stop.is_some()
+    }
+
+    /// Why the evaluation was given up, if it is a limit.
+    pub fn stop(&self) -> Option<Stop> {
+        self.0.stop.clone()
     }
 
     /// The processor and the action, if it is in an action.
@@ -75,7 +88,7 @@ impl Machine {
     /// A fault with its source and, given the configuration, the view of the processor that made it.
     pub fn explain(&self, fault: &Fault, cells: Option<&[Value]>) -> Error {
         const SHOWN: usize = 12;
-        let Details { message, is_limit, span, bound, action } = &*fault.0;
+        let Details { message, span, bound, action, .. } = &*fault.0;
         let mut error = Diagnostic::error(message);
         if let Some(span) = span {
             error = error.at(
@@ -98,6 +111,6 @@ impl Machine {
             }
             error = error.note(note);
         }
-        self.protocol.error(error).because(if *is_limit { Cause::Limit } else { Cause::Fault })
+        self.protocol.error(error).because(if fault.is_limit() { Cause::Limit } else { Cause::Fault })
     }
 }

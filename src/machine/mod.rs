@@ -34,6 +34,7 @@ pub use self::moves::{Chooser, Offer, Pick};
 pub use self::why::Clause;
 pub use crate::bytecode::{Code, Value};
 use crate::bytecode::{Program, Slice};
+use crate::control::Control;
 use crate::diagnostic::Result;
 use crate::network::Network;
 use crate::typing::{Fixed, Local, Op, Open, Outside, Protocol, Start, Term};
@@ -56,6 +57,8 @@ pub struct Machine {
     epoch: i64,
     /// How many members this evaluation has visited.
     visits: u64,
+    /// Once this is halted, every evaluation ends in a fault that is a limit.
+    control: Arc<Control>,
     mover: moves::Mover,
     /// While this is `Some`, every read of a variable adds its owner, and a cell of it in that one's row.
     pub reads: Option<Vec<(u32, u32)>>,
@@ -92,6 +95,28 @@ impl<'a> Scene<'a> {
 impl Machine {
     pub fn size(&self) -> u32 {
         self.network.size()
+    }
+
+    /// From now on, a halt of `control` ends the evaluations of this machine and of its clones.
+    pub fn obey(&mut self, control: Arc<Control>) {
+        self.control = control;
+    }
+
+    pub fn control(&self) -> &Control {
+        &self.control
+    }
+
+    /// Does some work under another control, and then obeys its own again.
+    pub fn obeying<T>(&mut self, control: Arc<Control>, work: impl FnOnce(&mut Self) -> T) -> T {
+        let own = std::mem::replace(&mut self.control, control);
+        let result = work(self);
+        self.control = own;
+        result
+    }
+
+    /// Does some short work that no halt may end, such as repeating an evaluation for a witness.
+    pub fn uninterrupted<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.obeying(Arc::default(), work)
     }
 
     /// The number of cells in a configuration.

@@ -40,6 +40,7 @@ impl Machine {
         scene: &Scene<'_>,
         chooser: &mut dyn Chooser,
     ) -> Result<Value, Fault> {
+        self.go_on()?;
         let mut next = code.start as usize;
         self.interpret(&mut next, scene, chooser).map_err(|fault| self.locate(fault, next as u32 - 1))
     }
@@ -187,9 +188,16 @@ impl Machine {
         }
     }
 
+    /// A fault, if the command has been halted.
+    #[inline]
+    pub fn go_on(&self) -> Result<(), Fault> {
+        self.control.halted().map_or(Ok(()), |stop| Err(Fault::stopped(stop)))
+    }
+
     /// Counts members visited, so that no evaluation goes on for ever.
     #[inline]
     pub(super) fn spend(&mut self, visits: u64) -> Result<(), Fault> {
+        self.go_on()?;
         self.visits = self.visits.saturating_add(visits);
         if self.visits <= limits::VISITS { Ok(()) } else { self.afford(0) }
     }

@@ -1,6 +1,7 @@
 //! A computation from its start to its end.
 
 use super::{Computation, Schedule, Scheduler, Start, Strategy, Tracked};
+use crate::control::Stop;
 use crate::diagnostic::{Cause, Diagnostic, Error, Result};
 use crate::machine::{Fault, Machine};
 use crate::model::Daemon;
@@ -77,6 +78,8 @@ pub enum Ending {
     MaxSteps,
     /// The observer ended it.
     Stopped,
+    /// The command ran out of time or memory, or was interrupted.
+    Halted(Stop),
     /// A fault, or a scripted move that cannot be made.
     Failed(Error),
 }
@@ -86,6 +89,9 @@ pub struct Outcome {
     pub summary: Summary,
     pub ending: Ending,
 }
+
+/// Steps between two looks for a halt, where moves come from tables and not from the VM.
+const LONGEST_SPRINT: u64 = 1 << 16;
 
 /// Enough for the quadratic times that are usual, and soon over on a small network.
 fn default_max_steps(size: u32) -> u64 {
@@ -159,7 +165,10 @@ impl Run {
         self.computation.fill(&self.start, rng)?;
         let mut summary = Summary::default();
         let ending = self.proceed(rng, observer, &mut summary);
-        let ending = ending.unwrap_or_else(|fault| Ending::Failed(self.computation.explain(&fault)));
+        let ending = ending.unwrap_or_else(|fault| match self.computation.machine().control().halted() {
+            Some(stop) if fault.is_limit() => Ending::Halted(stop.clone()),
+            _ => Ending::Failed(self.computation.explain(&fault)),
+        });
         Ok(Outcome { summary, ending })
     }
 
@@ -185,6 +194,7 @@ impl Run {
             if !observer.after(computation, kind, legitimate)? {
                 return Ok(Ending::Stopped);
             }
+            computation.machine().go_on()?;
             // Nothing happens in a terminal configuration, so the next fault comes at once.
             if let [(step, count), later @ ..] = faults
                 && (*step <= steps || computation.is_terminal())
@@ -203,7 +213,7 @@ impl Run {
             } else if computation.is_terminal() {
                 return Ok(Ending::Terminal);
             } else if sprints && computation.may_sprint() {
-                let stop = faults.first().map_or(last, |fault| fault.0.min(last));
+                let stop = faults.first().map_or(last, |fault| fault.0.min(last)).min(steps + LONGEST_SPRINT);
                 (kind, made) = (Kind::Step, computation.sprint(stop, rng));
                 continue;
             } else {
@@ -242,6 +252,7 @@ impl Run {
         let steps = counted(outcome.summary.counts.steps, "step");
         let error = match (&outcome.ending, target) {
             (Ending::Failed(error), _) => return Some(error.clone()),
+            (Ending::Halted(stop), _) => return Some(stop.error(&format!("after {steps}"))),
             (Ending::Reached | Ending::Stopped, _) | (Ending::Terminal | Ending::Counted, None) => {
                 return None;
             }
@@ -273,6 +284,7 @@ impl Run {
             (Ending::Terminal, _) => ("terminal", "Terminal".to_owned()),
             (Ending::Counted | Ending::Stopped, _) => ("steps", "Stopped".to_owned()),
             (Ending::MaxSteps, _) => ("max-steps", "Gave up".to_owned()),
+            (Ending::Halted(_), _) => ("halted", "Halted".to_owned()),
             (Ending::Failed(_), _) => ("error", "Stopped by an error".to_owned()),
         };
         Summary { ending: Some((word, sentence)), ..outcome.summary.clone() }

@@ -1,48 +1,13 @@
-//! The memory, time and effort that a check may use, and how far it has come.
+//! The memory and the effort that a check may use.
 
-use std::fmt;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, OnceLock};
 
-/// Why something is not known.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Stop {
-    /// It needs more bytes than this.
-    Memory(u64),
-    Timeout,
-    Interrupted,
-    /// The engine has had its share of the work, and another takes over.
-    Effort,
-    /// A fault makes the question meaningless.
-    Fault,
-    /// The engine cannot decide it, for this reason.
-    Beyond(String),
-}
+use crate::control::{Control, Stop};
+use crate::memory;
 
-/// What all the checks of one command share. The command holds the clock, and calls [`Self::halt`].
-#[derive(Debug, Default)]
-pub struct Control {
-    halted: OnceLock<Stop>,
-    /// What is being done, and in how many parts.
-    task: Mutex<(String, u64)>,
-    done: AtomicU64,
-}
-
-impl Control {
-    pub fn halt(&self, stop: Stop) {
-        self.halted.get_or_init(|| stop);
-    }
-
-    pub fn halted(&self) -> Option<&Stop> {
-        self.halted.get()
-    }
-
-    /// The latest task, the parts of it that are done, and all of them (0 if that is not known).
-    pub fn progress(&self) -> (String, u64, u64) {
-        let (task, parts) = self.task.lock().expect("no holder panics").clone();
-        (task, self.done.load(Relaxed), parts)
-    }
-}
+/// What all budgets of the process have leased. Checks that run side by side share the system's memory.
+static LEASED: AtomicU64 = AtomicU64::new(0);
 
 /// What one engine may use on one network. A clone draws on the same.
 #[derive(Clone, Debug)]
@@ -72,10 +37,10 @@ impl Budget {
         Self { effort: Arc::new(effort.into()), ..Self::new(self.control.clone(), memory.min(self.memory)) }
     }
 
-    /// Whether the check may go on. Cheap enough to call every few microseconds.
+    /// Whether the check may go on.
     #[inline]
     pub fn go_on(&self) -> Result<(), Stop> {
-        self.control.halted().map_or(Ok(()), |stop| Err(stop.clone()))
+        self.control.go_on()
     }
 
     /// Counts work, in units of about a nanosecond. It is counted and not timed, so that which engine
@@ -86,59 +51,73 @@ impl Budget {
         if left == 0 { Err(Stop::Effort) } else { self.go_on() }
     }
 
+    /// A lease of nothing yet, for something that grows.
+    pub fn empty_lease(&self) -> Lease {
+        Lease { bytes: 0, most: self.memory, used: self.used.clone() }
+    }
+
     pub fn lease(&self, bytes: u64) -> Result<Lease, Stop> {
-        let mut lease = Lease { bytes: 0, most: self.memory, used: self.used.clone() };
+        let mut lease = self.empty_lease();
         lease.grow_to(bytes).map(|()| lease)
+    }
+
+    /// Collects items whose memory has been leased. Gigabytes take seconds, so it looks for a halt on the way.
+    pub fn collect<T>(&self, count: usize, mut item: impl FnMut(usize) -> T) -> Result<Vec<T>, Stop> {
+        const CHUNK: usize = 1 << 20;
+        let mut items = Vec::with_capacity(count);
+        for start in (0..count).step_by(CHUNK) {
+            self.go_on()?;
+            items.extend((start..count.min(start + CHUNK)).map(&mut item));
+        }
+        Ok(items)
     }
 
     /// Names the task for the progress line.
     pub fn begin(&self, task: impl Into<String>) {
-        self.control.task.lock().expect("no holder panics").0 = task.into();
-        self.pass(0);
+        self.control.begin(task.into());
     }
 
     /// Starts a pass of so many parts within the task.
     pub fn pass(&self, parts: u64) {
-        self.control.task.lock().expect("no holder panics").1 = parts;
-        self.control.done.store(0, Relaxed);
+        self.control.pass(parts);
     }
 
     pub fn advance(&self, parts: u64) -> Result<(), Stop> {
-        self.control.done.fetch_add(parts, Relaxed);
+        self.control.advance(parts);
         self.go_on()
     }
 }
 
 impl Lease {
+    #[inline]
     pub fn grow_to(&mut self, bytes: u64) -> Result<(), Stop> {
-        let more = bytes.saturating_sub(self.bytes);
-        let grown = |used: u64| used.checked_add(more).filter(|&all| all <= self.most);
-        if more > 0 {
-            let refused = |used: u64| Stop::Memory(used.saturating_add(more));
-            self.used.fetch_update(Relaxed, Relaxed, grown).map_err(refused)?;
-            self.bytes = bytes;
+        if bytes <= self.bytes { Ok(()) } else { self.grow_by(bytes - self.bytes) }
+    }
+
+    pub fn grow_by(&mut self, more: u64) -> Result<(), Stop> {
+        add_within(&self.used, more, self.most)?;
+        if let Err(stop) = add_within(&LEASED, more, memory::allowance()) {
+            self.used.fetch_sub(more, Relaxed);
+            return Err(stop);
         }
+        self.bytes += more;
         Ok(())
+    }
+}
+
+fn add_within(used: &AtomicU64, more: u64, most: u64) -> Result<(), Stop> {
+    let grown = |used: u64| used.checked_add(more).filter(|&all| all <= most);
+    match used.fetch_update(Relaxed, Relaxed, grown) {
+        Ok(_) => Ok(()),
+        Err(used) => Err(Stop::Memory(used.saturating_add(more))),
     }
 }
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        self.used.fetch_sub(self.bytes, Relaxed);
-    }
-}
-
-impl fmt::Display for Stop {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Memory(bytes) => {
-                write!(f, "it needs more than {} of memory", indicatif::DecimalBytes(*bytes))
-            }
-            Self::Timeout => f.write_str("the time ran out"),
-            Self::Interrupted => f.write_str("the check was interrupted"),
-            Self::Effort => f.write_str("the engine gave up"),
-            Self::Fault => f.write_str("there is a fault"),
-            Self::Beyond(reason) => f.write_str(reason),
+        if self.bytes > 0 {
+            self.used.fetch_sub(self.bytes, Relaxed);
+            LEASED.fetch_sub(self.bytes, Relaxed);
         }
     }
 }

@@ -2,6 +2,8 @@
 
 use super::{Budget, Findings, Question, Stop, explicit, symbolic};
 use crate::machine::Machine;
+use crate::syntax::ast::Form;
+use crate::typing::Claim;
 
 #[derive(clap::ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Engine {
@@ -49,6 +51,10 @@ impl Engine {
         let (mut findings, mut engines) = (Findings::unknown(question, &Stop::Effort), Vec::new());
         for (engine, budget) in turns {
             let Some(rest) = findings.rest(question) else { break };
+            if let Err(stop) = budget.go_on() {
+                findings.take(Findings::unknown(&rest, &stop));
+                break;
+            }
             let check = if engine == Self::Explicit { explicit::check } else { symbolic::check };
             let (before, more) = (findings.open(), check(machine, &rest, budget));
             findings.take(more);
@@ -58,6 +64,12 @@ impl Engine {
         }
         (findings, engines)
     }
+}
+
+/// Whether one pass over the configurations and their steps decides a claim. Both engines take these first,
+/// so that a halt in a long search leaves as little unknown as it can.
+pub(super) fn is_cheap(claim: &Claim) -> bool {
+    matches!(claim.form, Form::Always(_) | Form::Closed(_))
 }
 
 fn is_open(stop: Option<&Stop>) -> bool {

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::Arc;
 
 use num_bigint::BigUint;
 
-use super::budget::Stop;
+use super::Stop;
+use super::overlaps::Overlaps;
 use crate::machine::{Binding, Fault, Ratio, Value};
 use crate::model::{Comparison, Measure};
 use crate::trace::Trace;
@@ -86,7 +88,7 @@ pub struct Coverage {
     /// For each action, whether it is ever enabled.
     pub enabled: Vec<bool>,
     /// For two actions that a processor can have enabled at once: that processor, and a configuration.
-    pub overlaps: BTreeMap<(u32, u32), (u32, Vec<Value>)>,
+    pub overlaps: Overlaps<(u32, Arc<[Value]>)>,
 }
 
 /// Expectations that are this close, relatively, count as equal.

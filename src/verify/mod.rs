@@ -7,19 +7,22 @@ mod budget;
 mod engines;
 mod explicit;
 mod findings;
+mod overlaps;
 mod question;
 mod symbolic;
 
 use num_bigint::BigUint;
 
 pub use self::breach::{Breach, Subject};
-pub use self::budget::{Budget, Control, Lease, Stop};
+pub use self::budget::{Budget, Lease};
 pub use self::engines::Engine;
 pub use self::explicit::Legitimate;
 pub use self::findings::{Coverage, Decision, Figure, Findings, Measured, Verdict, Witness, Worst};
 pub use self::question::{Question, premise};
+pub use crate::control::Stop;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::machine::Machine;
+use crate::text::grouped;
 
 /// A question with its answers.
 pub struct Checked {
@@ -54,9 +57,28 @@ pub fn configurations(machine: &Machine) -> Result<BigUint> {
     Ok(alike.iter().map(|(states, &processors)| states.pow(processors)).product())
 }
 
+/// Listing more configurations than these takes hours, or more memory than a workstation has.
+const VAST: u64 = 1 << 36;
+
+fn caution(machine: &Machine, configurations: &BigUint) -> String {
+    format!(
+        "`{}` has {} configurations, too many to list; decision diagrams may take very long on it, or not finish",
+        machine.network.title(),
+        grouped(configurations)
+    )
+}
+
 pub fn check(mut machine: Machine, question: Question, engine: Engine, budget: &Budget) -> Result<Checked> {
     let configurations = configurations(&machine)?;
-    let (findings, engines) = engine.answer(&mut machine, &question, budget);
+    let is_vast = configurations > VAST.into();
+    if is_vast {
+        budget.control.set_caution(Some(caution(&machine, &configurations)));
+    }
+    let (findings, engines) =
+        machine.obeying(budget.control.clone(), |machine| engine.answer(machine, &question, budget));
+    if is_vast {
+        budget.control.set_caution(None);
+    }
     let mut checked = Checked { machine, question, configurations, findings, engines };
     checked.drop_unconfirmed();
     Ok(checked)

@@ -115,8 +115,8 @@ impl Twins {
             Ok(all)
         };
         match all() {
-            Err(fault) if fault.is_limit() => Err(Stop::Beyond(fault.message().to_owned())),
-            found => Ok(found.ok()),
+            Ok(all) => Ok(Some(all)),
+            Err(fault) => fault.stop().map_or(Ok(None), Err),
         }
     }
 
@@ -128,6 +128,7 @@ impl Twins {
     ///
     /// Only what either protocol reads is varied: a variable joins the odometer when it is first read.
     pub fn difference(&mut self, budget: &Budget) -> Result<Option<Difference>, Stop> {
+        self.machines.iter_mut().for_each(|machine| machine.obey(budget.control.clone()));
         let (mut smallest, mut views) = (None::<Difference>, 0);
         for p in self.machines[0].network.processors() {
             let mut decided = Vec::<Decided>::new();
@@ -197,7 +198,8 @@ impl Twins {
             rows.map(|row| (name(row[0].0), row.iter().map(value).collect::<Vec<_>>().join(", "))).collect();
         let processor = name(p);
         let moves = [0, 1].map(|side| {
-            let listed = self.machines[side].show_moves(p, &self.cells[side]);
+            let listed =
+                self.machines[side].uninterrupted(|machine| machine.show_moves(p, &self.cells[side]));
             listed.unwrap_or_else(|fault| vec![format!("a fault: {}", fault.message())])
         });
         Difference { processor, view, size: decided.len().max(1), moves }

@@ -65,7 +65,10 @@ impl Report {
         if let Some(coverage) = &findings.coverage {
             let pair = |&(first, second): &(u32, u32)| json!([protocol.label(first), protocol.label(second)]);
             object["never_enabled"] = self.never_enabled().into();
-            object["overlaps"] = coverage.overlaps.keys().map(pair).collect();
+            object["overlaps"] = coverage.overlaps.pairs.keys().map(pair).collect();
+            if coverage.overlaps.has_more {
+                object["more_overlaps"] = true.into();
+            }
         }
         for (key, value) in [("ids", json!(self.ids)), ("seed", json!(self.seed))] {
             if !value.is_null() {

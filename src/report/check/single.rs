@@ -85,7 +85,7 @@ impl Report {
 
     fn overlaps(&self) -> Vec<String> {
         let (machine, coverage) = (&self.checked.machine, &self.checked.findings.coverage);
-        let overlaps: Vec<_> = coverage.iter().flat_map(|coverage| &coverage.overlaps).collect();
+        let overlaps: Vec<_> = coverage.iter().flat_map(|coverage| &coverage.overlaps.pairs).collect();
         let mut lines = Vec::new();
         for &(&(first, second), (p, cells)) in overlaps.iter().take(OVERLAPS) {
             let (first, second) = (machine.protocol.label(first), machine.protocol.label(second));
@@ -100,7 +100,11 @@ impl Report {
             );
         }
         let more = overlaps.len().saturating_sub(OVERLAPS);
-        lines.extend((more > 0).then(|| format!("So can {}, which JSON lists.", counted(more, "more pair"))));
+        if coverage.as_ref().is_some_and(|coverage| coverage.overlaps.has_more) {
+            lines.push(format!("So can many more pairs. JSON lists the first {}.", grouped(overlaps.len())));
+        } else if more > 0 {
+            lines.push(format!("So can {}, which JSON lists.", counted(more, "more pair")));
+        }
         lines
     }
 }

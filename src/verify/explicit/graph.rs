@@ -13,6 +13,7 @@ use super::space::Space;
 use super::steps::{Explorer, Processors};
 use crate::machine::Machine;
 use crate::model::Daemon;
+use crate::verify::overlaps::Overlaps;
 use crate::verify::{Budget, Coverage};
 
 pub struct Graph<'a> {
@@ -36,13 +37,15 @@ impl<'a> Graph<'a> {
         budget.lease(space.size / 2)?;
         let network = &machine.network;
         let around = |p| network.neighbours(p).iter().map(|q| 1 << q).sum();
+        let mut machine = machine.clone();
+        machine.obey(budget.control.clone());
         Ok(Self {
-            machine: machine.clone(),
-            menus: Menus::new(&space, machine, budget)?,
+            menus: Menus::new(&space, &machine, budget)?,
             daemon,
             is_randomized: machine.protocol.is_randomized(),
             neighbours: network.processors().map(around).collect(),
             all: Arc::new(Set::full(space.size, budget)?),
+            machine,
             space,
             budget,
         })
@@ -175,12 +178,17 @@ impl<'a> Graph<'a> {
     /// Which actions are ever enabled, and which together. It runs every action that has no table in every
     /// configuration, so no later pass meets a fault in an action.
     pub fn cover(&self) -> Result<Coverage, Halt> {
-        let mut seen = Seen::default();
+        let blank = || Seen::new(self.machine.protocol.actions.len());
+        let mut seen = blank();
         let mut untabled = Vec::new();
         for (p, table) in (0..).zip(&self.menus.tables) {
-            match table {
-                Some(table) => table.all().for_each(|(menu, x)| seen.note(p, menu, x)),
-                None => untabled.push(p),
+            let Some(table) = table else {
+                untabled.push(p);
+                continue;
+            };
+            for (menu, x) in table.all() {
+                self.budget.go_on()?;
+                seen.note(p, menu, x);
             }
         }
         let seen = Mutex::new(seen);
@@ -188,42 +196,46 @@ impl<'a> Graph<'a> {
             let visit = |(explorer, own): &mut (Explorer<'_>, Seen), x| {
                 explorer.load(x)?;
                 for &p in &untabled {
-                    let known = own.0.len();
-                    own.note(p, explorer.menu(p), x);
-                    if own.0.len() > known {
+                    if own.note(p, explorer.menu(p), x) {
                         seen.lock().expect("no holder panics").note(p, explorer.menu(p), x);
                     }
                 }
                 Ok(())
             };
-            self.for_each(&self.all, || (self.explorer(), Seen::default()), visit)?;
+            self.for_each(&self.all, || (self.explorer(), blank()), visit)?;
         }
-        let mut coverage = Coverage::default();
-        coverage.enabled.resize(self.machine.protocol.actions.len(), false);
-        for ((first, second), (x, p)) in seen.into_inner().expect("no holder panics").0 {
-            coverage.enabled[first as usize] = true;
-            if first != second {
-                let cells = self.space.cursor().seek(&self.machine, x).to_vec();
-                coverage.overlaps.insert((first, second), (p, cells));
-            }
-        }
-        Ok(coverage)
+        let Seen { enabled, overlaps, .. } = seen.into_inner().expect("no holder panics");
+        let mut cursor = self.space.cursor();
+        let with_cells = |(pair, (x, p))| (pair, (p, Arc::from(cursor.seek(&self.machine, x))));
+        let pairs = overlaps.pairs.into_iter().map(with_cells).collect();
+        Ok(Coverage { enabled, overlaps: Overlaps { pairs, has_more: overlaps.has_more } })
     }
 }
 
-/// For two actions, or one twice, the least configuration and processor seen to have both enabled.
-#[derive(Default)]
-struct Seen(std::collections::BTreeMap<(u32, u32), (u64, u32)>);
+/// The coverage so far.
+struct Seen {
+    enabled: Vec<bool>,
+    /// For two actions, the least configuration and processor seen to have both enabled.
+    overlaps: Overlaps<(u64, u32)>,
+    /// A buffer for the actions of one menu.
+    actions: Vec<u32>,
+}
 
 impl Seen {
-    fn note(&mut self, p: u32, menu: &[Outcome], x: u64) {
-        let actions =
-            || menu.chunk_by(|a, b| a.offer.action == b.offer.action).map(|run| run[0].offer.action);
-        for (place, first) in actions().enumerate() {
-            for second in actions().skip(place) {
-                let least = self.0.entry((first, second)).or_insert((x, p));
-                *least = (x, p).min(*least);
-            }
+    fn new(actions: usize) -> Self {
+        Self { enabled: vec![false; actions], overlaps: Overlaps::default(), actions: Vec::new() }
+    }
+
+    /// Says whether the menu shows something new.
+    fn note(&mut self, p: u32, menu: &[Outcome], x: u64) -> bool {
+        self.actions.clear();
+        self.actions.extend(menu.iter().map(|outcome| outcome.offer.action));
+        self.actions.dedup();
+        let mut is_news =
+            self.overlaps.note(&self.actions, |known| known.map_or((x, p), |&known| known.min((x, p))));
+        for &action in &self.actions {
+            is_news |= !std::mem::replace(&mut self.enabled[action as usize], true);
         }
+        is_news
     }
 }

@@ -176,6 +176,7 @@ pub fn confined(graph: &Graph<'_>, region: &Set) -> Result<Set, Halt> {
     let confined = graph.nothing()?;
     components(graph, Walk::within(region), |component, walker| {
         for &x in component.members {
+            graph.budget.go_on()?;
             if walker.explorer.successors(x)?.iter().any(|&y| !confined.contains(y) && !component.contains(y))
             {
                 return Ok(Continue(()));

@@ -3,13 +3,15 @@
 use std::ops::Range;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Halt;
 use super::space::Space;
+use super::steps::too_many_steps;
 use super::views::{Keys, Table, tabulate};
+use crate::limits;
 use crate::machine::{Fault, Machine, Offer, Value};
-use crate::verify::{Budget, Stop};
+use crate::verify::{Budget, Lease, Stop};
 
 /// One way in which a move can end. The daemon picks a *lottery* of them, and chance picks within it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -23,7 +25,8 @@ pub struct Outcome {
     pub lottery: u32,
 }
 
-/// Appends the outcomes of all the enabled actions of a processor.
+/// Appends the outcomes of all the enabled actions of a processor. Of the arguments that give one action the
+/// same lottery, only the first is listed: no claim can tell them apart, and the steps of a daemon multiply.
 pub fn list(
     space: &Space,
     machine: &mut Machine,
@@ -32,10 +35,18 @@ pub fn list(
     menu: &mut Vec<Outcome>,
 ) -> Result<(), Fault> {
     let offers = machine.offers(p, cells)?.to_vec();
+    let repeats_action = offers.windows(2).any(|pair| pair[0].action == pair[1].action);
+    let mut listed = FxHashSet::default();
     for offer in offers {
         let before = space.share(machine, p, &cells[machine.row(p)]);
         let shift = |machine: &Machine, row: &[Value]| space.share(machine, p, row).wrapping_sub(before);
         for lottery in machine.lotteries(p, offer, cells, shift)? {
+            if repeats_action && !listed.insert((offer.action, lottery.clone())) {
+                continue;
+            }
+            if menu.len() + lottery.len() > limits::STEPS_AT_ONCE {
+                return Err(Fault::stopped(&too_many_steps()));
+            }
             let first = menu.len();
             menu.extend(lottery.iter().map(|&(shift, odds)| Outcome { offer, shift, odds, lottery: 0 }));
             menu[first].lottery = lottery.len() as u32;
@@ -60,6 +71,7 @@ pub struct Tabled {
     outcomes: Vec<Outcome>,
     /// For each menu, a configuration that has it.
     examples: Vec<u64>,
+    _lease: Lease,
 }
 
 pub struct Menus {
@@ -110,7 +122,11 @@ impl Tabled {
             examples.push(x);
             Ok(menus.len() as u32 - 1)
         })?;
-        Ok(views.map(|views| Self { views, menus, outcomes, examples }))
+        drop((numbers, lease));
+        let Some(views) = views else { return Ok(None) };
+        let _lease =
+            budget.lease(((outcomes.capacity() + menus.capacity()) * size_of::<Outcome>()) as u64)?;
+        Ok(Some(Self { views, menus, outcomes, examples, _lease }))
     }
 
     #[inline]

@@ -32,6 +32,7 @@ use self::set::Set;
 use self::space::Space;
 use self::steps::Step;
 use self::terms::Terms;
+use super::engines::is_cheap;
 use super::{Budget, Decision, Findings, Question, Stop, Verdict, Witness};
 use crate::machine::{Binding, Fault, Machine, Value};
 use crate::model::{Daemon, Fairness, Measure};
@@ -49,9 +50,9 @@ enum Halt {
 impl Halt {
     #[cold]
     fn at(x: u64, step: Option<Step>, fault: Fault) -> Self {
-        match fault.is_limit() {
-            true => Self::Stop(Stop::Beyond(fault.message().to_owned())),
-            false => Self::Fault(Box::new((x, step, fault))),
+        match fault.stop() {
+            Some(stop) => Self::Stop(stop),
+            None => Self::Fault(Box::new((x, step, fault))),
         }
     }
 
@@ -65,6 +66,10 @@ impl From<Stop> for Halt {
         Self::Stop(stop)
     }
 }
+
+/// Up to this many configurations, claims are decided in the order of the text. A claim that waits has to be
+/// evaluated twice, which a quick check does not repay.
+const IN_ORDER: u64 = 1 << 20;
 
 struct Checker<'a> {
     graph: &'a Graph<'a>,
@@ -173,14 +178,7 @@ impl Checker<'_> {
             truth.map_err(|halt| self.note(halt, &Binding::new()))
         });
         findings.legitimate = legitimate.iter().flatten().map(|set| set.count().into()).next();
-        for (place, claim) in protocol.claims.iter().enumerate() {
-            let is_asked = question.claims.contains(&place);
-            if is_asked || question.well_defined {
-                graph.budget.begin(format!("checking {}", claim.name));
-                let decision = self.claim(claim, is_asked);
-                findings.claims.extend(is_asked.then_some((place, decision)));
-            }
-        }
+        self.decide_claims(question, &mut findings);
         if let Some(legitimate) = legitimate {
             let mut worst = |measure: Option<Measure>| {
                 graph.budget.begin(format!("counting {}", measure.map_or("expected steps", Measure::word)));
@@ -190,6 +188,34 @@ impl Checker<'_> {
             findings.expected = question.expected.then(|| worst(None));
         }
         Findings { well_defined: self.well_defined.clone(), ..findings }
+    }
+
+    /// In a large space, `well-defined` and the cheap claims come before any long search.
+    fn decide_claims(&mut self, question: &Question, findings: &mut Findings) {
+        let graph = self.graph;
+        let mut searches = Vec::new();
+        for (index, claim) in graph.machine.protocol.claims.iter().enumerate() {
+            graph.budget.begin(format!("checking {}", claim.name));
+            let is_asked = question.claims.contains(&index);
+            let waits = is_asked && graph.space.size > IN_ORDER && !is_cheap(claim);
+            if waits {
+                searches.push((index, claim));
+            }
+            if is_asked && !waits {
+                findings.claims.insert(index, self.claim(claim, true));
+            } else if question.well_defined {
+                self.claim(claim, false);
+            }
+        }
+        let settled = question.well_defined.then(|| self.well_defined.clone());
+        for (index, claim) in searches {
+            graph.budget.begin(format!("checking {}", claim.name));
+            findings.claims.insert(index, self.claim(claim, true));
+        }
+        // A fault can still come to light, in a claim whose first evaluation was cut short.
+        if let Some(settled) = settled.filter(|_| self.well_defined.witness().is_none()) {
+            self.well_defined = settled;
+        }
     }
 
     /// Evaluates every instance, since any may hold a fault. If asked, decides them until one fails.

@@ -22,33 +22,32 @@ pub fn bits(mut word: u64) -> impl Iterator<Item = u32> {
 }
 
 impl Set {
-    fn of(words: impl ExactSizeIterator<Item = u64>, budget: &Budget) -> Result<Self, Stop> {
-        budget.go_on()?;
-        let _lease = budget.lease(8 * words.len() as u64)?;
-        Ok(Self { words: words.map(AtomicU64::new).collect(), _lease })
+    fn of(words: usize, word: impl Fn(usize) -> u64, budget: &Budget) -> Result<Self, Stop> {
+        let _lease = budget.lease(8 * words as u64)?;
+        Ok(Self { words: budget.collect(words, |index| AtomicU64::new(word(index)))?, _lease })
     }
 
     /// The numbers below `size`.
     pub fn full(size: u64, budget: &Budget) -> Result<Self, Stop> {
         let word = |place: usize| u64::MAX >> (64 - (size - 64 * place as u64).min(64));
-        Self::of((0..size.div_ceil(64) as usize).map(word), budget)
+        Self::of(size.div_ceil(64) as usize, word, budget)
     }
 
     /// An empty set with the same room.
     pub fn emptied(&self, budget: &Budget) -> Result<Self, Stop> {
-        Self::of(self.words.iter().map(|_| 0), budget)
+        Self::of(self.words.len(), |_| 0, budget)
     }
 
     pub fn copied(&self, budget: &Budget) -> Result<Self, Stop> {
-        Self::of(self.words(), budget)
+        Self::of(self.words.len(), |index| self.word(index), budget)
     }
 
     pub fn and(&self, other: &Self, budget: &Budget) -> Result<Self, Stop> {
-        Self::of(self.words().zip(other.words()).map(|(a, b)| a & b), budget)
+        Self::of(self.words.len(), |index| self.word(index) & other.word(index), budget)
     }
 
     pub fn without(&self, other: &Self, budget: &Budget) -> Result<Self, Stop> {
-        Self::of(self.words().zip(other.words()).map(|(a, b)| a & !b), budget)
+        Self::of(self.words.len(), |index| self.word(index) & !other.word(index), budget)
     }
 
     pub fn words(&self) -> impl ExactSizeIterator<Item = u64> {
@@ -142,17 +141,14 @@ impl<T: Default> Chart<T> {
         let room = if is_dense { all } else { members };
         let _lease = budget.lease(16 * set.words.len() as u64 + room * size_of::<T>() as u64)?;
         let mut count = 0;
-        let ranked = |word: u64| {
+        let ranked = |index: usize| {
+            let (word, before) = (set.word(index), count);
             count += word.count_ones() as usize;
-            (word, count - word.count_ones() as usize)
+            (word, before)
         };
-        let words = set.words().map(ranked).collect();
-        Ok(Self {
-            words,
-            values: std::iter::repeat_with(T::default).take(room as usize).collect(),
-            is_dense,
-            _lease,
-        })
+        let words = budget.collect(set.words.len(), ranked)?;
+        let values = budget.collect(room as usize, |_| T::default())?;
+        Ok(Self { words, values, is_dense, _lease })
     }
 }
 

@@ -12,7 +12,7 @@ use crate::limits;
 use crate::machine::Machine;
 use crate::model::Daemon;
 use crate::text::grouped;
-use crate::verify::Stop;
+use crate::verify::{Lease, Stop};
 
 /// A set of processors, a bit each.
 pub type Processors = u64;
@@ -24,6 +24,9 @@ pub struct Step {
     /// For each mover, a field with the place of its outcome in its menu.
     picks: u64,
 }
+
+/// A step here, with its chance, and its copies in the searches that list it.
+const STEP_BYTES: u64 = 96;
 
 /// What one thread needs to list steps. It stands at one configuration at a time.
 pub struct Explorer<'a> {
@@ -41,6 +44,30 @@ pub struct Explorer<'a> {
     pub chances: Vec<f64>,
     lotteries: Vec<Range<usize>>,
     successors: Vec<u64>,
+    room: Room,
+}
+
+/// The memory for the steps of one configuration.
+struct Room {
+    steps: usize,
+    lease: Lease,
+}
+
+impl Room {
+    #[inline]
+    fn make(&mut self, steps: usize) -> Result<(), Stop> {
+        if steps <= self.steps { Ok(()) } else { self.grow(steps) }
+    }
+
+    #[cold]
+    fn grow(&mut self, steps: usize) -> Result<(), Stop> {
+        if steps > limits::STEPS_AT_ONCE {
+            return Err(too_many_steps());
+        }
+        self.lease.grow_to(STEP_BYTES * steps.next_power_of_two() as u64)?;
+        self.steps = steps.next_power_of_two();
+        Ok(())
+    }
 }
 
 impl<'a> Explorer<'a> {
@@ -57,12 +84,14 @@ impl<'a> Explorer<'a> {
             chances: Vec::new(),
             lotteries: Vec::new(),
             successors: vec![0; graph.machine.size() as usize],
+            room: Room { steps: 0, lease: graph.budget.empty_lease() },
         }
     }
 
     /// Goes to a configuration, and finds who is enabled there.
     pub fn load(&mut self, x: u64) -> Result<Processors, Halt> {
         let graph = self.graph;
+        graph.budget.go_on()?;
         graph.menus.keys.find(x, &mut self.keys);
         (self.at, self.enabled) = (x, 0);
         self.outcomes.clear();
@@ -143,9 +172,7 @@ impl<'a> Explorer<'a> {
             }
             self.menus[p as usize].1 = field;
             for (place, outcome) in (0u64..).zip(menu).filter(|(_, outcome)| outcome.lottery > 0) {
-                if self.steps.len() + extended > limits::STEPS_AT_ONCE {
-                    return Err(too_many_steps());
-                }
+                self.room.make(self.steps.len() + extended)?;
                 for step in 0..extended {
                     let Step { to, movers, picks } = self.steps[step];
                     if movers & excluded == 0 {
@@ -180,9 +207,7 @@ impl<'a> Explorer<'a> {
                 let (menu, field) = &self.menus[p as usize];
                 let lottery = &self.outcomes[menu.start + self.place(decided, p)..];
                 let (lottery, earlier) = (&lottery[..lottery[0].lottery as usize], first..self.chances.len());
-                if first + earlier.len() * lottery.len() > limits::STEPS_AT_ONCE {
-                    return Err(too_many_steps());
-                }
+                self.room.make(first + earlier.len() * lottery.len())?;
                 for (place, outcome) in (0u64..).zip(lottery).skip(1) {
                     let (shift, chance) =
                         (outcome.shift.wrapping_sub(lottery[0].shift), 1.0 / outcome.odds as f64);
@@ -245,6 +270,7 @@ impl<'a> Explorer<'a> {
                 Some(count.min(1))
             }
             Daemon::Distributed if count < limits::STEPS_AT_ONCE.ilog2() as usize => {
+                self.room.make(1 << count).ok()?;
                 self.successors.resize(self.successors.len().max(1 << count), 0);
                 // The sets that end with each mover come after the single moves.
                 let mut end = count;
@@ -266,7 +292,7 @@ impl<'a> Explorer<'a> {
     }
 }
 
-fn too_many_steps() -> Stop {
+pub fn too_many_steps() -> Stop {
     Stop::Beyond(format!(
         "a configuration has more than the limit of {} steps",
         grouped(limits::STEPS_AT_ONCE)

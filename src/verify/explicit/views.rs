@@ -30,6 +30,7 @@ pub fn tabulate<T>(
             break;
         }
         entries.clear();
+        entries.reserve_exact(space.views(support) as usize);
         for view in 0..space.views(support) {
             budget.go_on()?;
             let x = space.with_view(support, view);

@@ -1,5 +1,6 @@
 //! Decides claims on sets of configurations, held as decision diagrams. `docs/symbolic.md` tells how.
 
+mod bdd;
 mod cases;
 mod claims;
 mod cycles;
@@ -29,22 +30,22 @@ use crate::machine::Machine;
 type Result<T, E = Stop> = std::result::Result<T, E>;
 
 /// Stack for each level of a diagram, on which every operation recurses.
-const STACK_BYTES: usize = 4 << 10;
+const STACK_BYTES: usize = 2 << 10;
 
 pub fn check(machine: &mut Machine, question: &Question, budget: &Budget) -> Findings {
     budget.begin("building diagrams");
     let findings = Encoding::new(machine).and_then(|encoding| {
-        let store = Store::new(encoding.levels, encoding.state().count(), budget);
-        stacker::grow((1 << 20) + STACK_BYTES * encoding.levels as usize, || {
-            store.enter(|| answer(&Space::new(encoding, store.clone())?, machine, question, budget))
-        })
+        let stack = (1 << 20) + STACK_BYTES * encoding.levels as usize;
+        let store = Store::new(encoding.levels, budget)?;
+        let space = || Space::new(encoding, store);
+        stacker::maybe_grow(stack, stack, || answer(&space()?, machine, question, budget))
     });
     findings.unwrap_or_else(|stop| Findings::unknown(question, &stop))
 }
 
 fn answer(space: &Space, machine: &mut Machine, question: &Question, budget: &Budget) -> Result<Findings> {
     let moves = Moves::new(space, machine)?;
-    if let Some(witness) = moves.fault(space, machine) {
+    if let Some(witness) = machine.uninterrupted(|machine| moves.fault(space, machine)) {
         let well_defined = Verdict::Fails(Box::new(witness));
         return Ok(Findings { well_defined, ..Findings::unknown(question, &Stop::Fault) });
     }

@@ -1,12 +1,15 @@
 //! Each processor's moves as a relation, and back again as moves of a trace.
 
+use std::cell::LazyCell;
+use std::sync::Arc;
+
 use super::Result;
 use super::set::Set;
 use super::space::Space;
 use super::tree::Tree;
 use crate::machine::{Fault, Machine, Offer, Value};
 use crate::trace::{Move, Trace};
-use crate::verify::{Coverage, Stop, Witness};
+use crate::verify::{Coverage, Witness};
 
 /// What the processors can do.
 pub struct Moves {
@@ -39,8 +42,8 @@ fn label(machine: &Machine, offer: Offer) -> u32 {
 /// Nothing for a fault. A fault that is only a limit decides nothing.
 pub fn unless_faulty<T>(result: Result<T, Fault>) -> Result<Option<T>> {
     match result {
-        Err(fault) if fault.is_limit() => Err(Stop::Beyond(fault.message().to_owned())),
-        _ => Ok(result.ok()),
+        Ok(value) => Ok(Some(value)),
+        Err(fault) => fault.stop().map_or(Ok(None), Err),
     }
 }
 
@@ -62,12 +65,9 @@ impl Moves {
                     leaf.extend(fields.iter().map(|field| machine.digit(p, &field.slot, row)));
                 });
                 actions.dedup();
-                for (place, &action) in actions.iter().enumerate() {
-                    coverage.enabled[action as usize] = true;
-                    for &earlier in &actions[..place] {
-                        coverage.overlaps.entry((earlier, action)).or_insert_with(|| (p, cells.to_vec()));
-                    }
-                }
+                actions.iter().for_each(|&action| coverage.enabled[action as usize] = true);
+                let here = LazyCell::new(|| (p, Arc::from(cells)));
+                coverage.overlaps.note(&actions, |known| known.unwrap_or_else(|| &here).clone());
                 unless_faulty(ran.map(|()| leaf))
             })?;
             relations.push(tree.set(space, |leaf: &Option<Vec<u64>>| {

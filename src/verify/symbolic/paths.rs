@@ -75,7 +75,8 @@ impl Path {
 
     pub fn trace(&self, space: &Space, machine: &mut Machine) -> Trace {
         let initial = space.encoding.cells(machine, &self.first.least().expect("a path has a start"));
-        let steps = self.steps.iter().map(|step| moves_of(space, machine, step)).collect();
+        let steps = machine
+            .uninterrupted(|machine| self.steps.iter().map(|step| moves_of(space, machine, step)).collect());
         Trace::new(initial, steps, self.loop_start)
     }
 }

@@ -11,6 +11,7 @@ use super::steps::Steps;
 use super::terms::Evaluator;
 use crate::machine::{Binding, Fault, Machine, Scene, State};
 use crate::typing::{Claim, Op, Protocol, Term, Uses};
+use crate::verify::engines::is_cheap;
 use crate::verify::{Budget, Decision, Findings, Question, Stop, Verdict, Witness};
 
 pub struct Prover<'a> {
@@ -88,21 +89,25 @@ impl<'a> Prover<'a> {
                 self.read(term, &everywhere, &Binding::new()).map_err(|unread| unread.note(&mut findings))?;
             legitimate.and(&self.space.configurations)
         });
-        findings.legitimate = legitimate.iter().flatten().next().map(|set| self.space.count(set));
+        findings.legitimate = legitimate.iter().flatten().next().and_then(|set| self.space.count(set).ok());
 
         let others = (0..protocol.claims.len())
             .filter(|place| question.well_defined && !question.claims.contains(place));
+        // Every claim is read, which settles `well-defined`, before any long search starts.
+        let mut searches = Vec::new();
         for place in question.claims.iter().copied().chain(others) {
             let claim = &protocol.claims[place];
             budget.begin(&claim.name);
-            let instances = self.instances(claim);
-            if let Some(decision) = findings.claims.get_mut(&place) {
-                let decided = instances.as_ref().map_err(Unread::stop).and_then(|all| self.decide_all(all));
-                *decision = decided.unwrap_or_else(|stop| Verdict::Unknown(stop).into());
+            let instances = self.instances(claim).map_err(|unread| unread.note(&mut findings));
+            match findings.claims.get_mut(&place) {
+                Some(decision) if is_cheap(claim) => *decision = self.decision(instances),
+                Some(_) => searches.push((place, instances)),
+                None => {}
             }
-            if let Err(unread) = instances {
-                unread.note(&mut findings);
-            }
+        }
+        for (place, instances) in searches {
+            budget.begin(&protocol.claims[place].name);
+            findings.claims.insert(place, self.decision(instances));
         }
         for (&measure, worst) in &mut findings.worst {
             budget.begin(format!("the worst case in {measure}"));
@@ -120,7 +125,17 @@ impl<'a> Prover<'a> {
     /// A fault in any instance comes before the failure of another, so all are read first.
     fn instances(&mut self, claim: &'a Claim) -> Result<Vec<Instance>, Unread> {
         let bindings = self.evaluator.machine.instances(claim).map_err(|fault| self.anywhere(fault))?;
-        bindings.into_iter().map(|binding| self.instance(claim, binding)).collect()
+        let mut instances = Vec::new();
+        for binding in bindings {
+            self.space.store.budget.go_on()?;
+            instances.push(self.instance(claim, binding)?);
+        }
+        Ok(instances)
+    }
+
+    fn decision(&mut self, instances: Result<Vec<Instance>>) -> Decision {
+        let decided = instances.and_then(|instances| self.decide_all(&instances));
+        decided.unwrap_or_else(|stop| Verdict::Unknown(stop).into())
     }
 
     fn decide_all(&mut self, instances: &[Instance]) -> Result<Decision> {

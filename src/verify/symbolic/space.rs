@@ -177,7 +177,7 @@ impl Space {
         self.delay.apply(set)
     }
 
-    pub fn count(&self, configurations: &Set) -> BigUint {
+    pub fn count(&self, configurations: &Set) -> Result<BigUint> {
         configurations.count(self.encoding.state().count() as u32)
     }
 

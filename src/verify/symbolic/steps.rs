@@ -178,7 +178,7 @@ impl<'a> Steps<'a> {
         let mut users = BTreeMap::<Level, (usize, usize)>::new();
         for (number, condition) in conditions.iter().enumerate() {
             condition
-                .support()
+                .support()?
                 .into_iter()
                 .for_each(|level| users.entry(level).or_insert((number, 0)).1 = number);
         }
@@ -192,11 +192,11 @@ impl<'a> Steps<'a> {
         for (number, &condition) in conditions.iter().enumerate() {
             let condition = condition.exists(private(number, number))?;
             let joined = cluster.and(&condition)?.exists(private(first, number))?;
-            if joined.size() <= CLUSTER {
-                cluster = joined;
-            } else {
+            if joined.has_more_nodes_than(CLUSTER) {
                 clusters.push(std::mem::replace(&mut cluster, condition));
                 first = number;
+            } else {
+                cluster = joined;
             }
         }
         clusters.push(cluster);
@@ -228,7 +228,7 @@ fn stages(
 ) -> Result<Vec<Stage>> {
     let mut last_uses = BTreeMap::new();
     for (number, relation) in relations.iter().enumerate() {
-        last_uses.extend(relation.support().into_iter().map(|level| (level, number)));
+        last_uses.extend(relation.support()?.into_iter().map(|level| (level, number)));
     }
     let last_use = |level: Level| last_uses.get(&level).copied().unwrap_or(0);
     let mut changes = vec![Vec::new(); relations.len()];
