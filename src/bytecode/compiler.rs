@@ -50,14 +50,14 @@ impl Program {
     }
 
     /// Code that offers an action wherever its guard is true. With `priority` it stops at the first.
-    pub fn guard(&mut self, number: u32, action: &Action, priority: bool) -> Code {
+    pub fn guard(&mut self, number: u32, action: &Action) -> Code {
         let mut compiler = self.compiler(false);
         compiler.locals.insert(action.processor, MOVER);
         let mut done = Jumps::new();
         let mut offer = |compiler: &mut Compiler<'_>, cursor| {
             let disabled = compiler.branch(&action.guard, false);
             compiler.emit(Offer { action: number, cursor }, action.guard.span);
-            if priority && cursor.is_some() {
+            if action.has_priority && cursor.is_some() {
                 done.push(compiler.emit(Jump { target: 0 }, action.guard.span));
             }
             compiler.land(disabled);

@@ -35,7 +35,7 @@ impl Analysis {
     pub fn mentions(&self) -> impl Iterator<Item = Mention> {
         let (own, protocol) = (&self.files[0], &self.protocol);
         let declared = own.entries.iter().map(|entry| entry.name.span).chain(protocol.types.keys().copied());
-        let removed = own.removals.iter().filter_map(|(name, namespace)| {
+        let removed = own.removals.iter().chain(&own.replacing).filter_map(|(name, namespace)| {
             let is_claim = *namespace == Namespace::Claims;
             let is_meant = |entry: &&Entry| {
                 entry.name.text == name.text && (entry.namespace() == Namespace::Claims) == is_claim

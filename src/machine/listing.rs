@@ -17,7 +17,7 @@ pub fn listing(protocol: &Protocol) -> String {
     }
     let mut parts = Vec::new();
     for (number, action) in (0..).zip(&protocol.actions) {
-        let guard = program.guard(number, action, protocol.assumed.priority);
+        let guard = program.guard(number, action);
         let statement = program.statement(&action.statement, action.processor, action.binder.as_ref());
         let only = action.only.as_ref().map(|only| format!(" for {}", protocol.sources.quote(only.span)));
         let title = format!("{}{}", protocol.label(number), only.unwrap_or_default());

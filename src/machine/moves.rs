@@ -102,7 +102,7 @@ impl Machine {
         let mut actions = Actions::default();
         let mut conditions = Vec::new();
         for (number, action) in (0..).zip(&protocol.actions) {
-            actions.guards.push(self.program.guard(number, action, protocol.assumed.priority));
+            actions.guards.push(self.program.guard(number, action));
             actions.statements.push(self.program.statement(
                 &action.statement,
                 action.processor,
@@ -160,7 +160,7 @@ impl Machine {
         self.put(MOVER, Value::Processor(p));
     }
 
-    /// The enabled actions of a processor, in the order of the text. With `priority`, only the first.
+    /// The enabled actions of a processor, in the order of the text, without those that another outranks.
     #[inline]
     pub fn offers(&mut self, p: u32, cells: &[Value]) -> Result<&[Offer], Fault> {
         self.begin();
@@ -175,11 +175,11 @@ impl Machine {
         let scene = Scene::of(cells);
         for place in 0..self.actions_of(p).len() {
             let action = self.actions_of(p)[place];
-            self.run(self.actions.guards[action as usize], &scene, &mut NoChoice)
-                .map_err(|fault| fault.in_action(p, action))?;
-            if !self.mover.offers.is_empty() && self.protocol.assumed.priority {
+            if self.mover.offers.first().is_some_and(|first| self.protocol.outranks(first.action, action)) {
                 break;
             }
+            self.run(self.actions.guards[action as usize], &scene, &mut NoChoice)
+                .map_err(|fault| fault.in_action(p, action))?;
         }
         Ok(())
     }

@@ -192,6 +192,7 @@ impl Scene<'_> {
             ":" if self.before.is_empty() => "no colon follows the name of a section",
             _ if self.previous == "locally" => "write `locally-central`",
             _ if self.previous == "extends" => "write `extends \"file.gc\"`",
+            _ if self.previous == "above" => "write `above \"file.gc\"`",
             "-" if self.section.is_none() => "a name holds only letters and digits",
             "_" if self.wants(Rule::label_sign) && self.line().contains("::") => {
                 "a label is a name of letters and digits, such as `R1`"

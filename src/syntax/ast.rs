@@ -15,7 +15,12 @@ pub struct Name {
 #[derive(Debug, Default)]
 pub struct File {
     pub name: Name,
+    /// The path after `extends` or `above`.
     pub extends: Option<Name>,
+    /// Whether the header says `above`, so that the file's new actions form a layer of their own.
+    pub is_layer: bool,
+    /// The inherited names that `replacing` marks as replaced on purpose: claims if they were quoted.
+    pub replacing: Vec<(Name, Namespace)>,
     pub assumptions: Vec<(Assumption, Span)>,
     pub entries: Vec<Entry>,
     /// What `Remove` drops: a claim if the name was quoted.
@@ -32,6 +37,7 @@ pub enum Assumption {
     Priority,
     Distance(u32),
     Require(Expr),
+    Identifiers(Expr),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -361,9 +367,17 @@ impl Expr {
 
     /// Whether a name stands alone somewhere in it.
     pub fn mentions(&self, name: &str) -> bool {
-        let mut left = vec![self];
-        std::iter::from_fn(|| left.pop().inspect(|expr| left.extend(expr.parts())))
-            .any(|expr| expr.as_name().is_some_and(|own| own.text == name))
+        self.descendants().any(|expr| expr.as_name().is_some_and(|own| own.text == name))
+    }
+
+    /// This expression and all within it.
+    pub fn descendants(&self) -> impl Iterator<Item = &Self> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let expr = pending.pop()?;
+            pending.extend(expr.parts());
+            Some(expr)
+        })
     }
 
     pub fn without_parentheses(&self) -> &Self {

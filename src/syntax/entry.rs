@@ -32,18 +32,24 @@ impl Builder<'_> {
                 (_, None) => {
                     file.name = self.name(node.get(Rule::name));
                     file.extends = node.find(Rule::string).map(|path| self.name(path));
+                    file.is_layer = node.has(Rule::above);
+                    if let Some(replacements) = node.find(Rule::replacements) {
+                        file.replacing = self.entry_names(replacements);
+                    }
                 }
                 (Rule::assumption, _) => file.assumptions.extend(self.assumption(node).zip(Some(node.span))),
-                (Rule::removal, _) => {
-                    file.removals
-                        .extend(node.all(Rule::name).map(|name| (self.name(name), Namespace::Values)));
-                    file.removals
-                        .extend(node.all(Rule::string).map(|name| (self.name(name), Namespace::Claims)));
-                }
+                (Rule::removal, _) => file.removals.extend(self.entry_names(node)),
                 (_, Some(section)) => file.entries.push(self.entry(section, node, &only)),
             }
         }
         File { unread: std::mem::take(&mut self.unread), ..file }
+    }
+
+    /// The names after `Remove` or `replacing`. A quoted one is a claim's.
+    fn entry_names(&self, node: &Node) -> Vec<(Name, Namespace)> {
+        let values = node.all(Rule::name).map(|name| (self.name(name), Namespace::Values));
+        let claims = node.all(Rule::string).map(|name| (self.name(name), Namespace::Claims));
+        values.chain(claims).collect()
     }
 
     pub fn refuse(&mut self, message: impl Into<String>, span: Span, help: impl std::fmt::Display) {
@@ -55,6 +61,9 @@ impl Builder<'_> {
         match (key.rule, self.text(key.span)) {
             (Rule::priority, _) => Some(Assumption::Priority),
             (Rule::require, _) => Some(Assumption::Require(self.expression(node.get(Rule::expression)))),
+            (Rule::identifiers, _) => {
+                Some(Assumption::Identifiers(self.expression(node.get(Rule::expression))))
+            }
             (Rule::distance, _) => {
                 let distance = self.integer(node.get(Rule::integer));
                 Some(Assumption::Distance(distance.min(i32::MAX.into()) as u32))

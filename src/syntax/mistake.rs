@@ -158,12 +158,17 @@ fn innermost_open(context: &Context<'_>, end: usize) -> Option<usize> {
 
 pub fn keywords(rule: Rule) -> &'static [&'static str] {
     match rule {
-        Rule::assumption => &["daemon", "fairness", "network", "priority", "distance", "require"],
+        Rule::assumption => {
+            &["daemon", "fairness", "network", "priority", "distance", "require", "identifiers"]
+        }
         Rule::setting => &["daemon", "fairness", "network"],
         Rule::priority => &["priority"],
         Rule::distance => &["distance"],
         Rule::require => &["require"],
+        Rule::identifiers => &["identifiers"],
         Rule::extends => &["extends"],
+        Rule::above => &["above"],
+        Rule::replacements => &["replacing"],
         Rule::then => &["then"],
         Rule::else_ => &["else"],
         Rule::do_ => &["do"],
@@ -204,7 +209,7 @@ fn expectation(rules: &[Rule]) -> String {
             Rule::leads => "`leads to`",
             Rule::attracts => "`◁`",
             Rule::section if after_value || wants(Rule::semicolon) => "the next entry",
-            Rule::section if wants(Rule::extends) => "a section",
+            Rule::section if wants(Rule::extends) || wants(Rule::replacements) => "a section",
             Rule::section | Rule::heading => "a section such as `Variables`",
             _ if after_value && keywords(rule).is_empty() => continue,
             Rule::name

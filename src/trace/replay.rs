@@ -168,7 +168,12 @@ pub fn disabled(machine: &Machine, p: u32, action: Option<&str>, cells: &[Value]
                 continue;
             }
             error = error.note(match guard.truth {
-                Some(true) if protocol.assumed.priority => format!("{title}: an earlier action has priority"),
+                Some(true) if protocol.actions[number as usize].has_priority => {
+                    format!("{title}: an earlier action has priority")
+                }
+                Some(true) if protocol.actions[number as usize].layer > 0 => {
+                    format!("{title}: a lower layer has an enabled action")
+                }
                 _ if action.is_some() => format!("{title}: {}\n{guard}", guard.reason()),
                 _ => format!("{title}: {}", guard.reason()),
             });

@@ -39,6 +39,7 @@ impl<'a> Typer<'a> {
         self.check_read_distances();
         self.declare_claims();
         self.check_the_unused();
+        self.ask_for_identifier_set();
     }
 
     fn assume(&mut self) {
@@ -48,11 +49,11 @@ impl<'a> Typer<'a> {
                 Assumption::Daemon(daemon) => assumed.daemon = daemon,
                 Assumption::Fairness(fairness) => assumed.fairness = fairness,
                 Assumption::Network(network) => assumed.network = network,
-                Assumption::Priority => assumed.priority = true,
                 Assumption::Distance(distance) => assumed.distance = distance,
-                Assumption::Require(_) => {}
+                Assumption::Priority | Assumption::Require(_) | Assumption::Identifiers(_) => {}
             }
         }
+        self.declare_identifiers();
         for (assumption, _) in &self.document.assumptions {
             if let Assumption::Require(condition) = assumption {
                 let condition =
@@ -155,7 +156,9 @@ impl<'a> Typer<'a> {
         let statement =
             self.confine(statement, Uses::STATE | Uses::WRITE | Uses::CHOICE | Uses::CHANCE, "a statement");
         let (label, _) = self.numbers.labels[&entry.name.text];
-        Action { label, span: entry.span, processor, only, binder, guard, statement }
+        let layer = self.document.layers.layer_of(entry);
+        let has_priority = self.document.layers.has_priority(layer);
+        Action { label, span: entry.span, layer, has_priority, processor, only, binder, guard, statement }
     }
 
     fn configuration(&mut self, entry: &Entry, statement: &Statement) -> NamedConfiguration {

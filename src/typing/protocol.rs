@@ -21,6 +21,8 @@ pub struct Protocol {
     pub(crate) warnings: Vec<Diagnostic>,
     pub(crate) assumed: Assumed,
     pub(crate) requirements: Vec<Requirement>,
+    /// The set of integers that identifiers come from, if `Assume` names one. It reads no identifier.
+    pub(crate) identifiers: Option<Term>,
     pub(crate) symbols: Vec<String>,
     /// Constants and inputs, each after those that it uses.
     pub(crate) fixed: Vec<Fixed>,
@@ -47,19 +49,12 @@ pub struct Assumed {
     pub daemon: Daemon,
     pub fairness: Fairness,
     pub network: Topology,
-    pub priority: bool,
     pub distance: u32,
 }
 
 impl Default for Assumed {
     fn default() -> Self {
-        Self {
-            daemon: Daemon::Distributed,
-            fairness: Fairness::None,
-            network: Topology::Any,
-            priority: false,
-            distance: 1,
-        }
+        Self { daemon: Daemon::Distributed, fairness: Fairness::None, network: Topology::Any, distance: 1 }
     }
 }
 
@@ -106,6 +101,10 @@ pub enum Holds {
 pub struct Action {
     pub label: u32,
     pub span: Span,
+    /// Counted from the lowest. The actions of a protocol ascend by layer.
+    pub layer: u32,
+    /// Whether `priority` orders the actions of its layer, and the members of its own set.
+    pub has_priority: bool,
     pub processor: Local,
     /// The condition of `Actions for`.
     pub only: Option<Term>,
@@ -142,6 +141,14 @@ pub enum Fraction {
     If(Term, Box<[Fraction; 2]>),
 }
 
+/// How a variant differs from the files that it extends, apart from what it adds.
+#[derive(Clone, Debug, Default)]
+pub struct Changes {
+    /// The names of the entries that were replaced, each once.
+    pub replaced: Vec<String>,
+    pub removed: Vec<String>,
+}
+
 /// The name of the claim that there is no fault.
 pub const WELL_DEFINED: &str = "well-defined";
 
@@ -153,6 +160,7 @@ impl Protocol {
             warnings: Vec::new(),
             assumed: Assumed::default(),
             requirements: Vec::new(),
+            identifiers: None,
             symbols: Vec::new(),
             fixed: Vec::new(),
             variables: Vec::new(),
@@ -177,6 +185,26 @@ impl Protocol {
     /// Whether an action uses `random`.
     pub(crate) fn is_randomized(&self) -> bool {
         self.actions.iter().any(|action| action.statement.uses.any(Uses::CHANCE))
+    }
+
+    /// Whether an action is held back, its guard unevaluated, while another is enabled at its processor.
+    #[inline]
+    pub(crate) fn outranks(&self, enabled: u32, other: u32) -> bool {
+        let (first, second) = (&self.actions[enabled as usize], &self.actions[other as usize]);
+        enabled < other && (first.has_priority || first.layer < second.layer)
+    }
+
+    /// What the files of its chain did to the entries that they inherited.
+    #[allow(dead_code)]
+    pub(crate) fn changes(&self) -> Changes {
+        let mut changes = Changes::default();
+        for entry in &self.document.replaced {
+            if !changes.replaced.contains(&entry.name.text) {
+                changes.replaced.push(entry.name.text.clone());
+            }
+        }
+        changes.removed = self.document.removed.iter().map(|name| name.text.clone()).collect();
+        changes
     }
 
     pub(crate) fn label(&self, action: u32) -> &str {

@@ -7,7 +7,7 @@ use self::formula::Formula;
 use crate::model::{Fairness, Topology};
 use crate::syntax::ast::{Assumption, Body, Entry, File, Section};
 use crate::syntax::read_file;
-use crate::typing::Protocol;
+use crate::typing::{Action, Protocol};
 
 const MACROS: &str = include_str!("macros.tex");
 
@@ -112,9 +112,14 @@ impl<'a> Boxes<'a> {
             (assumed.fairness != Fairness::None).then(|| format!("{} fairness", assumed.fairness)),
             (assumed.network != Topology::Any).then(|| format!("the network is a {}", assumed.network)),
             (assumed.distance != 1).then(|| format!("reads at distance {}", assumed.distance)),
-            assumed.priority.then(|| "the first enabled action has priority".to_owned()),
+            self.ranking(),
         ];
-        let is_own = self.own.assumptions.iter().any(|(own, _)| !matches!(own, Assumption::Require(_)));
+        let is_own = self
+            .own
+            .assumptions
+            .iter()
+            .any(|(own, _)| !matches!(own, Assumption::Require(_) | Assumption::Identifiers(_)));
+        let is_own = is_own || self.own.is_layer;
         let mark = if is_variant && is_own { REPLACED } else { "" };
         let model = model.into_iter().flatten().collect::<Vec<_>>().join("; ");
         let mut rows = format!("\\gcsection{{\\textbf{{Assumptions}}}}\n\\gcline{{{mark}}}{{{model}}}\n");
@@ -124,7 +129,38 @@ impl<'a> Boxes<'a> {
                 rows += &format!("\\gcline{{{mark}}}{{${}$}}\n", self.formula().expression(condition));
             }
         }
+        let identifiers = all.iter().rev().find_map(|(assumption, span)| match assumption {
+            Assumption::Identifiers(set) => Some((set, span.file)),
+            _ => None,
+        });
+        if let Some((set, file)) = identifiers {
+            let mark = if is_variant && file == 0 { REPLACED } else { "" };
+            rows += &format!(
+                "\\gcline{{{mark}}}{{identifiers come from ${}$}}\n",
+                self.formula().expression(set)
+            );
+        }
         rows
+    }
+
+    /// Which actions hold back which, if any do.
+    fn ranking(&self) -> Option<String> {
+        const PRIORITY: &str = "the first enabled action has priority";
+        let layers: Vec<&[Action]> = self.protocol.actions.chunk_by(|a, b| a.layer == b.layer).collect();
+        if layers.len() < 2 {
+            return layers.first()?[0].has_priority.then(|| PRIORITY.to_owned());
+        }
+        let describe = |layer: &&[Action]| {
+            let mut labels: Vec<String> = layer
+                .iter()
+                .map(|action| letters::text(&self.protocol.labels[action.label as usize]))
+                .collect();
+            labels.dedup();
+            let order = if layer[0].has_priority { format!(" ({PRIORITY})") } else { String::new() };
+            format!("{}{order}", labels.join(", "))
+        };
+        let layers: Vec<String> = layers.iter().map(describe).collect();
+        Some(format!("layers, each with priority over the next: {}", layers.join(" / ")))
     }
 
     /// The entries in force, each after those that it replaces and still uses.

@@ -216,9 +216,7 @@ impl Film {
         let letter = |action: u32| match &offered {
             _ if !own.contains(&action) => '-',
             Ok(offers) if offers.iter().any(|offer| offer.action == action) => 't',
-            Ok(offers) if protocol.assumed.priority && offers.iter().any(|offer| offer.action < action) => {
-                '?'
-            }
+            Ok(offers) if offers.iter().any(|offer| protocol.outranks(offer.action, action)) => '?',
             Ok(_) => 'f',
             Err(fault) if fault.action() == Some((p, action)) => '!',
             Err(_) => '?',
