@@ -16,7 +16,10 @@ pub struct Budget {
     /// In bytes.
     pub memory: u64,
     used: Arc<AtomicU64>,
+    /// The work that is left.
     effort: Arc<AtomicU64>,
+    /// The part of it that the present task may not touch.
+    reserved: Arc<AtomicU64>,
 }
 
 /// Memory that counts against a budget until this is dropped.
@@ -29,7 +32,13 @@ pub struct Lease {
 
 impl Budget {
     pub fn new(control: Arc<Control>, memory: u64) -> Self {
-        Self { control, memory, used: Arc::default(), effort: Arc::new(u64::MAX.into()) }
+        Self {
+            control,
+            memory,
+            used: Arc::default(),
+            effort: Arc::new(u64::MAX.into()),
+            reserved: Arc::default(),
+        }
     }
 
     /// A budget that ends with [`Stop::Effort`] after so much work.
@@ -48,7 +57,15 @@ impl Budget {
     pub fn spend(&self, work: u64) -> Result<(), Stop> {
         let left = self.effort.load(Relaxed).saturating_sub(work);
         self.effort.store(left, Relaxed);
-        if left == 0 { Err(Stop::Effort) } else { self.go_on() }
+        if left <= self.reserved.load(Relaxed) { Err(Stop::Effort) } else { self.go_on() }
+    }
+
+    /// Runs a task that ends with [`Stop::Effort`] after so much work. The rest of the effort stays for others.
+    pub fn briefly<T>(&self, work: u64, task: impl FnOnce() -> T) -> T {
+        let outer = self.reserved.fetch_max(self.effort.load(Relaxed).saturating_sub(work), Relaxed);
+        let result = task();
+        self.reserved.store(outer, Relaxed);
+        result
     }
 
     /// A lease of nothing yet, for something that grows.

@@ -21,6 +21,7 @@ pub use self::findings::{Coverage, Decision, Figure, Findings, Measured, Verdict
 pub use self::question::{Question, premise};
 pub use crate::control::Stop;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::limits;
 use crate::machine::Machine;
 use crate::text::grouped;
 
@@ -70,7 +71,8 @@ fn caution(machine: &Machine, configurations: &BigUint) -> String {
 
 pub fn check(mut machine: Machine, question: Question, engine: Engine, budget: &Budget) -> Result<Checked> {
     let configurations = configurations(&machine)?;
-    let is_vast = configurations > VAST.into();
+    // What is too large for the diagrams as well is refused at once, and needs no caution.
+    let is_vast = configurations > VAST.into() && configurations.bits() <= limits::DIAGRAM_BITS;
     if is_vast {
         budget.control.set_caution(Some(caution(&machine, &configurations)));
     }

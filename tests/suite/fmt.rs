@@ -114,3 +114,39 @@ fn the_deepest_and_longest_entries_that_parse_can_be_formatted() {
         assert_eq!(formatted("", &once), once);
     }
 }
+
+#[test]
+fn a_read_only_file_is_refused() {
+    let folder = Folder::new().with("a.gc", UNTIDY);
+    let path = folder.path().join("a.gc");
+    let mut permissions = path.metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(&path, permissions).unwrap();
+    folder.run("fmt a.gc").exits(2).says("read-only");
+    assert_eq!(folder.read("a.gc"), UNTIDY);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_keeps_its_hard_links() {
+    let folder = Folder::new().with("a.gc", format!("{UNTIDY}{}", " ".repeat(100)));
+    std::fs::hard_link(folder.path().join("a.gc"), folder.path().join("b.gc")).unwrap();
+    folder.run("fmt a.gc").exits(0);
+    assert_eq!([folder.read("a.gc"), folder.read("b.gc")], [TIDY, TIDY]);
+    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 2);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_keeps_its_owner() {
+    use std::os::unix::fs::{MetadataExt, chown};
+
+    let folder = Folder::new().with("a.gc", UNTIDY);
+    let path = folder.path().join("a.gc");
+    // Only root can give a file away. For anybody else, the file stays their own.
+    chown(&path, Some(12_345), Some(12_345)).ok();
+    let owner = || path.metadata().map(|file| (file.uid(), file.gid())).unwrap();
+    let before = owner();
+    folder.run("fmt a.gc").exits(0);
+    assert_eq!((folder.read("a.gc"), owner()), (TIDY.to_owned(), before));
+}

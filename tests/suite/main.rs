@@ -19,6 +19,8 @@ mod protocols;
 mod published;
 mod readers;
 mod replay;
+#[cfg(unix)]
+mod resources;
 mod run;
 mod shards;
 mod stats;

@@ -28,6 +28,9 @@ pub struct Step {
 /// A step here, with its chance, and its copies in the searches that list it.
 const STEP_BYTES: u64 = 96;
 
+/// The steps of a configuration with more outcomes than these are counted before they are listed.
+const FEW_OUTCOMES: usize = 64;
+
 /// What one thread needs to list steps. It stands at one configuration at a time.
 pub struct Explorer<'a> {
     graph: &'a Graph<'a>,
@@ -154,10 +157,23 @@ impl<'a> Explorer<'a> {
         (0..certain).map(|place| place..place + 1).chain(self.lotteries.iter().cloned())
     }
 
+    /// A lower bound on the daemon's decisions, so that too many are refused before their memory is taken.
+    fn least_decisions(&self) -> usize {
+        let choices =
+            bits(self.enabled).map(|p| self.menu(p).iter().filter(|outcome| outcome.lottery > 0).count());
+        match self.graph.daemon {
+            Daemon::Distributed | Daemon::Synchronous => choices.fold(1, usize::saturating_mul),
+            Daemon::Central | Daemon::LocallyCentral => 0,
+        }
+    }
+
     /// What the daemon may decide, each lottery standing as its first outcome.
     /// Every processor extends the sets of movers that those before it make.
     fn list_decisions(&mut self) -> Result<(), Stop> {
         let (daemon, mut field) = (self.graph.daemon, 0);
+        if self.outcomes.len() > FEW_OUTCOMES {
+            self.room.make(self.least_decisions())?;
+        }
         self.steps.push(Step { to: self.at, movers: 0, picks: 0 });
         for p in bits(self.enabled) {
             let menu = &self.outcomes[self.menus[p as usize].0.clone()];

@@ -14,6 +14,9 @@ use crate::typing::{Claim, Op, Protocol, Term, Uses};
 use crate::verify::engines::is_cheap;
 use crate::verify::{Budget, Decision, Findings, Question, Stop, Verdict, Witness};
 
+/// The work, about a second, after which the reading of a claim is put off until the others are decided.
+const FIRST_READING: u64 = 3_000_000_000;
+
 pub struct Prover<'a> {
     protocol: &'a Protocol,
     pub space: &'a Space,
@@ -93,22 +96,7 @@ impl<'a> Prover<'a> {
 
         let others = (0..protocol.claims.len())
             .filter(|place| question.well_defined && !question.claims.contains(place));
-        // Every claim is read, which settles `well-defined`, before any long search starts.
-        let mut searches = Vec::new();
-        for place in question.claims.iter().copied().chain(others) {
-            let claim = &protocol.claims[place];
-            budget.begin(&claim.name);
-            let instances = self.instances(claim).map_err(|unread| unread.note(&mut findings));
-            match findings.claims.get_mut(&place) {
-                Some(decision) if is_cheap(claim) => *decision = self.decision(instances),
-                Some(_) => searches.push((place, instances)),
-                None => {}
-            }
-        }
-        for (place, instances) in searches {
-            budget.begin(&protocol.claims[place].name);
-            findings.claims.insert(place, self.decision(instances));
-        }
+        self.decide_claims(question.claims.iter().copied().chain(others), &mut findings, budget);
         for (&measure, worst) in &mut findings.worst {
             budget.begin(format!("the worst case in {measure}"));
             let target =
@@ -116,6 +104,37 @@ impl<'a> Prover<'a> {
             *worst = target.and_then(|target| self.worst(measure, &everywhere.starts, &target));
         }
         findings
+    }
+
+    /// Reads the claims, which settles `well-defined`, and decides those that were asked for. What is cheap comes
+    /// first, then the searches, and last the claims whose conditions are themselves hard to build.
+    fn decide_claims(
+        &mut self,
+        claims: impl Iterator<Item = usize>,
+        findings: &mut Findings,
+        budget: &Budget,
+    ) {
+        let protocol = self.protocol;
+        let mut searches = Vec::new();
+        let mut postponed = Vec::new();
+        for index in claims {
+            let claim = &protocol.claims[index];
+            budget.begin(&claim.name);
+            match budget.briefly(FIRST_READING, || self.instances(claim)) {
+                Err(Unread::Stopped(Stop::Effort)) => postponed.push(index),
+                Ok(instances) if !is_cheap(claim) => searches.push((index, instances)),
+                instances => self.conclude(index, instances, findings),
+            }
+        }
+        for (index, instances) in searches {
+            budget.begin(&protocol.claims[index].name);
+            self.conclude(index, Ok(instances), findings);
+        }
+        for index in postponed {
+            budget.begin(&protocol.claims[index].name);
+            let instances = self.instances(&protocol.claims[index]);
+            self.conclude(index, instances, findings);
+        }
     }
 
     pub fn no_expectation(&self) -> Stop {
@@ -133,9 +152,13 @@ impl<'a> Prover<'a> {
         Ok(instances)
     }
 
-    fn decision(&mut self, instances: Result<Vec<Instance>>) -> Decision {
-        let decided = instances.and_then(|instances| self.decide_all(&instances));
-        decided.unwrap_or_else(|stop| Verdict::Unknown(stop).into())
+    /// Notes how the reading of a claim went, and decides the claim if it was asked for.
+    fn conclude(&mut self, claim: usize, instances: Result<Vec<Instance>, Unread>, findings: &mut Findings) {
+        let instances = instances.map_err(|unread| unread.note(findings));
+        if let Some(decision) = findings.claims.get_mut(&claim) {
+            let decided = instances.and_then(|instances| self.decide_all(&instances));
+            *decision = decided.unwrap_or_else(|stop| Verdict::Unknown(stop).into());
+        }
     }
 
     fn decide_all(&mut self, instances: &[Instance]) -> Result<Decision> {

@@ -200,3 +200,27 @@ fn a_domain_past_the_limit_is_refused() {
     let findings = symbolic(&protocol, "path:2", &Question::of(&protocol)).findings;
     assert!(findings.well_defined.stop().unwrap().to_string().contains("limit of 65,536"));
 }
+
+/// In so little memory, garbage is collected many times inside each saturation.
+#[test]
+fn collecting_garbage_changes_no_answer() {
+    for (name, network) in [("k-state-errata", "ring:6"), ("tc-errata", "ring:4")] {
+        let protocol = Protocol::load(name).unwrap();
+        let question = Question::of(&protocol);
+        let cramped = Budget::new(Arc::default(), 600_000);
+        let [explicit, symbolic] =
+            [(Engine::Explicit, plenty()), (Engine::Symbolic, cramped)].map(|(engine, budget)| {
+                let checked = checked(&protocol, network, &question, engine, &budget);
+                checked.verdicts().map(|(_, _, verdict)| verdict.word()).collect::<Vec<_>>()
+            });
+        assert_eq!(symbolic, explicit);
+    }
+}
+
+#[test]
+fn a_task_that_spends_its_share_leaves_the_rest_of_the_effort() {
+    let budget = plenty().rationed(100, u64::MAX);
+    assert_eq!(budget.briefly(10, || budget.spend(20)), Err(Stop::Effort));
+    assert_eq!(budget.spend(70), Ok(()));
+    assert_eq!(budget.briefly(1_000, || budget.spend(20)), Err(Stop::Effort));
+}

@@ -298,3 +298,29 @@ fn tool_neovim_gets_a_diagnostic_a_hover_and_a_rename() {
     assert!(seen["hover"].as_str().unwrap().ends_with("a truth value. Reads at distance 1 from `p`."));
     assert_eq!(folder.read("ring.gc"), RING.replace("Behind", "Lags"));
 }
+
+#[test]
+fn after_shutdown_requests_are_refused_until_exit() {
+    let mut editor = Editor::on("ring.gc", RING);
+    editor.ask("shutdown", Value::Null).unwrap();
+    editor.close("ring.gc");
+    for method in ["textDocument/hover", "shutdown"] {
+        assert!(editor.ask(method, json!({})).unwrap_err().starts_with("-32600"));
+    }
+    editor.tell("exit", Value::Null);
+    assert_eq!(editor.leave(), Some(0));
+}
+
+#[test]
+fn a_uri_that_the_editor_did_not_escape_is_answered_in_its_own_spelling() {
+    for folder in ["[draft]", "a|b^{c}", "Zürich é", "100%"] {
+        let (base, variant) = (format!("{folder}/ring.gc"), format!("{folder}/variant.gc"));
+        let mut editor = Editor::new(Folder::new().with(&base, RING));
+        assert_eq!(editor.write(&variant, VARIANT), [] as [Value; 0], "the file that it extends is found");
+        editor.write(&base, RING);
+        let renamed = editor.at("rename", &base, "¬‸Rests", json!({"newName": "Sleeps"})).unwrap();
+        for name in [base, variant] {
+            assert!(renamed["changes"][editor.uri(&name)].is_array(), "{renamed}");
+        }
+    }
+}

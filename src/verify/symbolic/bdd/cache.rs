@@ -46,11 +46,11 @@ const VACANT: Entry = Entry { key: Key { first: EMPTY, second: EMPTY, tag: 0 }, 
 
 const FIRST_SIZE: usize = 1 << 9;
 
-/// A larger cache loses more in the processor's own caches than it gains.
-const MAX_SIZE: usize = 1 << 21;
+/// A larger cache loses more in the processor's own caches than it gains, unless the nodes are many more.
+const USUAL_SIZE: usize = 1 << 21;
 
 /// The cache doubles after this many misses for each of its entries.
-const MISSES_PER_ENTRY: u64 = 2;
+const MISSES_PER_ENTRY: u64 = 3;
 
 pub struct Cache {
     /// Their number is a power of two.
@@ -70,7 +70,7 @@ impl Cache {
         Ok(Self {
             lease: budget.lease(bytes(FIRST_SIZE))?,
             entries: vec![VACANT; FIRST_SIZE],
-            max_size: (budget.memory / 6 / bytes(1)).min(MAX_SIZE as u64) as usize,
+            max_size: (budget.memory / 6 / bytes(1)).min(1 << 30) as usize,
             misses: 0,
             next_tag: MINUS + 1,
         })
@@ -93,10 +93,11 @@ impl Cache {
         self.entries[slot] = Entry { key, result };
     }
 
-    pub fn note_misses(&mut self, misses: u32) {
+    pub fn note_misses(&mut self, misses: u32, nodes: usize) {
         self.misses += u64::from(misses);
         let size = self.entries.len();
-        let is_too_small = self.misses > MISSES_PER_ENTRY * size as u64 && 2 * size <= self.max_size;
+        let most = USUAL_SIZE.max(nodes / 4).min(self.max_size);
+        let is_too_small = self.misses > MISSES_PER_ENTRY * size as u64 && 2 * size <= most;
         if is_too_small && self.lease.grow_to(bytes(2 * size)).is_ok() {
             // A key's new slot is its old one in either half. The copy in the other half is never found.
             self.entries.extend_from_within(..);

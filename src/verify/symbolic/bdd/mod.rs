@@ -31,7 +31,7 @@ pub const FULL: NodeId = 1;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Failure {
     OutOfMemory,
-    /// The budget's effort is spent, or the command was halted. Either is final.
+    /// The budget's effort is spent, or the command was halted.
     Stopped,
 }
 
@@ -45,6 +45,9 @@ const POLL_INTERVAL: u32 = 1 << 10;
 
 /// Nodes in use at the first garbage collection. Dead nodes are worth keeping, since the cache can revive them.
 const FIRST_COLLECTION: usize = 3 << 19;
+
+/// That number doubles with each collection up to this. Past it, it only follows the live nodes.
+const GENEROUS_COLLECTION: usize = 3 << 21;
 
 /// All the diagrams of one check.
 pub struct Diagrams {
@@ -105,7 +108,7 @@ impl Diagrams {
     fn explain(&self, failure: Failure) -> Stop {
         match failure {
             Failure::OutOfMemory => Stop::Memory(self.budget.memory),
-            Failure::Stopped => self.budget.spend(0).expect_err("a budget that has ended stays so"),
+            Failure::Stopped => self.budget.spend(0).expect_err("the budget has just refused"),
         }
     }
 
@@ -133,7 +136,8 @@ impl Diagrams {
         let live = self.nodes.mark(self.roots.keys().chain(&self.pinned).copied())?;
         self.cache.retain(|node| live.contains(node));
         self.nodes.sweep(&live)?;
-        self.next_collection = self.next_collection.max(3 * self.nodes.in_use());
+        let doubled = (2 * self.next_collection).min(GENEROUS_COLLECTION);
+        self.next_collection = self.next_collection.max(doubled).max(3 * self.nodes.in_use());
         Ok(())
     }
 
@@ -146,7 +150,7 @@ impl Diagrams {
 
     #[cold]
     fn poll(&mut self) -> Outcome<()> {
-        self.cache.note_misses(std::mem::take(&mut self.steps));
+        self.cache.note_misses(std::mem::take(&mut self.steps), self.nodes.capacity());
         let operations = std::mem::take(&mut self.uncharged) + self.nodes.take_created();
         self.budget.spend(OPERATION_WORK * operations).map_err(|_| Failure::Stopped)
     }
