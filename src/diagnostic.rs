@@ -125,6 +125,8 @@ pub struct Diagnostic {
     /// The first label is the place of the problem; the others explain it.
     pub labels: Vec<(Span, String)>,
     pub notes: Vec<String>,
+    /// Whether the text has a meaning, and is refused only because a reader might give it another.
+    pub(crate) is_ambiguity: bool,
 }
 
 /// Messages that are printed at once. Nobody reads more.
@@ -135,11 +137,23 @@ const LONGEST_SHOWN_LINE: usize = 1_000;
 
 impl Diagnostic {
     fn new(severity: Severity, message: impl Into<String>) -> Self {
-        Self { severity, message: message.into(), labels: Vec::new(), notes: Vec::new() }
+        Self { severity, message: message.into(), labels: Vec::new(), notes: Vec::new(), is_ambiguity: false }
     }
 
     pub fn error(message: impl Into<String>) -> Self {
         Self::new(Severity::Error, message)
+    }
+
+    /// The error for text that a reader and the parser might take in different ways.
+    pub(crate) fn ambiguity(message: impl Into<String>) -> Self {
+        Self { is_ambiguity: true, ..Self::error(message) }
+    }
+
+    /// The same, with a spelling for each reading.
+    pub(crate) fn two_readings(message: impl Into<String>, span: Span, readings: [String; 2]) -> Self {
+        let [one, other] = readings.map(|reading| reading.split_whitespace().collect::<Vec<_>>().join(" "));
+        let error = Self::ambiguity(message).at(span, "this can be read in two ways");
+        error.help(format!("write `{one}` or `{other}`"))
     }
 
     pub fn warning(message: impl Into<String>) -> Self {

@@ -93,6 +93,16 @@ impl Comparison {
         }
     }
 
+    /// Whether it sets a limit from above and none from below.
+    pub fn is_upper_bound(self) -> bool {
+        matches!(self, Self::Less | Self::AtMost)
+    }
+
+    /// Whether a count that compares so with the bound is refused, and would be however much it grew.
+    pub fn is_exceeded_by(self, order: std::cmp::Ordering) -> bool {
+        (self.is_upper_bound() || self == Self::Equal) && order.is_ge() && !self.accepts(order)
+    }
+
     pub fn sign(self) -> &'static str {
         match self {
             Self::Equal => "=",

@@ -17,7 +17,7 @@ pub enum Value {
     Sequence(Slice),
     /// Its members ascend.
     Set(Slice),
-    /// A set drawn from `⊥` and the neighbours of a processor, in that one's local order.
+    /// A set drawn from `⊥`, symbols, a processor's neighbours and the processor itself, in its local order.
     Around(Slice, u32),
     /// `a..b`, whose ends are the two values at this place of the heap.
     Range(u32),

@@ -7,18 +7,20 @@ use std::cmp::Ordering;
 use super::Reading;
 use super::probe::{Past, Probe};
 use crate::diagnostic::Result;
-use crate::machine::{Fault, Machine, Ratio, Value};
+use crate::machine::{Code, Fault, Machine, Ratio, Scene, State, Value};
 use crate::model::{Comparison, Measure};
 use crate::simulate::Computation;
 use crate::syntax::ast::Form;
 use crate::trace::{Counts, Surroundings};
-use crate::typing::{Claim, Elsewhere, Local, Op, Term, Unary, Uses};
+use crate::typing::{Claim, Elsewhere, Local, Marks, Op, StretchState, Term, Unary, Uses};
 
 pub struct Monitor {
     rule: Rule,
     /// Those of the form in its order, and then that of `from` if there is one.
     probes: Vec<Probe>,
     has_from: bool,
+    /// What `always` of steps demands of a terminal configuration.
+    at_terminal: Option<Code>,
     binders: Vec<Local>,
     instances: Vec<Instance>,
     locality: Option<Locality>,
@@ -39,15 +41,12 @@ enum Rule {
     AlwaysState,
     AlwaysStep,
     Closed,
-    /// The conditions that open, that are counted and, if `closes`, that close.
-    Between {
-        closes: bool,
-        comparison: Comparison,
-    },
-    /// A count refutes it if it compares at least so with the bound.
+    /// Its probes are the marks of a step, and then whether a stretch is open at the start.
+    Between(Comparison),
+    /// Without a comparison it only measures.
     Bound {
         measure: Measure,
-        refuted: Option<Ordering>,
+        comparison: Option<Comparison>,
     },
 }
 
@@ -77,32 +76,70 @@ struct Locality {
     restless: Vec<usize>,
 }
 
-fn rule(claim: &Claim) -> Option<(Rule, Vec<&Term>)> {
+/// How a claim is monitored, and its conditions, each with whether it is read on steps.
+fn rule(claim: &Claim) -> Option<(Rule, Vec<(&Term, bool)>)> {
     Some(match &claim.form {
-        Form::Always(term) if term.uses.any(Uses::STEP) => (Rule::AlwaysStep, vec![term]),
-        Form::Always(term) => (Rule::AlwaysState, vec![term]),
-        Form::Closed(term) => (Rule::Closed, vec![term]),
-        Form::Between { opens, closes, counted, comparison, .. } => {
-            let rule = Rule::Between { closes: closes.is_some(), comparison: *comparison };
-            (rule, [opens, counted].into_iter().chain(closes).collect())
+        Form::Always(term) if term.uses.any(Uses::STEP) => (Rule::AlwaysStep, vec![(term, true)]),
+        Form::Always(term) => (Rule::AlwaysState, vec![(term, false)]),
+        Form::Closed(term) => (Rule::Closed, vec![(term, false)]),
+        Form::Between { comparison, .. } => {
+            let stretch = claim.stretch.as_ref()?;
+            let marks = stretch.marks.all().map(|mark| (mark, true));
+            (
+                Rule::Between(*comparison),
+                marks.into_iter().chain([(&stretch.opens_at_start, false)]).collect(),
+            )
         }
         Form::Worst { measure, until, comparison, .. } => {
-            let refuted = match comparison {
-                Comparison::Less => Some(Ordering::Equal),
-                Comparison::AtMost | Comparison::Equal => Some(Ordering::Greater),
-                _ => None,
-            };
-            (Rule::Bound { measure: *measure, refuted }, vec![until])
+            let comparison =
+                Some(*comparison).filter(|comparison| comparison.is_exceeded_by(Ordering::Greater));
+            (Rule::Bound { measure: *measure, comparison }, vec![(until, false)])
         }
         Form::Expected { until, .. } if claim.binders.is_empty() => {
-            (Rule::Bound { measure: Measure::Steps, refuted: None }, vec![until])
+            (Rule::Bound { measure: Measure::Steps, comparison: None }, vec![(until, false)])
         }
         _ => return None,
     })
 }
 
+/// The places of the marks among the probes of `between`, and of the condition on the start.
+const MARK_PROBES: Marks<usize> =
+    Marks { opens_before: 0, opens_after: 1, closes_before: 2, closes_after: 3, counts: 4 };
+const START_PROBE: usize = 5;
+
 pub fn is_refutable(claim: &Claim) -> bool {
-    !matches!(rule(claim), None | Some((Rule::Bound { refuted: None, .. }, _)))
+    !matches!(rule(claim), None | Some((Rule::Bound { comparison: None, .. }, _)))
+}
+
+/// The phase of `between` after a step, or `None` if a stretch is wrong. `order_of` compares a count with the bound.
+fn after_marks(
+    phase: Phase,
+    marks: Marks<bool>,
+    comparison: Comparison,
+    order_of: impl Fn(u64) -> Ordering,
+    outcome: &mut Outcome,
+) -> Option<Phase> {
+    let continued = if let Phase::Counting(count) = phase { Some(marks.continued(count)) } else { None };
+    let mut next = Phase::Awake;
+    for state in continued.into_iter().chain(marks.opened()) {
+        match state {
+            StretchState::Closed(count) => {
+                outcome.is_exercised = true;
+                if !comparison.accepts(order_of(count)) {
+                    return None;
+                }
+            }
+            StretchState::Open(count) => next = while_open(count, comparison, order_of(count), outcome)?,
+        }
+    }
+    Some(next)
+}
+
+/// The phase of an open stretch, or `None` if its count has passed an upper bound.
+fn while_open(count: u64, comparison: Comparison, order: Ordering, outcome: &mut Outcome) -> Option<Phase> {
+    let is_exceeded = comparison.is_exceeded_by(order);
+    outcome.is_exercised |= is_exceeded || comparison.is_upper_bound();
+    (!is_exceeded).then_some(Phase::Counting(count))
 }
 
 impl Monitor {
@@ -110,19 +147,19 @@ impl Monitor {
     pub fn new(computation: &mut Computation, claim: &Claim) -> Result<Option<Self>> {
         let Some((rule, terms)) = rule(claim) else { return Ok(None) };
         let binders: Vec<Local> = claim.binders.iter().map(|binder| binder.1).collect();
-        let of_step = matches!(rule, Rule::AlwaysStep | Rule::Between { .. });
-        let all =
-            terms.iter().map(|&term| (term, of_step)).chain(claim.from.iter().map(|from| (from, false)));
+        let all = terms.iter().copied().chain(claim.from.iter().map(|from| (from, false)));
         let probes = all.clone().map(|(term, of_step)| Probe::new(computation, term, &binders, of_step));
         let probes = probes.collect::<Result<_>>()?;
+        let demanded = claim.at_terminal.as_ref().map(|implication| &implication.args[1]);
         let (machine, _) = computation.parts();
+        let at_terminal = demanded.map(|term| machine.compile(term, &binders));
         let instances = instances(machine, claim).map_err(|fault| machine.explain(&fault, None))?;
         let locality = match (rule, &binders[..]) {
             (Rule::Bound { .. }, _) | (_, [] | [_, _, ..]) => None,
             (_, &[local]) => Locality::new(machine, local, &instances, all.map(|(term, _)| term)),
         };
         let (has_from, outcome) = (claim.from.is_some(), Outcome::default());
-        Ok(Some(Self { rule, probes, has_from, binders, instances, locality, outcome }))
+        Ok(Some(Self { rule, probes, has_from, at_terminal, binders, instances, locality, outcome }))
     }
 
     /// An instance as `q = 3`.
@@ -148,7 +185,8 @@ impl Monitor {
             return;
         }
         let compare = self.locality.as_ref().and(self.instances.first()).map(|first| &first.arguments[..]);
-        let mut has_shifted = past.moves.is_empty();
+        let mut has_shifted =
+            past.moves.is_empty() || self.at_terminal.is_some() && computation.is_terminal();
         for probe in &mut self.probes {
             has_shifted |= probe.renew(computation, past, compare);
         }
@@ -157,7 +195,8 @@ impl Monitor {
         for place in 0..due.as_ref().map_or(self.instances.len(), Vec::len) {
             let number = due.as_ref().map_or(place, |due| due[place]);
             let before = self.instances[number].phase;
-            match self.advance(number, computation, past, counts) {
+            let advanced = self.advance(number, computation, past, counts);
+            match advanced.and_then(|phase| self.unless_false_at_terminal(phase, number, computation)) {
                 Ok(Some(phase)) if phase == before => {}
                 Ok(Some(phase)) => {
                     self.instances[number].phase = phase;
@@ -169,6 +208,26 @@ impl Monitor {
                 }
             }
         }
+    }
+
+    /// Makes a violation of the phase of an instance, if the computation has ended where that may not.
+    fn unless_false_at_terminal(
+        &mut self,
+        phase: Option<Phase>,
+        number: usize,
+        computation: &mut Computation,
+    ) -> Result<Option<Phase>, Fault> {
+        let Some(demanded) =
+            self.at_terminal.filter(|_| phase == Some(Phase::Awake) && computation.is_terminal())
+        else {
+            return Ok(phase);
+        };
+        let reachable = computation.state().reachable;
+        let (machine, cells) = computation.parts();
+        let scene = Scene::at(State { cells, reachable });
+        let holds = machine.holds(demanded, &self.instances[number].arguments, &scene)?;
+        self.outcome.is_exercised |= !holds;
+        Ok(phase.filter(|_| holds))
     }
 
     /// The next phase of an instance, or `None` if it is violated.
@@ -191,7 +250,10 @@ impl Monitor {
         }
         let order_of = |count| bound.expect("this form has a bound").order_of(count);
         Ok(match self.rule {
-            Rule::AlwaysStep | Rule::Between { .. } if phase == Phase::Asleep => Some(Phase::Awake),
+            Rule::Between(comparison) if phase == Phase::Asleep && holds(START_PROBE)? => {
+                while_open(0, comparison, order_of(0), outcome)
+            }
+            Rule::AlwaysStep | Rule::Between(_) if phase == Phase::Asleep => Some(Phase::Awake),
             Rule::AlwaysState | Rule::AlwaysStep => {
                 outcome.is_exercised = true;
                 holds(0)?.then_some(Phase::Awake)
@@ -201,28 +263,18 @@ impl Monitor {
                 outcome.is_exercised |= phase == Phase::Inside || is_inside && is_terminal;
                 if is_inside { Some(Phase::Inside) } else { (phase != Phase::Inside).then_some(Phase::Awake) }
             }
-            Rule::Between { closes, comparison } => {
-                let (opens, mut open) =
-                    (holds(0)?, if let Phase::Counting(count) = phase { Some(count) } else { None });
-                if let Some(count) = open
-                    && (opens || closes && holds(2)?)
-                {
-                    (outcome.is_exercised, open) = (true, None);
-                    if !comparison.accepts(order_of(count)) {
-                        return Ok(None);
-                    }
-                }
-                Some(match open.or(opens.then_some(0)) {
-                    Some(count) => Phase::Counting(count + u64::from(holds(1)?)),
-                    None => Phase::Awake,
-                })
+            Rule::Between(comparison) => {
+                let marks = MARK_PROBES.try_map(|&probe| holds(probe))?;
+                after_marks(phase, marks, comparison, order_of, outcome)
             }
-            Rule::Bound { measure, refuted } => {
+            Rule::Bound { measure, comparison } => {
                 let (count, has_arrived) = (counts.of(measure), holds(0)?);
                 let bound = bound.map_or(0.0, Ratio::approximate);
                 let readings = outcome.reading.take().into_iter().chain([Reading { count, bound, total: 0 }]);
                 (outcome.is_exercised, outcome.reading) = (true, readings.reduce(Reading::join));
-                if refuted.is_some_and(|order| order_of(count) >= order || is_terminal && !has_arrived) {
+                let is_stuck = is_terminal && !has_arrived;
+                if comparison.is_some_and(|comparison| is_stuck || comparison.is_exceeded_by(order_of(count)))
+                {
                     outcome.end.get_or_insert((counts.steps, Ok(number)));
                 }
                 Some(if has_arrived { Phase::Over } else { Phase::Awake })

@@ -278,6 +278,12 @@ impl Machine {
                 heap.set(stack, mark, slot.members.is_local.then_some(p))
             }
             (Holding::Sequence(_), Value::Int(_)) => heap.put(slot.parts(row)).map(Value::Sequence),
+            // What a statement has written is visited as it will be once the move has ended.
+            (Holding::Subset, Value::Set(members)) if slot.members.is_local => {
+                let mark = stack.len();
+                stack.extend_from_slice(heap.get(members));
+                heap.set(stack, mark, Some(p))
+            }
             // A member, or what a statement has written and the end of the move has not yet packed.
             _ => Ok(head),
         }

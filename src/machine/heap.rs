@@ -142,14 +142,40 @@ impl Heap {
         }
     }
 
+    /// A key for the order in which a set around `p` is visited: `⊥`, symbols, the neighbours, and `p` itself.
+    #[inline]
+    fn local_rank(&self, p: u32, value: Value) -> Option<u64> {
+        const FIRST_NEIGHBOUR: u64 = 1 << 33;
+        match value {
+            Value::Bottom => Some(0),
+            Value::Symbol(symbol) => Some(1 + u64::from(symbol)),
+            Value::Processor(q) if q == p => Some(u64::MAX),
+            Value::Processor(q) => Some(FIRST_NEIGHBOUR + self.network.port(p, q)? as u64),
+            _ => None,
+        }
+    }
+
+    /// The member that a `choose` or a `random` gets by drawing a number below the size of a set.
+    /// Seeds number the members in local order where all have a port, and otherwise in ascending order.
+    pub fn drawn_member(&self, set: Value, number: u64) -> Option<Value> {
+        if let Value::Around(members, p) = set
+            && self.get(members).iter().any(|&member| self.port(p, member).is_none())
+        {
+            let mut ascending = self.get(members).to_vec();
+            ascending.sort_unstable();
+            return ascending.get(number as usize).copied();
+        }
+        self.member(set, number)
+    }
+
     /// `value` must be in normal form.
     pub fn contains(&self, set: Value, value: Value) -> bool {
         match (set, value) {
             (Value::Set(members), _) => self.search(members, value).is_some(),
             (Value::Around(members, _), _) if members.length <= 8 => self.get(members).contains(&value),
             (Value::Around(members, p), _) => {
-                let port = self.port(p, value);
-                self.get(members).binary_search_by_key(&port, |&member| self.port(p, member)).is_ok()
+                let rank = self.local_rank(p, value);
+                self.get(members).binary_search_by_key(&rank, |&member| self.local_rank(p, member)).is_ok()
             }
             (Value::Neighbours(p), Value::Processor(q)) => self.network.port(p, q).is_some(),
             (Value::Range(range), Value::Int(number)) => {
@@ -219,9 +245,9 @@ impl Heap {
     /// Takes the values above a mark off a stack, as a set in `orderer`'s local order if they all have a place in it.
     pub fn set(&mut self, stack: &mut Vec<Value>, mark: usize, orderer: Option<u32>) -> Result<Value, Fault> {
         let parts = &mut stack[mark..];
-        let orderer = orderer.filter(|&p| parts.iter().all(|&part| self.port(p, part).is_some()));
+        let orderer = orderer.filter(|&p| parts.iter().all(|&part| self.local_rank(p, part).is_some()));
         match orderer {
-            Some(p) => parts.sort_unstable_by_key(|&part| self.port(p, part)),
+            Some(p) => parts.sort_unstable_by_key(|&part| self.local_rank(p, part)),
             None => parts.sort_unstable_by(|&a, &b| self.ascending(a, b)),
         }
         let mut distinct = 0;

@@ -173,7 +173,10 @@ impl Machine {
             (Unary::Max, _) => self.best(self.heap.members(set), Ordering::Greater)? as u64,
             _ if count == 0 => return Err(Fault::new("this picks a member of an empty set")),
             _ if count > i64::MAX as u64 => return Err(Fault::new("this picks a member of an infinite set")),
-            _ => chooser.pick(count, op == Unary::Random),
+            _ => {
+                let number = chooser.pick(count, op == Unary::Random);
+                return Ok(self.heap.drawn_member(set, number).expect("the number is below the count"));
+            }
         };
         Ok(self.heap.member(set, place).expect("the place is within the set"))
     }
@@ -247,6 +250,8 @@ impl Machine {
                     Value::Sequence(Slice { length: most.min(whole.length.into()) as u32, ..whole })
                 }
             },
+            Binary::Agree => self.agreed(a, b)?,
+            Binary::Port if a == b => Value::Int(self.network.neighbours(self.owner(b)?).len() as i64 + 1),
             Binary::Port => {
                 let port = self.heap.port(self.owner(b)?, a);
                 Value::Int(port.ok_or_else(|| self.no_neighbour(a, b))? as i64)
@@ -255,6 +260,20 @@ impl Machine {
             Binary::WeightedDistance(input) => self.distance(self.owner(a)?, self.owner(b)?, Some(input))?,
             _ => unreachable!("the common operators are done inline, and a product is gathered"),
         })
+    }
+
+    /// The value of the second of two simultaneous writes, each a pair of an index and a value.
+    fn agreed(&self, first: Value, second: Value) -> Outcome {
+        let pair = |write| match write {
+            Value::Tuple(parts) => (self.heap.get(parts)[0], self.heap.get(parts)[1]),
+            _ => unreachable!("the type checker builds both pairs"),
+        };
+        let ((first_index, first_value), (index, value)) = (pair(first), pair(second));
+        if self.heap.equal(first_index, index) && !self.heap.equal(first_value, value) {
+            let [index, one, other] = [index, first_value, value].map(|part| self.show(part));
+            return Err(Fault::new(format!("this assigns both {one} and {other} at the index {index}")));
+        }
+        Ok(value)
     }
 
     #[cold]

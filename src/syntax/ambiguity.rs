@@ -1,11 +1,10 @@
 //! Refuses what print and the grammar could read in two ways, and shows both spellings.
 
-use unicode_width::UnicodeWidthChar;
-
 use super::Builder;
-use super::ast::{Binary, Expr, ExprKind, Statement, StatementKind, Unary};
+use super::ast::{Binary, Expr, ExprKind, Quantifier, Relation, Unary};
 use super::node::{Node, Rule};
 use crate::diagnostic::{Diagnostic, Span};
+use crate::model::Comparison;
 
 fn operator(expr: &Expr) -> Option<Binary> {
     match expr.kind {
@@ -44,19 +43,18 @@ fn is_number(expr: &Expr) -> bool {
 }
 
 impl Builder<'_> {
-    fn ambiguous(&mut self, message: &str, span: Span, readings: [String; 2]) {
-        let [one, other] = readings.map(|reading| reading.split_whitespace().collect::<Vec<_>>().join(" "));
-        let error = Diagnostic::error(message).at(span, "this can be read in two ways");
-        self.diagnostics.push(error.help(format!("write `{one}` or `{other}`")));
+    pub fn ambiguous(&mut self, message: &str, span: Span, readings: [String; 2]) {
+        self.diagnostics.push(Diagnostic::two_readings(message, span, readings));
     }
 
     /// The text of `whole` with parentheses around `part`.
-    fn grouping(&self, whole: Span, part: Span) -> String {
+    pub fn grouping(&self, whole: Span, part: Span) -> String {
         let (before, after) = (Span { end: part.start, ..whole }, Span { start: part.end, ..whole });
         format!("{}({}){}", self.text(before), self.text(part), self.text(after))
     }
 
     pub fn check_binary(&mut self, sign: Binary, sign_span: Span, left: &Expr, right: &Expr) {
+        self.check_line_breaks(sign, left, right);
         let whole = left.span.to(right.span);
         let mut two_groupings = |message, one: Span, other: Span| {
             self.ambiguous(message, whole, [self.grouping(whole, one), self.grouping(whole, other)]);
@@ -92,6 +90,7 @@ impl Builder<'_> {
                     [self.grouping(whole, left.span), format!("({first}) ∧ ({middle} {sign} {last})")];
                 self.ambiguous("a chain of `⇔` needs parentheses", whole, readings);
             }
+            (Binary::Implies, _) => self.check_implications(left, right),
             _ => {}
         }
     }
@@ -135,87 +134,67 @@ impl Builder<'_> {
         self.ambiguous("a range stands among the members of a set", set, [union, self.grouping(set, range)]);
     }
 
-    /// Refuses a statement that looks as if it belonged to the `if` or `for` before it.
-    pub fn check_indentation(&mut self, earlier: &Statement, later: &Statement) {
-        let word = if let StatementKind::For(..) = earlier.kind { "for" } else { "if" };
-        let bodies: Vec<&Statement> =
-            std::iter::successors(last_body(earlier), |body| last_body(body)).collect();
-        let (Some((body, between)), Some(column)) = (bodies.split_last(), self.indentation(later.span))
-        else {
+    /// `between A and B :` lacks its `next`, or else is a conjunction.
+    pub fn check_opening(&mut self, stretch: &Node) {
+        let opening = stretch.get(Rule::opening);
+        let word = opening.all(Rule::and).filter(|sign| self.text(sign.span) == "and").last();
+        let Some(word) = word.filter(|_| !stretch.has(Rule::next)) else { return };
+        let before = self.text(Span { end: word.span.start, ..opening.span });
+        let after = self.text(Span { start: word.span.end, ..opening.span });
+        let readings =
+            [format!("between {before} and next {after}"), format!("between ({before} and {after})")];
+        self.ambiguous("this `and` could end the stretch, or join two conditions", opening.span, readings);
+    }
+
+    /// The words of a claim bind more loosely than every operator, which `∀ … :` and `⇒` belie.
+    pub fn check_cause(&mut self, claim: Span, cause: &Expr) {
+        let rest = |from: &Expr| self.text(Span { start: from.span.start, ..claim }).trim_end_matches(';');
+        let inner_reading = match &cause.kind {
+            ExprKind::Quantified(Quantifier::All, binders, body) => {
+                let last_set = binders[binders.len() - 1].set.span;
+                format!("for {} : {}", self.text(binders[0].name.span.to(last_set)), rest(body))
+            }
+            ExprKind::Binary(Binary::Implies, premise, conclusion) => {
+                format!("from {} : {}", self.text(premise.span), rest(conclusion))
+            }
+            _ => return,
+        };
+        let readings = [inner_reading, self.grouping(claim, cause.span)];
+        self.ambiguous("it is not clear where the left of `leads to` starts", claim, readings);
+    }
+
+    /// `a ≠ b ≠ c` says nothing of `a` and `c`, though it is often written for three that all differ.
+    pub fn check_chain(&mut self, first: &Expr, links: &[(Relation, Expr)]) {
+        let is_unequal = |link: &(Relation, Expr)| matches!(link.0, Relation::Compare(Comparison::Unequal));
+        let [earlier @ .., second, third] = links else { return };
+        if !is_unequal(second) || !is_unequal(third) {
+            return;
+        }
+        let first = earlier.last().map_or(first, |link| &link.1);
+        let [a, b, c] = [first, &second.1, &third.1].map(|operand| self.text(operand.span));
+        let neighbours = format!("{a} ≠ {b} ∧ {b} ≠ {c}");
+        let readings = [format!("{neighbours} ∧ {a} ≠ {c}"), neighbours];
+        self.ambiguous(
+            "a chain of `≠` may or may not compare its ends",
+            first.span.to(third.1.span),
+            readings,
+        );
+    }
+
+    /// `A ⇒ B ∧ C ⇒ D` looks like two implications, and is one.
+    fn check_implications(&mut self, premise: &Expr, rest: &Expr) {
+        let ExprKind::Binary(Binary::Implies, middle, _) = &rest.kind else { return };
+        let ExprKind::Binary(Binary::And | Binary::Or, conclusion, next_premise) = &middle.kind else {
             return;
         };
-        // Braces settle it, unless a line without them, other than `else if`, leads to them.
-        let is_else_if = |inner: &&Statement| self.line_before(inner.span).trim_end().ends_with("else");
-        let is_braced = matches!(body.kind, StatementKind::Block(_)) && between.iter().all(is_else_if);
-        let opening = self.line_before(earlier.span);
-        let is_beside = |body: &&Statement| {
-            self.indentation(body.span).is_some_and(|body| margin(opening) < body && body <= column)
-        };
-        if !is_braced && (column > width(opening) || bodies.iter().any(is_beside)) {
-            let error =
-                Diagnostic::error(format!("this statement is indented as if it were under the `{word}`"))
-                    .at(later.span, format!("but it runs after the `{word}`"))
-                    .at(body.span, "without braces, only one statement is under it")
-                    .help(format!(
-                        "put `{{ … }}` around both statements, or line this one up with the `{word}`"
-                    ));
-            self.diagnostics.push(error);
-        }
+        let whole = premise.span.to(rest.span);
+        let connective =
+            self.text(Span { start: conclusion.span.end, end: next_premise.span.start, ..whole });
+        let first = self.text(premise.span.to(conclusion.span));
+        let second = self.text(next_premise.span.to(rest.span));
+        let readings = [format!("({first}){connective}({second})"), self.grouping(whole, rest.span)];
+        // This says more than what the line breaks inside it have shown.
+        self.diagnostics.retain(|error| !error.is_ambiguity || error.span() != Some(rest.span));
+        self.ambiguous("implications that are joined need parentheses", whole, readings);
     }
-
-    /// Refuses an `else` that stands under this `if`, and belongs to one inside it.
-    pub fn check_else(&mut self, outer: &Node) {
-        let is_open = |node: &&Node| matches!(node.rule, Rule::branch | Rule::repetition);
-        let inside = std::iter::successors(Some(outer), |node| node.children.last().filter(is_open));
-        let is_under = |column| {
-            let opening = self.line_before(outer.span);
-            column == width(opening) || opening.trim_end().ends_with("else") && column == margin(opening)
-        };
-        let is_misplaced = |word: &Node| self.indentation(word.span).is_some_and(is_under);
-        let mut words = inside.skip(1).filter_map(|inner| Some((inner, inner.find(Rule::else_)?)));
-        if !outer.has(Rule::else_)
-            && let Some((inner, word)) = words.find(|(_, word)| is_misplaced(word))
-        {
-            let error = Diagnostic::error("this `else` is indented as if it belonged to the outer `if`")
-                .at(word.span, "")
-                .at(inner.children[0].span, "but it belongs to this one")
-                .help("put `{ … }` around the inner `if`, with or without the `else`");
-            self.diagnostics.push(error);
-        }
-    }
-
-    fn line_before(&self, span: Span) -> &str {
-        self.text[..span.start as usize].rsplit('\n').next().unwrap_or_default()
-    }
-
-    /// The column of what starts a line, perhaps after a comment.
-    fn indentation(&self, span: Span) -> Option<usize> {
-        let before =
-            self.text[..span.start as usize].trim_end_matches(|c: char| c != '\n' && c.is_whitespace());
-        let follows_comment = || {
-            let comment =
-                self.line_before(span).trim().strip_prefix("/*").and_then(|rest| rest.split_once("*/"));
-            comment.is_some_and(|(_, rest)| rest.is_empty())
-        };
-        (before.ends_with('\n') || before.ends_with("*/") && follows_comment())
-            .then(|| margin(self.line_before(span)))
-    }
-}
-
-/// The statement with which an `if` or a `for` ends.
-fn last_body(statement: &Statement) -> Option<&Statement> {
-    match &statement.kind {
-        StatementKind::If(_, then, otherwise) => Some(otherwise.as_ref().unwrap_or(then)),
-        StatementKind::For(_, body) => Some(body),
-        _ => None,
-    }
-}
-
-fn margin(line: &str) -> usize {
-    width(&line[..line.len() - line.trim_start().len()])
-}
-
-fn width(text: &str) -> usize {
-    text.chars()
-        .fold(0, |column, c| if c == '\t' { column / 8 * 8 + 8 } else { column + c.width().unwrap_or(0) })
 }

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use super::division::PossibleDivision;
 use crate::diagnostic::Span;
 use crate::model::{Comparison, Daemon, Fairness, Measure, Topology};
 
@@ -27,6 +28,7 @@ pub struct File {
     pub removals: Vec<(Name, Namespace)>,
     /// The words of entries that could not be read, which must not also be reported as unknown.
     pub unread: HashSet<String>,
+    pub possible_divisions: Vec<PossibleDivision>,
 }
 
 #[derive(Clone, Debug)]

@@ -178,6 +178,7 @@ impl Builder<'_> {
             let comparison = comparison(limit.children[0].rule).expect("a limit starts with a comparison");
             let bound = self.expression(limit.get(Rule::expression));
             if node.rule == Rule::stretch {
+                self.check_opening(node);
                 let (opens, closes) = (next(), node.has(Rule::next).then(&mut next));
                 return Form::Between { opens, closes, counted: next(), comparison, bound };
             }
@@ -208,7 +209,11 @@ impl Builder<'_> {
             (Rule::silence, _) => Form::Silent,
             (Rule::persistence, _) => Form::EventuallyAlways(next()),
             (Rule::recurrence, _) => Form::InfinitelyOften(next()),
-            (Rule::related, _) if node.has(Rule::leads) => Form::LeadsTo(next(), next()),
+            (Rule::related, _) if node.has(Rule::leads) => {
+                let cause = next();
+                self.check_cause(node.span, &cause);
+                Form::LeadsTo(cause, next())
+            }
             (Rule::related, _) => Form::Attractor { target: next(), basin: next() },
             (_, Rule::always) => Form::Always(next()),
             (_, Rule::closed) => Form::Closed(next()),

@@ -32,26 +32,41 @@ pub enum Level {
 
 /// An infix operator's level, and what it builds unless it is a relation.
 pub fn infix(rule: Rule) -> (Level, Option<Binary>) {
-    let (level, operator) = match rule {
-        Rule::iff => (Level::Iff, Binary::Iff),
-        Rule::implies => (Level::Implies, Binary::Implies),
-        Rule::or => (Level::Or, Binary::Or),
-        Rule::and => (Level::And, Binary::And),
-        Rule::union => (Level::Sets, Binary::Union),
-        Rule::intersection => (Level::Sets, Binary::Intersection),
-        Rule::difference => (Level::Sets, Binary::Difference),
-        Rule::range => (Level::Range, Binary::Range),
-        Rule::modulo => (Level::Modulo, Binary::Modulo),
-        Rule::append => (Level::Sum, Binary::Append),
-        Rule::plus => (Level::Sum, Binary::Add),
-        Rule::minus => (Level::Sum, Binary::Subtract),
-        Rule::times => (Level::Product, Binary::Multiply),
-        Rule::quotient => (Level::Product, Binary::Quotient),
-        Rule::ratio => (Level::Product, Binary::Ratio),
-        Rule::power => (Level::Power, Binary::Power),
+    let operator = match rule {
+        Rule::iff => Binary::Iff,
+        Rule::implies => Binary::Implies,
+        Rule::or => Binary::Or,
+        Rule::and => Binary::And,
+        Rule::union => Binary::Union,
+        Rule::intersection => Binary::Intersection,
+        Rule::difference => Binary::Difference,
+        Rule::range => Binary::Range,
+        Rule::modulo => Binary::Modulo,
+        Rule::append => Binary::Append,
+        Rule::plus => Binary::Add,
+        Rule::minus => Binary::Subtract,
+        Rule::times => Binary::Multiply,
+        Rule::quotient => Binary::Quotient,
+        Rule::ratio => Binary::Ratio,
+        Rule::power => Binary::Power,
         _ => return (Level::Relation, None),
     };
-    (level, Some(operator))
+    (level_of(operator), Some(operator))
+}
+
+pub fn level_of(operator: Binary) -> Level {
+    match operator {
+        Binary::Iff => Level::Iff,
+        Binary::Implies => Level::Implies,
+        Binary::Or => Level::Or,
+        Binary::And => Level::And,
+        Binary::Union | Binary::Intersection | Binary::Difference => Level::Sets,
+        Binary::Range => Level::Range,
+        Binary::Modulo => Level::Modulo,
+        Binary::Append | Binary::Add | Binary::Subtract => Level::Sum,
+        Binary::Multiply | Binary::Quotient | Binary::Ratio => Level::Product,
+        Binary::Power => Level::Power,
+    }
 }
 
 pub fn comparison(rule: Rule) -> Option<Comparison> {
@@ -127,6 +142,7 @@ impl Builder<'_> {
                     };
                     self.check_relation(sign, links.last().map_or(&first, |link| &link.1), &right);
                     links.push((self.relation(sign), right));
+                    self.check_chain(&first, &links);
                     ExprKind::Chain(first, links)
                 }
             };
@@ -181,7 +197,13 @@ impl Builder<'_> {
                 ExprKind::Quantified(quantifier, self.binders(node.get(Rule::binders)), last)
             }
         };
-        Expr { kind, span }
+        let expr = Expr { kind, span };
+        match node.rule {
+            Rule::conditional => self.check_conditional(&expr, node.get(Rule::else_).span, floor),
+            Rule::quantifier => self.check_quantifier(&expr, floor),
+            _ => {}
+        }
+        expr
     }
 
     /// One binder for each name of `a, b ∈ S, c ∈ T`.
@@ -282,7 +304,7 @@ impl Builder<'_> {
 
     fn subscript(&mut self, node: &Node) -> Vec<Expr> {
         match &node.children[..] {
-            [_, name] if name.rule == Rule::name => vec![Expr::named(self.name(name))],
+            [_, name] if name.rule == Rule::name => vec![Expr::named(self.used_name(name))],
             [_, literal] => vec![Expr { kind: self.atom(literal), span: literal.span }],
             _ => self.list(node),
         }
@@ -293,12 +315,17 @@ impl Builder<'_> {
         let list = node.find(Rule::arguments);
         arguments.extend(list.map_or(Vec::new(), |list| self.list(list)));
         let generator = list.and_then(|list| self.generator(list));
-        ExprKind::Apply(Box::new(Apply {
-            name: self.name(node.get(Rule::name)),
-            arguments,
-            subscripts,
-            generator,
-        }))
+        let name = node.get(Rule::name);
+        let name = if arguments.is_empty() { self.used_name(name) } else { self.name(name) };
+        ExprKind::Apply(Box::new(Apply { name, arguments, subscripts, generator }))
+    }
+
+    /// A name that stands alone, and so may be a bound one.
+    fn used_name(&mut self, node: &Node) -> Name {
+        let name = self.name(node);
+        let last_use = self.last_uses.entry(name.text.clone()).or_default();
+        *last_use = name.span.start.max(*last_use);
+        name
     }
 
     fn generator(&mut self, parent: &Node) -> Option<Generator> {

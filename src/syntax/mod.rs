@@ -4,14 +4,19 @@ mod advice;
 mod ambiguity;
 pub mod ast;
 pub mod comment;
+pub mod division;
 mod entry;
 mod expression;
+mod extent;
 pub mod format;
+mod layout;
 mod mistake;
 pub mod node;
 mod reader;
 pub mod signs;
 mod statement;
+
+use std::collections::{HashMap, HashSet};
 
 pub use reader::{Outline, read_expression, read_file, read_start};
 
@@ -23,7 +28,9 @@ struct Builder<'a> {
     text: &'a str,
     diagnostics: Vec<Diagnostic>,
     /// Names whose declaration was refused.
-    unread: std::collections::HashSet<String>,
+    unread: HashSet<String>,
+    /// For each name, the last byte so far at which it stands alone in an expression.
+    last_uses: HashMap<String, u32>,
 }
 
 impl<'a> Builder<'a> {

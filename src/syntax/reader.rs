@@ -2,6 +2,7 @@
 
 use super::Builder;
 use super::ast::{Expr, File, Section, Start};
+use super::division::possible_divisions;
 use super::mistake::{self, Context};
 use super::node::{Failure, Node, Rule, skip_gap, starts_with};
 use crate::diagnostic::{Diagnostic, Span};
@@ -110,6 +111,9 @@ pub fn read_file(file: u32, text: &str) -> (File, Vec<Diagnostic>) {
     let outline = Outline::read(file, text);
     let mut builder = Builder { text, ..Builder::default() };
     let mut tree = builder.file(&outline.nodes);
+    for (_, entry) in &outline.nodes {
+        tree.possible_divisions.extend(possible_divisions(text, entry));
+    }
     for (span, error) in outline.errors {
         let words = text[span.range()].split(|c: char| !c.is_alphanumeric());
         tree.unread.extend(words.map(str::to_owned));
@@ -155,5 +159,9 @@ fn read_whole<T>(
         Node::parse(rule, file, text, 0).map_err(|failure| vec![mistake::explain(&context, &failure)])?;
     let mut builder = Builder { text, ..Builder::default() };
     let tree = build(&mut builder, &node);
+    // Nobody comments a flag. In a text of several lines, a comment with words in it is prose.
+    let divisions = possible_divisions(text, &node).into_iter();
+    let divisions = divisions.filter(|division| !text.contains('\n') || division.names.is_empty());
+    builder.diagnostics.extend(divisions.map(|division| division.refusal()));
     if builder.diagnostics.is_empty() { Ok(tree) } else { Err(builder.diagnostics) }
 }

@@ -31,7 +31,10 @@ impl Builder<'_> {
                 }
             }
             _ => {
-                inner.windows(2).for_each(|pair| self.check_indentation(&pair[0], &pair[1]));
+                for pair in inner.windows(2) {
+                    self.check_same_line(&pair[0], &pair[1]);
+                    self.check_indentation(&pair[0], &pair[1]);
+                }
                 StatementKind::Block(inner)
             }
         };

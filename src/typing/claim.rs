@@ -1,7 +1,8 @@
 //! Types `Legitimate` and the claims.
 
+use super::obligations::{self, Stretch};
 use super::protocol::{Claim, Fraction, WELL_DEFINED};
-use super::term::{Binary, Literal, Term, Uses};
+use super::term::{Binary, Literal, Op, Term, Uses};
 use super::typer::{Typer, Want, literal};
 use crate::diagnostic::Diagnostic;
 use crate::syntax::ast::{self, Body, Entry, Expr, ExprKind, Form};
@@ -51,6 +52,9 @@ impl Typer<'_> {
                 binders: Vec::new(),
                 from: None,
                 form,
+                premise: None,
+                at_terminal: None,
+                stretch: None,
             });
         }
         self.protocol.legitimate = Some(legitimate);
@@ -78,7 +82,23 @@ impl Typer<'_> {
         });
         let binders = binders.collect();
         let from = claim.from.as_ref().map(|from| self.predicate(from, "`from`"));
-        Claim { name, span: Some(entry.span), binders, from, form: self.form(&claim.form) }
+        let form = self.form(&claim.form);
+        let (mut premise, mut at_terminal, mut stretch) = (None, None, None);
+        match &form {
+            Form::Always(term) => {
+                // A claim on steps needs at least a step.
+                let is_needed = |premise: &Term| {
+                    term.uses.any(Uses::STEP) || premise.op != Op::Literal(Literal::Bool(true))
+                };
+                premise = Some(obligations::premise(term)).filter(is_needed);
+                at_terminal = self.at_terminal(term);
+            }
+            Form::Between { opens, closes, counted, .. } => {
+                stretch = Some(Stretch::new(opens, closes.as_ref(), counted));
+            }
+            _ => {}
+        }
+        Claim { name, span: Some(entry.span), binders, from, form, premise, at_terminal, stretch }
     }
 
     fn form(&mut self, form: &Form<Expr, Expr>) -> Form<Term, Fraction> {

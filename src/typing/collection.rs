@@ -123,6 +123,7 @@ impl Typer<'_> {
         let members = check(self);
         self.scope.bindings.extend(fellows);
         let local = self.bind_fresh(name, members.ty.member());
+        self.note_value(local, &members);
         self.scope.bindings.last_mut().expect("it was just bound").set = Some(set.span);
         (local, members)
     }
@@ -189,36 +190,21 @@ impl Typer<'_> {
         };
         let nest = self.nest(&clauses(binders), &mut |typer| {
             let condition = typer.operand(body, Want::Bool);
-            typer.warn_of_stray_operand(fold, binders.len(), body, span);
+            typer.warn_of_idle_binders(binders.len(), &condition);
             condition
         });
         self.term(Op::Fold(fold), vec![nest], Type::BOOL, span)
     }
 
-    /// A last conjunct, or the conclusion in `∃ q : P ⇒ Q`, that does not use the bound names.
-    fn warn_of_stray_operand(&mut self, fold: Fold, binders: usize, body: &Expr, quantifier: Span) {
-        use ast::Binary::{And, Implies, Or};
+    /// `∃ q ∈ N_p : x_p = 1` most often means `x_q`. `∃ q ∈ S : true` only asks for a member.
+    fn warn_of_idle_binders(&mut self, binders: usize, condition: &Term) {
         let own = &self.scope.bindings[self.scope.bindings.len() - binders..];
-        let (mut last, mut stray) = (body, None);
-        while let ExprKind::Binary(sign @ (And | Or | Implies), left, right) = &last.kind {
-            let sign = match sign {
-                Implies if fold != Fold::All && std::ptr::eq(last, body) => Some("⇒"),
-                And if !matches!(right.kind, ExprKind::Binary(And | Or | Implies, ..)) => Some("∧"),
-                _ => None,
-            };
-            let is_unused = own.iter().all(|binding| binding.last_use < right.span.start);
-            stray = stray.or(sign.filter(|_| is_unused).map(|sign| (left.span, sign, right)));
-            last = right;
-        }
-        if let Some((kept, sign, last)) = stray {
-            let (inside, outside) = (self.quote(quantifier.to(kept)), self.quote(last.span));
-            let warning = Diagnostic::warning(format!(
-                "this is under the quantifier, but does not use `{}`",
-                own[0].name.text
-            ))
-            .at(last.span, "a quantifier reaches as far right as it can")
-            .help(format!("if it is meant to stand outside, write `({inside}) {sign} {outside}`"));
-            self.diagnostics.push(warning);
+        if !matches!(condition.op, Op::Literal(_))
+            && let Some(idle) = own.iter().find(|binding| !binding.is_used)
+        {
+            let warning = Diagnostic::warning(format!("`{}` is bound, and never used", idle.name.text));
+            self.diagnostics
+                .push(warning.at(idle.name.span, "").help("check the subscripts of the condition"));
         }
     }
 

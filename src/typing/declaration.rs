@@ -36,8 +36,9 @@ impl<'a> Typer<'a> {
                 _ => {}
             }
         }
-        self.check_read_distances();
         self.declare_claims();
+        self.check_positions();
+        self.check_read_distances();
         self.check_the_unused();
         self.ask_for_identifier_set();
     }

@@ -7,6 +7,7 @@ use super::layers::Layers;
 use crate::diagnostic::{Diagnostic, Sources, Span};
 use crate::limits;
 use crate::syntax::ast::{Assumption, Body, Entry, File, Name};
+use crate::syntax::division::PossibleDivision;
 use crate::syntax::read_file;
 
 /// The text of a protocol file.
@@ -46,6 +47,8 @@ pub struct Document {
     /// The names that a header marks with `replacing`.
     pub marked: Vec<Name>,
     pub layers: Layers,
+    /// The comments that could be divisions, by the file and the byte at which their dividend ends.
+    pub possible_divisions: HashMap<(u32, u32), PossibleDivision>,
     /// Names that may have been defined by text that could not be read.
     pub unread: HashSet<String>,
     /// For each file of the chain, the arity of each value that is defined if that file is read last.

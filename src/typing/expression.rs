@@ -1,5 +1,6 @@
 //! Types operators, comparisons and conditions.
 
+use super::given;
 use super::term::{Binary, Fold, Literal, Op, Term, Unary, Uses};
 use super::typer::{Typer, Want, literal, unknown};
 use super::types::{Base, Type};
@@ -12,7 +13,26 @@ use crate::text::grouped;
 
 impl Typer<'_> {
     pub fn expression(&mut self, expr: &Expr) -> Term {
-        self.nested(1, expr.span, |typer| typer.unnested(expr))
+        let term = self.nested(1, expr.span, |typer| typer.unnested(expr));
+        if term.ty.base == Base::Int {
+            self.refuse_division_by_comment(expr.span);
+        }
+        term
+    }
+
+    /// Refuses a `//` comment after an integer, if all the names of what would be the divisor have a meaning.
+    fn refuse_division_by_comment(&mut self, dividend: Span) {
+        let Some(division) = self.document.possible_divisions.get(&(dividend.file, dividend.end)) else {
+            return;
+        };
+        let has_meaning = |name: &String| {
+            self.is_known(name) || self.values.contains_key(name.as_str()) || given::usage(name).is_some()
+        };
+        // A name that needs a subscript and has none, such as `id`, is prose.
+        let is_lone_word = matches!(&division.names[..], [name] if !self.is_known(name));
+        if division.names.iter().all(has_meaning) && !is_lone_word {
+            self.diagnostics.push(division.refusal());
+        }
     }
 
     /// Checks what will stand `levels` deeper in the typed tree.
@@ -178,6 +198,7 @@ impl Typer<'_> {
             (_, _, Op::Fold(Fold::Filter)) => self.term(Op::Fold(Fold::Count), operand.args, Type::INT, span),
             _ => {
                 let operand = self.want(operand, Want::Set);
+                self.refuse_lost_counts(&operand);
                 self.unary(Unary::Size, operand, Type::INT, span)
             }
         }
@@ -240,8 +261,11 @@ impl Typer<'_> {
 
     /// `a < b ≤ c` is `a < b ∧ b ≤ c`, with `b` evaluated once.
     fn chain_of(&mut self, left: Term, links: &[(Relation, Expr)]) -> Term {
-        let ((relation, right), rest) = links.split_first().expect("a chain has a link");
-        let right = self.expression(right);
+        let ((relation, written), rest) = links.split_first().expect("a chain has a link");
+        let right = self.expression(written);
+        if let Relation::Compare(comparison) = relation {
+            self.check_congruence(&left, *comparison, written, &right);
+        }
         let Some((_, last)) = rest.last() else { return self.related(left, relation, right) };
         let span = left.span.to(last.span);
         self.nested(2, span, |typer| {

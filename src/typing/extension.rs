@@ -50,6 +50,9 @@ impl Document {
         diagnostics.extend(self.layers.begin_file(&file, &self.entries, &own));
         self.merge(&own, sources);
 
+        for division in file.possible_divisions {
+            self.possible_divisions.insert((division.span.file, division.dividend_end), division);
+        }
         self.name = file.name;
         self.assumptions.extend(file.assumptions);
         let values = self.entries.iter().filter(|entry| entry.namespace() == Namespace::Values);

@@ -6,7 +6,7 @@ use super::types::{Base, Type};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::limits;
 use crate::model::Topology;
-use crate::syntax::ast::{Apply, Body, Expr, ExprKind, Generator};
+use crate::syntax::ast::{Apply, Body, Expr, Generator};
 
 /// Each name, how many arguments it may have without a generator, and how it is written.
 const GIVEN: &[(&str, &[usize], &str)] = &[
@@ -92,6 +92,10 @@ impl Typer<'_> {
                 ),
             );
         }
+        // The largest degree is the network's, whatever a file calls `N`.
+        if !(apply.arguments.is_empty() && matches!(name, "Δ" | "deg")) {
+            self.note_given_use(name, span);
+        }
         let network = |given, ty| Term::new(Op::Given(given), Vec::new(), ty, span);
         let integer = |number| literal(Literal::Int(number), span);
         Some(match (name, &apply.arguments[..]) {
@@ -141,9 +145,6 @@ impl Typer<'_> {
                 self.least(name == "min", first, rest, span)
             }
             (_, [set]) if PICKS.contains(&name) => {
-                if name == "random" {
-                    self.refuse_repeats(set);
-                }
                 let set = self.operand(set, Want::Set);
                 self.member_of(name, set, span)
             }
@@ -184,7 +185,10 @@ impl Typer<'_> {
         let (op, set) = match name {
             "only" => (Unary::Only, set),
             "choose" => (Unary::Choose, set),
-            "random" => (Unary::Random, set),
+            "random" => {
+                self.refuse_lost_weights(&set);
+                (Unary::Random, set)
+            }
             "min" => (Unary::Min, self.ordered_as(set, &member)),
             _ => (Unary::Max, self.ordered_as(set, &member)),
         };
@@ -203,20 +207,6 @@ impl Typer<'_> {
                 typer.binary(if least { Binary::Least } else { Binary::Greatest }, [best, next], ty, span)
             })
         })
-    }
-
-    fn refuse_repeats(&mut self, set: &Expr) {
-        let ExprKind::Set(members) = &set.without_parentheses().kind else { return };
-        let mut seen = std::collections::HashSet::new();
-        if let Some(again) =
-            members.iter().find(|member| !seen.insert(self.protocol.sources.quote(member.span)))
-        {
-            let error =
-                Diagnostic::error("a set holds each member once, so repeating one does not make it likelier")
-                    .at(again.span, "repeated here")
-                    .help("for a biased draw write, for example, `if random(1..3) = 1 then a else b`");
-            self.refuse(error);
-        }
     }
 
     /// `sum(f : q ∈ S)` and its like.

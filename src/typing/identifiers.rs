@@ -1,11 +1,11 @@
 //! The set that identifiers come from, and the variables that need one to be named.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::protocol::Protocol;
-use super::term::{Binary, Fold, Local, Op, Term, Unary};
+use super::term::{Binary, Fold, Literal, Local, Op, Term, Unary};
 use super::typer::{Typer, Want};
-use super::types::Type;
+use super::types::{Base, Type};
 use crate::diagnostic::Diagnostic;
 use crate::syntax::ast::Assumption;
 use crate::syntax::deeper;
@@ -39,10 +39,12 @@ impl Typer<'_> {
         if self.protocol.identifiers.is_some() || !self.protocol.uses_ids {
             return;
         }
-        let mut flow = Flow { protocol: self.protocol, locals: HashSet::new(), variables: HashSet::new() };
+        let mut flow = Flow { protocol: self.protocol, locals: HashMap::new(), variables: HashMap::new() };
         flow.follow_actions();
         for (number, variable) in (0..).zip(&self.protocol.variables) {
-            if flow.variables.contains(&number) && !self.protocol.reads_identifiers(&variable.domain) {
+            if flow.variables.get(&number).is_some_and(|&parts| parts != 0)
+                && !self.protocol.reads_identifiers(&variable.domain)
+            {
                 let name = &variable.name.text;
                 let message =
                     format!("`{name}` holds identifiers, but nothing says which set they come from");
@@ -79,72 +81,78 @@ impl Protocol {
     }
 }
 
+/// Which parts of a value may be identifiers: a bit for each component of a tuple, or else the lowest.
+/// For a set or a sequence, it speaks of the members.
+type Parts = u64;
+
 /// Follows identifiers, as long as no arithmetic changes them, into the variables that store them.
 struct Flow<'a> {
     protocol: &'a Protocol,
-    locals: HashSet<Local>,
-    variables: HashSet<u32>,
+    locals: HashMap<Local, Parts>,
+    variables: HashMap<u32, Parts>,
 }
 
 impl Flow<'_> {
     fn follow_actions(&mut self) {
         loop {
-            let known = self.variables.len();
+            let known = self.variables.clone();
             for action in &self.protocol.actions {
                 if let Some((local, set)) = &action.binder {
                     self.bind(*local, set);
                 }
-                self.carries(&action.statement);
+                self.carried(&action.statement);
             }
-            if self.variables.len() == known {
+            if self.variables == known {
                 return;
             }
         }
     }
 
     fn bind(&mut self, local: Local, value: &Term) {
-        if self.carries(value) {
-            self.locals.insert(local);
-        }
+        let parts = self.carried(value);
+        self.locals.insert(local, parts);
     }
 
-    /// Whether the value of a term may be or hold an identifier. Notes the variables that are given one.
-    fn carries(&mut self, term: &Term) -> bool {
+    /// Where the value of a term may hold identifiers. Notes the variables that are given one.
+    fn carried(&mut self, term: &Term) -> Parts {
+        use Binary::*;
         let args = &term.args[..];
         deeper(|| match term.op {
-            Op::Unary(Unary::Id) => true,
-            Op::Local(local) => self.locals.contains(&local),
-            Op::Read(variable) => self.variables.contains(&variable),
+            Op::Unary(Unary::Id) => 1,
+            Op::Local(local) => self.locals.get(&local).copied().unwrap_or(0),
+            Op::Read(variable) => self.variables.get(&variable).copied().unwrap_or(0),
             Op::Let(local) | Op::Each(local) => {
                 self.bind(local, &args[0]);
-                self.carries(&args[1])
+                self.carried(&args[1])
             }
             Op::Assign(variable) => {
-                if self.carries(&args[args.len() - 1]) {
-                    self.variables.insert(variable);
-                }
-                false
+                let parts = self.carried(&args[args.len() - 1]);
+                *self.variables.entry(variable).or_default() |= parts;
+                0
             }
+            Op::Tuple => {
+                let components = args.iter().zip(0..Parts::BITS);
+                components.map(|(component, bit)| Parts::from(self.carried(component) != 0) << bit).sum()
+            }
+            Op::Binary(Element) => match (&args[0].ty.base, args[1].op) {
+                (Base::Tuple(_), Op::Literal(Literal::Int(place @ 1..=64))) => {
+                    self.carried(&args[0]) >> (place - 1) & 1
+                }
+                _ => self.carried(&args[0]),
+            },
             Op::Fold(Fold::Filter | Fold::ArgMin | Fold::ArgMax) => {
-                args[0].args.first().is_some_and(|set| self.carries(set))
+                args[0].args.first().map_or(0, |set| self.carried(set))
             }
             Op::Unary(Unary::Min | Unary::Max | Unary::Only | Unary::Choose | Unary::Random)
-            | Op::Binary(
-                Binary::Least | Binary::Greatest | Binary::Append | Binary::Take | Binary::Element,
-            )
-            | Op::Binary(Binary::Union | Binary::Intersection | Binary::Difference)
+            | Op::Binary(Least | Greatest | Append | Take | Union | Intersection | Difference)
             | Op::Fold(Fold::Image | Fold::Kth)
             | Op::If
             | Op::When
             | Op::Call(_)
-            | Op::Tuple
             | Op::Sequence
             | Op::Set
-            | Op::Block => {
-                // Every part is visited, since any of them may assign.
-                args.iter().filter(|part| self.carries(part)).count() > 0
-            }
-            _ => false,
+            | Op::Block => args.iter().fold(0, |parts, part| parts | self.carried(part)),
+            _ => 0,
         })
     }
 }

@@ -1,7 +1,9 @@
 //! Names, `extends`, types and read distance: from a syntax tree to a typed [`Protocol`].
 
+mod capture;
 mod claim;
 mod collection;
+mod congruence;
 mod declaration;
 mod document;
 mod expression;
@@ -10,8 +12,11 @@ mod given;
 mod identifiers;
 mod layers;
 mod misnamed;
+mod multiplicity;
 mod names;
+mod obligations;
 mod outside;
+mod position;
 mod protocol;
 mod reach;
 mod statement;
@@ -25,6 +30,7 @@ use std::sync::Arc;
 
 pub use self::document::{Document, Opener, Text};
 pub use self::given::{names as given_names, usage as given_usage};
+pub use self::obligations::{Marks, StretchState};
 pub use self::outside::{Open, Outside, Start};
 pub use self::protocol::*;
 pub use self::reach::{Elsewhere, Reach};
@@ -39,6 +45,13 @@ impl Protocol {
     /// Reads and checks a protocol and the files that it extends.
     pub(crate) fn read(text: Text, open: Opener<'_>) -> Result<Self> {
         let (protocol, errors) = Self::analyse(text, open);
+        protocol.unless(errors)
+    }
+
+    /// The same for text that a program has edited, in which only the parser's reading counts.
+    pub(crate) fn read_edited(text: Text, open: Opener<'_>) -> Result<Self> {
+        let (protocol, mut errors) = Self::analyse(text, open);
+        errors.retain(|error| !error.is_ambiguity);
         protocol.unless(errors)
     }
 

@@ -38,7 +38,7 @@ impl<'a> Typer<'a> {
             && let Some(binding) =
                 self.scope.bindings.iter_mut().rfind(|binding| binding.name.text == name.text)
         {
-            binding.last_use = binding.last_use.max(span.start);
+            binding.is_used = true;
             self.protocol.references.insert(name.span, binding.name.span);
             return Term::new(Op::Local(binding.local), Vec::new(), binding.ty.clone(), span);
         }
@@ -52,17 +52,7 @@ impl<'a> Typer<'a> {
             {
                 return self.member_of(&name.text, arguments.remove(0), span);
             }
-            if self.document.was_defined(name, arity) == Some(false) && given::is_given(&name.text, arity) {
-                self.diagnostics.push(
-                    Diagnostic::warning(format!(
-                        "this changes what `{}` means in the inherited text",
-                        name.text
-                    ))
-                    .at(entry.name.span, "")
-                    .at(name.span, "this was the given name")
-                    .help("choose another name, unless that is what you want"),
-                );
-            }
+            self.refuse_captures(name, entry);
             self.protocol.references.insert(name.span, entry.name.span);
             return self.use_entry(entry, arguments, index, span);
         }
@@ -242,6 +232,7 @@ impl<'a> Typer<'a> {
         let body = self.inside(Call { entry, span, suspect }, |typer| {
             for ((name, &local), argument) in entry.parameters.iter().zip(&locals).zip(&arguments) {
                 typer.bind(name, local, argument.ty.widened());
+                typer.note_value(local, argument);
             }
             let body = typer.nested(arguments.len(), span, |typer| typer.expression(value));
             match entry.body {
@@ -303,7 +294,10 @@ impl<'a> Typer<'a> {
             if let Some(entry) = self.document.replaced.iter().rfind(is_meant) {
                 self.protocol.references.insert(apply.name.span, entry.name.span);
                 let arguments = apply.arguments.iter().map(|argument| self.expression(argument)).collect();
-                return self.use_entry(entry, arguments, None, span);
+                self.inheriting.push(span);
+                let term = self.use_entry(entry, arguments, None, span);
+                self.inheriting.pop();
+                return term;
             }
         }
         let error = Diagnostic::error("this is not a definition that the file replaces").at(written.span, "");

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::document::Document;
+use super::obligations::Stretch;
 use super::reach::Reach;
 use super::term::{Binary, Local, Term, Uses};
 use super::types::Type;
@@ -130,6 +131,12 @@ pub struct Claim {
     pub binders: Vec<(Name, Local, Term)>,
     pub from: Option<Term>,
     pub form: Form<Term, Fraction>,
+    /// For `always`: if no configuration or step satisfies this, the claim holds vacuously.
+    pub premise: Option<Term>,
+    /// For `always` of steps: `terminal ⇒ R`, where `R` is what it demands of a configuration alone.
+    pub at_terminal: Option<Term>,
+    /// For `between`.
+    pub stretch: Option<Stretch>,
 }
 
 /// The bound of a claim, in which `/` divides exactly.

@@ -1,9 +1,11 @@
 //! Types statements.
 
+use std::collections::HashSet;
+
 use super::collection::clauses;
-use super::term::{Given, Local, Op, Term};
+use super::term::{Binary, Given, Local, Op, Term};
 use super::typer::{Typer, Want, unknown};
-use super::types::Type;
+use super::types::{Base, Type};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::ast::{Expr, ExprKind, Statement, StatementKind};
 
@@ -44,28 +46,45 @@ impl Typer<'_> {
         if writes.len() == 1 {
             return writes.remove(0);
         }
-        for (i, write) in writes.iter().enumerate() {
-            if write.args.len() == 1 && writes[..i].iter().any(|earlier| earlier.op == write.op) {
+        self.refuse_repeated_targets(pairs, &writes);
+
+        // All are read before any is written.
+        let mut values = Vec::new();
+        for value in writes.iter_mut().flat_map(|write| &mut write.args) {
+            let local = self.fresh();
+            let name = Term::new(Op::Local(local), Vec::new(), value.ty.clone(), value.span);
+            values.push((local, std::mem::replace(value, name)));
+        }
+        let mut block = Vec::new();
+        for (index, write) in writes.iter().enumerate() {
+            let mut args = write.args.clone();
+            if let [entry, value] = &mut args[..] {
+                for earlier in writes[..index].iter().filter(|earlier| earlier.op == write.op) {
+                    *value = unless_it_clashes(entry, value, earlier, write.span);
+                }
+            }
+            block.push(Term::new(write.op, args, write.ty.clone(), write.span));
+        }
+        let block = Term::new(Op::Block, block, Type::NEVER, span);
+        values.into_iter().rfold(block, |body, (local, value)| self.binding(local, value, body))
+    }
+
+    fn refuse_repeated_targets(&mut self, pairs: &[(Expr, Expr)], writes: &[Term]) {
+        let mut seen = HashSet::new();
+        for ((target, _), write) in pairs.iter().zip(writes) {
+            let Op::Assign(variable) = write.op else { continue };
+            let index = match &write.args[..] {
+                [index, _] => Some(self.protocol.sources.quote(index.span)),
+                _ => None,
+            };
+            if !seen.insert((variable, index)) {
                 self.refuse(
                     Diagnostic::error("this variable is assigned twice at once")
-                        .at(pairs[i].0.span, "")
+                        .at(target.span, "")
                         .help("to assign it twice in turn, separate the two with `;`"),
                 );
             }
         }
-        // All are read before any is written.
-        let mut values = Vec::new();
-        let writes = writes.into_iter().map(|write| {
-            let held = write.args.into_iter().map(|value| {
-                let local = self.fresh();
-                let name = Term::new(Op::Local(local), Vec::new(), value.ty.clone(), value.span);
-                values.push((local, value));
-                name
-            });
-            Term::new(write.op, held.collect(), write.ty, write.span)
-        });
-        let block = Term::new(Op::Block, writes.collect(), Type::NEVER, span);
-        values.into_iter().rfold(block, |body, (local, value)| self.binding(local, value, body))
     }
 
     fn assignment(&mut self, target: &Expr, value: &Expr, mover: Local) -> Term {
@@ -114,4 +133,16 @@ impl Typer<'_> {
             .at(target, format!("this holds {}", self.describe(&ty)));
         self.refuse(error)
     }
+}
+
+/// The value for an entry of a variable, or a fault if an earlier write of the same assignment gives that
+/// entry another.
+fn unless_it_clashes(entry: &Term, value: &Term, earlier: &Term, span: Span) -> Term {
+    let [earlier_entry, earlier_value] = &earlier.args[..] else { return value.clone() };
+    let tuple = |entry: &Term, value: &Term| {
+        let ty = Type::of(Base::Tuple([entry.ty.clone(), value.ty.clone()].into()));
+        Term::new(Op::Tuple, vec![entry.clone(), value.clone()], ty, span)
+    };
+    let operands = vec![tuple(earlier_entry, earlier_value), tuple(entry, value)];
+    Term::new(Op::Binary(Binary::Agree), operands, value.ty.clone(), span)
 }

@@ -73,7 +73,7 @@ impl<'a> Typer<'a> {
             members.iter().filter_map(Expr::as_name).find(|name| name.text == "p" && bound.contains("p"));
         if let (Some(symbol), Some(mover)) = (symbol, mover) {
             self.diagnostics.push(
-                Diagnostic::warning("`p` is the processor itself, and stands among symbols")
+                Diagnostic::ambiguity("`p` is the processor itself, and stands among symbols")
                     .at(mover.span, "this is not a symbol")
                     .at(symbol, "this is one")
                     .help("rename it if it is meant as a symbol, or write `{p} ∪ {…}`"),

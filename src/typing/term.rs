@@ -143,7 +143,9 @@ pub enum Binary {
     Element,
     /// `[sequence, most elements]`
     Take,
-    /// `[q, p]`: the place of `q` in `p`'s local order, from 1, and 0 for `⊥`.
+    /// Of two writes at once, each a pair of an index and a value: the second value, or a fault if they clash.
+    Agree,
+    /// `[q, p]`: the place of `q` in `p`'s local order: 0 for `⊥`, the neighbours from 1, and then `p`.
     Port,
     Distance,
     /// By this link input.

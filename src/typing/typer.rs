@@ -1,7 +1,8 @@
 //! The state of the type checker, and the steps that all its parts share.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
+use super::congruence::Ceiling;
 use super::document::Document;
 use super::protocol::Protocol;
 use super::term::{Literal, Local, Op, Term, Uses};
@@ -23,6 +24,12 @@ pub struct Typer<'a> {
     pub scope: Scope,
     /// The definitions being expanded, outermost first.
     pub calls: Vec<Call<'a>>,
+    /// The uses of `inherited` that are being expanded, outermost first.
+    pub inheriting: Vec<Span>,
+    /// What is known of the values of bound integers, for telling a remainder from a congruence.
+    pub ceilings: HashMap<Local, Vec<Ceiling>>,
+    /// The first use of each given name that has a companion, such as `children`.
+    pub given_uses: BTreeMap<String, Span>,
     /// The names of the entries that have been used, by their spans.
     pub used: HashSet<Span>,
     pub used_symbols: u64,
@@ -91,8 +98,7 @@ pub struct Binding {
     pub ty: Type,
     /// The set that it ranges over, as written.
     pub set: Option<Span>,
-    /// The byte at which it was last used.
-    pub last_use: u32,
+    pub is_used: bool,
 }
 
 pub struct Call<'a> {
@@ -123,6 +129,9 @@ impl<'a> Typer<'a> {
             directory,
             scope: Scope::default(),
             calls: Vec::new(),
+            inheriting: Vec::new(),
+            ceilings: HashMap::new(),
+            given_uses: BTreeMap::new(),
             used: HashSet::new(),
             used_symbols: 0,
             excused: document.unread.clone(),
@@ -137,6 +146,7 @@ impl<'a> Typer<'a> {
 
     /// The errors and the warnings, each once, in the order of the text.
     pub fn finish(mut self) -> (Vec<Diagnostic>, Vec<Diagnostic>) {
+        self.refuse_split_companions();
         self.diagnostics.sort_by_key(|diagnostic| diagnostic.span().map(|span| (span.file, span.start)));
         let mut seen = HashSet::new();
         self.diagnostics.retain(|diagnostic| seen.insert((diagnostic.span(), diagnostic.severity)));
@@ -218,7 +228,7 @@ impl<'a> Typer<'a> {
         }
         self.protocol.locals[local.0 as usize].get_or_insert_with(|| name.text.clone());
         self.protocol.types.entry(name.span).or_insert_with(|| ty.clone());
-        self.scope.bindings.push(Binding { name: name.clone(), local, ty, set: None, last_use: 0 });
+        self.scope.bindings.push(Binding { name: name.clone(), local, ty, set: None, is_used: false });
     }
 
     pub fn bind_fresh(&mut self, name: &Name, ty: Type) -> Local {
@@ -286,7 +296,7 @@ impl<'a> Typer<'a> {
             )),
             (Want::Int, Base::Processor) => Some(format!("its identifier is `id_{{{text}}}`")),
             (Want::Int, Base::Set(_)) => Some(format!("its size is `#{whole}`")),
-            (Want::Int, Base::Bool) => Some(format!("write `if {text} then 1 else 0`")),
+            (Want::Int, Base::Bool) => Some(format!("write `(if {text} then 1 else 0)`")),
             (Want::Bool, Base::Int) => Some(format!("compare it, as in `{text} = 1`")),
             (Want::Bool, Base::Set(_)) => Some(format!("compare it, as in `{text} ≠ ∅`")),
             (Want::Bool, Base::Processor) if term.ty.bottom => {

@@ -7,7 +7,7 @@ use crate::machine::{Clause, Machine, Scene, State, Value};
 use crate::model::{Fairness, Measure};
 use crate::syntax::ast::Form;
 use crate::trace::Counts;
-use crate::typing::{Claim, Local, Term, Uses};
+use crate::typing::{Claim, Local, Op, Term, Uses};
 
 /// What a witness is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,6 +94,38 @@ impl<'a> Breach<'a> {
     }
 }
 
+/// A stretch of `between` in a witness. Steps are numbered from 1.
+struct SeenStretch {
+    first: usize,
+    count: u64,
+    closed_by: Option<Closer>,
+}
+
+enum Closer {
+    Step(usize),
+    /// The configuration after so many steps.
+    Configuration(usize),
+}
+
+impl SeenStretch {
+    /// What it counts, in a computation of so many steps.
+    fn tell(&self, counted: &str, length: usize) -> String {
+        let (first, steps) = (self.first, crate::text::counted(self.count, "step"));
+        match self.closed_by {
+            Some(Closer::Step(end)) => {
+                format!("from step {first} until step {end}, {counted} holds on {steps}")
+            }
+            Some(Closer::Configuration(end)) => {
+                format!("in steps {first} to {end}, {counted} holds on {steps}")
+            }
+            None if first > length => "a stretch opens at the end, and no count is low enough".to_owned(),
+            None => {
+                format!("from step {first} on, {counted} holds on {steps}, and the stretch is still open")
+            }
+        }
+    }
+}
+
 type Told<'t> = Result<(String, Option<(&'t Term, usize)>), Doubt>;
 
 impl<'a> Replayed<'a> {
@@ -160,7 +192,15 @@ impl<'a> Replayed<'a> {
     }
 
     fn quote(&self, term: &Term) -> String {
-        format!("`{}`", self.machine.protocol.sources.quote(term.span))
+        let protocol = &self.machine.protocol;
+        // A bound without `until` is about `Legitimate`, which its text does not name.
+        let is_legitimate = protocol
+            .legitimate
+            .as_ref()
+            .is_some_and(|legitimate| matches!(term.op, Op::Call(_)) && legitimate.op == term.op);
+        let written = protocol.sources.quote(term.span);
+        let is_implied = is_legitimate && !written.contains("Legitimate");
+        format!("`{}`", if is_implied { "Legitimate" } else { &written })
     }
 
     /// How the computation is complete, and the first of the configurations in which it stays.
@@ -204,7 +244,9 @@ impl<'a> Replayed<'a> {
         match &claim.form {
             Form::Always(term) => {
                 let truths = self.truths(term);
-                ensure(truths.last() == Some(&Some(false)), "the predicate holds at its end")?;
+                if truths.last() != Some(&Some(false)) {
+                    return self.false_at_terminal(claim, &quotes[0]);
+                }
                 let place = match (term.uses.any(Uses::STEP), last) {
                     (true, _) => format!("on step {last}"),
                     (false, 0) => "in this configuration".to_owned(),
@@ -257,24 +299,64 @@ impl<'a> Replayed<'a> {
                     None,
                 ))
             }
-            Form::Between { opens, closes, counted, .. } => {
-                let before = last.checked_sub(1).ok_or("it has no step")?;
-                let (opened, closing) =
-                    (self.truths(opens), closes.as_ref().map(|closes| self.truths(closes)[before]));
-                ensure(
-                    opened[before] == Some(true) || closing == Some(Some(true)),
-                    "its last step closes nothing",
-                )?;
-                let first =
-                    opened[..before].iter().rposition(|&truth| truth == Some(true)).ok_or("nothing opens")?;
-                let count =
-                    self.truths(counted)[first..before].iter().filter(|&&truth| truth == Some(true)).count();
-                ensure(value == Some(Figure::Count(count as u64)), "its count is another")?;
-                let (counted, steps) = (&quotes[quotes.len() - 1], crate::text::counted(count, "step"));
-                Ok((format!("from step {} until step {last}, {counted} holds on {steps}", first + 1), None))
+            Form::Between { opens, closes, counted, comparison, bound } => {
+                let bound =
+                    self.machine.bound(bound, &self.witness.binding).map_err(|_| "its bound faults")?;
+                let is_wrong = |stretch: &&SeenStretch| {
+                    let order = bound.order_of(stretch.count);
+                    if stretch.closed_by.is_some() {
+                        !comparison.accepts(order)
+                    } else {
+                        comparison.is_exceeded_by(order)
+                    }
+                };
+                let stretches = self.stretches(opens, closes.as_ref(), counted);
+                let mut wrong = stretches.iter().rev().filter(is_wrong);
+                let stretch = wrong.find(|stretch| value == Some(Figure::Count(stretch.count)));
+                Ok((stretch.ok_or("no stretch has its count")?.tell(&quotes[quotes.len() - 1], last), None))
             }
             Form::Worst { until, .. } | Form::Expected { until, .. } => self.attain(until, measure, value),
         }
+    }
+
+    /// The computation ends in a terminal configuration, in which a claim on steps is false whatever the step.
+    fn false_at_terminal<'t>(&mut self, claim: &'t Claim, quote: &str) -> Told<'t> {
+        let last = self.last();
+        let demanded = &claim.at_terminal.as_ref().ok_or("the predicate holds at its end")?.args[1];
+        ensure(!self.enabled(last).contains(&true), "it does not end in a terminal configuration")?;
+        ensure(self.truths(demanded)[last] == Some(false), "the predicate holds at its end")?;
+        let reason = format!(
+            "no processor is enabled at the end, and what {quote} says of that configuration is false"
+        );
+        Ok((reason, Some((demanded, last))))
+    }
+
+    /// The stretches of `between`, in order. Only the last can be open.
+    fn stretches(&mut self, opens: &Term, closes: Option<&Term>, counted: &Term) -> Vec<SeenStretch> {
+        let last = self.last();
+        let mut holds = |term: &Term| -> Vec<bool> {
+            self.truths(term).iter().map(|&truth| truth == Some(true)).collect()
+        };
+        let (opening, counting) = (holds(opens), holds(counted));
+        let closing = closes.map_or(Vec::new(), holds);
+        let opens_on_step = opens.uses.any(Uses::STEP);
+        let closes_on_step = closes.is_some_and(|closes| closes.uses.any(Uses::STEP));
+        // A place is a configuration, or the step from it.
+        let opens_at =
+            |at: usize| opening.get(at) == Some(&true) && (opens_on_step || at == 0 || !opening[at - 1]);
+        let closes_at = |at: usize| closing.get(at) == Some(&true);
+
+        let stretch_from = |first: usize| {
+            let end = (first + 1..=last).find(|&at| opens_at(at) || closes_at(at));
+            let count = counting[first..end.unwrap_or(last)].iter().filter(|&&counts| counts).count() as u64;
+            let closed_by =
+                end.map(|end| match opens_at(end) && !opens_on_step || closes_at(end) && !closes_on_step {
+                    true => Closer::Configuration(end),
+                    false => Closer::Step(end + 1),
+                });
+            SeenStretch { first: first + 1, count, closed_by }
+        };
+        (0..=last).filter(|&at| opens_at(at)).map(stretch_from).collect()
     }
 
     fn attain<'t>(&mut self, target: &'t Term, measure: Option<Measure>, value: Option<Figure>) -> Told<'t> {

@@ -18,7 +18,7 @@ pub use self::budget::{Budget, Lease};
 pub use self::engines::Engine;
 pub use self::explicit::Legitimate;
 pub use self::findings::{Coverage, Decision, Figure, Findings, Measured, Verdict, Witness, Worst};
-pub use self::question::{Question, premise};
+pub use self::question::Question;
 pub use crate::control::Stop;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::limits;

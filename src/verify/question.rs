@@ -1,8 +1,7 @@
 //! What a check is asked.
 
 use crate::model::{Daemon, Fairness, Measure};
-use crate::syntax::ast::Form;
-use crate::typing::{Claim, Op, Protocol, Term};
+use crate::typing::Protocol;
 
 /// What to decide about a protocol on one network. A fault in an action is always looked for.
 #[derive(Clone, Debug)]
@@ -35,13 +34,5 @@ impl Question {
     /// One claim alone, in the same model.
     pub fn only(&self, claim: usize) -> Self {
         Self { claims: vec![claim], well_defined: false, worst: Vec::new(), expected: false, ..*self }
-    }
-}
-
-/// The left of a claim's outermost `⇒`. If it never occurs, the claim holds vacuously.
-pub fn premise(claim: &Claim) -> Option<&Term> {
-    match &claim.form {
-        Form::Always(term) if term.op == Op::Implies => Some(&term.args[0]),
-        _ => None,
     }
 }

@@ -96,6 +96,6 @@ impl Mutant {
             Text { name: source.name.clone(), identity: file.to_string(), text }
         });
         let mut next = || files.next().expect("the numbers do not end");
-        Protocol::read(next(), &mut |_, _| Ok::<_, Diagnostic>(next()))
+        Protocol::read_edited(next(), &mut |_, _| Ok::<_, Diagnostic>(next()))
     }
 }

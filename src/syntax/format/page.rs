@@ -43,7 +43,9 @@ impl Page {
     }
 
     fn starts_line(&self, token: usize) -> bool {
-        !self.tokens[token].above.is_empty() || (token > 0 && self.tokens[token - 1].trailing.is_some())
+        self.tokens[token].follows_control
+            || !self.tokens[token].above.is_empty()
+            || (token > 0 && self.tokens[token - 1].trailing.is_some())
     }
 
     /// Whether there is a blank line between a node and the token before it.

@@ -155,11 +155,11 @@ fn ascii_leaves_no_other_sign_and_loses_nothing_on_the_way_back() {
 
 #[test]
 fn the_last_check_notices_any_change_but_one_of_layout_or_spelling() {
-    let old = "Protocol P Actions A :: a ∧ b --> if c then x_p := 1; y_p := ∅ // note";
+    let old = "Protocol P Actions A :: a ∧ b --> if c then x_p := 1;\ny_p := ∅ // note";
     let survives = |from, to| survival::means_the_same(&Outline::read(0, old), old, &old.replace(from, to));
     assert!(survives(" ∧ ", "\n and ") && survives("∅", "{}"));
     for (from, to) in
-        [("∧", "∨"), ("1", "2"), (" b", " d"), ("note", ""), ("∅", "{1}"), ("; ", ";\n\t\t\t\t\t\t")]
+        [("∧", "∨"), ("1", "2"), (" b", " d"), ("note", ""), ("∅", "{1}"), (";\n", ";\n\t\t\t\t\t\t")]
     {
         assert!(!survives(from, to), "{from} to {to}");
     }

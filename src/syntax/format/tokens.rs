@@ -13,6 +13,8 @@ pub struct Token {
     /// With the `/* */` comments that stand before it on its line.
     pub text: String,
     pub spaced: bool,
+    /// Whether it starts a statement that would seem to belong to an `if` or a `for` before it on its line.
+    pub follows_control: bool,
     /// Whether a blank line stands directly above it.
     pub after_blank: bool,
     /// The comments on lines of their own above it.
@@ -59,7 +61,20 @@ impl Reader<'_> {
         }
         let spaces = spaces(node);
         for (i, child) in node.children.iter().enumerate() {
+            let first_token = self.tokens.len();
             deeper(|| self.node(child, if i == 0 { spaced } else { spaces[i - 1] }));
+            if node.rule == Rule::statements && i >= 2 {
+                self.tokens[first_token].follows_control = ends_without_brace(&node.children[i - 2]);
+            }
+            // Directly after `between`, the word `and` announces the end of the stretch.
+            if (node.rule, child.rule) == (Rule::opening, Rule::and)
+                && self.text[child.span.range()] != *"and"
+            {
+                let sign = &mut self.tokens[first_token].text;
+                if let Some(comments) = sign.strip_suffix("and") {
+                    *sign = format!("{comments}/\\");
+                }
+            }
         }
     }
 
@@ -100,6 +115,14 @@ impl Reader<'_> {
         self.at = place.end;
         self.tokens.push(token);
     }
+}
+
+/// Whether a statement is an `if` or a `for` whose last body has no braces.
+fn ends_without_brace(statement: &Node) -> bool {
+    let is_control = |node: &Node| matches!(node.rule, Rule::branch | Rule::repetition);
+    let bodies =
+        std::iter::successors(Some(statement), |node| node.children.last().filter(|_| is_control(node)));
+    is_control(statement) && bodies.last().is_some_and(|body| body.rule != Rule::block)
 }
 
 /// Whether a space stands between each child of a node and the next.

@@ -6,13 +6,11 @@ use super::page::{INDENT, Page};
 use super::tokens::levels;
 use crate::syntax::deeper;
 use crate::syntax::expression::Level;
+use crate::syntax::layout::DEEPEST_INDENT;
 use crate::syntax::node::{Node, Rule};
 
 /// A break that gains fewer columns than this is not made, unless it parts conditions.
 const LEAST_GAIN: usize = 12;
-
-/// Nested expressions are indented no further, so that there is always room on the line.
-const DEEPEST: usize = 80;
 
 impl Page {
     pub fn node(&mut self, node: &Node) {
@@ -27,10 +25,10 @@ impl Page {
             Rule::block => self.block(parts, column),
             Rule::branch | Rule::repetition => self.control(parts, column),
             Rule::group | Rule::set | Rule::sequence | Rule::filter | Rule::arguments => {
-                self.fill(parts, column.min(DEEPEST) + 1);
+                self.fill(parts, column.min(DEEPEST_INDENT) + 1);
             }
             Rule::term => parts.iter().for_each(|part| self.node(part)),
-            _ => self.fill(parts, column.min(DEEPEST) + INDENT),
+            _ => self.fill(parts, column.min(DEEPEST_INDENT) + INDENT),
         });
         self.margin = margin;
     }
@@ -60,7 +58,7 @@ impl Page {
     }
 
     fn expression(&mut self, parts: &[Node]) {
-        let column = self.settle().min(DEEPEST);
+        let column = self.settle().min(DEEPEST_INDENT);
         if self.fits(parts) {
             return self.put(parts);
         }

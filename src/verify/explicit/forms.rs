@@ -16,7 +16,7 @@ use crate::machine::Binding;
 use crate::model::{Fairness, Measure};
 use crate::syntax::ast::Form;
 use crate::typing::Claim;
-use crate::verify::{Decision, Figure, Measured, Stop, Verdict, Witness, Worst, premise};
+use crate::verify::{Decision, Figure, Measured, Stop, Verdict, Witness, Worst};
 
 impl Checker<'_> {
     pub fn decide(
@@ -26,7 +26,7 @@ impl Checker<'_> {
         instance: &Evaluated,
     ) -> Result<Decision, Halt> {
         let (graph, budget) = (self.graph, self.graph.budget);
-        let Evaluated { starts, met, states, steps, bound } = instance;
+        let Evaluated { starts, met, states, steps, bound, at_terminal, stretch } = instance;
         if starts.is_empty() {
             return Ok(Decision::VACUOUS);
         }
@@ -36,20 +36,26 @@ impl Checker<'_> {
         let (mut vacuously, mut tightest, mut unreached) = (false, None, None);
         let path = match &claim.form {
             Form::Always(_) if steps.is_empty() => {
-                let occurs = premise(claim).map(|premise| self.terms.truth(premise, binding, met));
+                let occurs = claim.premise.as_ref().map(|premise| self.terms.truth(premise, binding, met));
                 vacuously = occurs.transpose()?.is_some_and(|occurs| occurs.is_empty());
                 let is_wrong = |x| !states[0].contains(x);
                 (!met.is_within(&states[0])).then(|| approach(graph, starts, met, is_wrong)).transpose()?
             }
             Form::Always(_) => {
-                if let Some(premise) = premise(claim) {
+                if let Some(premise) = &claim.premise {
                     let premise = self.terms.plan(premise, binding, met)?;
                     vacuously = find_step(graph, met, &premise, |occurs| occurs)?.is_none();
                 }
                 let mut reader = steps[0].reader(graph);
                 let wrong = find_step(graph, met, &steps[0], |holds| !holds)?;
                 let is_wrong = |explorer: &Explorer<'_>, step| Ok(!reader.holds_on(explorer, step)?);
-                wrong.map(|(x, _)| self.wrong_step(starts, x, is_wrong)).transpose()?
+                match (wrong, at_terminal) {
+                    (Some((x, _)), _) => Some(self.wrong_step(starts, x, is_wrong)?),
+                    (None, Some(right)) if !met.is_within(right) => {
+                        Some(approach(graph, starts, met, |x| !right.contains(x))?)
+                    }
+                    _ => None,
+                }
             }
             Form::Closed(_) => {
                 let inside = &states[0];
@@ -96,11 +102,10 @@ impl Checker<'_> {
                 apart.map(|(x, _)| go_to(x)).transpose()?
             }
             &Form::Between { comparison, .. } => {
-                let (opens, counted, bound) =
-                    (&steps[0], &steps[steps.len() - 1], bound.expect("it has a bound"));
-                let closes = steps.get(1).filter(|_| steps.len() == 3);
+                let bound = bound.expect("it has a bound");
+                let (opening_starts, marks) = stretch.as_ref().expect("it has stretches");
                 let judged =
-                    Between { graph, opens, closes, counted, comparison, bound }.judge(starts, met)?;
+                    Between { graph, opening_starts, marks, comparison, bound }.judge(starts, met)?;
                 vacuously = matches!(judged, Stretches::None);
                 let (count, path) = match judged {
                     Stretches::None => (None, None),

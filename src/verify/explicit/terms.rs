@@ -12,7 +12,7 @@ use super::set::Set;
 use super::steps::Step;
 use crate::machine::{Binding, Machine, Ratio};
 use crate::syntax::ast::Form;
-use crate::typing::{Claim, Op, Term, Uses};
+use crate::typing::{Claim, Marks, Op, Term, Uses};
 
 pub struct Terms<'a> {
     graph: &'a Graph<'a>,
@@ -28,10 +28,14 @@ pub struct Terms<'a> {
 pub struct Evaluated {
     pub starts: Arc<Set>,
     pub met: Arc<Set>,
-    /// The form's predicates in the order of the text. Those on steps, and all of `between`, are in `steps`.
+    /// The form's predicates in the order of the text. Those on steps are in `steps`.
     pub states: Vec<Arc<Set>>,
     pub steps: Vec<Predicate>,
     pub bound: Option<Ratio>,
+    /// Where [`Claim::at_terminal`] holds.
+    pub at_terminal: Option<Arc<Set>>,
+    /// For `between`: the starts that lie within a stretch, and the marks of steps.
+    pub stretch: Option<(Arc<Set>, Marks<Predicate>)>,
 }
 
 impl<'a> Terms<'a> {
@@ -90,7 +94,15 @@ impl<'a> Terms<'a> {
             Some(from) => self.from(from, binding)?,
             None => (graph.all.clone(), graph.all.clone()),
         };
-        let mut evaluated = Evaluated { starts, met, states: Vec::new(), steps: Vec::new(), bound: None };
+        let mut evaluated = Evaluated {
+            starts,
+            met,
+            states: Vec::new(),
+            steps: Vec::new(),
+            bound: None,
+            at_terminal: None,
+            stretch: None,
+        };
         if let Form::Attractor { target, basin } = &claim.form {
             let basin = self.truth(basin, binding, &evaluated.met)?;
             let reached = graph.reach(&basin, &graph.all)?;
@@ -100,14 +112,21 @@ impl<'a> Terms<'a> {
         for term in claim.form.predicates() {
             if !term.uses.any(Uses::STEP) {
                 evaluated.states.push(self.truth(term, binding, &evaluated.met)?);
-            }
-            if term.uses.any(Uses::STEP) || matches!(claim.form, Form::Between { .. }) {
+            } else {
                 let predicate = self.plan(term, binding, &evaluated.met)?;
                 if !predicate.plan.is_sure() {
                     find_step(graph, &evaluated.met, &predicate, |_| false)?;
                 }
                 evaluated.steps.push(predicate);
             }
+        }
+        if let Some(term) = &claim.at_terminal {
+            evaluated.at_terminal = Some(self.truth(term, binding, &evaluated.met)?);
+        }
+        if let Some(stretch) = &claim.stretch {
+            let opening_starts = self.truth(&stretch.opens_at_start, binding, &evaluated.starts)?;
+            let marks = stretch.marks.try_map(|term| self.plan(term, binding, &evaluated.met))?;
+            evaluated.stretch = Some((opening_starts, marks));
         }
         if let Form::Between { bound, .. } | Form::Worst { bound, .. } | Form::Expected { bound, .. } =
             &claim.form

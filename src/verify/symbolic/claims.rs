@@ -8,8 +8,8 @@ use super::steps::Direction::{Backwards, Forwards};
 use super::stretches::Stretches;
 use crate::machine::{Binding, Ratio};
 use crate::syntax::ast::Form;
-use crate::typing::{Claim, Term, Uses};
-use crate::verify::{Decision, Measured, Verdict, Witness, premise};
+use crate::typing::{Claim, Marks, Term, Uses};
+use crate::verify::{Decision, Measured, Verdict, Witness};
 
 /// One instance of a claim, all of whose conditions have been read without a fault.
 pub struct Instance {
@@ -18,8 +18,11 @@ pub struct Instance {
     form: Form<Set, Ratio>,
     /// Whether the condition of `always` or `infinitely often` speaks of a step.
     is_of_steps: bool,
-    /// The left of an outermost `⇒`.
+    /// Where [`Claim::premise`] and [`Claim::at_terminal`] hold.
     premise: Option<Set>,
+    at_terminal: Option<Set>,
+    /// For `between`: where a computation starts within a stretch, and the marks of steps.
+    stretch: Option<(Set, Marks<Set>)>,
 }
 
 impl<'a> Prover<'a> {
@@ -65,9 +68,15 @@ impl<'a> Prover<'a> {
         };
         let is_of_steps =
             matches!(&claim.form, Form::Always(t) | Form::InfinitelyOften(t) if t.uses.any(Uses::STEP));
-        // Its faults are those of the whole, and have been looked for.
-        let premise = premise(claim).map(|term| self.evaluator.condition(term, &binding)).transpose()?;
-        Ok(Instance { binding, scope, form, is_of_steps, premise: premise.map(|premise| premise.0) })
+        let at_terminal = claim.at_terminal.as_ref().map(|term| read(self, term)).transpose()?;
+        // The faults of these are those of the written conditions, which have been looked for.
+        let mut derived = |term| self.evaluator.condition(term, &binding).map(|(holds, _)| holds);
+        let premise = claim.premise.as_ref().map(&mut derived).transpose()?;
+        let stretch = match &claim.stretch {
+            Some(stretch) => Some((derived(&stretch.opens_at_start)?, stretch.marks.try_map(derived)?)),
+            None => None,
+        };
+        Ok(Instance { binding, scope, form, is_of_steps, premise, at_terminal, stretch })
     }
 
     pub fn decide(&mut self, instance: &Instance) -> Result<Decision> {
@@ -77,7 +86,12 @@ impl<'a> Prover<'a> {
             return Ok(Decision::VACUOUS);
         }
         let refutation = match &instance.form {
-            Form::Always(t) if *is_of_steps => self.path_through(scope, &t.not()?)?,
+            Form::Always(t) if *is_of_steps => {
+                match (self.path_through(scope, &t.not()?)?, &instance.at_terminal) {
+                    (None, Some(right)) => self.path_into(scope, &met.minus(right)?)?,
+                    (path, _) => path,
+                }
+            }
             Form::Always(p) => self.path_into(scope, &met.minus(p)?)?,
             Form::Closed(p) => self.escape(scope, &p.and(met)?)?,
             Form::Eventually(p) => self.avoiding(&scope.starts, p)?,
@@ -93,8 +107,9 @@ impl<'a> Prover<'a> {
                 None => None,
             },
             Form::Silent => self.endless(scope)?,
-            Form::Between { opens, closes, counted, comparison, bound } => {
-                let stretches = Stretches::new(self.steps, opens, closes.as_ref(), counted)?;
+            Form::Between { comparison, bound, .. } => {
+                let (opens_at_start, marks) = instance.stretch.as_ref().expect("it has stretches");
+                let stretches = Stretches::new(self.steps, scope, opens_at_start, marks)?;
                 return self.judge_stretches(scope, &stretches, *comparison, *bound);
             }
             &Form::Worst { measure, ref until, comparison, bound } => {

@@ -1,0 +1,56 @@
+//! Finds the `//` comments that Python would read as a division, such as that of `x_p // 2`.
+
+use super::node::{Node, Rule};
+use crate::diagnostic::{Diagnostic, Span};
+
+/// A comment that follows a value on its line, and whose text starts with a divisor.
+#[derive(Clone, Debug)]
+pub struct PossibleDivision {
+    /// The byte at which the value before it ends.
+    pub dividend_end: u32,
+    /// From `//` to the end of the divisor.
+    pub span: Span,
+    /// The names in the divisor. If one of them means nothing, the comment is prose.
+    pub names: Vec<String>,
+    divisor: String,
+}
+
+impl PossibleDivision {
+    pub fn refusal(&self) -> Diagnostic {
+        let divisor = &self.divisor;
+        Diagnostic::ambiguity("`//` starts a comment, and does not divide")
+            .at(self.span, "this can be read in two ways")
+            .help(format!("write `div {divisor}` to divide, or `/* {divisor} */` for a comment"))
+    }
+}
+
+/// Those that follow the tokens of an entry.
+pub fn possible_divisions(text: &str, entry: &Node) -> Vec<PossibleDivision> {
+    let ends_value = |token: &&Node| {
+        use Rule::*;
+        matches!(token.rule, integer | name | close | close_brace | close_bracket | bar | prime)
+    };
+    entry.tokens().filter(ends_value).filter_map(|token| division_after(text, token.span)).collect()
+}
+
+fn division_after(text: &str, token: Span) -> Option<PossibleDivision> {
+    let rest = text[token.end as usize..].trim_start_matches([' ', '\t']);
+    let slashes = text.len() - rest.len();
+    let comment = rest.strip_prefix("//")?;
+    let line_end = slashes + 2 + comment.find(['\n', '\r']).unwrap_or(comment.len());
+    let division = Node::parse(Rule::division, token.file, &text[..line_end], slashes + 2).ok()?;
+
+    // `// 0 or 1` lists values, and is no condition.
+    let has_name = |node: &Node| node.tokens().any(|token| token.rule == Rule::name);
+    if division.find(Rule::expression).is_some_and(|condition| !has_name(condition)) {
+        return None;
+    }
+    let divisor = division.get(Rule::divisor);
+    let names = divisor.tokens().filter(|token| token.rule == Rule::name);
+    Some(PossibleDivision {
+        dividend_end: token.end,
+        span: Span::new(token.file, slashes..divisor.span.end as usize),
+        names: names.map(|name| text[name.span.range()].to_owned()).collect(),
+        divisor: text[divisor.span.range()].to_owned(),
+    })
+}

@@ -1,0 +1,171 @@
+//! A set holds each value once. This refuses to count or draw from one as if it kept repeats.
+
+use std::collections::HashSet;
+
+use super::term::{Binary, Fold, Local, Op, Term, Unary, Uses};
+use super::typer::Typer;
+use super::types::Base;
+use crate::diagnostic::Diagnostic;
+use crate::syntax::deeper;
+
+/// The loops of a nest, and the term inside them.
+fn open_nest(mut nest: &Term) -> (Vec<(Local, &Term)>, &Term) {
+    let mut loops = Vec::new();
+    while let Op::Each(_) | Op::When = nest.op {
+        if let Op::Each(local) = nest.op {
+            loops.push((local, &nest.args[0]));
+        }
+        nest = &nest.args[1];
+    }
+    (loops, nest)
+}
+
+/// Whether the form of a term shows that it has a different value for each value of a name.
+pub fn is_injective(term: &Term, local: Local) -> bool {
+    let args = &term.args[..];
+    deeper(|| match term.op {
+        Op::Local(own) => own == local,
+        Op::Call(_) | Op::Unary(Unary::Id | Unary::Index | Unary::Negate | Unary::Left | Unary::Right) => {
+            is_injective(&args[0], local)
+        }
+        Op::Tuple | Op::Sequence => args.iter().any(|part| is_injective(part, local)),
+        Op::Binary(Binary::Port) => is_injective(&args[0], local) && !args[1].mentions(local),
+        Op::Binary(Binary::Add | Binary::Subtract) => {
+            let varying: Vec<&Term> = args.iter().filter(|operand| operand.mentions(local)).collect();
+            matches!(varying[..], [operand] if is_injective(operand, local))
+        }
+        Op::Let(_) => !args[0].mentions(local) && is_injective(&args[1], local),
+        _ => false,
+    })
+}
+
+/// The same, or `(x + k) mod K`, which turns a range of `k` without folding it.
+fn is_injective_shift(term: &Term, local: Local) -> bool {
+    match (term.op, term.args.first()) {
+        (Op::Binary(Binary::Modulo), Some(sum)) if matches!(sum.op, Op::Binary(_)) => {
+            is_injective(sum, local)
+        }
+        _ => is_injective(term, local),
+    }
+}
+
+/// The listed sets and the images from which a set takes its members.
+fn sources(set: &Term) -> Vec<&Term> {
+    let mut found = Vec::new();
+    let mut pending = vec![set];
+    while let Some(term) = pending.pop() {
+        match term.op {
+            Op::Set | Op::Fold(Fold::Image) => found.push(term),
+            Op::Call(_) | Op::Binary(Binary::Difference) => pending.push(&term.args[0]),
+            Op::Let(_) | Op::If => pending.extend(&term.args[1..]),
+            Op::Binary(Binary::Union) => pending.extend(&term.args),
+            _ => {}
+        }
+    }
+    found
+}
+
+impl Typer<'_> {
+    /// Refuses `#{P : q ∈ S}`, which is at most 2, and `#{1 : q ∈ S, P}`, which is at most 1.
+    pub fn refuse_lost_counts(&mut self, set: &Term) {
+        for source in sources(set) {
+            let of_conditions = source.ty.member().base == Base::Bool;
+            let counting = if source.op == Op::Set {
+                if !of_conditions || source.args.len() < 2 || !source.uses.any(Uses::STATE | Uses::STEP) {
+                    continue;
+                }
+                let term = |member: &Term| format!("(if {} then 1 else 0)", self.quote(member.span));
+                source.args.iter().map(term).collect::<Vec<_>>().join(" + ")
+            } else {
+                let (loops, image) = open_nest(&source.args[0]);
+                if !of_conditions && loops.iter().any(|&(local, _)| image.mentions(local)) {
+                    continue;
+                }
+                self.counting_form(source, image, of_conditions)
+            };
+            let distinct = format!("#{{v ∈ {} : true}}", self.protocol.sources.quote(source.span));
+            let message = "this counts different values, and not how often one occurs";
+            self.diagnostics.push(Diagnostic::two_readings(message, source.span, [counting, distinct]));
+        }
+    }
+
+    /// The sum that counts what an image was probably meant to.
+    fn counting_form(&self, set: &Term, image: &Term, of_conditions: bool) -> String {
+        let sources = &self.protocol.sources;
+        let (loops, _) = open_nest(&set.args[0]);
+        let written = sources.quote(image.span);
+        let name = loops.first().and_then(|(local, _)| self.protocol.locals[local.0 as usize].as_deref());
+        match (name, &loops[..]) {
+            (Some(name), [(_, members)]) if of_conditions && set.args[0].args[1].op != Op::When => {
+                format!("#{{{name} ∈ {} : {written}}}", sources.quote(members.span))
+            }
+            _ if of_conditions => format!("sum(1 : …, {written})"),
+            _ => "sum(1 : …)".to_owned(),
+        }
+    }
+
+    /// Refuses `random(S)` where `S` is written with values that may repeat.
+    pub fn refuse_lost_weights(&mut self, set: &Term) {
+        for source in sources(set) {
+            let error = match source.op {
+                Op::Set => self.repeats_in_list(source),
+                _ => self.repeats_in_image(source),
+            };
+            self.diagnostics.extend(error);
+        }
+    }
+
+    fn repeats_in_list(&self, list: &Term) -> Option<Diagnostic> {
+        let quote = |term: &Term| self.protocol.sources.quote(term.span);
+        let mut seen = HashSet::new();
+        // The members of `Bool` have no text of their own.
+        let mut written = list.args.iter().filter(|member| member.span != list.span);
+        if let Some(again) = written.find(|member| !seen.insert(quote(member))) {
+            let message = "a set holds each member once, so repeating one does not make it likelier";
+            let help = "for a biased draw write, for example, `if random(1..3) = 1 then a else b`";
+            return Some(Diagnostic::ambiguity(message).at(again.span, "repeated here").help(help));
+        }
+        // Two members are drawn alike whether or not they are equal. So are `x - 1`, `x` and `x + 1`.
+        let variables_read = |member: &Term| {
+            let mut reads = Vec::new();
+            member.walk(&mut |part| {
+                if let Op::Read(_) = part.op {
+                    reads.push(quote(part));
+                }
+            });
+            reads
+        };
+        let members: Vec<&Term> = list.args.iter().filter(|member| member.ty.base != Base::Never).collect();
+        if list.args.len() < 3
+            || members.windows(2).all(|pair| variables_read(pair[0]) == variables_read(pair[1]))
+        {
+            return None;
+        }
+        let items: Vec<String> = list.args.iter().map(quote).collect();
+        let by_place = format!("[{}][random(1..{})]", items.join(", "), items.len());
+        Some(self.lost_weights(list, by_place))
+    }
+
+    fn repeats_in_image(&self, set: &Term) -> Option<Diagnostic> {
+        let (loops, image) = open_nest(&set.args[0]);
+        if loops.iter().all(|&(local, _)| is_injective_shift(image, local)) {
+            return None;
+        }
+        let by_member = match (image.op, &loops[..], &image.args[..]) {
+            (Op::Read(variable), [(local, members)], [owner])
+                if owner.op == Op::Local(*local) && set.args[0].args[1].op != Op::When =>
+            {
+                let name = &self.protocol.variables.get(variable as usize)?.name.text;
+                format!("{name}_{{random({})}}", self.protocol.sources.quote(members.span))
+            }
+            _ => "F(random(S))".to_owned(),
+        };
+        Some(self.lost_weights(set, by_member))
+    }
+
+    fn lost_weights(&self, set: &Term, weighted: String) -> Diagnostic {
+        let uniform = format!("random({{v ∈ {} : true}})", self.protocol.sources.quote(set.span));
+        let message = "a value that occurs twice here would be no likelier to be drawn";
+        Diagnostic::two_readings(message, set.span, [weighted, uniform])
+    }
+}
