@@ -201,9 +201,8 @@ fn a_domain_past_the_limit_is_refused() {
     assert!(findings.well_defined.stop().unwrap().to_string().contains("limit of 65,536"));
 }
 
-/// In so little memory, garbage is collected many times inside each saturation.
 #[test]
-fn collecting_garbage_changes_no_answer() {
+fn little_memory_changes_no_answer() {
     for (name, network) in [("k-state-errata", "ring:6"), ("tc-errata", "ring:4")] {
         let protocol = Protocol::load(name).unwrap();
         let question = Question::of(&protocol);

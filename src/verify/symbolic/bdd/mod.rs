@@ -59,6 +59,8 @@ pub struct Diagrams {
     pinned: Vec<NodeId>,
     /// The number of nodes in use at which garbage is next collected.
     next_collection: usize,
+    /// By what factor the live nodes may grow before that.
+    slack: usize,
     /// Steps since the budget was last looked at.
     steps: u32,
     /// Operations that the budget has not yet been charged for.
@@ -74,6 +76,7 @@ impl Diagrams {
             roots: FxHashMap::default(),
             pinned: Vec::new(),
             next_collection: FIRST_COLLECTION,
+            slack: 3,
             steps: 0,
             uncharged: 0,
             budget: budget.clone(),
@@ -137,7 +140,7 @@ impl Diagrams {
         self.cache.retain(|node| live.contains(node));
         self.nodes.sweep(&live)?;
         let doubled = (2 * self.next_collection).min(GENEROUS_COLLECTION);
-        self.next_collection = self.next_collection.max(doubled).max(3 * self.nodes.in_use());
+        self.next_collection = self.next_collection.max(doubled).max(self.slack * self.nodes.in_use());
         Ok(())
     }
 

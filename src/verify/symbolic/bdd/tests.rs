@@ -86,3 +86,73 @@ fn operations_agree_with_truth_tables_across_collections() {
     }
     assert!(collections > 3, "only {collections} collections");
 }
+
+/// A random function of the variables from `top` down, which is true in about one row of `odds`.
+fn drawn(diagrams: &mut Diagrams, top: Level, odds: u64, rng: &mut Rng) -> Function {
+    let values: Vec<bool> = (0..ROWS >> top).map(|_| rng.below(odds) == 0).collect();
+    let node = diagrams.run(|diagrams| {
+        let mut nodes: Vec<NodeId> = values.iter().map(|&value| if value { FULL } else { EMPTY }).collect();
+        for level in (top..VARIABLES).rev() {
+            let parents = nodes.chunks(2).map(|pair| diagrams.nodes.make(level, pair[0], pair[1]));
+            nodes = parents.collect::<Outcome<_>>()?;
+        }
+        Ok(nodes[0])
+    });
+    function(diagrams, node.unwrap(), |row| values[row % values.len()])
+}
+
+/// Where its guard holds, the variable at its level may take either value.
+struct Flip {
+    level: Level,
+    guard: Function,
+    renaming: Renaming,
+    tag: u32,
+}
+
+impl Rules for Vec<Flip> {
+    fn top(&self, rule: usize) -> Option<Level> {
+        Some(self.get(rule)?.level)
+    }
+
+    fn stages(&self, rule: usize) -> impl Iterator<Item = StageView<'_>> {
+        [StageView { relation: self[rule].guard.node, renaming: &self[rule].renaming }].into_iter()
+    }
+
+    fn tag(&self, rule: usize) -> u32 {
+        self[rule].tag
+    }
+}
+
+#[test]
+fn saturation_agrees_with_a_search_when_garbage_is_collected_at_every_chance() {
+    for seed in 0..12 {
+        let mut diagrams = Diagrams::new(&Budget::new(Arc::default(), 100_000)).unwrap();
+        diagrams.next_collection = 0;
+        diagrams.slack = 0;
+        let mut rng = Rng::new(seed, 0);
+        let flip = |level| {
+            let tag = diagrams.new_tags(2).unwrap();
+            let guard = drawn(&mut diagrams, level, 3, &mut rng);
+            Flip { level, guard, renaming: Renaming::new(&[(level, Fate::Quantified)], tag + 1), tag }
+        };
+        let rules: Vec<Flip> = (seed as Level % 3..VARIABLES - 2).map(flip).collect();
+        let starts = drawn(&mut diagrams, 0, 20, &mut rng);
+        let walls = drawn(&mut diagrams, 0, 5, &mut rng);
+        let within = diagrams.run(|diagrams| diagrams.if_then_else(walls.node, starts.node, FULL)).unwrap();
+        let within = function(&mut diagrams, within, |row| starts.table[row] || !walls.table[row]);
+
+        let mut reached = starts.table.clone();
+        let mut open: Vec<usize> = (0..ROWS).filter(|&row| reached[row]).collect();
+        while let Some(row) = open.pop() {
+            for rule in rules.iter().filter(|rule| rule.guard.table[row]) {
+                let next = row ^ mask(rule.level);
+                if within.table[next] && !std::mem::replace(&mut reached[next], true) {
+                    open.push(next);
+                }
+            }
+        }
+        let closed = diagrams.run(|diagrams| diagrams.saturate(starts.node, within.node, &rules, 0)).unwrap();
+        assert_eq!(Vec::from_iter((0..ROWS).map(|row| diagrams.contains(closed, &assignment(row)))), reached);
+        assert_ne!(reached, starts.table);
+    }
+}
