@@ -20,6 +20,7 @@ mod report;
 mod rng;
 mod shard;
 mod simulate;
+mod study;
 mod syntax;
 mod text;
 mod trace;

@@ -93,6 +93,15 @@ pub const EDGES: usize = 50_000_000;
 /// Networks in a sweep. `all:8`, `all-orders:5` and every connected graph on 9 nodes fit.
 pub const NETWORKS: usize = 1_000_000;
 
+/// Processors up to which `all:N` and `trees:N` are tried with other identifiers and local orders.
+pub const WIDENED_PROCESSORS: u32 = 7;
+
+/// Local orders of one size of a census that are tried unasked: those of `all:4` and `trees:7`.
+pub const WIDENED_LOCAL_ORDERS: u64 = 2_000;
+
+/// Cases of one size of a census that are tried unasked: every order of the identifiers on `all:6`.
+pub const WIDENED_CASES: u64 = 200_000;
+
 /// Processors and edges in all the networks of a sweep, which are in memory together.
 pub const SWEEP_SIZE: usize = 100_000_000;
 

@@ -11,7 +11,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
+use crate::control::Stop;
 use crate::diagnostic::{Diagnostic, Error, Result};
+use crate::study::Scope;
 use crate::text::{counted, listed};
 
 const VERSION: u64 = 1;
@@ -65,6 +67,9 @@ pub struct Manifest {
     /// A digest of the program's version, the protocols and the networks.
     pub inputs: String,
     pub plan: Json,
+    /// What the reports say of their scope. The rest determines it, so it is no part of the fingerprint.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub scopes: Vec<Scope>,
 }
 
 /// FNV-1a, which is the same everywhere. It guards against accidents.
@@ -147,6 +152,13 @@ pub fn finished_lines(bytes: &[u8]) -> &[u8] {
     if is_torn { &bytes[..end] } else { bytes }
 }
 
+/// Whether a limit left something `unknown` in the result of a check. Such a job is done again when its file is
+/// resumed, and the later line replaces the earlier. What a fault leaves unknown is final.
+pub fn is_undecided(result: &Json) -> bool {
+    let by_fault = Stop::Fault.to_string();
+    result["unknown"].as_object().is_some_and(|reasons| reasons.values().any(|reason| *reason != by_fault))
+}
+
 fn unstamped(line: &str) -> Result<(Json, Stamp), String> {
     let foreign = || "it was not written by `--shard` or `--results`".to_owned();
     let mut object: Json = serde_json::from_str(line).map_err(|_| "it is not JSON".to_owned())?;
@@ -194,9 +206,12 @@ impl Results {
             } else if stamp.part.of != shard.of {
                 return mismatch(format!("they are shards {shard} and {}", stamp.part));
             }
-            if let Some((_, earlier)) =
-                self.lines.insert(stamp.job, (result.to_string(), self.files.len() - 1))
-            {
+            let own = self.files.len() - 1;
+            let is_redone = |(line, file): &(String, usize)| {
+                *file == own && serde_json::from_str(line).is_ok_and(|result| is_undecided(&result))
+            };
+            let replaced = self.lines.insert(stamp.job, (result.to_string(), own));
+            if let Some((_, earlier)) = replaced.filter(|earlier| !is_redone(earlier)) {
                 let (part, earlier) = (stamp.part, &self.files[earlier]);
                 let error = Diagnostic::error(format!(
                     "shard {part} is repeated: it is in `{earlier}` and in `{file}`"
@@ -236,6 +251,12 @@ impl Results {
                 .help("run a shard again with `--results FILE`, and it does only what that file lacks")
                 .into()),
         }
+    }
+
+    /// Forgets the results that [`is_undecided`].
+    pub fn drop_undecided(&mut self) {
+        self.lines
+            .retain(|_, (line, _)| !serde_json::from_str(line).is_ok_and(|result| is_undecided(&result)));
     }
 
     pub fn into_jobs<R: DeserializeOwned>(self) -> Result<BTreeMap<usize, R>> {

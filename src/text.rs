@@ -65,6 +65,12 @@ pub fn quoted(value: &str) -> String {
     shlex::try_quote(&printable(value)).expect("control characters are spelled out").into_owned()
 }
 
+/// A flag and its value, quoted for a shell.
+pub fn flag(name: &str, value: &str) -> String {
+    let separator = if value.starts_with('-') && value != "-" { "=" } else { " " };
+    format!("{name}{separator}{}", quoted(value))
+}
+
 /// A name as the stem of a file's, which is safe on every system: `Lemma 4.9` is `lemma-4.9`.
 pub fn file_stem(name: &str) -> String {
     let words = name.split(|c: char| !c.is_alphanumeric() && c != '.').map(|word| word.trim_matches('.'));

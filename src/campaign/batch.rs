@@ -56,6 +56,9 @@ pub struct Recovery {
 pub struct Tally {
     /// The trials that met what it speaks of.
     pub exercised: u64,
+    /// Those of them that ended before the count of a bound was complete, and so give no reading.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub unfinished: u64,
     /// Why it could not be followed through some trial.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unknown: Option<String>,
@@ -64,6 +67,10 @@ pub struct Tally {
     /// The first one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub violation: Option<Violation>,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 /// The count that came closest to a bound, or went furthest past it.
@@ -146,6 +153,7 @@ impl Reading {
 impl Tally {
     pub(super) fn add(&mut self, later: Self) {
         self.exercised += later.exercised;
+        self.unfinished += later.unfinished;
         self.unknown = self.unknown.take().or(later.unknown);
         self.reading = self.reading.take().into_iter().chain(later.reading).reduce(Reading::join);
         self.violation = self.violation.take().or(later.violation);

@@ -131,6 +131,9 @@ impl<'a> Bench<'a> {
             let place = self.audit.monitors[monitor].0;
             let tally = &mut tallies[place];
             tally.exercised = weight * u64::from(outcome.is_exercised);
+            if self.cell.claims[place].bound.is_some() && outcome.reading.is_none() {
+                tally.unfinished = tally.exercised;
+            }
             tally.reading =
                 outcome.reading.map(|reading| Reading { total: weight * reading.count, ..reading });
             let Some((steps, end)) = outcome.end else { continue };

@@ -12,6 +12,8 @@ pub struct Series {
     pub points: BTreeMap<u32, Vec<usize>>,
     /// For steps, moves and rounds: of the means, at the sizes at which every trial stabilized.
     pub fits: [Option<Fit>; 3],
+    /// Those sizes, ascending.
+    pub finished: Vec<u32>,
 }
 
 /// The name of a network's family, and its parameters after the size.
@@ -45,10 +47,13 @@ impl Series {
                 family,
                 points: BTreeMap::new(),
                 fits: [None; 3],
+                finished: Vec::new(),
             }));
             all[series].points.entry(cell.size).or_default().push(place);
         }
         for series in &mut all {
+            let points = series.curve(rows, Measure::Steps);
+            series.finished = points.filter(|(.., is_whole)| *is_whole).map(|(size, ..)| size).collect();
             series.fits = MEASURES.map(|measure| {
                 let whole = series.curve(rows, measure).filter(|point| point.2);
                 Fit::of(whole.map(|(size, distribution, _)| (size.into(), distribution.mean)))

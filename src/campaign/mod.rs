@@ -21,7 +21,7 @@ pub use self::batch::{Batch, Ending, Evidence, Found, Reading, Tally, Trial, Vio
 pub use self::bench::Bench;
 pub use self::growth::Series;
 pub use self::plan::{Bound, Cell, Claim, Plan, Precision, Search};
-pub use self::report::{Report, Row, Verdict};
+pub use self::report::{Measurement, Report, Row, Verdict};
 pub use self::statistics::{Distribution, Fit};
 pub use self::work::{Campaign, Progress};
 use crate::model::Measure;

@@ -270,8 +270,12 @@ impl Monitor {
             Rule::Bound { measure, comparison } => {
                 let (count, has_arrived) = (counts.of(measure), holds(0)?);
                 let bound = bound.map_or(0.0, Ratio::approximate);
-                let readings = outcome.reading.take().into_iter().chain([Reading { count, bound, total: 0 }]);
-                (outcome.is_exercised, outcome.reading) = (true, readings.reduce(Reading::join));
+                outcome.is_exercised = true;
+                if has_arrived {
+                    let reading = Reading { count, bound, total: 0 };
+                    outcome.reading =
+                        outcome.reading.take().into_iter().chain([reading]).reduce(Reading::join);
+                }
                 let is_stuck = is_terminal && !has_arrived;
                 if comparison.is_some_and(|comparison| is_stuck || comparison.is_exceeded_by(order_of(count)))
                 {

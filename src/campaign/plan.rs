@@ -8,6 +8,7 @@ use serde_json::{Map, Value as Json};
 use super::monitor;
 use crate::model::Measure;
 use crate::rng::{Rng, stream};
+use crate::study::Scope;
 use crate::syntax::ast::Form;
 use crate::typing::{Protocol, WELL_DEFINED};
 
@@ -50,7 +51,7 @@ pub struct Cell {
     pub size: u32,
     pub daemon: String,
     pub constants: Map<String, Json>,
-    /// What `--set` and `--ids` chose, as `K=3`.
+    /// What `--set`, `--ids` and `--input` chose, as `K=3`.
     pub settings: Vec<String>,
     /// How many processors a trial corrupts.
     pub faults: Option<u32>,
@@ -59,6 +60,9 @@ pub struct Cell {
     pub actions: Vec<String>,
     /// `well-defined` comes first.
     pub claims: Vec<Claim>,
+    /// A shard keeps it in its manifest, beside the plan. Some stored results have none.
+    #[serde(skip)]
+    pub scope: Option<Scope>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{Batch, Cell, Claim, Distribution, Ending, Evidence, MEASURES, Plan, Series, Tally, Trial};
+use super::{
+    Batch, Bound, Cell, Claim, Distribution, Ending, Evidence, MEASURES, Plan, Series, Tally, Trial,
+};
 use crate::model::Measure;
 
 pub struct Report<'a> {
@@ -20,6 +22,16 @@ pub struct Row<'a> {
     pub quantities: Vec<(&'static str, Distribution)>,
     /// Whether the precision was reached, if one was asked for.
     pub is_precise: Option<bool>,
+}
+
+/// A claimed bound beside the largest count, or for an expectation the mean.
+pub struct Measurement<'a> {
+    pub claim: &'a str,
+    pub bound: &'a Bound,
+    pub measured: f64,
+    pub claimed: f64,
+    /// The runs that were left out, since they ended before the count did.
+    pub unfinished: u64,
 }
 
 /// All that trials can say of a claim. It is never that it holds.
@@ -131,17 +143,25 @@ impl<'a> Row<'a> {
         self.batch.trials.iter().filter(|trial| trial.violated.contains(&claim)).count()
     }
 
-    /// Each bound with what was measured against it: the largest count, or for an expectation the mean.
-    pub fn bounds(&self) -> impl Iterator<Item = (&str, &super::Bound, f64, f64)> {
+    /// Each bound with what the finished runs measured against it.
+    pub fn bounds(&self) -> impl Iterator<Item = Measurement<'_>> {
         self.claims().filter_map(|(claim, tally, _)| {
             let (bound, reading) = (claim.bound.as_ref()?, tally.reading.as_ref()?);
-            let mean = (tally.exercised > 0).then(|| reading.total as f64 / tally.exercised as f64);
-            Some((
-                &*claim.name,
+            let finished = tally.exercised - tally.unfinished;
+            // Some stored results have unfinished runs in their readings, and no count of them.
+            let counts_as_trials_do =
+                bound.is_plain && self.plan.until.is_none() && self.cell.faults.is_none();
+            if counts_as_trials_do && finished > self.stabilized as u64 {
+                return None;
+            }
+            let mean = (finished > 0).then(|| reading.total as f64 / finished as f64);
+            Some(Measurement {
+                claim: &claim.name,
                 bound,
-                if bound.is_expected { mean? } else { reading.count as f64 },
-                reading.bound,
-            ))
+                measured: if bound.is_expected { mean? } else { reading.count as f64 },
+                claimed: reading.bound,
+                unfinished: tally.unfinished,
+            })
         })
     }
 }

@@ -7,14 +7,14 @@ use serde_json::{Value as Json, json};
 
 use super::checking::{self, Job};
 use super::gallery::Gallery;
-use super::setup::{self, Sweep};
 use super::terminal::{self, Output};
-use super::{Status, ledger, traces};
+use super::{Status, ledger, setup, traces};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files;
 use crate::model::{Fairness, Measure};
-use crate::report::check::{Exhibit, Report, sweep};
+use crate::report::check::{Exhibit, Omitted, Report, sweep};
 use crate::report::picture::{self, Medium};
+use crate::study::{Instance, Sweep};
 use crate::text::{counted, quoted};
 use crate::typing::Protocol;
 use crate::verify::{Question, Stop, Subject, Verdict};
@@ -78,7 +78,7 @@ enum Format {
 pub fn run(mut args: Args, out: &mut Output) -> Result<Status> {
     let uses_seed = args.setup.options.uses_seed();
     let mut ledger = args.ledger.open(&mut args.setup.options, uses_seed)?;
-    let Sweep { instances, skipped } = args.checking.limits.prepare(|| args.setup.sweep())?;
+    let Sweep { instances, skipped, .. } = args.checking.limits.prepare(|| args.setup.sweep())?;
     let questions = args.questions(&instances[0].protocol)?;
     let (jobs, pool) = (Job::all(&instances, &questions), args.setup.options.pool()?);
     let (checking, is_alone) = (&args.checking, jobs.len() == 1 && skipped == 0);
@@ -102,7 +102,7 @@ pub fn run(mut args: Args, out: &mut Output) -> Result<Status> {
     checking.limits.watch(pool.current_num_threads(), |line| {
         let digest = |job: &Job<'_>, checked| {
             let place = left[pending.element_offset(job).expect("it is one of them")];
-            let report = job.instance.report(checked, seed);
+            let report = Report::new(job.instance, checked, seed);
             let traces = || report.exhibits().map(|exhibit| (exhibit.name.clone(), exhibit.saved()));
             let saved =
                 args.save.as_ref().map(|folder| traces::save(folder, (!is_alone).then_some(place), traces()));
@@ -128,7 +128,7 @@ pub fn run(mut args: Args, out: &mut Output) -> Result<Status> {
             Ok(out.is_open())
         })
     })?;
-    let status = results.finish(skipped, out);
+    let status = results.finish(Omitted { skipped, picks_claims: !args.claim.is_empty() }, out);
     gallery.into_iter().for_each(|gallery| gallery.show(out));
     stop.inspect(|stop| checking.advise(stop));
     Ok(status)
@@ -138,7 +138,9 @@ pub fn run(mut args: Args, out: &mut Output) -> Result<Status> {
 pub fn merged(plan: &Json, all: BTreeMap<usize, Json>, is_json: bool, out: &mut Output) -> Status {
     let mut results = Results::new(Some(if is_json { Format::Json } else { Format::Text }));
     all.into_iter().for_each(|(place, result)| results.add(place, result, out));
-    results.finish(plan["skipped"].as_u64().unwrap_or(0) as usize, out)
+    let skipped = plan["skipped"].as_u64().unwrap_or(0) as usize;
+    let picks_claims = plan["flags"]["claim"].as_array().is_some_and(|claims| !claims.is_empty());
+    results.finish(Omitted { skipped, picks_claims }, out)
 }
 
 /// Prints the objects of checks in the order of their places. One that stands alone has its `text`.
@@ -173,14 +175,14 @@ impl Results {
         }
     }
 
-    fn finish(self, skipped: usize, out: &mut Output) -> Status {
+    fn finish(self, omitted: Omitted, out: &mut Output) -> Status {
         if self.format == Some(Format::Text) && !self.is_told {
-            out.print(sweep(&self.checks, skipped, out.colour));
+            out.print(sweep(&self.checks, omitted, out.colour));
         } else if !matches!(self.format, None | Some(Format::Text | Format::Json)) {
             // A picture takes the place of the verdicts.
-            terminal::aside(&sweep(&self.checks, skipped, false));
-        } else if skipped > 0 {
-            terminal::note(format!("skipped {} that `Assume` excludes", counted(skipped, "case")));
+            terminal::aside(&sweep(&self.checks, omitted, false));
+        } else if omitted.skipped > 0 {
+            terminal::note(format!("skipped {} that `Assume` excludes", counted(omitted.skipped, "case")));
         }
         out.flush();
         let under = |key| {
@@ -198,7 +200,7 @@ impl Results {
 }
 
 impl Args {
-    fn gallery(&self, instance: &setup::Instance, is_recorded: bool) -> Result<Option<Gallery<'_>>> {
+    fn gallery(&self, instance: &Instance, is_recorded: bool) -> Result<Option<Gallery<'_>>> {
         let medium = match self.format {
             Format::Text | Format::Json => return self.picture.refuse().map(|()| None),
             Format::Html => Medium::Html,

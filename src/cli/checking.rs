@@ -3,12 +3,11 @@
 use clap::ValueEnum;
 use rayon::prelude::*;
 
-use super::setup::Instance;
 use super::terminal;
 use super::watch::Limits;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::model::{Daemon, Fairness};
-use crate::report::check::Report;
+use crate::study::Instance;
 use crate::typing::{Protocol, WELL_DEFINED};
 use crate::verify::{self, Budget, Checked, Engine, Question, Stop};
 
@@ -45,14 +44,6 @@ impl<'a> Job<'a> {
     pub fn all(instances: &'a [Instance], questions: &[Question]) -> Vec<Self> {
         let own = |instance| questions.iter().cloned().map(move |question| Self { instance, question });
         instances.iter().flat_map(own).collect()
-    }
-}
-
-impl Instance {
-    /// `seed` is that from which it was drawn, if it was.
-    pub fn report(&self, checked: Checked, seed: Option<u64>) -> Report {
-        let header = self.header(checked.question.daemon, None);
-        Report { checked, header, flags: self.flags.clone(), ids: self.ids.clone(), seed }
     }
 }
 

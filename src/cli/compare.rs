@@ -1,18 +1,19 @@
 //! `attractor compare`
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 
 use rayon::prelude::*;
 
-use super::Status;
 use super::checking::{self, Format, Job};
-use super::setup::{self, Instance};
 use super::terminal::{self, Output};
-use crate::diagnostic::{Diagnostic, Result};
+use super::{Status, setup};
+use crate::diagnostic::Result;
 use crate::model::Measure;
+use crate::report::check::Report;
 use crate::report::comparison::{Compared, Moves, json, text};
-use crate::verify::{self, Checked, Question};
+use crate::study::{Flags, Instance, Pairs};
+use crate::text::quoted;
+use crate::verify::{self, Checked, Question, Verdict};
 use crate::workbench::Twins;
 
 #[derive(clap::Args)]
@@ -42,7 +43,8 @@ const CHECKED: u64 = 1 << 26;
 
 pub fn run(args: Args, out: &mut Output) -> Result<Status> {
     let checking = &args.checking;
-    let pairs = checking.limits.prepare(|| args.pairs())?;
+    let Pairs { pairs, exclusion, notes } = checking.limits.prepare(|| args.pairs())?;
+    notes.iter().for_each(terminal::note);
     let pool = args.options.pool()?;
     let [first, second] = pairs[0].each_ref().map(|instance| checking.questions(&instance.protocol, &[]));
     let questions: Vec<[Question; 2]> = first?.into_iter().zip(second?).map(Into::into).collect();
@@ -60,9 +62,9 @@ pub fn run(args: Args, out: &mut Output) -> Result<Status> {
             } else {
                 names
             };
-            out.print(text(names, &compared, out.colour));
+            out.print(text(names, &compared, exclusion, out.colour));
         }
-        Format::Json => compared.iter().for_each(|compared| out.line(json(compared))),
+        Format::Json => compared.iter().for_each(|compared| out.line(json(compared, exclusion))),
     }
     out.flush();
     if compared.iter().any(|case| case.checks.is_none()) {
@@ -70,53 +72,21 @@ pub fn run(args: Args, out: &mut Output) -> Result<Status> {
             "where there are more than 2²⁶ configurations, the claims are left to `attractor check`",
         );
     }
-    let stop = compared
-        .iter()
-        .find_map(|case| if let Moves::Unknown(stop) = &case.moves { Some(stop) } else { None });
-    Ok(match stop {
-        _ if compared.iter().any(|case| matches!(case.moves, Moves::Differ(_) | Moves::OtherVariables)) => {
-            Status::Fails
-        }
-        Some(_) => Status::Undecided,
-        None => Status::Done,
+    Ok(if compared.iter().any(Compared::differs) {
+        Status::Fails
+    } else if compared.iter().any(Compared::is_undecided) {
+        Status::Undecided
+    } else {
+        Status::Done
     })
 }
 
 impl Args {
-    /// The instances that both protocols allow, from the smallest. `--set` goes to each that has the constant.
-    fn pairs(&self) -> Result<Vec<[Instance; 2]>> {
-        let (mut protocols, networks) =
-            ([setup::load(&self.first)?, setup::load(&self.second)?], self.options.networks()?);
-        // Both meet every order of the identifiers, if either needs to.
-        let uses_ids = protocols.iter().any(|protocol| protocol.uses_ids);
-        protocols.iter_mut().for_each(|protocol| protocol.uses_ids = uses_ids);
-        let has = |side: usize, name: &str| protocols[side].constants().any(|constant| constant == name);
-        let sweep = |side: usize, path| {
-            let mut options = self.options.clone();
-            options.set.retain(|(name, _)| has(side, name) || !has(1 - side, name));
-            options.sweep(path, &protocols[side], &networks).map(|sweep| sweep.instances)
-        };
-        let key = |instance: &Instance| {
-            let shared = instance.set.iter().filter(|(name, _)| has(0, name) && has(1, name));
-            (instance.network.title().to_owned(), instance.ids.clone(), shared.cloned().collect::<Vec<_>>())
-        };
-        let mut others = HashMap::<_, Vec<Instance>>::new();
-        sweep(1, &self.second)?
-            .into_iter()
-            .for_each(|other| others.entry(key(&other)).or_default().push(other));
-        let mut pairs = Vec::new();
-        for own in sweep(0, &self.first)? {
-            pairs.extend(
-                others.get(&key(&own)).into_iter().flatten().map(|other| [own.clone(), other.clone()]),
-            );
-        }
-        pairs.sort_by_key(|[own, _]| (own.network.size(), own.network.edges()));
-        if pairs.is_empty() {
-            return Err(Diagnostic::error("no network suits both protocols")
-                .help("see their `Assume`")
-                .into());
-        }
-        Ok(pairs)
+    fn pairs(&self) -> Result<Pairs> {
+        let protocols = [setup::load(&self.first)?, setup::load(&self.second)?];
+        let files = [self.first.to_string_lossy(), self.second.to_string_lossy()];
+        let networks = self.options.networks()?;
+        self.options.request(&networks).pairs([&files[0], &files[1]], protocols.each_ref())
     }
 
     fn compare(&self, pair: &[Instance; 2], questions: &[Question; 2]) -> Result<Compared> {
@@ -138,9 +108,53 @@ impl Args {
             }
             self.checking.check(&Job { instance, question })
         };
-        let figures = |side| check(side).map(|checked| pair[side].report(checked, None).figures());
-        let checks = if is_small { Some([figures(0)?, figures(1)?]) } else { None };
-        let network = pair[0].network.title().to_owned();
-        Ok(Compared { network, moves: moves.unwrap_or_else(Moves::Unknown), agreement, checks })
+        let report = |side: usize| check(side).map(|checked| Report::new(&pair[side], checked, None));
+        let reports = if is_small { Some([report(0)?, report(1)?]) } else { None };
+        let scope = |side: usize| pair[side].scope.asking(&pair[side].protocol, |_| is_small);
+        let (differing, undecided) = reports.as_ref().map(shared_claims).unwrap_or_default();
+        Ok(Compared {
+            network: pair[0].network.title().to_owned(),
+            processors: pair[0].network.size(),
+            command: command(pair, questions),
+            scopes: [scope(0), scope(1)],
+            moves: moves.unwrap_or_else(Moves::Unknown),
+            agreement,
+            differing,
+            undecided,
+            checks: reports.map(|reports| reports.each_ref().map(Report::figures)),
+        })
     }
+}
+
+/// Of the claims that both have: those that hold for one and fail for the other, and those that a limit left open.
+fn shared_claims([first, second]: &[Report; 2]) -> (Vec<String>, Vec<String>) {
+    let is_open = |verdict: &Verdict| verdict.stop().is_some_and(|stop| *stop != verify::Stop::Fault);
+    let (mut differing, mut undecided) = (Vec::new(), Vec::new());
+    for (_, name, own) in first.checked.verdicts() {
+        let Some((.., other)) = second.checked.verdicts().find(|(_, other, _)| *other == name) else {
+            continue;
+        };
+        if is_open(own) || is_open(other) {
+            undecided.push(name.to_owned());
+        } else if own.word() != other.word() {
+            differing.push(name.to_owned());
+        }
+    }
+    (differing, undecided)
+}
+
+/// The command that compares the two in this case alone.
+fn command([first, second]: &[Instance; 2], questions: &[Question; 2]) -> String {
+    let mut set = first.flags.set.clone();
+    set.extend(second.flags.set.iter().filter(|setting| !first.flags.set.contains(setting)).cloned());
+    let flags = Flags { set, ..first.flags.clone() };
+    let mut command = format!("attractor compare {} {} {flags}", quoted(&first.file), quoted(&second.file));
+    let assumed = [first.protocol.assumed, second.protocol.assumed];
+    if questions.iter().zip(assumed).any(|(question, assumed)| question.daemon != assumed.daemon) {
+        command += &format!(" --daemon {}", questions[0].daemon);
+    }
+    if questions.iter().zip(assumed).any(|(question, assumed)| question.fairness != assumed.fairness) {
+        command += &format!(" --fairness {}", questions[0].fairness);
+    }
+    command
 }

@@ -10,11 +10,12 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
-use super::setup::{self, Instance};
+use super::setup;
 use super::terminal::{self, Output};
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::limits;
 use crate::shard::{self, Manifest, Results, Shard, Stamp};
+use crate::study::Instance;
 use crate::text::{counted, grouped};
 
 #[derive(clap::Args)]
@@ -76,11 +77,11 @@ pub fn manifest<'a>(
 ) -> Manifest {
     let each = instances.map(|instance| {
         let texts = instance.protocol.sources.texts().flat_map(str::lines).map(str::to_owned);
-        shard::digest(texts.chain([instance.flags.clone(), instance.network.to_json().to_string()]))
+        shard::digest(texts.chain([instance.arguments(), instance.network.to_json().to_string()]))
     });
     let inputs = shard::digest(each.chain([env!("CARGO_PKG_VERSION").to_owned()]));
     let format = format.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default();
-    Manifest { command: command.to_owned(), jobs, seed, format, inputs, plan }
+    Manifest { command: command.to_owned(), jobs, seed, format, inputs, plan, scopes: Vec::new() }
 }
 
 impl Args {
@@ -139,10 +140,15 @@ impl Ledger {
             if let Some(how) = saved.difference(manifest).or(other_shard) {
                 let error =
                     Diagnostic::error(format!("`{}` has the results of other work: {how}", path.display()));
-                return Err(error.help("repeat the command that wrote it, or name another file").into());
+                let mut error = error.help("repeat the command that wrote it, or name another file");
+                if saved.command == "check" && saved.jobs < manifest.jobs {
+                    error = error.help("if it has one case for each graph, add `--ids given --order given`");
+                }
+                return Err(error.into());
             }
         }
         self.stamp = manifest.map(|manifest| Stamp::new(shard, manifest));
+        self.saved.drop_undecided();
         let done: BTreeMap<usize, R> = std::mem::take(&mut self.saved).into_jobs()?;
         let left: Vec<usize> = shard.jobs(jobs).filter(|job| !done.contains_key(job)).collect();
         if !done.is_empty() {

@@ -36,7 +36,11 @@ pub fn run(mut args: Args, out: &mut Output) -> Result<Status> {
         "stats" => {
             let plan = serde_json::from_value(manifest.plan.clone()).ok();
             let plan = plan.filter(|plan: &Plan| !plan.cells.is_empty() && plan.jobs() == manifest.jobs);
-            presentation.present(&plan.ok_or_else(unreadable)?, results.into_jobs()?, out)
+            let mut plan = plan.ok_or_else(unreadable)?;
+            for (cell, scope) in plan.cells.iter_mut().zip(&manifest.scopes) {
+                cell.scope = Some(scope.clone());
+            }
+            presentation.present(&plan, results.into_jobs()?, out)
         }
         "check" if presentation.writes_files() || presentation.format == Some(Format::Csv) => {
             let error = Diagnostic::error("these are results of `check`, which has no plot and no CSV");

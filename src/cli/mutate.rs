@@ -1,16 +1,19 @@
 //! `attractor mutate`
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::Status;
 use super::checking::{self, Format, Job};
-use super::setup::{self, Instance};
 use super::terminal::{self, Output};
+use super::{Status, setup};
 use crate::diagnostic::{Diagnostic, Error, Result};
-use crate::report::mutation::{Fate, json, text};
+use crate::machine::Machine;
+use crate::report::mutation::{Extent, Fate, json, text};
+use crate::study::{Instance, Sweep};
 use crate::text::listed;
+use crate::typing::Protocol;
 use crate::verify::{Breach, Checked, Question, Stop, Verdict};
 use crate::workbench::{Mutant, Twins, mutants};
 
@@ -35,71 +38,107 @@ pub struct Args {
 }
 
 pub fn run(args: Args, out: &mut Output) -> Result<Status> {
-    let mut instances = args.checking.limits.prepare(|| args.setup.sweep())?.instances;
+    let Sweep { mut instances, skipped, .. } = args.checking.limits.prepare(|| args.setup.sweep())?;
     let pool = args.setup.options.pool()?;
     instances.sort_by_key(|instance| (instance.network.size(), instance.network.edges()));
     let (protocol, checking) = (instances[0].protocol.clone(), &args.checking);
     let (questions, mutants) = (checking.questions(&protocol, &args.claim)?, mutants(&protocol));
     let fates = checking.limits.watch(pool.current_num_threads(), |line| {
-        let mut jobs = Vec::new();
-        let digest = |job: &Job<'_>, checked| {
-            Ok((job.instance.clone(), what_holds(&checked)?, checked.stops().next().cloned()))
-        };
-        checking.sweep(&pool, &Job::all(&instances, &questions), digest, |job| {
-            jobs.push(job);
+        let mut baselines = Vec::new();
+        let digest = |job: &Job<'_>, checked| Baseline::new(job.instance, &checked);
+        checking.sweep(&pool, &Job::all(&instances, &questions), digest, |baseline| {
+            baselines.push(baseline);
             Ok(true)
         })?;
-        let is_lost = |claim: &&usize| jobs.iter().any(|job| !job.1.claims.contains(claim));
-        let lost: Vec<_> =
-            questions[0].claims.iter().filter(is_lost).map(|&claim| &protocol.claims[claim].name).collect();
-        if !lost.is_empty() {
-            let names = listed(lost.iter().map(|name| format!("\"{name}\"")), "and");
-            let is_hopeless = |job: &(_, Question, Option<Stop>)| job.1.claims.is_empty() && job.2.is_none();
-            if jobs.iter().all(is_hopeless) {
-                let error = Diagnostic::error(format!("no claim holds before anything is dropped: {names}"));
-                return Err(error.help("`attractor check` shows why").into());
-            }
-            let note = format!("a claim cannot notice where it does not hold to begin with: {names}");
-            line.suspend(|| terminal::note(note));
-        }
+        let notes = notes_on_lost_claims(&protocol, &baselines)?;
+        line.suspend(|| notes.iter().for_each(terminal::note));
         let fate = |mutant| {
             line.inc(1);
             line.set_prefix(format!("{} of {} mutants; ", line.position(), mutants.len()));
-            args.fate(mutant, &jobs)
+            args.fate(mutant, &baselines)
         };
         pool.install(|| mutants.par_iter().with_max_len(1).map(fate).collect::<Result<Vec<_>>>())
     })?;
     let results: Vec<_> = mutants.iter().zip(&fates).collect();
+    let extent = Extent::new(&instances, &questions[0], skipped);
     match args.format {
-        Format::Text => out.print(text(&protocol, instances.len(), &results, out.colour)),
-        Format::Json => results.iter().for_each(|(mutant, fate)| out.line(json(mutant, fate))),
+        Format::Text => out.print(text(&protocol, &extent, &results, out.colour)),
+        Format::Json => results.iter().for_each(|(mutant, fate)| out.line(json(mutant, fate, &extent))),
     }
     let stop = fates.iter().find_map(|fate| if let Fate::Unknown(stop) = fate { Some(stop) } else { None });
     out.flush();
     Ok(stop.inspect(|stop| checking.advise(stop)).map_or(Status::Done, |_| Status::Undecided))
 }
 
-/// The claims that hold before anything is dropped. Only those can notice.
-fn what_holds(checked: &Checked) -> Result<Question> {
-    if let Some(witness) = checked.findings.well_defined.witness() {
-        let fault = witness.fault.as_ref().expect("it fails by a fault");
-        let error: Error = checked.machine.explain(fault, Some(&witness.trace.initial));
-        return Err(error.helped("mend this first: the protocol has this fault before anything is dropped"));
+/// The verdicts in one case before anything is dropped.
+struct Baseline {
+    instance: Instance,
+    /// The claims that hold. Only those can notice.
+    holding: Question,
+    failing: Vec<usize>,
+    undecided: Vec<usize>,
+    /// Why something was not decided.
+    stop: Option<Stop>,
+}
+
+impl Baseline {
+    fn new(instance: &Instance, checked: &Checked) -> Result<Self> {
+        if let Some(witness) = checked.findings.well_defined.witness() {
+            let fault = witness.fault.as_ref().expect("it fails by a fault");
+            let error: Error = checked.machine.explain(fault, Some(&witness.trace.initial));
+            return Err(
+                error.helped("mend this first: the protocol has this fault before anything is dropped")
+            );
+        }
+        let mut baseline = Self {
+            instance: instance.clone(),
+            holding: Question { claims: Vec::new(), ..checked.question.clone() },
+            failing: Vec::new(),
+            undecided: Vec::new(),
+            stop: checked.stops().next().cloned(),
+        };
+        for (&claim, decision) in &checked.findings.claims {
+            match decision.verdict {
+                Verdict::Holds { .. } => baseline.holding.claims.push(claim),
+                Verdict::Fails(_) => baseline.failing.push(claim),
+                Verdict::Unknown(_) => baseline.undecided.push(claim),
+            }
+        }
+        Ok(baseline)
     }
-    let mut question = checked.question.clone();
-    question.claims.retain(|claim| matches!(checked.findings.claims[claim].verdict, Verdict::Holds { .. }));
-    Ok(question)
+}
+
+/// Names the claims that cannot notice everywhere. It is an error if every claim fails in every case.
+fn notes_on_lost_claims(protocol: &Protocol, baselines: &[Baseline]) -> Result<Vec<String>> {
+    let names = |claims: fn(&Baseline) -> &Vec<usize>| {
+        let claims: BTreeSet<usize> = baselines.iter().flat_map(claims).copied().collect();
+        listed(claims.into_iter().map(|claim| format!("\"{}\"", protocol.claims[claim].name)), "and")
+    };
+    let failing = names(|baseline| &baseline.failing);
+    let undecided = names(|baseline| &baseline.undecided);
+    let mut notes = Vec::new();
+    if !failing.is_empty() {
+        if baselines.iter().all(|baseline| baseline.holding.claims.is_empty() && baseline.stop.is_none()) {
+            let error = Diagnostic::error(format!("no claim holds before anything is dropped: {failing}"));
+            return Err(error.help("`attractor check` shows why").into());
+        }
+        notes.push(format!("a claim cannot notice where it does not hold to begin with: {failing}"));
+    }
+    if !undecided.is_empty() {
+        notes.push(format!("a claim cannot notice where it is undecided to begin with: {undecided}"));
+    }
+    Ok(notes)
 }
 
 impl Args {
-    /// `jobs` go from the smallest network, each with why a claim of the original was not decided there.
-    fn fate(&self, mutant: &Mutant, jobs: &[(Instance, Question, Option<Stop>)]) -> Result<Fate> {
-        let protocol = match mutant.of(&jobs[0].0.protocol) {
+    /// `baselines` go from the smallest network.
+    fn fate(&self, mutant: &Mutant, baselines: &[Baseline]) -> Result<Fate> {
+        let protocol = match mutant.of(&baselines[0].instance.protocol) {
             Ok(protocol) => Arc::new(protocol),
             Err(error) => return Ok(Fate::Refused(error.diagnostics[0].message.clone())),
         };
-        let (mut stop, mut moves_differ) = (None, false);
-        for (original, question, undecided) in jobs {
+        let (mut stop, mut moves_differ) = (None, Some(false));
+        for Baseline { instance: original, holding: question, stop: undecided, .. } in baselines {
             let protocol = match original.set.is_empty() {
                 true => protocol.clone(),
                 false => Arc::new(protocol.with_constants("--set", &original.set)?),
@@ -119,17 +158,25 @@ impl Args {
                 return Ok(Fate::Noticed {
                     claim,
                     network,
-                    flags: instance.flags,
+                    flags: instance.arguments(),
                     kind: breach.kind,
                     reason: breach.reason,
                 });
             }
             stop = stop.or(checked.stops().next().cloned()).or(undecided.clone());
-            moves_differ = moves_differ || {
-                let twins = Twins::new([original.bind()?, machine]).ok().flatten();
-                twins.is_none_or(|mut twins| !matches!(twins.difference(&self.checking.budget()), Ok(None)))
-            };
+            if moves_differ != Some(true) {
+                match self.moves_differ([original.bind()?, machine]) {
+                    Ok(true) => moves_differ = Some(true),
+                    Ok(false) => {}
+                    Err(_) => moves_differ = None,
+                }
+            }
         }
         Ok(stop.map_or(Fate::Unnoticed { moves_differ }, Fate::Unknown))
+    }
+
+    fn moves_differ(&self, machines: [Machine; 2]) -> Result<bool, Stop> {
+        let Some(mut twins) = Twins::new(machines)? else { return Ok(true) };
+        Ok(twins.difference(&self.checking.budget())?.is_some())
     }
 }

@@ -5,7 +5,8 @@ use std::fmt;
 use super::terminal;
 use crate::diagnostic::Result;
 use crate::network::{Disconnected, Format, Loader, Network};
-pub use crate::text::quoted;
+use crate::study::LocalOrders;
+use crate::text::flag;
 
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "Networks")]
@@ -32,8 +33,8 @@ pub struct Options {
     root: Option<String>,
 
     /// The local orders: `given`, `shuffle` to draw them from the seed, or `shuffle@SEED`
-    #[arg(long, value_parser = Order::parse, default_value_t, hide_default_value = true)]
-    order: Order,
+    #[arg(long, value_parser = Order::parse)]
+    order: Option<Order>,
 
     /// Keep only the largest component of a graph that is not connected
     #[arg(long)]
@@ -94,7 +95,7 @@ impl Args {
             root: options.root.as_deref(),
             disconnected: if options.largest_component { Disconnected::KeepLargest } else { disconnected },
             seed,
-            shuffle: options.order.seed(seed),
+            shuffle: options.order.unwrap_or_default().seed(seed),
             notes: Vec::new(),
         };
         let networks = loader.load(&self.graphs);
@@ -106,9 +107,18 @@ impl Args {
         networks
     }
 
+    /// What `--order` holds fixed, if it was given.
+    pub fn local_orders(&self) -> Option<LocalOrders> {
+        self.options.order.map(|order| match order {
+            Order::Given => LocalOrders::Given,
+            Order::Shuffled(_) => LocalOrders::Shuffled,
+        })
+    }
+
     /// Whether another seed would give other networks.
     pub fn uses_seed(&self) -> bool {
-        self.options.order == Order::Shuffled(None) || self.graphs.iter().any(|text| Network::uses_seed(text))
+        self.options.order == Some(Order::Shuffled(None))
+            || self.graphs.iter().any(|text| Network::uses_seed(text))
     }
 
     /// The flags, quoted for a shell, that give this one of the networks again under any `--seed`.
@@ -123,17 +133,11 @@ impl Args {
                 .map(|format| flag("--graph-format", &format.name())),
         );
         flags.extend(options.root.as_ref().map(|root| flag("--root", root)));
-        let shuffle = options.order.seed(seed).filter(|_| !network.is_spelled());
+        let shuffle = options.order.unwrap_or_default().seed(seed).filter(|_| !network.is_spelled());
         flags.extend(shuffle.map(|seed| format!("--order {}", Order::Shuffled(Some(seed)))));
         flags.extend(options.largest_component.then(|| "--largest-component".to_owned()));
         flags.join(" ")
     }
-}
-
-/// A flag and its value, quoted for a shell.
-pub fn flag(name: &str, value: &str) -> String {
-    let separator = if value.starts_with('-') && value != "-" { "=" } else { " " };
-    format!("{name}{separator}{}", quoted(value))
 }
 
 #[cfg(test)]

@@ -6,12 +6,10 @@ use std::sync::Mutex;
 use clap::{ValueEnum, value_parser};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::networks::flag;
 use super::run::text_or_file;
-use super::setup::{self, Instance};
 use super::terminal::{self, Output};
 use super::watch::Limits;
-use super::{Status, ledger, presentation};
+use super::{Status, ledger, presentation, setup};
 use crate::campaign::{Batch, Bench, Campaign, Cell, Claim, Plan, Precision, Progress, Search};
 use crate::control::{Control, Stop};
 use crate::diagnostic::{Diagnostic, Result};
@@ -19,7 +17,8 @@ use crate::limits;
 use crate::model::{Daemon, Fairness, Measure};
 use crate::shard;
 use crate::simulate::{Request, Strategy};
-use crate::text::{counted, grouped};
+use crate::study::{Instance, SweepRequest, within_sweep};
+use crate::text::{counted, flag, grouped};
 use crate::typing::{Protocol, WELL_DEFINED};
 
 #[derive(clap::Args)]
@@ -129,13 +128,12 @@ pub fn run(mut args: Args, out: &mut Output) -> Result<Status> {
     let (done, left) = ledger.begin::<Batch>(plan.jobs(), || {
         let (format, mut all) = (args.presentation.format.unwrap_or_default(), serde_json::json!(plan));
         all["init"] = shard::digest(init.iter().flat_map(|(_, text)| text.lines())).into();
-        ledger::manifest(
-            "stats",
-            (plan.jobs(), Some(plan.seed)),
-            format,
-            sources.iter().map(|source| &source.0),
-            all,
-        )
+        let instances = sources.iter().map(|source| &source.0);
+        let manifest = ledger::manifest("stats", (plan.jobs(), Some(plan.seed)), format, instances, all);
+        shard::Manifest {
+            scopes: plan.cells.iter().filter_map(|cell| cell.scope.clone()).collect(),
+            ..manifest
+        }
     })?;
 
     let (control, pool) = (&args.limits.control, args.options.pool()?);
@@ -222,7 +220,9 @@ impl Args {
             options
                 .set
                 .retain(|(name, _)| has(protocol, name) || !protocols.iter().any(|other| has(other, name)));
-            let sweep = options.sweep(path, protocol, &networks)?;
+            // Trials sample, so a census stays the list of its graphs.
+            let request = SweepRequest { widens_census: false, ..options.request(&networks) };
+            let sweep = setup::sweep(&request, path, protocol)?;
             if sweep.skipped > 0 {
                 terminal::note(format!(
                     "skipped {} that the `Assume` of {} excludes",
@@ -263,6 +263,9 @@ impl Args {
         let ids = instance.ids.as_ref().filter(|_| options.sweeps_ids());
         let ids =
             ids.map(|ids| format!("ids={}", ids.iter().map(i64::to_string).collect::<Vec<_>>().join(",")));
+        let is_asked = |name: &str| {
+            !self.no_claims && (self.claim.is_empty() || self.claim.iter().any(|asked| asked == name))
+        };
         let cell = Cell {
             protocol: name.to_owned(),
             network: network.title().to_owned(),
@@ -273,19 +276,18 @@ impl Args {
                 .into_iter()
                 .map(|(name, value)| (name.to_owned(), machine.json(value)))
                 .collect(),
-            settings: set.chain(ids).collect(),
+            settings: set.chain(ids).chain(instance.inputs.iter().cloned()).collect(),
             faults: None,
             command: String::new(),
             actions: protocol.labels.clone(),
-            claims: Claim::list(protocol, |name| {
-                !self.no_claims && (self.claim.is_empty() || self.claim.iter().any(|asked| asked == name))
-            }),
+            claims: Claim::list(protocol, is_asked),
+            scope: Some(instance.scope.asking(protocol, |name| name == WELL_DEFINED || is_asked(name))),
         };
         let own = Strategy::Random(protocol.assumed.daemon);
         let strategies =
             self.daemon.iter().flat_map(|daemons| &daemons.0).chain(self.daemon.is_empty().then_some(&own));
         for strategy in strategies {
-            let mut words = vec![format!("attractor run {}", instance.flags)];
+            let mut words = vec![format!("attractor run {}", instance.arguments())];
             words.extend((*strategy != own).then(|| flag("--daemon", &strategy.to_string())));
             words.extend(self.init.as_ref().map(|init| flag("--init", init)));
             for faults in self.faults.iter().copied().map(Some).chain(self.faults.is_empty().then_some(None))
@@ -295,7 +297,7 @@ impl Args {
                 cells.push(((instance.clone(), strategy.clone()), cell));
             }
         }
-        setup::within_sweep(cells.len(), 0)
+        within_sweep(cells.len(), 0)
     }
 
     fn check_claims(&self, protocols: &[Protocol]) -> Result<()> {

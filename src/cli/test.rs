@@ -8,10 +8,11 @@ use rayon::prelude::*;
 use super::Status;
 use super::terminal::Output;
 use crate::diagnostic::{Diagnostic, Error, Result};
+use crate::report::pinned;
 use crate::report::snapshot::difference;
 use crate::report::table::Tone;
 use crate::text::{counted, printable};
-use crate::workbench::{Case, read_cases};
+use crate::workbench::{Case, Snapshot, read_cases};
 use crate::{files, limits};
 
 #[derive(clap::Args)]
@@ -40,9 +41,6 @@ pub struct Args {
     #[arg(long, value_name = "TEXT")]
     only: Option<String>,
 }
-
-/// The first line of a snapshot, with the version of its format.
-const FIRST_LINE: &str = "# attractor snapshot 1\n";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Outcome {
@@ -129,38 +127,69 @@ fn try_case(case: &Case, snapshots: &Path, accept: bool, colour: bool) -> Result
     let line = |word, tone: Tone| {
         format!("  {} {}\n", tone.paint(&format!("{word:8}"), colour), printable(&case.name))
     };
-    let now = match printed(case, snapshots.parent().unwrap_or(Path::new("")))? {
+    let folder = snapshots.parent().unwrap_or(Path::new(""));
+    let now = match snapshot_of(case, &case.arguments, folder)? {
         Ok(now) => now,
-        Err(message) => {
-            let message: String = message.lines().map(|line| format!("    {line}\n")).collect();
-            return Ok((Outcome::Broken, line("broken", Tone::Bad) + &message));
-        }
+        Err(message) => return Ok((Outcome::Broken, line("broken", Tone::Bad) + &indented(message.lines()))),
     };
     let path = snapshots.join(&case.file);
-    let pinned = path.exists().then(|| files::read(&path, limits::SNAPSHOT_BYTES)).transpose()?;
-    // Editors and git change the ends of lines.
-    let tidy = |text: &str| {
-        text.trim_end().lines().map(|line| line.trim_end().to_owned() + "\n").collect::<String>()
+    let stored = path.exists().then(|| files::read(&path, limits::SNAPSHOT_BYTES)).transpose()?;
+    let stored = stored.map(|file| Snapshot::read(&file));
+    let caveats = if case.prints_verdicts() { indented(pinned::caveats(&now.text)) } else { String::new() };
+    if stored.as_ref().is_some_and(|stored| is_same(case, stored, &now)) {
+        return Ok((Outcome::Passed, line("ok", Tone::Good) + &caveats));
+    }
+    if accept {
+        files::make_folder(snapshots)?;
+        files::write(&path, &now.written())?;
+        return Ok((Outcome::Accepted, line("accepted", Tone::Good) + &caveats));
+    }
+    let Some(stored) = stored else {
+        return Ok((Outcome::Failed, line("new", Tone::Bad) + "    it has no snapshot yet\n"));
     };
-    Ok(match pinned.as_deref().map(tidy) {
-        Some(pinned) if pinned == tidy(&now) => (Outcome::Passed, line("ok", Tone::Good)),
-        _ if accept => {
-            files::make_folder(snapshots)?;
-            files::write(&path, &now)?;
-            (Outcome::Accepted, line("accepted", Tone::Good))
-        }
-        Some(pinned) => {
-            (Outcome::Failed, line("differs", Tone::Bad) + &difference(&pinned, &tidy(&now), colour))
-        }
-        None => (Outcome::Failed, line("new", Tone::Bad) + "    it has no snapshot yet\n"),
-    })
+    let [stored, now] = match (stored.version, now.version) {
+        (1, 2) => in_version_1(case, folder, &stored, now)?,
+        _ => [stored, now],
+    };
+    if is_same(case, &stored, &now) {
+        return Ok((Outcome::Passed, line("ok", Tone::Good) + &caveats));
+    }
+    Ok((Outcome::Failed, line("differs", Tone::Bad) + &difference(&stored.written(), &now.written(), colour)))
 }
 
-/// What a case prints, as its snapshot. Wrong input and an undecided check give a message instead.
-fn printed(case: &Case, folder: &Path) -> Result<Result<String, String>> {
+fn indented<'a>(lines: impl Iterator<Item = &'a str>) -> String {
+    lines.map(|line| format!("    {line}\n")).collect()
+}
+
+/// The widths of a check's columns may follow cells that its snapshot leaves out.
+fn is_same(case: &Case, stored: &Snapshot, now: &Snapshot) -> bool {
+    let has_same_text =
+        if case.prints_verdicts() { pinned::agree(&stored.text, &now.text) } else { stored.text == now.text };
+    has_same_text && stored.version == now.version && stored.fails == now.fails
+}
+
+/// A check's snapshot of version 1 and its report now, each cut down to what the other can be held against.
+///
+/// Such a snapshot has one case for each graph of a census, so those cases are checked again for the comparison.
+/// The exit status is that of the whole sweep, so that a claim which fails in another case is not missed.
+fn in_version_1(case: &Case, folder: &Path, stored: &Snapshot, now: Snapshot) -> Result<[Snapshot; 2]> {
+    let stored = stored.with_text(&pinned::without_engine(&stored.text));
+    let mut text = now.text;
+    if stored.fails == now.fails
+        && pinned::varies_cases(&text)
+        && let Ok(narrow) = snapshot_of(case, &case.with_one_case_a_graph(), folder)?
+    {
+        text = narrow.text;
+    }
+    let now = Snapshot::new(1, &pinned::as_version_1(&text, &stored.text), now.fails);
+    Ok([stored, now])
+}
+
+/// What a case prints with these arguments. Wrong input and an undecided check give a message instead.
+fn snapshot_of(case: &Case, arguments: &[String], folder: &Path) -> Result<Result<Snapshot, String>> {
     let start = |program| {
         let mut command = Command::new(program);
-        command.args(&case.arguments).current_dir(Path::new(".").join(folder)).stdin(Stdio::null()).output()
+        command.args(arguments).current_dir(Path::new(".").join(folder)).stdin(Stdio::null()).output()
     };
     let output = std::env::current_exe().and_then(start);
     let output =
@@ -170,8 +199,11 @@ fn printed(case: &Case, folder: &Path) -> Result<Result<String, String>> {
         _ if stdout.len() + stderr.len() >= limits::SNAPSHOT_BYTES / 2 => {
             Err("it prints too much for a snapshot: shorten it by `--steps`, or add `--quiet`".to_owned())
         }
-        Some(0) => Ok(format!("{FIRST_LINE}{stdout}")),
-        Some(1) => Ok(format!("{FIRST_LINE}{stdout}{stderr}# exit status 1\n")),
+        Some(status @ (0 | 1)) if case.prints_verdicts() && !stdout.is_empty() => {
+            Ok(Snapshot::new(2, &pinned::without_engine(&stdout), status == 1))
+        }
+        Some(0) => Ok(Snapshot::new(1, &stdout, false)),
+        Some(1) => Ok(Snapshot::new(1, &format!("{stdout}{stderr}"), true)),
         _ => Err(format!("{stdout}{stderr}")),
     })
 }

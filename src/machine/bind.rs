@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::heap::Heap;
 use super::layout::single_cells;
 use super::listing::PRELOADED;
-use super::{Fault, Machine, Value};
+use super::{Fault, IdentifierSet, Machine, Value};
 use crate::bytecode::Program;
 use crate::diagnostic::{Cause, Diagnostic, Error, Result};
 use crate::model::Topology;
@@ -25,6 +25,22 @@ impl Machine {
         if let Some(error) = wrong_shape(&protocol, &network) {
             return Ok(Err(Unsuited(protocol.error(error))));
         }
+        match IdentifierSet::of(&protocol, &network) {
+            Ok(None) => Self::bind(protocol, network),
+            Ok(Some(set)) => {
+                let network = set.label(&protocol, network)?;
+                Self::bind(protocol, network)
+            }
+            // The set need not make sense on a network that a `require` excludes.
+            Err(error) => match Self::bind(protocol, network) {
+                Ok(Err(unsuited)) => Ok(Err(unsuited)),
+                _ => Err(error),
+            },
+        }
+    }
+
+    /// A machine that knows the network's given names, and nothing of the protocol yet.
+    pub(super) fn unbound(protocol: Arc<Protocol>, network: Arc<Network>) -> Result<Self> {
         let mut machine = Self {
             layout: Arc::default(),
             inputs: Vec::new(),
@@ -38,14 +54,19 @@ impl Machine {
             control: Arc::default(),
             mover: Default::default(),
             reads: None,
-            protocol: protocol.clone(),
+            protocol,
             network,
         };
-        machine.check_ids()?;
         for given in PRELOADED {
             let value = machine.given(given).map_err(|fault| machine.refusal(&fault))?;
             machine.program.preload(Op::Given(given), value);
         }
+        Ok(machine)
+    }
+
+    fn bind(protocol: Arc<Protocol>, network: Arc<Network>) -> Result<Result<Self, Unsuited>> {
+        let mut machine = Self::unbound(protocol.clone(), network)?;
+        machine.check_ids()?;
         for requirement in &protocol.requirements {
             machine.fix_up_to(requirement.after)?;
             let condition = &requirement.condition;
@@ -62,7 +83,7 @@ impl Machine {
         Ok(Ok(machine))
     }
 
-    fn fix_up_to(&mut self, end: usize) -> Result<()> {
+    pub(super) fn fix_up_to(&mut self, end: usize) -> Result<()> {
         let protocol = self.protocol.clone();
         for (place, fixed) in protocol.fixed.iter().enumerate().take(end).skip(self.inputs.len()) {
             let mut input = Arc::default();

@@ -20,7 +20,21 @@ pub struct Input {
 impl Machine {
     /// A sentence for each input that a graph file seems meant to give, and does not give everywhere.
     pub fn gaps_in_inputs(&self) -> impl Iterator<Item = &str> {
-        self.inputs.iter().filter_map(|input| input.gap.as_deref())
+        let is_from_file = self.network.is_from_file();
+        self.inputs.iter().filter_map(|input| input.gap.as_deref()).filter(move |_| is_from_file)
+    }
+
+    /// The values of an input in a few words. `None` if the protocol has no such input, or it has no values.
+    pub fn describe_input(&self, name: &str) -> Option<String> {
+        let mut named =
+            self.protocol.fixed.iter().zip(&self.inputs).filter(|(fixed, _)| fixed.name.text == name);
+        let (fixed, input) = named.rfind(|(fixed, _)| !fixed.parameters.is_empty())?;
+        let first = *input.values.first()?;
+        if input.values.iter().any(|&value| !self.heap.equal(value, first)) {
+            return Some("as given".to_owned());
+        }
+        let place = if fixed.parameters.len() == 2 { "on every link" } else { "at every processor" };
+        Some(format!("{} {place}", self.show(first)))
     }
 
     #[inline]

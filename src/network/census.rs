@@ -2,7 +2,7 @@
 
 use super::adjacency::{Adjacency, UNREACHED};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Census {
     /// Connected rooted graphs.
     Graphs,

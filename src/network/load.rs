@@ -95,7 +95,8 @@ impl Loader<'_> {
                 networks
             }
             Spec::Census(census, sizes) => {
-                sizes.into_iter().flat_map(|n| census.list(n)).map(Network::spelled).collect()
+                let listed = |adjacency| Network { census: Some(census), ..Network::spelled(adjacency) };
+                sizes.into_iter().flat_map(|n| census.list(n)).map(listed).collect()
             }
             Spec::Spelled(adjacency) => vec![Network::spelled(adjacency)],
             Spec::File if text != "-" && matches!(Path::new(text).try_exists(), Ok(false)) => {

@@ -12,6 +12,7 @@ mod load;
 mod names;
 mod random;
 mod read;
+mod relabel;
 mod saved;
 mod shape;
 mod spec;
@@ -49,6 +50,8 @@ pub struct Network {
     turns_upwards: bool,
     /// Every processor is known to have the same eccentricity.
     is_symmetric: bool,
+    /// The census that listed it, in which it stands for all its renamings.
+    census: Option<census::Census>,
     derived: Derived,
 }
 
@@ -80,6 +83,7 @@ impl Network {
             ids: None,
             turns_upwards: false,
             is_symmetric: false,
+            census: None,
             derived: Derived::default(),
         }
     }

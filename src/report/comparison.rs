@@ -2,17 +2,27 @@
 
 use serde_json::{Value as Json, json};
 
-use super::check::keys;
+use super::check::{ALMOST_SURELY, keys};
+use super::scope::{self, Case};
 use super::table::{Cell, Tone, table};
-use crate::text::{counted, grouped, printable};
+use crate::study::{Exclusion, Scope};
+use crate::text::{counted, grouped, listed, printable};
 use crate::verify::Stop;
 use crate::workbench::{Agreement, Difference};
 
 /// Two protocols on one network.
 pub struct Compared {
     pub network: String,
+    pub processors: u32,
+    /// The command for this case alone.
+    pub command: String,
+    pub scopes: [Scope; 2],
     pub moves: Moves,
     pub agreement: Option<Agreement>,
+    /// The claims that both have, and on which their verdicts differ.
+    pub differing: Vec<String>,
+    /// The claims that both have, and that a limit left undecided for one.
+    pub undecided: Vec<String>,
     /// The objects of their checks, unless the network is too large.
     pub checks: Option<[Json; 2]>,
 }
@@ -24,7 +34,17 @@ pub enum Moves {
     Unknown(Stop),
 }
 
-pub fn json(compared: &Compared) -> Json {
+impl Compared {
+    pub fn differs(&self) -> bool {
+        matches!(self.moves, Moves::Differ(_) | Moves::OtherVariables) || !self.differing.is_empty()
+    }
+
+    pub fn is_undecided(&self) -> bool {
+        matches!(self.moves, Moves::Unknown(_)) || !self.undecided.is_empty()
+    }
+}
+
+pub fn json(compared: &Compared, exclusion: Exclusion) -> Json {
     let (word, difference) = match &compared.moves {
         Moves::Same => ("same", None),
         Moves::Differ(difference) => ("differ", Some(difference)),
@@ -42,11 +62,15 @@ pub fn json(compared: &Compared) -> Json {
         "same_legitimate": compared.agreement.map(|agreement| agreement.same_configurations),
         "same_moves_when_legitimate": compared.agreement.map(|agreement| agreement.same_moves),
         "checks": compared.checks,
+        "different_verdicts": compared.differing,
+        "scopes": compared.scopes,
+        "excluded": exclusion,
+        "command": compared.command,
     })
 }
 
 /// `cases` go from the smallest network.
-pub fn text(names: [&str; 2], cases: &[Compared], colour: bool) -> String {
+pub fn text(names: [&str; 2], cases: &[Compared], exclusion: Exclusion, colour: bool) -> String {
     let names = names.map(printable);
     let place = if let [only] = cases {
         format!("on {}", only.network)
@@ -54,9 +78,18 @@ pub fn text(names: [&str; 2], cases: &[Compared], colour: bool) -> String {
         format!("in {}", counted(cases.len(), "case"))
     };
     let title = format!("{} and {} {}", names[0], names[1], printable(&place));
-    let mut parts =
-        vec![Tone::Heading.paint(&title, colour) + "\n", moves([&names[0], &names[1]], cases, colour)];
+    let scopes: Vec<Case<'_>> = cases
+        .iter()
+        .flat_map(|case| case.scopes.iter().map(|scope| Case { scope, processors: case.processors.into() }))
+        .collect();
+    let mut heading = vec![Tone::Heading.paint(&title, colour)];
+    for (name, scope) in names.iter().zip(&cases[0].scopes) {
+        heading.extend(scope::changes(scope).map(|changes| format!("{name} {changes}.")));
+    }
+    heading.extend(scope::held_fixed(&scopes));
+    let mut parts = vec![heading.join("\n") + "\n", moves([&names[0], &names[1]], cases, colour)];
     parts.extend(agreement(cases));
+    parts.extend(verdicts(cases, colour));
     let sides = [0, 1]
         .map(|side| cases.iter().filter_map(|case| Some(&case.checks.as_ref()?[side])).collect::<Vec<_>>());
     if !sides[0].is_empty() {
@@ -83,7 +116,51 @@ pub fn text(names: [&str; 2], cases: &[Compared], colour: bool) -> String {
         }
         parts.push(table(&rows, colour));
     }
+    let mut closing = omissions(cases, exclusion);
+    if cases.len() > 1 {
+        closing.extend(scope::closing(&scopes));
+        if let Some(case) = cases.iter().find(|case| case.differs()) {
+            closing.push(format!("To see the smallest case that differs:\n  {}", printable(&case.command)));
+        }
+    }
+    if !closing.is_empty() {
+        parts.push(closing.join("\n") + "\n");
+    }
     parts.join("\n")
+}
+
+/// The sentence that names the claims on which the two differ.
+fn verdicts(cases: &[Compared], colour: bool) -> Option<String> {
+    let mut names: Vec<&str> = Vec::new();
+    for name in cases.iter().flat_map(|case| &case.differing) {
+        if !names.contains(&name.as_str()) {
+            names.push(name);
+        }
+    }
+    let quoted = listed(names.iter().map(|name| format!("\"{}\"", printable(name))), "and");
+    (!names.is_empty())
+        .then(|| Tone::Bad.paint(&format!("Their verdicts differ on {quoted}."), colour) + "\n")
+}
+
+/// The networks and cases that were named, and on which the two were not compared, or not in full.
+fn omissions(cases: &[Compared], exclusion: Exclusion) -> Vec<String> {
+    let mut lines = Vec::new();
+    if exclusion.skipped_networks > 0 {
+        let (skipped, all) = (grouped(exclusion.skipped_networks), counted(exclusion.networks, "network"));
+        lines.push(format!("Skipped, as the `Assume` of one of them excludes them: {skipped} of {all}."));
+    } else if exclusion.skipped_cases > 0 {
+        let skipped = counted(exclusion.skipped_cases, "case");
+        lines.push(format!("Skipped, as the `Assume` of one of them excludes them: {skipped}."));
+    }
+    let unchecked = cases.iter().filter(|case| case.checks.is_none()).count();
+    if unchecked > 0 {
+        lines.push(format!(
+            "No claim was asked in {} of {}.",
+            grouped(unchecked),
+            counted(cases.len(), "case")
+        ));
+    }
+    lines
 }
 
 fn moves(names: [&str; 2], cases: &[Compared], colour: bool) -> String {
@@ -164,11 +241,17 @@ fn largest<'a>(values: impl Iterator<Item = &'a Json>) -> Cell {
 }
 
 fn verdict(checks: &[&Json], claim: &str) -> Cell {
+    let is_almost_sure = |check: &&Json| {
+        check["with_probability_1"].as_array().is_some_and(|names| names.contains(&claim.into()))
+    };
     let count = |word| checks.iter().filter(|check| check["claims"][claim] == word).count();
     match ["fails", "unknown", "holds"].map(|word| (word, count(word))).into_iter().find(|found| found.1 > 0)
     {
         Some((word, count)) if count < checks.len() => {
             Cell::new(format!("{word} in {count}"), Tone::of_verdict(word))
+        }
+        Some(("holds", _)) if checks.iter().any(is_almost_sure) => {
+            Cell::new(format!("holds {ALMOST_SURELY}"), Tone::Good)
         }
         Some((word, _)) => Cell::new(word, Tone::of_verdict(word)),
         None => Cell::plain("-"),

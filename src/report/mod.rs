@@ -5,6 +5,8 @@ pub mod comparison;
 pub mod latex;
 pub mod mutation;
 pub mod picture;
+pub mod pinned;
+pub mod scope;
 pub mod snapshot;
 pub mod stats;
 pub mod table;

@@ -202,7 +202,6 @@ impl Protocol {
     }
 
     /// What the files of its chain did to the entries that they inherited.
-    #[allow(dead_code)]
     pub(crate) fn changes(&self) -> Changes {
         let mut changes = Changes::default();
         for entry in &self.document.replaced {

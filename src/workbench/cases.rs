@@ -33,6 +33,26 @@ pub struct Case {
     pub arguments: Vec<String>,
 }
 
+impl Case {
+    /// The value that the case gives to a flag.
+    fn value_of(&self, flag: &str) -> Option<&str> {
+        let mut words = self.arguments.iter().map(String::as_str);
+        let joined = words.clone().find_map(|word| word.strip_prefix(flag)?.strip_prefix('='));
+        joined.or_else(|| words.find(|&word| word == flag).and_then(|_| words.next()))
+    }
+
+    /// Whether it prints the report of a check, and no trace or picture.
+    pub fn prints_verdicts(&self) -> bool {
+        self.arguments[0] == "check" && matches!(self.value_of("--format"), None | Some("text" | "json"))
+    }
+
+    /// Its arguments, with the flags that keep a census to one case for each graph.
+    pub fn with_one_case_a_graph(&self) -> Vec<String> {
+        let open = ["--ids", "--order"].into_iter().filter(|flag| self.value_of(flag).is_none());
+        self.arguments.iter().cloned().chain(open.map(|flag| format!("{flag}=given"))).collect()
+    }
+}
+
 pub fn read_cases(name: &str, text: &str) -> Result<Vec<Case>> {
     let mut sources = Sources::default();
     sources.add(name, text);

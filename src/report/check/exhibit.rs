@@ -139,7 +139,7 @@ impl<'a> Exhibit<'a> {
             Ok(())
         });
         let (flags, start, schedule) =
-            (&self.report.flags, quoted(&start), quoted(steps.join(" ").trim_start()));
+            (self.report.instance.arguments(), quoted(&start), quoted(steps.join(" ").trim_start()));
         let daemon =
             if daemon == protocol.assumed.daemon { String::new() } else { format!(" --daemon {daemon}") };
         let command = format!("attractor run {flags}{daemon} --init {start} --schedule {schedule}");

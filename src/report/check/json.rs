@@ -3,6 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use super::{Exhibit, Report, worst_name};
+use crate::report::scope;
 use crate::verify::{Checked, Figure, Stop, Subject, Verdict, Worst};
 
 /// The value of the key `check`.
@@ -70,12 +71,31 @@ impl Report {
                 object["more_overlaps"] = true.into();
             }
         }
-        for (key, value) in [("ids", json!(self.ids)), ("seed", json!(self.seed))] {
+        for (key, value) in [("ids", json!(self.instance.ids)), ("seed", json!(self.seed))] {
             if !value.is_null() {
                 object[key] = value;
             }
         }
+        self.add_scope(&mut object);
         object
+    }
+
+    /// Adds the keys that say what the verdicts are about.
+    fn add_scope(&self, check: &mut Json) {
+        let instance = &self.instance;
+        if !instance.inputs.is_empty() {
+            check["inputs"] = json!(instance.inputs);
+        }
+        if let Some(graph) = &instance.graph {
+            check["graph"] = json!(graph);
+            check["set"] = object(instance.flags.set.iter().map(|(name, value)| (name, json!(value))));
+        }
+        scope::add_keys(check, &self.scope);
+        let verdicts = self.checked.verdicts();
+        let almost_surely =
+            verdicts.filter(|&(subject, _, verdict)| self.holds_almost_surely(subject, verdict));
+        check["with_probability_1"] = almost_surely.map(|(_, name, _)| name).collect();
+        check["all_legitimate"] = self.is_all_legitimate().into();
     }
 
     /// The labels of the actions that are never enabled, each with its line where another action shares it.

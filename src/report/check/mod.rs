@@ -2,28 +2,63 @@
 
 mod exhibit;
 mod json;
+mod rows;
 mod single;
 mod sweep;
 
 pub use self::exhibit::Exhibit;
-pub use self::sweep::{keys, sweep};
+pub use self::sweep::{Omitted, keys, sweep};
+use crate::study::{Instance, Scope};
+use crate::syntax::ast::Form;
 use crate::trace::Header;
-use crate::verify::{Checked, Subject};
+use crate::verify::{Checked, Subject, Verdict};
+
+/// The remark on a claim that some computations, of probability 0 together, may break.
+pub const ALMOST_SURELY: &str = "with probability 1";
+
+/// How the remark starts that `Legitimate` rules nothing out.
+pub const ALL_LEGITIMATE: &str = "Every configuration is legitimate";
 
 /// A check, with what it takes to name it and to repeat it.
 pub struct Report {
     pub checked: Checked,
+    pub instance: Instance,
+    pub scope: Scope,
     /// For its traces.
     pub header: Header,
-    /// The protocol, the network, the constants and the identifiers, as a command line gives them.
-    pub flags: String,
-    /// The identifiers, if they are not the network's own.
-    pub ids: Option<Vec<i64>>,
     /// The seed, if the network or the identifiers were drawn.
     pub seed: Option<u64>,
 }
 
 impl Report {
+    pub fn new(instance: &Instance, checked: Checked, seed: Option<u64>) -> Self {
+        let header = instance.header(checked.question.daemon, None);
+        let scope = instance.scope.answering(&instance.protocol, &checked.question);
+        Self { checked, instance: instance.clone(), scope, header, seed }
+    }
+
+    /// Whether a claim holds of almost all computations of a randomized protocol, and perhaps not of all.
+    fn holds_almost_surely(&self, subject: Subject, verdict: &Verdict) -> bool {
+        let protocol = &self.checked.machine.protocol;
+        let (Subject::Claim(claim), Verdict::Holds { vacuously: false }) = (subject, verdict) else {
+            return false;
+        };
+        let is_liveness = matches!(
+            protocol.claims[claim].form,
+            Form::Eventually(_)
+                | Form::EventuallyAlways(_)
+                | Form::Attractor { .. }
+                | Form::InfinitelyOften(_)
+                | Form::LeadsTo(..)
+                | Form::Silent
+        );
+        is_liveness && protocol.is_randomized()
+    }
+
+    fn is_all_legitimate(&self) -> bool {
+        self.checked.findings.legitimate.as_ref() == Some(&self.checked.configurations)
+    }
+
     /// Each counterexample, and then each computation that attains a worst case.
     pub fn exhibits(&self) -> impl Iterator<Item = Exhibit<'_>> {
         let refuted = self.checked.verdicts().filter_map(|(subject, name, verdict)| {
@@ -49,7 +84,7 @@ impl Report {
             (question.fairness != assumed.fairness).then(|| format!(" --fairness {}", question.fairness));
         format!(
             "attractor check {}{}{}",
-            self.flags,
+            self.instance.arguments(),
             daemon.unwrap_or_default(),
             fairness.unwrap_or_default()
         )

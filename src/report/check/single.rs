@@ -1,8 +1,9 @@
 //! One check in full: the verdicts, what was never exercised, and each counterexample.
 
-use super::{Exhibit, Report, worst_name};
+use super::{ALL_LEGITIMATE, ALMOST_SURELY, Exhibit, Report, worst_name};
 use crate::machine::Value;
 use crate::model::Fairness;
+use crate::report::scope::{self, Case};
 use crate::report::table::{Cell, Tone, table};
 use crate::text::{counted, grouped, listed, printable};
 use crate::verify::{Checked, Stop, Subject, Verdict};
@@ -16,9 +17,14 @@ const OVERLAPS: usize = 3;
 impl Report {
     /// Everything but the witnesses.
     pub fn summary(&self, colour: bool) -> String {
-        let mut text = format!("{}\n{}\n\n", Tone::Heading.paint(&self.title(), colour), self.sizes());
-        text += &table(&self.rows(), colour);
-        let remarks = [self.idle_actions(), self.overlaps()].concat();
+        let mut heading = vec![Tone::Heading.paint(&self.title(), colour), self.sizes()];
+        let processors = self.checked.machine.size().into();
+        heading.extend(scope::heading(&[Case { scope: &self.scope, processors }]));
+        let mut text = format!("{}\n\n{}", heading.join("\n"), table(&self.rows(), colour));
+        let mut remarks = [self.idle_actions(), self.overlaps()].concat();
+        if self.is_all_legitimate() {
+            remarks.insert(0, format!("{ALL_LEGITIMATE}, so closure and convergence say nothing."));
+        }
         if !remarks.is_empty() {
             text += &format!("\n{}\n", remarks.join("\n"));
         }
@@ -28,7 +34,8 @@ impl Report {
     fn title(&self) -> String {
         let Checked { machine, question, .. } = &self.checked;
         let mut parts = vec![crate::trace::title(machine)];
-        parts.extend(self.ids.as_ref().map(|ids| format!("identifiers {}", listed(ids, "and"))));
+        parts.extend(self.instance.ids.as_ref().map(|ids| format!("identifiers {}", listed(ids, "and"))));
+        parts.extend(self.instance.inputs.iter().map(|input| printable(input).into_owned()));
         parts.push(format!("{} daemon", question.daemon));
         parts.push(super::fairness_words(question.fairness.word()));
         parts.extend(self.seed.map(|seed| format!("seed {seed}")));
@@ -63,6 +70,7 @@ impl Report {
                     Some(Cell::new("vacuously: its premise never occurs", Tone::Doubtful))
                 }
                 Verdict::Unknown(stop) => Some(why(stop)),
+                _ if self.holds_almost_surely(subject, verdict) => Some(Cell::plain(ALMOST_SURELY)),
                 _ => measured.map(Cell::plain),
             };
             let word = Cell::new(verdict.word(), Tone::of_verdict(verdict.word()));

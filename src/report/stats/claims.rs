@@ -2,7 +2,7 @@
 
 use super::tables::{Page, titles};
 use super::{Facet, short};
-use crate::campaign::{Row, Tally, Verdict, Violation};
+use crate::campaign::{Measurement, Row, Tally, Verdict, Violation};
 use crate::report::table::{Cell, Tone};
 use crate::text::{counted, grouped, listed, printable};
 
@@ -89,11 +89,13 @@ impl Summary<'_> {
 
 fn bounds(page: &mut Page<'_>) {
     let lines = page.report.rows.iter().flat_map(|row| row.bounds().map(move |bound| (row, bound)));
-    let lines = lines.map(|(row, (name, bound, measured, value))| {
+    let lines = lines.map(|(row, Measurement { claim, bound, measured, claimed: value, unfinished })| {
         let what = format!("{} {}", if bound.is_expected { "mean" } else { "max" }, bound.measure);
         let share = if value > 0.0 { format!("{:.0}%", 100.0 * measured / value) } else { String::new() };
         let numbers = [short(measured), format!("{} {}", bound.sign, short(value)), share].map(Cell::number);
-        page.line(row, [name, &what].map(Cell::plain).into_iter().chain(numbers))
+        let remark = (unfinished > 0)
+            .then(|| Cell::new(format!("without {}", counted(unfinished, "unfinished run")), Tone::Doubtful));
+        page.line(row, [claim, &what].map(Cell::plain).into_iter().chain(numbers).chain(remark))
     });
     let headings = page.headings(titles(&["claim", "", "measured", "claimed", "share"], 2));
     page.section("Bounds", headings, lines.collect());

@@ -2,7 +2,8 @@
 
 use serde_json::{Map, Value as Json, json};
 
-use crate::campaign::{Distribution, Fit, MEASURES, Report, Row, Series, Violation};
+use crate::campaign::{Distribution, Fit, MEASURES, Measurement, Report, Row, Series, Violation};
+use crate::report::scope;
 
 /// The value of the key `stats`.
 const VERSION: u64 = 1;
@@ -49,11 +50,11 @@ fn row(row: &Row<'_>) -> Json {
     let shortfalls = row.shortfalls().map(|(ending, trials, first)| {
         (ending.word().to_owned(), json!({"trials": trials, "command": row.command(first)}))
     });
-    let bounds = row.bounds().map(|(name, bound, measured, value)| {
+    let bounds = row.bounds().map(|Measurement { claim, bound, measured, claimed, unfinished }| {
         let (key, measure) = (if bound.is_expected { "mean" } else { "max" }, bound.measure);
         (
-            name.to_owned(),
-            json!({"measure": measure, key: number(measured), "sign": bound.sign, "bound": number(value)}),
+            claim.to_owned(),
+            json!({"measure": measure, key: number(measured), "sign": bound.sign, "bound": number(claimed), "unfinished": unfinished}),
         )
     });
     let violations = row.claims().enumerate().filter_map(|(place, (claim, tally, _))| {
@@ -76,6 +77,9 @@ fn row(row: &Row<'_>) -> Json {
         object[key] = value;
     }
     add_search(row, &mut object);
+    if let Some(scope) = &cell.scope {
+        scope::add_keys(&mut object, scope);
+    }
     object
 }
 
@@ -115,7 +119,7 @@ fn violation(violation: &Violation, trials: usize) -> Json {
 }
 
 fn growth(series: &Series) -> Json {
-    let mut object = json!({"family": series.family, "sizes": series.points.len()});
+    let mut object = json!({"family": series.family, "sizes": series.finished.len(), "n": series.finished});
     for (measure, fit) in MEASURES.into_iter().zip(series.fits) {
         object[measure.word()] =
             fit.map(|Fit { exponent, margin }| json!({"exponent": exponent, "margin": margin})).into();

@@ -140,7 +140,7 @@ fn growth(
     for claim in first.cell.claims.iter().filter(|claim| claim.bound.as_ref().filter(is_comparable).is_some())
     {
         add(format!("the bound \"{}\"", claim.name), &|row| {
-            row.bounds().find(|bound| bound.0 == claim.name).map(|bound| bound.3)
+            row.bounds().find(|bound| bound.claim == claim.name).map(|bound| bound.claimed)
         });
     }
     if report.plan.search.as_ref().is_some_and(|search| search.measure == measure) {

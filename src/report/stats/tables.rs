@@ -1,7 +1,8 @@
 //! The report for a terminal.
 
 use super::{Facet, claims, decimal, short};
-use crate::campaign::{Distribution, Ending, Fit, Report, Row};
+use crate::campaign::{self, Distribution, Ending, Fit, Report, Row};
+use crate::report::scope::{self, Case};
 use crate::report::table::{Cell, Tone, table};
 use crate::text::{counted, grouped, listed, printable};
 
@@ -23,7 +24,8 @@ pub fn text(report: &Report<'_>, colour: bool) -> String {
     });
     words.push(format!("seed {}", plan.seed));
     words.retain(|word| !word.is_empty());
-    let text = Tone::Heading.paint(&printable(&words.join(", ")), colour) + "\n";
+    let mut text = Tone::Heading.paint(&printable(&words.join(", ")), colour) + "\n";
+    text.extend(scope_lines(&plan.cells).into_iter().map(|line| line + "\n"));
     let mut page = Page { report, facets, colour, text };
     page.distributions();
     page.actions();
@@ -33,6 +35,22 @@ pub fn text(report: &Report<'_>, colour: bool) -> String {
     page.growth();
     claims::write(&mut page);
     page.text
+}
+
+/// What each protocol's cases hold fixed, and which of its claims were asked.
+fn scope_lines(cells: &[campaign::Cell]) -> Vec<String> {
+    let protocols: Vec<_> = cells.chunk_by(|a, b| a.protocol == b.protocol).collect();
+    let mut lines = Vec::new();
+    for cells in &protocols {
+        let cases: Vec<Case<'_>> = cells
+            .iter()
+            .filter_map(|cell| Some(Case { scope: cell.scope.as_ref()?, processors: cell.size.into() }))
+            .collect();
+        let name =
+            if protocols.len() > 1 { format!("{}. ", printable(&cells[0].protocol)) } else { String::new() };
+        lines.extend(scope::heading(&cases).into_iter().map(|line| format!("{name}{line}")));
+    }
+    lines
 }
 
 /// Headings, of which those after the first `plain` stand over numbers.
@@ -152,19 +170,27 @@ impl Page<'_> {
     fn growth(&mut self) {
         let Report { rows, series, .. } = self.report;
         let lines = series.iter().filter(|series| series.grows()).map(|series| {
-            let [first, last] =
-                [series.rows().next(), series.rows().last()].map(|place| rows[place.unwrap_or(0)].cell);
+            let first = rows[series.rows().next().unwrap_or(0)].cell;
             let facets = self
                 .facets
                 .iter()
                 .map(|&facet| if facet == Facet::Network { series.family.clone() } else { facet.of(first) });
-            let sizes = listed([first.size, last.size].map(grouped), "to");
+            let sizes = match series.finished[..] {
+                [] => "-".to_owned(),
+                [only] => grouped(only),
+                [least, .., most] => listed([least, most].map(grouped), "to"),
+            };
+            let unfinished = series.points.len() - series.finished.len();
+            let remark = (unfinished > 0).then(|| {
+                let sizes = counted(unfinished, "size");
+                Cell::new(format!("without {sizes} at which some trials did not stabilize"), Tone::Doubtful)
+            });
             let fits = series.fits.map(|fit| match fit {
                 Some(Fit { exponent, margin: Some(margin) }) => format!("{exponent:.2} ± {margin:.2}"),
                 Some(Fit { exponent, .. }) => format!("{exponent:.2}"),
                 None => "-".to_owned(),
             });
-            facets.chain([sizes]).map(Cell::plain).chain(fits.map(Cell::number)).collect()
+            facets.chain([sizes]).map(Cell::plain).chain(fits.map(Cell::number)).chain(remark).collect()
         });
         let headings = self.headings(titles(&["n", "steps", "moves", "rounds"], 1));
         self.section("Growth: the exponent e of the fit mean ≈ c · n^e", headings, lines.collect());

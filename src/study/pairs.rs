@@ -1,0 +1,111 @@
+//! The cases on which two protocols are compared.
+
+use std::collections::BTreeSet;
+
+use super::settings::{self, Variant};
+use super::{Instance, Observed, Settings, Sweep, SweepRequest};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::machine::IdentifierSet;
+use crate::typing::Protocol;
+
+pub struct Pairs {
+    /// The cases that suit both, from the smallest network. There is at least one.
+    pub pairs: Vec<[Instance; 2]>,
+    pub exclusion: Exclusion,
+    pub notes: Vec<String>,
+}
+
+/// What the `Assume` of one protocol or the other keeps out of a comparison.
+#[derive(Clone, Copy, Debug, Default, serde::Serialize)]
+pub struct Exclusion {
+    /// The networks that were named.
+    pub networks: usize,
+    /// Those of them on which there is no case.
+    pub skipped_networks: usize,
+    pub skipped_cases: usize,
+}
+
+impl SweepRequest<'_> {
+    /// Both protocols meet all that either can see. `--set` goes to each that has the constant.
+    pub fn pairs(&self, files: [&str; 2], protocols: [&Protocol; 2]) -> Result<Pairs> {
+        // The cases are those of the leader, so it is the one that says where identifiers come from.
+        let leader = usize::from(protocols[0].identifiers.is_none() && protocols[1].identifiers.is_some());
+        let follower = 1 - leader;
+        let follower_set = self.settings_for(protocols[follower], protocols[leader]);
+        let variants = settings::variants(protocols[follower], &follower_set)?;
+        let mut observed = Observed::default();
+        for variant in &variants {
+            observed.include(Observed::of(&variant.protocol));
+        }
+        let request = Self { set: self.settings_for(protocols[leader], protocols[follower]), ..self.clone() };
+        let Sweep { instances, skipped, mut notes } =
+            request.sweep_beside(files[leader], protocols[leader], observed.clone())?;
+        super::within_sweep(instances.len().saturating_mul(variants.len()), 0)?;
+
+        let mut pairs = Vec::new();
+        let mut skipped_cases = skipped;
+        for own in &instances {
+            for variant in variants.iter().filter(|variant| agree(&variant.set, &own.flags.set)) {
+                match counterpart(own, files[follower], variant, &observed, &mut notes)? {
+                    Some(other) if leader == 0 => pairs.push([own.clone(), other]),
+                    Some(other) => pairs.push([other, own.clone()]),
+                    None => skipped_cases += 1,
+                }
+            }
+        }
+        if pairs.is_empty() {
+            return Err(Diagnostic::error("no network suits both protocols")
+                .help("see their `Assume`")
+                .into());
+        }
+        pairs.sort_by_key(|[own, _]| (own.network.size(), own.network.edges()));
+        let covered: BTreeSet<&str> =
+            pairs.iter().map(|[own, _]| own.graph.as_deref().unwrap_or(own.network.title())).collect();
+        let skipped_networks =
+            self.networks.iter().filter(|network| !covered.contains(network.title())).count();
+        let exclusion = Exclusion { networks: self.networks.len(), skipped_networks, skipped_cases };
+        Ok(Pairs { pairs, exclusion, notes })
+    }
+
+    /// A name that neither protocol has is kept, so that it is refused.
+    fn settings_for(&self, protocol: &Protocol, other: &Protocol) -> Settings {
+        let has = |protocol: &Protocol, name: &str| protocol.constants().any(|constant| constant == name);
+        self.set.iter().filter(|(name, _)| has(protocol, name) || !has(other, name)).cloned().collect()
+    }
+}
+
+/// Whether the constants that both name have the same values.
+fn agree(first: &Settings, second: &Settings) -> bool {
+    first.iter().all(|(name, value)| second.iter().all(|other| other.0 != *name || other.1 == *value))
+}
+
+/// Another protocol in the same case, unless its `Assume` excludes that.
+fn counterpart(
+    own: &Instance,
+    file: &str,
+    variant: &Variant,
+    observed: &Observed,
+    notes: &mut Vec<String>,
+) -> Result<Option<Instance>> {
+    let attributes = settings::from_graph(&variant.protocol, &own.network, &variant.set);
+    let mut other = own.clone();
+    other.file = file.to_owned();
+    other.protocol = variant.with_attributes(&attributes)?;
+    other.set = [&variant.set[..], &attributes].concat();
+    other.flags.set = variant.set.clone();
+    if let Ok(Some(set)) = IdentifierSet::of(&other.protocol, &other.network)
+        && !other.network.ids().into_iter().all(|id| set.contains(id))
+    {
+        return Ok(None);
+    }
+    let Ok(machine) = other.bind_if_suited()? else { return Ok(None) };
+    for gap in machine.gaps_in_inputs() {
+        if !notes.iter().any(|note| note == gap) {
+            notes.push(gap.to_owned());
+        }
+    }
+    let mut all = Observed::of(&own.protocol);
+    all.include(observed.clone());
+    other.scope.hold_inputs(&machine, &all);
+    Ok(Some(other))
+}

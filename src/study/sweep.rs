@@ -1,0 +1,278 @@
+//! From networks and flags to the instances that a command works on.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::coverage::{Coverage, Graph, Labelled, Policy};
+use super::settings::{self, Variant};
+use super::{Aspect, Flags, Ids, InputValues, Instance, LocalOrders, Observed, Scope, Settings, assignments};
+use crate::diagnostic::{Diagnostic, Error, Result};
+use crate::limits;
+use crate::machine::{IdentifierSet, Machine, Unsuited};
+use crate::network::Network;
+use crate::text::{flag, grouped, listed};
+use crate::typing::Protocol;
+
+/// What the flags ask for.
+#[derive(Clone)]
+pub struct SweepRequest<'a> {
+    pub networks: &'a [Arc<Network>],
+    /// The flags that give one of the networks alone.
+    pub network_flags: Arc<dyn Fn(&Network) -> String + 'a>,
+    pub set: Settings,
+    /// The name and the values of each `--input`.
+    pub inputs: Vec<(String, String)>,
+    pub ids: Option<Ids>,
+    pub local_orders: Option<LocalOrders>,
+    pub seed: u64,
+    /// Whether `all:N` and `trees:N` stand for all the identifiers and local orders that no flag holds fixed.
+    pub widens_census: bool,
+}
+
+/// Every combination, by network, then constants, local orders, identifiers and inputs.
+#[derive(Default)]
+pub struct Sweep {
+    /// There is at least one.
+    pub instances: Vec<Instance>,
+    /// How many the protocol's `Assume` excludes.
+    pub skipped: usize,
+    /// What the user should know of how the flags and the graph files were taken.
+    pub notes: Vec<String>,
+}
+
+/// A sweep under construction.
+struct Builder<'a> {
+    request: &'a SweepRequest<'a>,
+    file: &'a str,
+    policy: Policy<'a>,
+    inputs: &'a [InputValues],
+    sweep: Sweep,
+    /// Why the first case that was skipped does not suit.
+    first_exclusion: Option<Error>,
+    noted: BTreeSet<String>,
+}
+
+/// One graph under one value of the constants.
+struct Base<'a> {
+    graph: Graph<'a>,
+    protocol: Arc<Protocol>,
+    given: &'a Settings,
+    attributes: Settings,
+    coverage: Coverage,
+}
+
+impl SweepRequest<'_> {
+    /// The instances that the protocol's `Assume` allows. It is an error if there are none.
+    pub fn sweep(&self, file: &str, protocol: &Protocol) -> Result<Sweep> {
+        self.sweep_beside(file, protocol, Observed::default())
+    }
+
+    /// The same, varying also what another protocol can see.
+    pub(super) fn sweep_beside(
+        &self,
+        file: &str,
+        protocol: &Protocol,
+        mut observed: Observed,
+    ) -> Result<Sweep> {
+        let variants = settings::variants(protocol, &self.set)?;
+        for variant in &variants {
+            observed.include(Observed::of(&variant.protocol));
+        }
+        let inputs = InputValues::parse_all(&self.inputs, &observed)?;
+        let policy = Policy {
+            observed: &observed,
+            ids: self.ids.as_ref(),
+            local_orders: self.local_orders,
+            seed: self.seed,
+            has_listed_inputs: inputs.iter().any(InputValues::is_listed),
+            widens_census: self.widens_census,
+        };
+        let mut builder = Builder {
+            request: self,
+            file,
+            policy,
+            inputs: &inputs,
+            sweep: Sweep::default(),
+            first_exclusion: None,
+            noted: BTreeSet::new(),
+        };
+        if self.ids == Some(Ids::All) && !observed.reads_identifiers() {
+            builder.note(format!(
+                "{} does not use identifiers, so one order of them is enough",
+                protocol.name()
+            ));
+        }
+        within_sweep(self.networks.len().saturating_mul(variants.len()), 0)?;
+        let bases = builder.bases(protocol, &variants)?;
+        builder.refuse_excess(&bases)?;
+        for base in &bases {
+            builder.add_cases(base)?;
+        }
+        match builder.first_exclusion {
+            Some(error) if builder.sweep.instances.is_empty() => Err(error),
+            _ => Ok(builder.sweep),
+        }
+    }
+}
+
+impl<'a> Builder<'a> {
+    /// Each graph under each value of the constants, with what is to be tried on it.
+    fn bases(&mut self, protocol: &Protocol, variants: &'a [Variant]) -> Result<Vec<Base<'a>>> {
+        let mut bases = Vec::new();
+        let is_one_census = |a: &Arc<Network>, b: &Arc<Network>| {
+            a.census().is_some() && a.census() == b.census() && a.size() == b.size()
+        };
+        for networks in self.request.networks.chunk_by(is_one_census) {
+            let start = bases.len();
+            for network in networks {
+                let attributes = settings::from_graph(protocol, network, &self.request.set);
+                if !attributes.is_empty() {
+                    let values = attributes.iter().map(|(name, value)| format!("{name} = {value}"));
+                    self.note(format!("`{}` gives {}", network.title(), listed(values, "and")));
+                }
+                for variant in variants {
+                    let protocol = variant.with_attributes(&attributes)?;
+                    // Binding the case reports what is wrong with the set, unless `Assume` excludes it.
+                    let identifiers = IdentifierSet::of(&protocol, network).ok().flatten();
+                    let (graph, attributes) = (Graph { network, identifiers }, attributes.clone());
+                    bases.push(Base {
+                        graph,
+                        protocol,
+                        given: &variant.set,
+                        attributes,
+                        coverage: Coverage::default(),
+                    });
+                }
+            }
+            for variant in 0..variants.len() {
+                let indices = (start + variant..bases.len()).step_by(variants.len());
+                let graphs: Vec<&Graph<'_>> = indices.clone().map(|index| &bases[index].graph).collect();
+                let coverage = self.policy.coverage(&graphs);
+                indices.for_each(|index| bases[index].coverage = coverage);
+            }
+        }
+        Ok(bases)
+    }
+
+    /// Counts the cases before any is listed.
+    fn refuse_excess(&self, bases: &[Base<'_>]) -> Result<()> {
+        let (mut cases, mut size) = (0usize, 0usize);
+        for base in bases {
+            let network = base.graph.network;
+            let labellings = self.policy.count(base.coverage, &base.graph);
+            let assignments = self.inputs.iter().map(|input| input.count(network));
+            let own = assignments.fold(labellings.try_into().unwrap_or(usize::MAX), usize::saturating_mul);
+            let copies = own.saturating_sub(1).saturating_mul(network.size() as usize + network.edges());
+            cases = cases.saturating_add(own);
+            size = size.saturating_add(copies);
+        }
+        within_sweep(cases, size)
+    }
+
+    fn add_cases(&mut self, base: &Base<'_>) -> Result<()> {
+        let inputs = self.inputs;
+        let choices = inputs.iter().map(|input| input.assignments(base.graph.network));
+        let choices: Vec<_> = choices.collect::<Result<_>>()?;
+        for labelled in self.policy.cases(base.coverage, &base.graph)? {
+            for assignments in assignments::product(choices.clone()) {
+                let instance = self.instance(base, &labelled, &assignments);
+                self.admit(base, instance)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn instance(&self, base: &Base<'_>, labelled: &Labelled, assignments: &[Vec<&str>]) -> Instance {
+        let mut network = labelled.network.clone();
+        let mut inputs = Vec::new();
+        for (input, assignment) in self.inputs.iter().zip(assignments) {
+            network = Arc::new(input.apply(assignment, &network));
+            inputs.push(input.spell(assignment));
+        }
+        let (ids, ids_flag) = labelled.ids.clone().unzip();
+        let flags = Flags {
+            network: (self.request.network_flags)(&network),
+            set: base.given.clone(),
+            labels: ids_flag.into_iter().chain(inputs.iter().map(|input| flag("--input", input))).collect(),
+        };
+        let varies_inputs = self.inputs.iter().any(|input| input.range().is_some());
+        let is_grouped = varies_inputs || self.policy.widens(base.coverage);
+        Instance {
+            file: self.file.to_owned(),
+            protocol: base.protocol.clone(),
+            network,
+            set: [&base.given[..], &base.attributes].concat(),
+            ids,
+            inputs,
+            graph: is_grouped.then(|| base.graph.network.title().to_owned()),
+            flags,
+            scope: Scope::default(),
+        }
+    }
+
+    /// Adds an instance with its scope, unless `Assume` excludes it.
+    fn admit(&mut self, base: &Base<'_>, mut instance: Instance) -> Result<()> {
+        let machine = match instance.bind_if_suited()? {
+            Ok(machine) => machine,
+            Err(Unsuited(error)) => {
+                self.sweep.skipped += 1;
+                self.first_exclusion.get_or_insert(error);
+                return Ok(());
+            }
+        };
+        for gap in machine.gaps_in_inputs() {
+            self.note(gap.to_owned());
+        }
+        instance.network = machine.network.clone();
+        instance.scope = self.policy.scope(base.coverage, &base.graph, &machine.network);
+        for input in self.inputs {
+            if let Some(range) = input.range() {
+                let aspect = Aspect::Input(input.name().to_owned());
+                instance.scope.varied.insert(aspect, format!("every assignment from {range}"));
+            }
+        }
+        instance.scope.hold_inputs(&machine, self.policy.observed);
+        self.sweep.instances.push(instance);
+        Ok(())
+    }
+
+    fn note(&mut self, note: String) {
+        if self.noted.insert(note.clone()) {
+            self.sweep.notes.push(note);
+        }
+    }
+}
+
+impl Instance {
+    /// Binds it. An error names the flags, where those may be its cause.
+    pub(super) fn bind_if_suited(&self) -> Result<Result<Machine, Unsuited>> {
+        Machine::if_suited(self.protocol.clone(), self.network.clone()).map_err(|error| {
+            if self.set.is_empty() && self.inputs.is_empty() {
+                return error;
+            }
+            error.prefixed(&format!("with `{}`", self.arguments()))
+        })
+    }
+}
+
+impl Scope {
+    /// Records as held fixed each input of a machine that is read and not varied.
+    pub(super) fn hold_inputs(&mut self, machine: &Machine, observed: &Observed) {
+        for input in &observed.inputs {
+            let aspect = Aspect::Input(input.name.clone());
+            if !self.varied.contains_key(&aspect) {
+                self.held_fixed.remove(&aspect);
+                self.held_fixed.extend(machine.describe_input(&input.name).map(|values| (aspect, values)));
+            }
+        }
+    }
+}
+
+pub fn within_sweep(instances: usize, size: usize) -> Result<()> {
+    if instances <= limits::NETWORKS && size <= limits::SWEEP_SIZE {
+        return Ok(());
+    }
+    let limit = grouped(limits::NETWORKS);
+    let error = Diagnostic::error(format!("this is past the limit of {limit} combinations in a sweep"));
+    Err(error.help("narrow `--set` or `--input`, or use `--ids shuffle` in place of `--ids all`").into())
+}
