@@ -151,7 +151,11 @@ impl Diagnostic {
 
     /// The same, with a spelling for each reading.
     pub(crate) fn two_readings(message: impl Into<String>, span: Span, readings: [String; 2]) -> Self {
-        let [one, other] = readings.map(|reading| reading.split_whitespace().collect::<Vec<_>>().join(" "));
+        let [one, other] = readings.map(|reading| {
+            // On one line, a comment would swallow the rest.
+            let code = reading.split(['\n', '\r']).filter_map(|line| line.split("//").next());
+            code.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
+        });
         let error = Self::ambiguity(message).at(span, "this can be read in two ways");
         error.help(format!("write `{one}` or `{other}`"))
     }

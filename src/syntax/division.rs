@@ -6,8 +6,8 @@ use crate::diagnostic::{Diagnostic, Span};
 /// A comment that follows a value on its line, and whose text starts with a divisor.
 #[derive(Clone, Debug)]
 pub struct PossibleDivision {
-    /// The byte at which the value before it ends.
-    pub dividend_end: u32,
+    /// The last token of the value before it.
+    pub dividend: Span,
     /// From `//` to the end of the divisor.
     pub span: Span,
     /// The names in the divisor. If one of them means nothing, the comment is prose.
@@ -48,7 +48,7 @@ fn division_after(text: &str, token: Span) -> Option<PossibleDivision> {
     let divisor = division.get(Rule::divisor);
     let names = divisor.tokens().filter(|token| token.rule == Rule::name);
     Some(PossibleDivision {
-        dividend_end: token.end,
+        dividend: token,
         span: Span::new(token.file, slashes..divisor.span.end as usize),
         names: names.map(|name| text[name.span.range()].to_owned()).collect(),
         divisor: text[divisor.span.range()].to_owned(),

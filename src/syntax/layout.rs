@@ -10,6 +10,8 @@ use crate::diagnostic::{Diagnostic, Span};
 /// The formatter indents nested expressions no further, so that there is always room on the line.
 pub const DEEPEST_INDENT: usize = 80;
 
+const LINE_ENDS: [char; 2] = ['\n', '\r'];
+
 pub fn is_connective(sign: Binary) -> bool {
     matches!(sign, Binary::And | Binary::Or | Binary::Implies | Binary::Iff)
 }
@@ -131,7 +133,7 @@ impl Builder<'_> {
     }
 
     fn is_broken(&self, before: Span, after: Span) -> bool {
-        self.text[before.end as usize..after.start as usize].contains('\n')
+        self.text[before.end as usize..after.start as usize].contains(LINE_ENDS)
     }
 
     pub fn column(&self, span: Span) -> usize {
@@ -139,19 +141,19 @@ impl Builder<'_> {
     }
 
     fn line_before(&self, span: Span) -> &str {
-        self.text[..span.start as usize].rsplit('\n').next().unwrap_or_default()
+        self.text[..span.start as usize].rsplit(LINE_ENDS).next().unwrap_or_default()
     }
 
     /// The column of what starts a line, perhaps after a comment.
     fn indentation(&self, span: Span) -> Option<usize> {
-        let before =
-            self.text[..span.start as usize].trim_end_matches(|c: char| c != '\n' && c.is_whitespace());
+        let before = self.text[..span.start as usize]
+            .trim_end_matches(|c: char| !LINE_ENDS.contains(&c) && c.is_whitespace());
         let follows_comment = || {
             let comment =
                 self.line_before(span).trim().strip_prefix("/*").and_then(|rest| rest.split_once("*/"));
             comment.is_some_and(|(_, rest)| rest.is_empty())
         };
-        (before.ends_with('\n') || before.ends_with("*/") && follows_comment())
+        (before.ends_with(LINE_ENDS) || before.ends_with("*/") && follows_comment())
             .then(|| margin(self.line_before(span)))
     }
 }

@@ -51,7 +51,7 @@ impl Document {
         self.merge(&own, sources);
 
         for division in file.possible_divisions {
-            self.possible_divisions.insert((division.span.file, division.dividend_end), division);
+            self.possible_divisions.insert((division.span.file, division.dividend.end), division);
         }
         self.name = file.name;
         self.assumptions.extend(file.assumptions);

@@ -107,7 +107,7 @@ fn the_deepest_and_longest_entries_that_parse_can_be_formatted() {
         format!("Macros a = {}1{}", "(1 + ".repeat(99), ")".repeat(99)),
         format!("Macros a = {}true", "∀ q ∈ V : b ∧ ".repeat(490)),
         format!("Macros a = {}0", "if b then 1 else ".repeat(990)),
-        format!("Actions A :: true --> {}skip; skip", "if b then ".repeat(95)),
+        format!("Actions A :: true --> {}skip;\nskip", "if b then ".repeat(95)),
     ];
     for entry in entries {
         let once = formatted("", &format!("Protocol P {entry}"));

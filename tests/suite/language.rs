@@ -49,8 +49,8 @@ fn connectives_bind_as_in_print_and_stop_early() {
         "(false ∧ 1 div 0 = 0 ⇒ 1 div 0 = 0) ∨ 1 div 0 = 0",
         "∃ i ∈ 0..1 : 1 div (1 - i) = 1",
         "¬∀ i ∈ 0..1 : 1 div (1 - i) = 0",
-        "2 = 1 + if true then 1 else 0 + 5",
-        "¬(false ∧ ∃ i ∈ 0..1 : i = 5 ∨ true)",
+        "2 = 1 + if true then 1 else 2 * 5",
+        "¬(false ∧ ∃ i ∈ 0..1 : i = 5 ∨ i = 0)",
         "(∃! i ∈ 0..3 : i > 2) ∧ ¬(∃! i ∈ 0..3 : i > 1) ∧ ∃! a, b ∈ 0..1 : a < b",
         "∀ a ∈ V, b ∈ N_a :: a ∈ N_b",
         "∃ k, j ∈ 0..k : k < j",
@@ -80,6 +80,8 @@ fn neighbours_are_visited_in_their_local_order() {
         "min_{≻_One}(N_One) = Two ∧ max_{>>_Two}(N_Two) = One ∧ min_{≻_One}({r, Two}) = Two",
         "argmin(0 : q ∈ N_One) = Two ∧ argmax(0 : q ∈ {u ∈ N_One : true}) = Two ∧ argmin(0 : q ∈ V) = r",
         "port(Two, One) = 1 ∧ port(r, One) = 2 ∧ port(⊥, One) = 0",
+        "port(One, One) = 3 ∧ One ≻_One r ∧ max_{≻_One}(N_One ∪ {One}) = One",
+        "argmin(0 : q ∈ {One} ∪ N_One) = Two ∧ argmin(0 : q ∈ (N_r ∪ {r}) ∩ {r, Two}) = Two",
         "{dist(r, q) : q ∈ V} = 0..2",
     ]);
 }
@@ -101,11 +103,11 @@ fn statements_run_in_order_and_a_branch_is_one_of_them() {
         ("x_p := y_p; y_p := X_p", [2, 2]),
         ("x_p, y_p := y_p, X_p;", [2, 1]),
         ("x_p := 3; y_p := x_r", [3, 3]),
-        ("if x_p = 0 then x_p := 7; y_p := 7", [1, 7]),
+        ("if x_p = 0 then x_p := 7;\ny_p := 7", [1, 7]),
         ("if x_p = 0 then { x_p := 7; y_p := 7 }", [1, 2]),
-        ("if x_p = 0 then skip; else if y_p = 2 then x_p := 4; else x_p := 5; y_p := 0", [4, 0]),
+        ("if x_p = 0 then skip; else if y_p = 2 then x_p := 4; else x_p := 5;\ny_p := 0", [4, 0]),
         ("if true then if false then x_p := 3 else x_p := 4", [4, 2]),
-        ("for i ∈ 1..3 do x_p := x_p + i; y_p := y_p + 1", [7, 3]),
+        ("for i ∈ 1..3 do x_p := x_p + i;\ny_p := y_p + 1", [7, 3]),
         ("for q ∈ N_p do x_p := x_q", [5, 2]),
         ("x_p := 20; x_p := x_p - 11", [9, 2]),
     ] {
@@ -196,7 +198,7 @@ fn a_variant_replaces_entries_in_place_and_adds_actions_last() {
         ("Macros K = inherited(K) + 2", "First=3 Second=5 Third=7 "),
         ("Inputs Next_p = 6", "First=6 Third=7 "),
         (
-            "Actions New :: x_p < 9 --> x_p := 9  Second :: x_p < 4 --> x_p := 4",
+            "Actions Second :: x_p < 4 --> x_p := 4  New :: x_p < 9 --> x_p := 9",
             "First=1 Second=4 Third=7 New=9 ",
         ),
         ("Remove Second", "First=1 Third=7 "),
@@ -346,7 +348,8 @@ fn a_variant_cannot_change_what_an_inherited_name_means_unseen() {
         ("Remove m", 2, "takes away the definition of `m`"),
         ("Variables m_p ∈ Bool", 2, "takes away the definition of `m`"),
         ("Remove Top", 2, "takes away the definition of `Top`"),
-        ("Constants diameter = 9", 0, "changes what `diameter` means"),
+        ("Constants diameter = 9", 2, "changes what `diameter` means"),
+        ("replacing diameter Constants diameter = 9", 0, "no problems"),
         ("Remove Top Constants Top = 2", 0, "no problems"),
     ] {
         folder.write("b.gc", format!("Protocol B extends \"a.gc\" {variant}"));

@@ -3,6 +3,7 @@
 mod check;
 mod data_check;
 mod data_graphs;
+mod data_papers;
 mod diagnostics;
 mod docs;
 mod fmt;
@@ -12,12 +13,14 @@ mod latex;
 mod limits;
 mod livelock;
 mod lsp;
+mod meaning;
 mod networks;
 mod oracle;
 mod pictures;
 mod protocols;
 mod published;
 mod readers;
+mod refusals;
 mod replay;
 #[cfg(unix)]
 mod resources;

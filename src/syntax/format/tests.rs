@@ -6,10 +6,14 @@ use crate::syntax::{Outline, read_file};
 
 /// A grammar: `$X` is one of the alternatives of `X`, the first of which does not recurse. `¶` starts a section.
 const GRAMMAR: &[(&str, &str)] = &[
-    ("File", "Protocol P $Section $Section $Section ‖ Protocol P extends \"a//b.gc\" $Section $Section"),
+    (
+        "File",
+        "Protocol P $Section $Section $Section ‖ Protocol P extends \"a//b.gc\" $Section $Section \
+         ‖ Protocol P above \"a.gc\" replacing a , \"b\" $Section",
+    ),
     (
         "Section",
-        "¶ Assume daemon central ; priority distance 2 require $E ‖ ¶ Remove a , \"b/*c\" ‖ ¶ Remove a b \
+        "¶ Assume daemon central ; priority distance 2 identifiers $T require $E ‖ ¶ Remove a , \"b/*c\" ‖ ¶ Remove a b \
          ‖ ¶ Macros $Def $Def $Def ‖ ¶ Inputs w _ p [ q ] = $E ‖ ¶ Variables $Var $Var ‖ ¶ Macros \
          ‖ ¶ Actions $Act $Act $Act ‖ ¶ Actions for $E $Act $Act ‖ ¶ Configurations Z ∷ $Ss \
          ‖ ¶ Claims $Claim $Claim",
@@ -30,7 +34,8 @@ const GRAMMAR: &[(&str, &str)] = &[
         "Claim",
         "\"c\" :: silent ‖ “a-longer-name” :: for q ∈ $T : from $E : always $E ‖ \"d\" :: $E <| $E \
          ‖ \"e\" :: $E leads to $E ‖ \"f\" :: between $T and next $T : count ( $E ) ≤ $T \
-         ‖ \"g\" :: expected steps until Good < $T / 2 ‖ \"h\" :: eventually always $E",
+         ‖ \"g\" :: expected steps until Good < $T / 2 ‖ \"h\" :: eventually always $E \
+         ‖ \"i\" :: between $T ∧ $T : count ( $T ) = 1",
     ),
     (
         "E",

@@ -1,0 +1,27 @@
+//! Eight papers, with the verdicts of their Lean formalisation in vasnesterov/formal_podc.
+
+use serde_json::Value;
+
+use crate::support::{attractor, data};
+
+#[test]
+#[ignore = "needs ATTRACTOR_DATA"]
+fn data_every_verdict_on_the_papers_is_that_of_their_formalisation() {
+    let lines = std::fs::read_to_string(data("papers/expected.jsonl")).unwrap();
+    assert_eq!(lines.lines().count(), 60);
+    let mut differences = Vec::new();
+    for line in lines.lines() {
+        let expected: Value = serde_json::from_str(line).unwrap();
+        let file = data("papers").join(expected["file"].as_str().unwrap());
+        let arguments = expected["args"].as_array().unwrap().iter().map(|word| word.as_str().unwrap());
+        let words = shlex::try_join([file.to_str().unwrap()].into_iter().chain(arguments)).unwrap();
+        let report = attractor(&format!("check {words} --format json")).last();
+        for (claim, verdict) in expected["claims"].as_object().unwrap() {
+            let found = &report["claims"][claim];
+            if found != verdict {
+                differences.push(format!("check {words}: {claim} is {found}, not {verdict}"));
+            }
+        }
+    }
+    assert!(differences.is_empty(), "\n{}", differences.join("\n"));
+}
