@@ -2,6 +2,7 @@
 
 use super::{Signs, Spelling, format, survival};
 use crate::rng::Rng;
+use crate::syntax::ast::File;
 use crate::syntax::{Outline, read_file};
 
 /// A grammar: `$X` is one of the alternatives of `X`, the first of which does not recurse. `¶` starts a section.
@@ -119,7 +120,7 @@ fn formatted(text: &str, signs: Option<Signs>) -> String {
 
 /// The syntax tree without its spans, which the formatter itself never looks at.
 fn meaning(text: &str) -> String {
-    let tree = format!("{:?}", read_file(0, text).0);
+    let tree = format!("{:?}", File { possible_divisions: Vec::new(), ..read_file(0, text).0 });
     let tree: String =
         tree.split("Span {").map(|part| part.split_once('}').map_or(part, |(_, rest)| rest)).collect();
     tree.replace("Δ", "deg").replace("ℕ", "Nat").replace("ℤ", "Int")
