@@ -12,7 +12,7 @@ use super::{Status, ledger, setup, traces};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files;
 use crate::model::{Fairness, Measure};
-use crate::report::check::{Exhibit, Omitted, Report, sweep};
+use crate::report::check::{Exhibit, Omitted, Report, not_reached, sweep};
 use crate::report::picture::{self, Medium};
 use crate::study::{Instance, Sweep};
 use crate::text::{counted, quoted};
@@ -99,7 +99,7 @@ pub fn run(mut args: Args, out: &mut Output) -> Result<Status> {
     // What is recorded may be merged in any format.
     let (is_recorded, mut stop) = (ledger.is_recording(), None);
     let colour = out.colour && !is_recorded;
-    checking.limits.watch(pool.current_num_threads(), |line| {
+    let unreached = checking.limits.watch(pool.current_num_threads(), |line| {
         let digest = |job: &Job<'_>, checked| {
             let place = left[pending.element_offset(job).expect("it is one of them")];
             let report = Report::new(job.instance, checked, seed);
@@ -128,9 +128,10 @@ pub fn run(mut args: Args, out: &mut Output) -> Result<Status> {
             Ok(out.is_open())
         })
     })?;
-    let status = results.finish(Omitted { skipped, picks_claims: !args.claim.is_empty() }, out);
+    let status = results.finish(Omitted { skipped, unreached, picks_claims: !args.claim.is_empty() }, out);
     gallery.into_iter().for_each(|gallery| gallery.show(out));
-    stop.inspect(|stop| checking.advise(stop));
+    let halt = checking.limits.control.halted().filter(|_| unreached > 0);
+    stop.as_ref().or(halt).inspect(|stop| checking.advise(stop));
     Ok(status)
 }
 
@@ -140,7 +141,7 @@ pub fn merged(plan: &Json, all: BTreeMap<usize, Json>, is_json: bool, out: &mut 
     all.into_iter().for_each(|(place, result)| results.add(place, result, out));
     let skipped = plan["skipped"].as_u64().unwrap_or(0) as usize;
     let picks_claims = plan["flags"]["claim"].as_array().is_some_and(|claims| !claims.is_empty());
-    results.finish(Omitted { skipped, picks_claims }, out)
+    results.finish(Omitted { skipped, unreached: 0, picks_claims }, out)
 }
 
 /// Prints the objects of checks in the order of their places. One that stands alone has its `text`.
@@ -175,14 +176,26 @@ impl Results {
         }
     }
 
-    fn finish(self, omitted: Omitted, out: &mut Output) -> Status {
+    fn finish(mut self, omitted: Omitted, out: &mut Output) -> Status {
+        // Results of an earlier command may lie behind cases that this one did not reach.
+        for result in std::mem::take(&mut self.waiting).into_values() {
+            self.add(self.checks.len(), result, out);
+        }
         if self.format == Some(Format::Text) && !self.is_told {
             out.print(sweep(&self.checks, omitted, out.colour));
         } else if !matches!(self.format, None | Some(Format::Text | Format::Json)) {
             // A picture takes the place of the verdicts.
             terminal::aside(&sweep(&self.checks, omitted, false));
-        } else if omitted.skipped > 0 {
-            terminal::note(format!("skipped {} that `Assume` excludes", counted(omitted.skipped, "case")));
+        } else {
+            if omitted.skipped > 0 {
+                terminal::note(format!(
+                    "skipped {} that `Assume` excludes",
+                    counted(omitted.skipped, "case")
+                ));
+            }
+            if omitted.unreached > 0 {
+                terminal::note(not_reached(omitted.unreached));
+            }
         }
         out.flush();
         let under = |key| {
@@ -194,6 +207,7 @@ impl Results {
         match (under("claims").any(|verdict| verdict == "fails"), under("unknown").next()) {
             (true, _) => Status::Fails,
             (false, Some(_)) => Status::Undecided,
+            (false, None) if omitted.unreached > 0 => Status::Undecided,
             (false, None) => Status::Done,
         }
     }

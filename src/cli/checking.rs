@@ -60,6 +60,9 @@ pub enum Format {
 /// Checks of at most this many configurations run side by side. A larger one has all the threads and memory.
 const SMALL: u64 = 1 << 20;
 
+/// A network of more processors is not bound just to learn that it is not small.
+const SMALL_NETWORK: u32 = 64;
+
 impl Args {
     /// The claims of these names, or else all, in each of the models that the flags name.
     pub fn questions(&self, protocol: &Protocol, claims: &[String]) -> Result<Vec<Question>> {
@@ -92,15 +95,18 @@ impl Args {
     }
 
     /// Makes the checks. `digest` may run on any thread; `deliver` gets its results in order, and says
-    /// whether to go on.
+    /// whether to go on. The result is the number of jobs that a halt has kept from being started.
     pub fn sweep<T: Send>(
         &self,
         pool: &rayon::ThreadPool,
         mut jobs: &[Job<'_>],
         digest: impl Fn(&Job<'_>, Checked) -> Result<T> + Sync,
         mut deliver: impl FnMut(T) -> Result<bool>,
-    ) -> Result<()> {
+    ) -> Result<usize> {
         let is_small = |job: &&Job<'_>| {
+            if job.instance.network.size() > SMALL_NETWORK {
+                return false;
+            }
             let configurations = job.instance.bind().and_then(|machine| verify::configurations(&machine));
             configurations.is_ok_and(|configurations| configurations <= SMALL.into())
         };
@@ -111,11 +117,14 @@ impl Args {
             let each = batch.par_iter().with_max_len(1).map(|job| digest(job, self.check(job)?));
             for result in pool.install(|| each.collect::<Vec<_>>()) {
                 if !deliver(result?)? {
-                    return Ok(());
+                    return Ok(0);
                 }
             }
+            if self.limits.is_too_late() {
+                break;
+            }
         }
-        Ok(())
+        Ok(jobs.len())
     }
 
     /// Says on standard error what would help with an answer that is not known.

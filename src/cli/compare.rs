@@ -9,7 +9,7 @@ use super::terminal::{self, Output};
 use super::{Status, setup};
 use crate::diagnostic::Result;
 use crate::model::Measure;
-use crate::report::check::Report;
+use crate::report::check::{Report, not_reached};
 use crate::report::comparison::{Compared, Moves, json, text};
 use crate::study::{Flags, Instance, Pairs};
 use crate::text::quoted;
@@ -51,9 +51,13 @@ pub fn run(args: Args, out: &mut Output) -> Result<Status> {
     let cases: Vec<_> =
         pairs.iter().flat_map(|pair| questions.iter().map(move |questions| (pair, questions))).collect();
     let compared = checking.limits.watch(pool.current_num_threads(), |_| {
-        let each = cases.par_iter().with_max_len(1).map(|(pair, questions)| args.compare(pair, questions));
+        // The first case is always reported, so that there is a report.
+        let reached = cases.par_iter().with_max_len(1).enumerate();
+        let reached = reached.filter(|&(index, _)| index == 0 || !checking.limits.is_too_late());
+        let each = reached.map(|(_, (pair, questions))| args.compare(pair, questions));
         pool.install(|| each.collect::<Vec<_>>()).into_iter().collect::<Result<Vec<_>>>()
     })?;
+    let unreached = cases.len() - compared.len();
     match args.format {
         Format::Text => {
             let names = pairs[0].each_ref().map(|instance| instance.protocol.name());
@@ -62,11 +66,14 @@ pub fn run(args: Args, out: &mut Output) -> Result<Status> {
             } else {
                 names
             };
-            out.print(text(names, &compared, exclusion, out.colour));
+            out.print(text(names, &compared, exclusion, unreached, out.colour));
         }
         Format::Json => compared.iter().for_each(|compared| out.line(json(compared, exclusion))),
     }
     out.flush();
+    if unreached > 0 && args.format == Format::Json {
+        terminal::note(not_reached(unreached));
+    }
     if compared.iter().any(|case| case.checks.is_none()) {
         terminal::note(
             "where there are more than 2²⁶ configurations, the claims are left to `attractor check`",
@@ -74,7 +81,7 @@ pub fn run(args: Args, out: &mut Output) -> Result<Status> {
     }
     Ok(if compared.iter().any(Compared::differs) {
         Status::Fails
-    } else if compared.iter().any(Compared::is_undecided) {
+    } else if unreached > 0 || compared.iter().any(Compared::is_undecided) {
         Status::Undecided
     } else {
         Status::Done
@@ -93,7 +100,7 @@ impl Args {
         let (machines, budget) = ([pair[0].bind()?, pair[1].bind()?], self.checking.budget());
         let largest = verify::configurations(&machines[0])?.max(verify::configurations(&machines[1])?);
         let (is_small, mut agreement) = (largest <= CHECKED.into(), None);
-        let moves = Twins::new(machines).and_then(|twins| {
+        let moves = Twins::new(machines, &budget).and_then(|twins| {
             let Some(mut twins) = twins else { return Ok(Moves::OtherVariables) };
             let moves = twins.difference(&budget)?.map_or(Moves::Same, Moves::Differ);
             agreement =

@@ -133,12 +133,20 @@ fn notes_on_lost_claims(protocol: &Protocol, baselines: &[Baseline]) -> Result<V
 impl Args {
     /// `baselines` go from the smallest network.
     fn fate(&self, mutant: &Mutant, baselines: &[Baseline]) -> Result<Fate> {
+        // After a halt, `baselines` may lack the cases that were not reached.
+        let control = &self.checking.limits.control;
+        if let Err(halt) = control.go_on() {
+            return Ok(Fate::Unknown(halt));
+        }
         let protocol = match mutant.of(&baselines[0].instance.protocol) {
             Ok(protocol) => Arc::new(protocol),
             Err(error) => return Ok(Fate::Refused(error.diagnostics[0].message.clone())),
         };
         let (mut stop, mut moves_differ) = (None, Some(false));
         for Baseline { instance: original, holding: question, stop: undecided, .. } in baselines {
+            if let Err(halt) = control.go_on() {
+                return Ok(Fate::Unknown(halt));
+            }
             let protocol = match original.set.is_empty() {
                 true => protocol.clone(),
                 false => Arc::new(protocol.with_constants("--set", &original.set)?),
@@ -176,7 +184,8 @@ impl Args {
     }
 
     fn moves_differ(&self, machines: [Machine; 2]) -> Result<bool, Stop> {
-        let Some(mut twins) = Twins::new(machines)? else { return Ok(true) };
-        Ok(twins.difference(&self.checking.budget())?.is_some())
+        let budget = self.checking.budget();
+        let Some(mut twins) = Twins::new(machines, &budget)? else { return Ok(true) };
+        Ok(twins.difference(&budget)?.is_some())
     }
 }

@@ -1,8 +1,8 @@
 //! `--timeout`, `--memory` and Ctrl-C: a thread watches the work, halts it at a limit, and shows its progress.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -26,6 +26,9 @@ const CAUTION_AFTER: Duration = Duration::from_secs(1);
 /// The input may always take this long, so that a very short timeout still gives a report.
 const LEAST_PREPARATION: Duration = Duration::from_secs(1);
 
+/// For so long after a halt, the remaining cases of a sweep are still listed, each as unknown.
+const WIND_DOWN: Duration = Duration::from_millis(250);
+
 /// What the program itself may take beside `--memory`: its code, its stacks, the protocol and the report.
 const OVERHEAD_BYTES: u64 = 64_000_000;
 
@@ -46,6 +49,9 @@ pub struct Limits {
 
     #[arg(skip = Instant::now())]
     start: Instant,
+
+    #[arg(skip)]
+    halted_at: OnceLock<Instant>,
 }
 
 impl Limits {
@@ -56,6 +62,11 @@ impl Limits {
 
     pub fn can_raise_memory(&self) -> bool {
         self.memory() < memory::allowance()
+    }
+
+    /// Whether a sweep must start no further case. Even listing them all as unknown could take minutes.
+    pub fn is_too_late(&self) -> bool {
+        self.halted_at.get().is_some_and(|halted| halted.elapsed() >= WIND_DOWN)
     }
 
     /// Reads the input, and builds and binds the networks. Nothing is decided yet, so nothing can be lost:
@@ -82,6 +93,7 @@ impl Limits {
         let tick = || {
             if let Some(stop) = self.passed(threads) {
                 self.control.halt(stop);
+                self.halted_at.get_or_init(Instant::now);
             }
             display.show(self.control.progress());
         };

@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use super::check::{ALMOST_SURELY, keys};
+use super::check::{ALMOST_SURELY, keys, not_reached};
 use super::scope::{self, Case};
 use super::table::{Cell, Tone, table};
 use crate::study::{Exclusion, Scope};
@@ -69,8 +69,14 @@ pub fn json(compared: &Compared, exclusion: Exclusion) -> Json {
     })
 }
 
-/// `cases` go from the smallest network.
-pub fn text(names: [&str; 2], cases: &[Compared], exclusion: Exclusion, colour: bool) -> String {
+/// `cases` go from the smallest network. A halt has kept `unreached` more from being started.
+pub fn text(
+    names: [&str; 2],
+    cases: &[Compared],
+    exclusion: Exclusion,
+    unreached: usize,
+    colour: bool,
+) -> String {
     let names = names.map(printable);
     let place = if let [only] = cases {
         format!("on {}", only.network)
@@ -87,7 +93,7 @@ pub fn text(names: [&str; 2], cases: &[Compared], exclusion: Exclusion, colour: 
         heading.extend(scope::changes(scope).map(|changes| format!("{name} {changes}.")));
     }
     heading.extend(scope::held_fixed(&scopes));
-    let mut parts = vec![heading.join("\n") + "\n", moves([&names[0], &names[1]], cases, colour)];
+    let mut parts = vec![heading.join("\n") + "\n", moves([&names[0], &names[1]], cases, unreached, colour)];
     parts.extend(agreement(cases));
     parts.extend(verdicts(cases, colour));
     let sides = [0, 1]
@@ -117,11 +123,15 @@ pub fn text(names: [&str; 2], cases: &[Compared], exclusion: Exclusion, colour: 
         parts.push(table(&rows, colour));
     }
     let mut closing = omissions(cases, exclusion);
-    if cases.len() > 1 {
+    if unreached > 0 {
+        closing.push(not_reached(unreached));
+    } else if cases.len() > 1 {
         closing.extend(scope::closing(&scopes));
-        if let Some(case) = cases.iter().find(|case| case.differs()) {
-            closing.push(format!("To see the smallest case that differs:\n  {}", printable(&case.command)));
-        }
+    }
+    if cases.len() > 1
+        && let Some(case) = cases.iter().find(|case| case.differs())
+    {
+        closing.push(format!("To see the smallest case that differs:\n  {}", printable(&case.command)));
     }
     if !closing.is_empty() {
         parts.push(closing.join("\n") + "\n");
@@ -163,13 +173,14 @@ fn omissions(cases: &[Compared], exclusion: Exclusion) -> Vec<String> {
     lines
 }
 
-fn moves(names: [&str; 2], cases: &[Compared], colour: bool) -> String {
+fn moves(names: [&str; 2], cases: &[Compared], unreached: usize, colour: bool) -> String {
     let differing = cases.iter().filter_map(|case| match &case.moves {
         Moves::Differ(difference) => Some((&case.network, difference)),
         _ => None,
     });
     let Some((network, difference)) = differing.clone().next() else {
         return match cases.iter().map(|case| &case.moves).find(|moves| !matches!(moves, Moves::Same)) {
+            None if unreached > 0 => "They make the same moves in the cases that were reached.\n".to_owned(),
             None => Tone::Good.paint("They make the same moves in every view.", colour) + "\n",
             Some(Moves::Unknown(stop)) => format!("Whether they make the same moves is unknown: {stop}.\n"),
             Some(_) => "Their variables or domains differ, so their moves are not compared.\n".to_owned(),

@@ -51,7 +51,8 @@ type Decided = (u32, usize, u64);
 
 impl Twins {
     /// `None` if the two have other variables, or other domains. All of those are bounded.
-    pub fn new(machines: [Machine; 2]) -> Result<Option<Self>, Stop> {
+    pub fn new(mut machines: [Machine; 2], budget: &Budget) -> Result<Option<Self>, Stop> {
+        machines.iter_mut().for_each(|machine| machine.obey(budget.control.clone()));
         let names = |machine: &Machine| {
             (0..).zip(&machine.protocol.variables).map(|(number, v)| (v.name.text.clone(), number)).collect()
         };
@@ -71,6 +72,7 @@ impl Twins {
                 Pair::new(&machines, p, [*own, *others.remove(&machines[0].show_slot_name(p, own))?])
             };
             let own = machines[0].slots(p).iter().map(pair).collect::<Option<Vec<_>>>();
+            budget.go_on()?;
             let Some(own) = own.filter(|_| others.is_empty()) else { return Ok(None) };
             pairs.push(own);
         }
@@ -128,7 +130,6 @@ impl Twins {
     ///
     /// Only what either protocol reads is varied: a variable joins the odometer when it is first read.
     pub fn difference(&mut self, budget: &Budget) -> Result<Option<Difference>, Stop> {
-        self.machines.iter_mut().for_each(|machine| machine.obey(budget.control.clone()));
         let (mut smallest, mut views) = (None::<Difference>, 0);
         for p in self.machines[0].network.processors() {
             let mut decided = Vec::<Decided>::new();
@@ -229,6 +230,7 @@ impl Twins {
 
 impl Pair {
     /// Values are matched as they are written, since each protocol numbers its own symbols.
+    /// `None` if they differ, or after a halt.
     fn new(machines: &[Machine; 2], p: u32, slots: [Slot; 2]) -> Option<Self> {
         let [own, other] = [0, 1].map(|side| {
             let (machine, slot) = (&machines[side], &slots[side]);
@@ -242,10 +244,12 @@ impl Pair {
                 }
                 (value.to_string(), digit)
             };
-            let mut values: Vec<(String, u64)> = (0..slot.states().unwrap_or(0)).map(written).collect();
+            let digits = (0..slot.states().unwrap_or(0)).take_while(|_| machine.control().halted().is_none());
+            let mut values: Vec<(String, u64)> = digits.map(written).collect();
             values.sort();
             values
         });
+        machines[0].control().go_on().ok()?;
         let mut digits = [vec![0; own.len()], vec![0; other.len()]];
         let is_alike = own.iter().map(|value| &value.0).eq(other.iter().map(|value| &value.0));
         for (&(_, a), &(_, b)) in own.iter().zip(&other).filter(|_| is_alike) {

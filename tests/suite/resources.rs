@@ -158,6 +158,16 @@ fn a_timeout_holds_while_networks_are_listed() {
 }
 
 #[test]
+fn a_halted_sweep_counts_the_cases_that_it_did_not_reach() {
+    let sweep = "-g ring:20..219 --set K=30..34 --daemon all --fairness all --timeout 4";
+    let folder = Folder::new();
+    let output = guarded(&folder, &format!("check k-state {sweep} --format json")).exits(3);
+    let note = output.stderr.split("Not reached, and so undecided: ").nth(1);
+    let count = |note: &str| note.split(' ').next().unwrap().replace(',', "").parse::<usize>().unwrap();
+    assert_eq!(output.json().len() + note.map_or(0, count), 200 * 5 * 4 * 3);
+}
+
+#[test]
 fn a_timeout_holds_within_an_evaluation_in_every_command() {
     let folder = slow_guards();
     for command in

@@ -7,7 +7,7 @@ mod single;
 mod sweep;
 
 pub use self::exhibit::Exhibit;
-pub use self::sweep::{Omitted, keys, sweep};
+pub use self::sweep::{Omitted, keys, not_reached, sweep};
 use crate::study::{Instance, Scope};
 use crate::syntax::ast::Form;
 use crate::trace::Header;
@@ -72,8 +72,9 @@ impl Report {
     /// The fewest and the most states of a processor.
     fn states(&self) -> [num_bigint::BigUint; 2] {
         let machine = &self.checked.machine;
-        let each = || machine.network.processors().flat_map(|p| machine.exact_states(p));
-        [each().min(), each().max()].map(Option::unwrap_or_default)
+        let mut counts = std::collections::BTreeSet::new();
+        counts.extend(machine.network.processors().flat_map(|p| machine.exact_states(p)));
+        [counts.first(), counts.last()].map(|count| count.cloned().unwrap_or_default())
     }
 
     /// The flags that give this check alone.

@@ -26,6 +26,8 @@ type Column = (String, Vec<Cell>);
 pub struct Omitted {
     /// The cases that `Assume` excludes.
     pub skipped: usize,
+    /// The cases that a halt has kept from being started.
+    pub unreached: usize,
     /// Whether `--claim` was given. It matters for stored results that have no scope.
     pub picks_claims: bool,
 }
@@ -55,15 +57,26 @@ pub fn sweep(checks: &[Json], omitted: Omitted, colour: bool) -> String {
         out += &format!("  and {}, which `--format json` lists\n", counted(rows.len() - ROWS, "more row"));
     }
 
+    // A sweep that was cut short has not covered what its sentences would say.
+    let is_whole = omitted.unreached == 0;
     let asks_all = cases.first().map_or(!omitted.picks_claims, |case| case.scope.not_asked.is_empty());
-    let mut lines = Vec::from_iter(what_holds(&checks, &everywhere, asks_all));
+    let mut lines = Vec::from_iter(what_holds(&checks, &everywhere, asks_all).filter(|_| is_whole));
     lines.extend(remarks(&checks, omitted.skipped));
-    lines.extend(scope::closing(&cases));
+    if is_whole {
+        lines.extend(scope::closing(&cases));
+    } else {
+        lines.push(not_reached(omitted.unreached));
+    }
     if cases.len() < checks.len() {
         lines.push("Some of these results do not record what was held fixed.".to_owned());
     }
     lines.extend(what_does_not_hold(&checks));
     out + "\n" + &lines.join("\n") + "\n"
+}
+
+/// Tells of the cases that a halt has kept from being started.
+pub fn not_reached(cases: usize) -> String {
+    format!("Not reached, and so undecided: {}.", counted(cases, "more case"))
 }
 
 pub(super) fn text(value: &Json) -> String {
