@@ -108,6 +108,16 @@ impl Builder<'_> {
             );
             return self.diagnostics.push(error);
         }
+        // Nobody takes the remainder of a number: in `a - b ≤ 1 mod K`, the `mod` is meant for the left.
+        if let ExprKind::Binary(Binary::Modulo, number, modulus) = &right.kind
+            && matches!(sign.rule, Rule::less | Rule::at_most | Rule::greater | Rule::at_least)
+            && is_number(number)
+        {
+            let [value, number, modulus] = [left, number, modulus].map(|part| self.text(part.span));
+            let readings =
+                [format!("({value}) mod {modulus} {written} {number}"), self.grouping(whole, right.span)];
+            self.ambiguous("it is not clear what `mod` applies to", whole, readings);
+        }
         for (arithmetic, remainder) in [(left, right), (right, left)] {
             if let ExprKind::Binary(Binary::Modulo, _, modulus) = &remainder.kind
                 && matches!(sign.rule, Rule::equal | Rule::unequal)
@@ -148,19 +158,35 @@ impl Builder<'_> {
 
     /// The words of a claim bind more loosely than every operator, which `∀ … :` and `⇒` belie.
     pub fn check_cause(&mut self, claim: Span, cause: &Expr) {
-        let rest = |from: &Expr| self.text(Span { start: from.span.start, ..claim }).trim_end_matches(';');
-        let inner_reading = match &cause.kind {
-            ExprKind::Quantified(Quantifier::All, binders, body) => {
+        let prefix = match &cause.kind {
+            ExprKind::Quantified(Quantifier::All, binders, _) => {
                 let last_set = binders[binders.len() - 1].set.span;
-                format!("for {} : {}", self.text(binders[0].name.span.to(last_set)), rest(body))
+                format!("`for {} :`, first in the claim", self.text(binders[0].name.span.to(last_set)))
             }
-            ExprKind::Binary(Binary::Implies, premise, conclusion) => {
-                format!("from {} : {}", self.text(premise.span), rest(conclusion))
+            ExprKind::Binary(Binary::Implies, premise, _) => {
+                format!("`from {} :`, after any `for`", self.text(premise.span))
             }
             _ => return,
         };
-        let readings = [inner_reading, self.grouping(claim, cause.span)];
-        self.ambiguous("it is not clear where the left of `leads to` starts", claim, readings);
+        let error = Diagnostic::ambiguity("it is not clear where the left of `leads to` starts")
+            .at(claim, "this can be read in two ways")
+            .help(format!("write `({}) leads to …`; or else start with {prefix}", self.text(cause.span)));
+        self.diagnostics.push(error);
+    }
+
+    /// In `{x - 1, x, x + 1 mod K}`, a reader reduces every member.
+    pub fn check_members(&mut self, set: Span, members: &[Expr]) {
+        let [earlier @ .., last] = members else { return };
+        let ExprKind::Binary(Binary::Modulo, _, modulus) = &last.kind else { return };
+        if earlier.iter().any(is_sum) {
+            let reduce = |member: &Expr| match operator(member) {
+                Some(Binary::Modulo) => self.text(member.span).to_owned(),
+                _ => format!("({}) mod {}", self.text(member.span), self.text(modulus.span)),
+            };
+            let reduced: Vec<String> = members.iter().map(reduce).collect();
+            let readings = [format!("{{{}}}", reduced.join(", ")), self.grouping(set, last.span)];
+            self.ambiguous("it is not clear which members `mod` applies to", set, readings);
+        }
     }
 
     /// `a ≠ b ≠ c` says nothing of `a` and `c`, though it is often written for three that all differ.

@@ -36,21 +36,30 @@ pub fn possible_divisions(text: &str, entry: &Node) -> Vec<PossibleDivision> {
 fn division_after(text: &str, token: Span) -> Option<PossibleDivision> {
     let rest = text[token.end as usize..].trim_start_matches([' ', '\t']);
     let slashes = text.len() - rest.len();
-    let comment = rest.strip_prefix("//")?;
+    // Nobody divides 0.
+    let comment = rest.strip_prefix("//").filter(|_| &text[token.range()] != "0")?;
     let line_end = slashes + 2 + comment.find(['\n', '\r']).unwrap_or(comment.len());
     let division = Node::parse(Rule::division, token.file, &text[..line_end], slashes + 2).ok()?;
 
     // `// 0 or 1` lists values, and is no condition.
     let has_name = |node: &Node| node.tokens().any(|token| token.rule == Rule::name);
-    if division.find(Rule::expression).is_some_and(|condition| !has_name(condition)) {
+    if !division.has(Rule::union)
+        && division.find(Rule::expression).is_some_and(|condition| !has_name(condition))
+    {
         return None;
     }
+    // `// (1)` numbers a rule, and `// height` says what a value is.
     let divisor = division.get(Rule::divisor);
+    let written = &text[divisor.span.range()];
+    let is_rule_number = written.starts_with('(') && divisor.tokens().count() == 3 && !has_name(divisor);
+    if is_rule_number || matches!(written, "height" | "diameter") {
+        return None;
+    }
     let names = divisor.tokens().filter(|token| token.rule == Rule::name);
     Some(PossibleDivision {
         dividend: token,
         span: Span::new(token.file, slashes..divisor.span.end as usize),
         names: names.map(|name| text[name.span.range()].to_owned()).collect(),
-        divisor: text[divisor.span.range()].to_owned(),
+        divisor: written.to_owned(),
     })
 }

@@ -363,7 +363,10 @@ impl Builder<'_> {
                 self.refuse_range_among_members(node.span, &members, range);
                 ExprKind::Parenthesized(Box::new(members.swap_remove(range)))
             }
-            None => ExprKind::Set(members),
+            None => {
+                self.check_members(node.span, &members);
+                ExprKind::Set(members)
+            }
         }
     }
 }

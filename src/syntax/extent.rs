@@ -58,16 +58,18 @@ impl Builder<'_> {
                     scope.connectives.push(*sign);
                     inner = right;
                 }
-                ExprKind::Binary(sign, left, _) if is_connective(*sign) => {
-                    let is_reached_first = floor <= level_of(*sign);
-                    if is_reached_first && scope.distributes_over(*sign) {
+                ExprKind::Binary(sign, left, right) if is_connective(*sign) => {
+                    let is_outdented = self.is_outdented(left.span, right.span, || self.column(whole.span));
+                    // Outside, the operand would still be part of what the quantifier is part of,
+                    // unless its line goes back to that.
+                    let keeps_its_place = floor == Level::Whole
+                        || floor == level_of(*sign)
+                        || floor < level_of(*sign) && !is_outdented;
+                    if keeps_its_place && scope.distributes_over(*sign) {
                         inner = left;
                         continue;
                     }
-                    let is_restriction = is_reached_first
-                        && scope.is_restriction(*sign)
-                        && !self.is_outdented(left, || self.column(whole.span));
-                    if !is_restriction {
+                    if is_outdented || !scope.is_restriction(*sign) {
                         self.refuse_stray_operand(whole, left.span);
                     }
                     return;
@@ -98,8 +100,9 @@ impl Builder<'_> {
             let mut operators =
                 std::iter::successors(Some(&**otherwise), |expr| split(expr).map(|parts| parts.0));
             operators.find_map(|expr| {
-                let (left, ..) = split(expr)?;
-                let is_outdented = self.is_outdented(left, || self.column(whole.span).min(self.column(word)));
+                let (left, _, right) = split(expr)?;
+                let is_outdented = self
+                    .is_outdented(left.span, right.span, || self.column(whole.span).min(self.column(word)));
                 (is_outdented || starts_with_neutral(expr)).then_some(left)
             })
         };

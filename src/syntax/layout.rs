@@ -37,7 +37,11 @@ impl Builder<'_> {
         let is_beside = |body: &&Statement| {
             self.indentation(body.span).is_some_and(|body| margin(opening) < body && body <= column)
         };
-        if !is_braced && (column > width(opening) || bodies.iter().any(is_beside)) {
+        // A body after a `then` or an `else` that hangs left of its `if`.
+        let is_under = |body: &&Statement| column != width(opening) && column == self.column(body.span);
+        if !is_braced
+            && (column > width(opening) || bodies.iter().any(is_beside) || bodies.iter().any(is_under))
+        {
             let error =
                 Diagnostic::ambiguity(format!("this statement is indented as if it were under the `{word}`"))
                     .at(later.span, format!("but it runs after the `{word}`"))
@@ -86,23 +90,31 @@ impl Builder<'_> {
         self.ambiguous(&message, whole, readings);
     }
 
-    /// Refuses a connective within a line that binds more loosely than one at the end of a line beside it.
+    /// Refuses a connective beside a tighter one at which a line breaks, if the lines make that one look looser.
     pub fn check_line_breaks(&mut self, sign: Binary, left: &Expr, right: &Expr) {
-        if !is_connective(sign) || self.is_broken(left.span, right.span) {
+        if !is_connective(sign) {
             return;
         }
         let whole = left.span.to(right.span);
-        let by_lines = if let Some((_, after)) = self.line_breaks(left, sign).last() {
-            (left.span, after.to(right.span))
-        } else if let Some(&(before, after)) = self.line_breaks(right, sign).first()
-            // A line that hangs under the operand plainly continues it.
-            && self.column(after) < self.column(right.span)
-        {
-            (right.span, left.span.to(before))
-        } else {
-            return;
+        let continuation = self.continuation(left.span, right.span);
+        // A connective that breaks its line too is plain, unless it hangs under the last line of its operand.
+        let belongs_to_last_line = |&&(before, after): &&(Span, Span)| {
+            continuation.is_none_or(|own| Some(own) > self.continuation(before, after))
         };
-        let (parsed, apparent) = by_lines;
+        // A line that hangs under the operand continues it. One that goes back to the other operand does not.
+        let leaves_operand = |&&(_, after): &&(Span, Span)| {
+            let column = self.column(after);
+            column < self.column(right.span).min(DEEPEST_INDENT)
+                && (continuation.is_none() || column <= self.column(left.span))
+        };
+        let (parsed, apparent) =
+            if let Some((_, after)) = self.line_breaks(left, sign).last().filter(belongs_to_last_line) {
+                (left.span, after.to(right.span))
+            } else if let Some(&(before, _)) = self.line_breaks(right, sign).iter().find(leaves_operand) {
+                (right.span, left.span.to(before))
+            } else {
+                return;
+            };
         let readings = [self.grouping(whole, apparent), self.grouping(whole, parsed)];
         self.ambiguous("the lines group this in one way, and precedence in another", whole, readings);
     }
@@ -125,11 +137,19 @@ impl Builder<'_> {
         pairs.filter(|&(before, after)| self.is_broken(before, after)).collect()
     }
 
-    /// Whether the operator after an operand starts a line, no further right than a column.
-    pub fn is_outdented(&self, operand: &Expr, column: impl FnOnce() -> usize) -> bool {
-        let at = skip_gap(self.text, operand.span.end as usize);
-        let operator = Span::new(operand.span.file, at..at);
-        self.indentation(operator).is_some_and(|own| own <= column().min(DEEPEST_INDENT))
+    /// Whether a line breaks between two operands, and the next starts no further right than a column.
+    pub fn is_outdented(&self, before: Span, after: Span, column: impl FnOnce() -> usize) -> bool {
+        self.continuation(before, after).is_some_and(|own| own <= column().min(DEEPEST_INDENT))
+    }
+
+    /// If a line breaks between two operands, the margin of the line that the operator or else the second starts.
+    fn continuation(&self, before: Span, after: Span) -> Option<usize> {
+        if !self.is_broken(before, after) {
+            return None;
+        }
+        let at = skip_gap(self.text, before.end as usize);
+        let operator = Span::new(before.file, at..at);
+        Some(margin(self.line_before(if self.is_broken(before, operator) { operator } else { after })))
     }
 
     fn is_broken(&self, before: Span, after: Span) -> bool {

@@ -1,5 +1,7 @@
 //! Refuses a definition that changes what other text means, unless the file says that it should.
 
+use std::mem::discriminant;
+
 use super::extension::builds_on_inherited;
 use super::given;
 use super::typer::Typer;
@@ -56,8 +58,8 @@ impl Typer<'_> {
             self.document.replaced.iter().rfind(|old| is_namesake(old) && old.span.file > entry.span.file);
         old.is_some_and(|old| match old.body {
             Body::Definition { .. } => true,
-            Body::Constant(_) => !old.parameters.is_empty(),
-            _ => false,
+            Body::Constant(_) if !old.parameters.is_empty() => true,
+            _ => discriminant(&old.body) != discriminant(&entry.body),
         })
     }
 

@@ -48,7 +48,7 @@ impl Document {
             diagnostics.extend(self.unmarked_replacements(&own));
         }
         diagnostics.extend(self.layers.begin_file(&file, &self.entries, &own));
-        self.merge(&own, sources);
+        self.merge(&own, sources, diagnostics);
 
         for division in file.possible_divisions {
             self.possible_divisions.insert((division.span.file, division.dividend.end), division);
@@ -61,13 +61,23 @@ impl Document {
     }
 
     /// Puts each of a file's entries in the place of the one that it replaces, and the new ones last.
-    fn merge(&mut self, own: &[Arc<Entry>], sources: &Sources) {
+    fn merge(&mut self, own: &[Arc<Entry>], sources: &Sources, diagnostics: &mut Vec<Diagnostic>) {
         let inherited = std::mem::take(&mut self.entries);
         let mut restated: HashMap<Key, Vec<Arc<Entry>>> = HashMap::new();
         for entry in own {
             restated.entry(key(entry)).or_default().push(entry.clone());
         }
-        let Placement { mut successors, unclear } = place_restated_actions(&inherited, own, sources);
+        let Placement { mut successors, unclear, partial } = place_restated_actions(&inherited, own, sources);
+        for (action, lost) in partial {
+            let Name { text: label, span } = &action.name;
+            if !self.is_marked(label, span.file) {
+                let error = Diagnostic::ambiguity(format!("this replaces every inherited `{label}`"))
+                    .at(*span, "")
+                    .at(lost, "this one, for other processors, would vanish")
+                    .help(format!("restate that one too, or add `replacing {label}` to the header"));
+                diagnostics.push(error);
+            }
+        }
         let inherited_keys: HashSet<Key> = inherited.iter().map(|entry| key(entry)).collect();
 
         for old in inherited {

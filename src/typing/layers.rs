@@ -1,6 +1,6 @@
 //! The order of actions across files: the layers that `above` makes, and the places of restated actions.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Sources, Span};
@@ -24,6 +24,8 @@ pub struct Placement {
     pub successors: HashMap<Span, Vec<Arc<Entry>>>,
     /// The restated actions that could as well have taken the place of another namesake.
     pub unclear: Vec<Arc<Entry>>,
+    /// Restated actions that look like a change to one namesake, each with another that would vanish.
+    pub partial: Vec<(Arc<Entry>, Span)>,
 }
 
 impl Layers {
@@ -160,10 +162,11 @@ pub fn place_restated_actions(inherited: &[Arc<Entry>], own: &[Arc<Entry>], sour
         restated.entry(&action.name.text).or_default().push(action.clone());
     }
 
-    let mut placement = Placement { successors: HashMap::new(), unclear: Vec::new() };
+    let mut placement = Placement { successors: HashMap::new(), unclear: Vec::new(), partial: Vec::new() };
     for (label, new) in restated {
         let Some(indices) = old_indices.get(label) else { continue };
         let old: Vec<&Entry> = indices.iter().map(|&index| &**inherited[index]).collect();
+        placement.partial.extend(left_out(&old, &new, sources).map(|lost| (new[0].clone(), lost.name.span)));
         let are_adjacent = indices[indices.len() - 1] - indices[0] + 1 == indices.len();
         if !are_adjacent {
             if let Some(pairs) = pair_by_condition(&old, &new, sources) {
@@ -175,6 +178,17 @@ pub fn place_restated_actions(inherited: &[Arc<Entry>], own: &[Arc<Entry>], sour
         placement.successors.insert(old[0].span, new);
     }
     placement
+}
+
+/// An old action whose `Actions for` no new one repeats, if each new one repeats that of another.
+fn left_out<'e>(old: &[&'e Entry], new: &[Arc<Entry>], sources: &Sources) -> Option<&'e Entry> {
+    let written = |action: &Entry| condition(action).map(|condition| sources.quote(condition.span));
+    let inherited: HashSet<Option<String>> = old.iter().map(|action| written(action)).collect();
+    let restated: HashSet<Option<String>> = new.iter().map(|action| written(action)).collect();
+    if restated.contains(&None) || !restated.is_subset(&inherited) {
+        return None;
+    }
+    old.iter().copied().find(|action| !restated.contains(&written(action)))
 }
 
 /// Pairs off the old and the new actions of one label by their `Actions for`, if that leaves none over.

@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::term::{Binary, Fold, Local, Op, Term, Unary, Uses};
+use super::term::{Binary, Fold, Literal, Local, Op, Term, Unary, Uses};
 use super::typer::Typer;
 use super::types::Base;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::model::Comparison;
 use crate::syntax::deeper;
 
 /// The loops of a nest, and the term inside them.
@@ -33,6 +34,10 @@ pub fn is_injective(term: &Term, local: Local) -> bool {
         Op::Binary(Binary::Add | Binary::Subtract) => {
             let varying: Vec<&Term> = args.iter().filter(|operand| operand.mentions(local)).collect();
             matches!(varying[..], [operand] if is_injective(operand, local))
+        }
+        Op::Binary(Binary::Multiply) => {
+            let is_factor = |term: &Term| matches!(term.op, Op::Literal(Literal::Int(factor)) if factor != 0);
+            args.iter().any(is_factor) && args.iter().any(|operand| is_injective(operand, local))
         }
         Op::Let(_) => !args[0].mentions(local) && is_injective(&args[1], local),
         _ => false,
@@ -78,7 +83,8 @@ impl Typer<'_> {
                 source.args.iter().map(term).collect::<Vec<_>>().join(" + ")
             } else {
                 let (loops, image) = open_nest(&source.args[0]);
-                if !of_conditions && loops.iter().any(|&(local, _)| image.mentions(local)) {
+                let varies = loops.iter().any(|&(local, _)| image.mentions(local));
+                if !of_conditions && varies && !self.is_pinned(&source.args[0]) {
                     continue;
                 }
                 self.counting_form(source, image, of_conditions)
@@ -89,18 +95,40 @@ impl Typer<'_> {
         }
     }
 
+    /// Whether a condition of a nest fixes the value of its image, as in `{x_q : q ∈ V, x_q = 1}`.
+    fn is_pinned(&self, mut nest: &Term) -> bool {
+        let (loops, image) = open_nest(nest);
+        let quote = |term: &Term| self.protocol.sources.quote(term.span);
+        let mut conditions = Vec::new();
+        while let Op::Each(_) | Op::When = nest.op {
+            conditions.extend((nest.op == Op::When).then_some(&nest.args[0]));
+            nest = &nest.args[1];
+        }
+        while let Some(condition) = conditions.pop() {
+            match (condition.op, &condition.args[..]) {
+                (Op::And, parts) => conditions.extend(parts),
+                (Op::Binary(Binary::Compare(Comparison::Equal)), [own, value] | [value, own])
+                    if quote(own) == quote(image)
+                        && loops.iter().all(|&(local, _)| !value.mentions(local)) =>
+                {
+                    return true;
+                }
+                _ => {}
+            }
+        }
+        false
+    }
+
     /// The sum that counts what an image was probably meant to.
     fn counting_form(&self, set: &Term, image: &Term, of_conditions: bool) -> String {
         let sources = &self.protocol.sources;
-        let (loops, _) = open_nest(&set.args[0]);
-        let written = sources.quote(image.span);
-        let name = loops.first().and_then(|(local, _)| self.protocol.locals[local.0 as usize].as_deref());
-        match (name, &loops[..]) {
-            (Some(name), [(_, members)]) if of_conditions && set.args[0].args[1].op != Op::When => {
-                format!("#{{{name} ∈ {} : {written}}}", sources.quote(members.span))
-            }
-            _ if of_conditions => format!("sum(1 : …, {written})"),
-            _ => "sum(1 : …)".to_owned(),
+        let generator = sources.quote(Span { start: image.span.end, ..set.span });
+        let generator = generator.trim_start_matches([')', ' ', ':', '|']).strip_suffix('}').unwrap_or("…");
+        let condition = sources.quote(image.span);
+        match (of_conditions, &set.args[0].args[1].op) {
+            (false, _) => format!("sum(1 : {generator})"),
+            (true, Op::Each(_) | Op::When) => format!("sum(1 : {generator}, {condition})"),
+            (true, _) => format!("#{{{generator} : {condition}}}"),
         }
     }
 
@@ -108,14 +136,14 @@ impl Typer<'_> {
     pub fn refuse_lost_weights(&mut self, set: &Term) {
         for source in sources(set) {
             let error = match source.op {
-                Op::Set => self.repeats_in_list(source),
-                _ => self.repeats_in_image(source),
+                Op::Set => self.repeats_in_list(source, set),
+                _ => self.repeats_in_image(source, set),
             };
             self.diagnostics.extend(error);
         }
     }
 
-    fn repeats_in_list(&self, list: &Term) -> Option<Diagnostic> {
+    fn repeats_in_list(&self, list: &Term, whole: &Term) -> Option<Diagnostic> {
         let quote = |term: &Term| self.protocol.sources.quote(term.span);
         let mut seen = HashSet::new();
         // The members of `Bool` have no text of their own.
@@ -142,11 +170,11 @@ impl Typer<'_> {
             return None;
         }
         let items: Vec<String> = list.args.iter().map(quote).collect();
-        let by_place = format!("[{}][random(1..{})]", items.join(", "), items.len());
-        Some(self.lost_weights(list, by_place))
+        let by_place = format!("write `[{}][random(1..{})]`", items.join(", "), items.len());
+        Some(self.lost_weights(whole, (list.span == whole.span).then_some(by_place)))
     }
 
-    fn repeats_in_image(&self, set: &Term) -> Option<Diagnostic> {
+    fn repeats_in_image(&self, set: &Term, whole: &Term) -> Option<Diagnostic> {
         let (loops, image) = open_nest(&set.args[0]);
         if loops.iter().all(|&(local, _)| is_injective_shift(image, local)) {
             return None;
@@ -156,16 +184,20 @@ impl Typer<'_> {
                 if owner.op == Op::Local(*local) && set.args[0].args[1].op != Op::When =>
             {
                 let name = &self.protocol.variables.get(variable as usize)?.name.text;
-                format!("{name}_{{random({})}}", self.protocol.sources.quote(members.span))
+                Some(format!("write `{name}_{{random({})}}`", self.protocol.sources.quote(members.span)))
             }
-            _ => "F(random(S))".to_owned(),
+            _ => None,
         };
-        Some(self.lost_weights(set, by_member))
+        Some(self.lost_weights(whole, by_member.filter(|_| set.span == whole.span)))
     }
 
-    fn lost_weights(&self, set: &Term, weighted: String) -> Diagnostic {
+    /// `weighted` says how to make a value as likely as it is frequent, if there is an exact spelling.
+    fn lost_weights(&self, set: &Term, weighted: Option<String>) -> Diagnostic {
+        let weighted =
+            weighted.unwrap_or("draw a member and then take its value, as in `x_{random(N_p)}`".to_owned());
         let uniform = format!("random({{v ∈ {} : true}})", self.protocol.sources.quote(set.span));
-        let message = "a value that occurs twice here would be no likelier to be drawn";
-        Diagnostic::two_readings(message, set.span, [weighted, uniform])
+        Diagnostic::ambiguity("a value that occurs twice here would be no likelier to be drawn")
+            .at(set.span, "this can be read in two ways")
+            .help(format!("{weighted}; or, for each different value alike, `{uniform}`"))
     }
 }

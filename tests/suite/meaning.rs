@@ -138,6 +138,7 @@ fn a_variant_that_restates_its_actions_keeps_their_order() {
         (format!("{spin} {reset} {root}"), 1),
         (format!("{reset} {root}"), 1),
         (format!("{root} {reset} {spin}"), 2),
+        (root.to_owned(), 2),
         ("Actions Reset :: x_p ≠ 0 --> x_p := 0".to_owned(), 2),
         (format!("Remove Reset, Spin {root} {reset} {spin}"), 0),
     ] {
@@ -190,6 +191,23 @@ fn a_replacement_rewires_what_is_inherited_only_if_it_is_marked() {
         let rest = format!("Specification Ok(p) ≡ {definition}  Legitimate ≡ inherited(Legitimate)");
         folder.write("a.gc", format!("Protocol A extends \"b.gc\" {header} {rest}"));
         folder.run("check a.gc -g path:2").exits(status);
+    }
+}
+
+#[test]
+fn a_variant_neither_drops_a_namesake_nor_captures_an_input_unseen() {
+    let base = "Protocol B Inputs w_p = 1 Variables x_p ∈ 0..1
+        Actions for p = r Fix :: x_p = 1 --> x_p := 0  Actions for p ≠ r Fix :: x_p = 1 --> x_p := 0
+        Specification Legitimate ≡ ∀ p ∈ V : x_p = w_p";
+    let folder = Folder::new().with("b.gc", base);
+    for (name, rest) in [
+        ("Fix", "Actions for p = r Fix :: x_p > 0 --> x_p := 0"),
+        ("w", "Variables w_p ∈ {0} Specification Legitimate ≡ inherited(Legitimate)"),
+    ] {
+        folder.write("a.gc", format!("Protocol A extends \"b.gc\" {rest}"));
+        folder.run("lint a.gc").exits(2).says(&format!("`replacing {name}`"));
+        folder.write("a.gc", format!("Protocol A extends \"b.gc\" replacing {name} {rest}"));
+        folder.run("lint a.gc").exits(0);
     }
 }
 

@@ -55,6 +55,8 @@ fn a_congruence_is_refused_wherever_it_can_differ_from_the_remainder() {
         "index_p = index_{left_p} + 1 mod n",
     ];
     sorts(GUARD, "congruence", &refused, &accepted);
+    let refused = ["x_p - y_p ≤ 1 mod K", "y_p ∈ {x_p - 1, x_p, x_p + 1 mod K}"];
+    sorts(GUARD, "`mod` applies to", &refused, &["(x_p - y_p) mod K ≤ 1", "y_p ∈ {x_p, x_p + 1 mod K}"]);
 }
 
 #[test]
@@ -66,7 +68,7 @@ fn an_operand_without_the_bound_name_is_refused_where_its_place_matters() {
         "∃ q ∈ N_p : b_q ⇒ b_p",
         "∀ q ∈ N_p : b_q ⇔ b_p",
         "∀ q ∈ N_p : b_q ⇒ y_q = 0 ∧ b_p",
-        "b_p ∧ ∀ q ∈ N_p : b_q ⇒ y_p = 0",
+        "b_p ⇒ ∃ q ∈ N_p : b_q\n∧ y_p = 0",
         "∀ q ∈ N_p : b_q\n⇒ b_p",
         "∀ q ∈ N_p : ∃ k ∈ 0..3 : y_q = k ∧ b_p",
     ];
@@ -75,6 +77,7 @@ fn an_operand_without_the_bound_name_is_refused_where_its_place_matters() {
         "∀ q ∈ N_p : b_q ∨ b_p",
         "∀ q ∈ N_p : b_q ⇒ b_p",
         "∃ q ∈ N_p : b_p ∨ b_q",
+        "b_p ∧ ∀ q ∈ N_p : b_q ⇒ y_p = 0",
         "b_p ∧ ∃ q ∈ N_p : (b_q ∨ y_p = 0)",
         "b_p ∧ (∃ q ∈ N_p : b_q) ∨ y_p = 0",
     ];
@@ -89,7 +92,14 @@ fn an_operand_without_the_bound_name_is_refused_where_its_place_matters() {
 
 #[test]
 fn a_layout_that_contradicts_precedence_is_refused() {
-    let refused = ["b_p\n∧ y_p = 0 ⇒ c_p = 0", "b_p ∨ y_p = 0\n∧ c_p = 0", "b_p ∨ y_p = 0 ∧\r\nc_p = 0"];
+    let refused = [
+        "b_p\n∧ y_p = 0 ⇒ c_p = 0",
+        "b_p\n∧ y_p = 0 ⇒\n    c_p = 0",
+        "b_p\n∧ y_p = 0\n    ∨ c_p = 0",
+        "  b_p ⇒\n    y_p = 0\n∧ c_p = 0",
+        "b_p ∨ y_p = 0\n∧ c_p = 0",
+        "b_p ∨ y_p = 0 ∧\r\nc_p = 0",
+    ];
     let accepted = [
         "b_p ∧ y_p = 0\n∨ c_p = 0",
         "b_p\n∧ y_p = 0\n⇒ c_p = 0",
@@ -109,6 +119,7 @@ fn an_operator_after_else_is_refused_where_it_seems_to_apply_to_the_whole_if() {
         "y_p := c_p + if b_p then 1 else 2 + c_p",
         "y_p := if b_p then 1 else 2\n     + c_p",
         "b_p := if b_p then c_p = 0 else true ∧ y_p = 0",
+        "b_p := if b_p then true else c_p = 0 ∧\n       y_p = 0",
         "S_p := if b_p then N_p else ∅ ∪ S_p",
     ];
     let accepted = [
@@ -133,18 +144,28 @@ fn a_statement_on_the_line_of_an_unbraced_body_is_refused() {
         "c_p := 0; if b_p then y_p := 0;",
     ];
     sorts(STATEMENT, "it is not clear where this", &refused, &accepted);
+    sorts("Actions A :: true --> @", "indented", &["if b_p\n  then y_p := 1;\n       c_p := 0"], &[]);
 }
 
 #[test]
 fn a_comment_that_reads_as_a_division_is_refused() {
-    let refused =
-        ["y_p := y_p // 2", "y_p := (x_p + y_p)//2", "y_p := n // K", "y_p := x_p // 2; c_p := 0 // halve"];
+    let refused = [
+        "y_p := y_p // 2",
+        "y_p := (x_p + y_p)//2",
+        "y_p := n // K",
+        "y_p := y_p // #N_p",
+        "if b_p then y_p := y_p // 2 else y_p := 3",
+        "y_p := x_p // 2; c_p := 0 // halve",
+    ];
     let accepted = [
-        "y_p := 0 // 2 bits",
-        "y_p := 0 // reset",
-        "y_p := 0 // 0 or 1",
-        "y_p := 0 // K > n",
-        "y_p := 0; // 2",
+        "y_p := 1 // 2 bits",
+        "y_p := 1 // reset",
+        "y_p := 1 // 0 or 1",
+        "y_p := 1 // K > n",
+        "y_p := 1; // 2",
+        "y_p := 0 // 2",
+        "y_p := 1 // (2)",
+        "y_p := 1 // height",
         "b_p := true // 2",
         "y_p := 0 /* 2 */",
     ];
@@ -158,6 +179,7 @@ fn a_set_is_not_counted_or_drawn_from_as_if_it_kept_repeats() {
         "#{b_q : q ∈ N_p} = 2",
         "|{y_q = 0 : q ∈ N_p}| = 2",
         "#{1 : q ∈ N_p, b_q} = 2",
+        "#{y_q : q ∈ N_p, y_q = 1} = 2",
         "#{b_p, c_p = 0} = 2",
     ];
     let accepted = ["#{y_q : q ∈ N_p} = 2", "#{q ∈ N_p : b_q} = 2", "#{v ∈ {b_q : q ∈ N_p} : true} = 2"];
@@ -173,6 +195,7 @@ fn a_set_is_not_counted_or_drawn_from_as_if_it_kept_repeats() {
         "y_p := random({0..3} ∖ {y_q : q ∈ N_p})",
         "y_p := random({(y_p + k) mod 4 : k ∈ 1..2})",
         "y_p := random({y_p, c_p})",
+        "y_p := random({2 * k : k ∈ 0..1})",
         "y_p := random({y_p - 1, y_p, y_p + 1})",
         "y_p := choose({y_q : q ∈ N_p})",
         "b_p := random(Bool)",
