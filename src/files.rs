@@ -4,11 +4,18 @@ use std::fs::{File, Metadata};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
+use encoding_rs::{Encoding, UTF_8};
+
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::text::grouped;
 
 /// Reads a text file of at most `limit` bytes. `-` is standard input.
 pub fn read(path: &Path, limit: usize) -> Result<String> {
+    decode(path, &read_bytes(path, limit)?, UTF_8)
+}
+
+/// Reads a file of at most `limit` bytes. `-` is standard input.
+pub fn read_bytes(path: &Path, limit: usize) -> Result<Vec<u8>> {
     let name = path.display();
     let unreadable = |cause| Error::from(Diagnostic::error(format!("cannot read `{name}`: {cause}")));
     let too_large = || {
@@ -27,10 +34,16 @@ pub fn read(path: &Path, limit: usize) -> Result<String> {
     if bytes.len() > limit {
         return Err(too_large());
     }
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    Ok(bytes)
+}
+
+/// The text of a file. A byte order mark overrides `encoding`.
+pub fn decode(path: &Path, bytes: &[u8], encoding: &'static Encoding) -> Result<String> {
+    let (text, _, malformed) = encoding.decode(bytes);
     if malformed || text.contains('\0') {
         let good = text.split(['\u{fffd}', '\0']).next().unwrap_or_default();
-        let message = format!("line {} of `{name}` is not UTF-8 text", good.matches('\n').count() + 1);
+        let line = good.matches('\n').count() + 1;
+        let message = format!("line {line} of `{}` is not {} text", path.display(), encoding.name());
         return Err(Diagnostic::error(message).help("save the file as plain text in UTF-8").into());
     }
     Ok(if text.contains('\n') { text.into_owned() } else { text.replace('\r', "\n") })
