@@ -105,7 +105,7 @@ pub const WIDENED_CASES: u64 = 200_000;
 /// Processors and edges in all the networks of a sweep, which are in memory together.
 pub const SWEEP_SIZE: usize = 100_000_000;
 
-/// Bytes in a graph file, which is in memory while it is read.
+/// Bytes in a graph file, which is in memory while it is read. A gzip file may inflate to as many.
 pub const GRAPH_BYTES: usize = 1 << 29;
 
 /// Attribute values in a graph file. A default counts once for each node or edge that takes it.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::terminal;
 use crate::diagnostic::Result;
-use crate::network::{Disconnected, Format, Loader, Network};
+use crate::network::{Disconnected, Format, Loader, Network, Scale};
 use crate::study::LocalOrders;
 use crate::text::flag;
 
@@ -27,6 +27,10 @@ pub struct Options {
     /// The format of a graph file, in place of what its extension says
     #[arg(long, value_name = "FORMAT", ignore_case = true)]
     graph_format: Option<Format>,
+
+    /// Multiply an attribute of a graph file and round it, as `weight=100` makes 250 of 2.5
+    #[arg(long, value_name = "NAME=FACTOR")]
+    scale: Vec<Scale>,
 
     /// The root, by id or label [default: the node with a true `root` attribute, else the first]
     #[arg(long, value_name = "NODE", allow_negative_numbers = true)]
@@ -93,6 +97,7 @@ impl Args {
         let mut loader = Loader {
             format: options.graph_format,
             root: options.root.as_deref(),
+            scales: &options.scale,
             disconnected: if options.largest_component { Disconnected::KeepLargest } else { disconnected },
             seed,
             shuffle: options.order.unwrap_or_default().seed(seed),
@@ -132,6 +137,9 @@ impl Args {
                 .filter(|_| network.is_from_file())
                 .map(|format| flag("--graph-format", &format.name())),
         );
+        if network.is_from_file() {
+            flags.extend(options.scale.iter().map(|scale| flag("--scale", &scale.to_string())));
+        }
         flags.extend(options.root.as_ref().map(|root| flag("--root", root)));
         let shuffle = options.order.unwrap_or_default().seed(seed).filter(|_| !network.is_spelled());
         flags.extend(shuffle.map(|seed| format!("--order {}", Order::Shuffled(Some(seed)))));
@@ -160,8 +168,8 @@ mod tests {
     fn the_flags_of_a_network_give_it_again_under_another_seed() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("it's $a file.dot");
-        std::fs::write(&path, "a -1\n-1 c\nc a\nc d\n").unwrap();
-        let file = flag("-g", path.to_str().unwrap()) + " --graph-format edges --root -1";
+        std::fs::write(&path, "a -1 0.5\n-1 c\nc a\nc d\n").unwrap();
+        let file = flag("-g", path.to_str().unwrap()) + " --graph-format edges --root -1 --scale weight=10";
         for flags in ["-g gnp:8..9,0.5 -g all:4 --root 2", "-g adj:1,2,3/0/0/0/ --largest-component", &file] {
             let chosen = args(&format!("{flags} --order shuffle"));
             assert!(chosen.uses_seed());

@@ -51,7 +51,7 @@ fn survives(parser: &str, seeds: &[String], rounds: usize) {
 
 #[test]
 fn a_damaged_graph_file_gives_a_message_or_a_network_that_can_be_written() {
-    let formats = ["dot", "edges", "csv", "gml", "graphml", "graph6", "dimacs", "matrix_market"];
+    let formats = ["dot", "edges", "csv", "gml", "graphml", "graph6", "dimacs", "matrix_market", "node_link"];
     formats.iter().for_each(|format| survives(format, &seeds(format), 500));
 }
 

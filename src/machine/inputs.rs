@@ -2,7 +2,7 @@
 
 use super::{Fault, Machine, Scene, Value};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::text::{counted, listed};
+use crate::text::{counted, listed, quoted};
 use crate::typing::{Base, Fixed, Type};
 
 #[derive(Debug, Default)]
@@ -13,7 +13,7 @@ pub struct Input {
     starts: Vec<usize>,
     /// Whether both ends of every link see the same value.
     pub is_symmetric: bool,
-    /// Where the default stands in although the file has attributes, one of which may have been meant.
+    /// Where the default stands in although the file has attributes, or one in another letter case does.
     gap: Option<String>,
 }
 
@@ -57,15 +57,23 @@ impl Machine {
             true => network.link_attribute_names().collect(),
             false => network.node_attribute_names().collect(),
         };
-        let exact = names.iter().find(|known| *known == name);
-        let is_free = |known: &str| self.protocol.fixed.iter().all(|other| other.name.text != known);
-        let is_alike = |known: &&&str| known.to_lowercase() == name.to_lowercase() && is_free(known);
-        let attribute = exact.or_else(|| names.iter().find(is_alike));
+        let is_declared = |known: &str| self.protocol.fixed.iter().any(|other| other.name.text == known);
+        let attribute = network
+            .attribute_for_input(name, on_links, is_declared)
+            .map_err(|refusal| self.protocol.error(refusal.at(fixed.name.span, "this input")))?;
         let (title, owner) = (network.title(), if on_links { "edge" } else { "node" });
-        let gap = (attribute.is_none() && !names.is_empty()).then(|| {
-            let others = listed(names.iter().take(8).map(|name| format!("`{name}`")), "and");
-            format!("`{name}` takes its default: no {owner} of `{title}` has it, though some have {others}")
-        });
+        let gap = match attribute {
+            Some(attribute) if attribute != name => {
+                Some(format!("`{name}` takes the {owner} attribute `{attribute}` of `{title}`"))
+            }
+            None if !names.is_empty() => {
+                let others = listed(names.iter().take(8).map(|name| format!("`{name}`")), "and");
+                Some(format!(
+                    "`{name}` takes its default: no {owner} of `{title}` has it, though some have {others}"
+                ))
+            }
+            _ => None,
+        };
         if attribute.is_none() && fixed.value.is_closed() {
             let value = self.settle(&fixed.value, &[]).map_err(|fault| self.refusal(&fault))?;
             return Ok(Input { values: vec![value], starts: Vec::new(), is_symmetric: true, gap });
@@ -97,8 +105,8 @@ impl Machine {
             }
         }
         if attribute.is_some() && lacking > 0 {
-            input.gap =
-                Some(format!("`{name}` takes its default at {} of `{title}`", counted(lacking, owner)));
+            let gap = format!("`{name}` takes its default at {} of `{title}`", counted(lacking, owner));
+            input.gap = Some(input.gap.map_or(gap.clone(), |taken| format!("{taken}; {gap}")));
         }
         let at = |p: u32, q| network.port(p, q).map(|port| input.values[input.starts[p as usize] + port]);
         input.is_symmetric = on_links
@@ -135,9 +143,12 @@ impl Machine {
             fixed.name.text
         ))
         .at(fixed.name.span, format!("this input is {}", fixed.ty.describe(&self.protocol.symbols)));
-        self.protocol.error(match text.replace(',', ".").parse::<f64>() {
-            Ok(_) if fixed.ty.base == Base::Int => {
-                error.help("values are whole numbers: scale and round them in the file")
+        self.protocol.error(match text.parse::<f64>() {
+            Ok(number) if fixed.ty.base == Base::Int && number.is_finite() && number.fract() != 0.0 => {
+                let flag = quoted(&format!("{}=100", fixed.name.text));
+                error.help(format!(
+                    "values are whole numbers: `--scale {flag}` multiplies them by 100 and rounds"
+                ))
             }
             _ => error.help("mend the file, or rename the input so that it takes its default"),
         })

@@ -24,6 +24,27 @@ impl<K: Copy + Ord> Columns<K> {
         self.0.iter().flat_map(|(name, column)| column.iter().map(|(owner, text)| (*owner, &**name, &**text)))
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.0.contains_key(name)
+    }
+
+    /// The values of each attribute, to be rewritten.
+    pub fn columns_mut(&mut self) -> impl Iterator<Item = (&str, &mut [(K, Arc<str>)])> {
+        self.0.iter_mut().map(|(name, column)| (&**name, &mut column[..]))
+    }
+
+    /// Gives the values of one attribute to another too.
+    pub fn copy(&mut self, from: &str, to: &str) {
+        self.0.extend(self.0.get(from).map(|column| (to.to_owned(), column.clone())));
+    }
+
+    fn drop_empty_values(&mut self) {
+        self.0.retain(|_, column| {
+            column.retain(|(_, value)| !value.is_empty());
+            !column.is_empty()
+        });
+    }
+
     pub fn take(&mut self, name: &str) -> Vec<(K, Arc<str>)> {
         self.0.remove(name).unwrap_or_default()
     }
@@ -73,12 +94,26 @@ pub struct Attributes {
     /// An edge is named with its smaller end first.
     pub links: Columns<Edge>,
     pub graph: BTreeMap<String, String>,
+    /// The directed edges that may lie on a ring, each from its tail to its head.
+    pub arrows: Vec<Edge>,
+    /// In DOT, Graphviz gives some names a meaning of its own.
+    pub is_from_dot: bool,
+    /// In a saved trace, the attributes that were reserved when it ran, and whether each is on links.
+    pub withheld: Option<Vec<(String, bool)>>,
 }
 
 impl Attributes {
+    /// An empty value is how DOT, among others, says that there is none.
+    pub fn drop_empty_values(&mut self) {
+        self.nodes.drop_empty_values();
+        self.links.drop_empty_values();
+        self.graph.retain(|_, value| !value.is_empty());
+    }
+
     /// Drops some nodes with their edges, and renumbers the rest, which must stay in their order.
     pub fn renumber(&mut self, new: impl Fn(u32) -> Option<u32>) {
         self.nodes.renumber(&new);
         self.links.renumber(|(p, q)| new(p).zip(new(q)));
+        self.arrows = self.arrows.iter().filter_map(|&(p, q)| new(p).zip(new(q))).collect();
     }
 }

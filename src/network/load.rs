@@ -4,11 +4,10 @@ use std::path::Path;
 
 use super::read::{self, Format};
 use super::spec::{self, Spec};
-use super::{Network, within_sweep};
+use super::{Network, Scale, within_sweep};
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::rng::{Rng, stream};
 use crate::text::counted;
-use crate::{files, limits};
 
 /// What to do with a graph that is not connected.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,6 +24,8 @@ pub enum Disconnected {
 pub struct Loader<'a> {
     pub format: Option<Format>,
     pub root: Option<&'a str>,
+    /// For the networks that come from files.
+    pub scales: &'a [Scale],
     pub disconnected: Disconnected,
     /// For the random families that name none.
     pub seed: u64,
@@ -103,8 +104,11 @@ impl Loader<'_> {
                 return Err(spec::unknown(text).into());
             }
             Spec::File => {
-                let content = files::read(Path::new(text), limits::GRAPH_BYTES)?;
-                read::networks(text, content, self.format, &mut self.notes)?
+                let networks = read::file(text, self.format, &mut self.notes)?;
+                networks
+                    .into_iter()
+                    .map(|network| network.scaled(self.scales, &mut self.notes))
+                    .collect::<Result<_>>()?
             }
         })
     }
@@ -133,7 +137,7 @@ impl Loader<'_> {
 
     fn named_root(&mut self, network: &Network, text: &str) -> Result<u32> {
         let (title, names) = (network.title(), &network.details.names);
-        if let Some(root) = network.find(text) {
+        if let Some(root) = network.find(text).or_else(|| network.find_by_name_attribute(text)) {
             let others = names.labelled(text).chain(network.processors().filter(|&p| names.key(p) == text));
             if others.into_iter().any(|p| p != root) && !names.keys.is_empty() {
                 let key = names.key(root);

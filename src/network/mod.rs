@@ -9,11 +9,13 @@ mod families;
 #[cfg(any(fuzzing, test))]
 pub(crate) mod fuzz;
 mod load;
+mod lookup;
 mod names;
 mod random;
 mod read;
 mod relabel;
 mod saved;
+mod scale;
 mod shape;
 mod spec;
 #[cfg(test)]
@@ -31,6 +33,7 @@ use self::attributes::Attributes;
 pub(crate) use self::load::{Disconnected, Loader};
 use self::names::Names;
 pub(crate) use self::read::Format;
+pub(crate) use self::scale::Scale;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::limits;
 use crate::rng::{Rng, stream};

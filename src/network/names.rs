@@ -67,6 +67,12 @@ impl Names {
 }
 
 impl Network {
+    /// The only node with this value of the attribute `name`.
+    pub(super) fn find_by_name_attribute(&self, text: &str) -> Option<u32> {
+        let mut named = self.processors().filter(|&p| self.node_attribute("name", p) == Some(text));
+        named.next().filter(|_| named.next().is_none())
+    }
+
     /// The first few of these processors, for a message.
     pub(crate) fn some_names(&self, processors: &[u32]) -> String {
         const SHOWN: usize = 6;

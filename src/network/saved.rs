@@ -30,6 +30,12 @@ struct Saved {
     link_attributes: BTreeMap<String, Vec<(u32, u32, String)>>,
     #[serde(skip_serializing_if = "is_default")]
     graph_attributes: BTreeMap<String, String>,
+    /// A processor and its right, on a ring that turns with the arrows of its file.
+    #[serde(skip_serializing_if = "is_default")]
+    arrow: Option<(u32, u32)>,
+    /// The attributes that an input in another letter case did not take, and whether each is on links.
+    #[serde(skip_serializing_if = "is_default")]
+    withheld: Vec<(String, bool)>,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -48,6 +54,11 @@ fn generated(title: &str) -> Option<Network> {
 impl Network {
     /// Its title where that says everything, and otherwise an object.
     pub(crate) fn to_json(&self) -> Value {
+        self.to_json_for(&[])
+    }
+
+    /// As [`Self::to_json`], with what gives these inputs the same values again.
+    pub(crate) fn to_json_for(&self, inputs: &[&str]) -> Value {
         let bare = Saved { title: self.title.clone(), ..Saved::default() };
         let mut saved =
             Saved { title: self.title.clone(), root: self.root, ids: self.ids.clone(), ..Saved::default() };
@@ -66,6 +77,8 @@ impl Network {
                 saved.link_attributes.entry(name.into()).or_default().push((p, q, value.into()));
             }
             saved.graph_attributes = attributes.graph.clone();
+            saved.withheld = self.withheld_from(inputs);
+            saved.arrow = attributes.arrows.first().copied().filter(|_| self.follows_arrows());
         }
         if saved == bare {
             bare.title.into()
@@ -126,6 +139,11 @@ impl Saved {
                     )?;
                     attributes.links.push(&name, (p, q), value.into());
                 }
+            }
+            attributes.withheld = Some(self.withheld);
+            if let Some((p, q)) = self.arrow {
+                require(p < size && network.port(p, q).is_some(), "its arrow is not an edge")?;
+                attributes.arrows.push((p, q));
             }
             let disputed = [attributes.nodes.settle(Keep::First), attributes.links.settle(Keep::First)];
             require(disputed.iter().all(Vec::is_empty), "an attribute has two values")?;

@@ -92,12 +92,36 @@ impl Network {
         self.derived.places.get_or_init(|| self.walk_right())
     }
 
+    /// Whether it is a ring from a file whose arrows all point the same way round. It turns that way.
+    pub(super) fn follows_arrows(&self) -> bool {
+        let arrows = &self.details.attributes.arrows;
+        !arrows.is_empty() && self.is_ring() && arrows.iter().all(|&(p, q)| self.right(p) == Some(q))
+    }
+
+    fn other_neighbour(&self, p: u32, known: u32) -> u32 {
+        self.neighbours(p).iter().copied().find(|&q| q != known).unwrap_or(NOBODY)
+    }
+
     fn walk_right(&self) -> Vec<Place> {
         if !self.is_ring() && !self.is_line() {
             return Vec::new();
         }
-        let other = |p, known| self.neighbours(p).iter().copied().find(|&q| q != known).unwrap_or(NOBODY);
-        let first = if self.turns_upwards { (self.root + 1) % self.size() } else { other(self.root, NOBODY) };
+        if self.turns_upwards {
+            return self.walk_towards((self.root + 1) % self.size());
+        }
+        let places = self.walk_towards(self.other_neighbour(self.root, NOBODY));
+        let arrows = &self.details.attributes.arrows;
+        let all_point_left = !arrows.is_empty() && arrows.iter().all(|&(p, q)| places[p as usize].left == q);
+        if all_point_left && self.is_ring() {
+            self.walk_towards(places[self.root as usize].left)
+        } else {
+            places
+        }
+    }
+
+    /// The places that follow if `first` is to the right of the root.
+    fn walk_towards(&self, first: u32) -> Vec<Place> {
+        let other = |p, known| self.other_neighbour(p, known);
         let mut place = Place { left: other(self.root, first), right: first, index: 0 };
         let mut places = vec![place; self.size() as usize];
         let mut previous = self.root;

@@ -1,10 +1,10 @@
 //! Networks as files that read back with the same nodes, root and local orders.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use super::adjacency::{Adjacency, Edge};
-use super::read::{DIRECTIVE, LOCAL_ORDER, quoted, word};
+use super::read::{DIRECTIVE, LOCAL_ORDER, dot_strings, without_controls, word};
 use super::{Network, marks_root};
 use crate::text::xml;
 
@@ -12,33 +12,70 @@ type Values<'a> = Vec<(&'a str, Cow<'a, str>)>;
 
 /// What every format writes: edges in an order, and the attributes of each node and edge.
 struct Listing<'a> {
+    /// What each node is called in the file.
+    keys: Vec<Cow<'a, str>>,
+    /// Each from its tail to its head, if `is_directed`.
     edges: Vec<Edge>,
+    is_directed: bool,
     nodes: BTreeMap<u32, Values<'a>>,
     links: BTreeMap<Edge, Values<'a>>,
 }
 
 impl<'a> Listing<'a> {
-    fn new(network: &'a Network) -> Self {
-        let (edges, misordered) = network.edge_order();
-        let mut listing = Self { edges, nodes: BTreeMap::new(), links: BTreeMap::new() };
+    /// `writable` gives the nearest text to a name that the format can hold.
+    fn new(network: &'a Network, writable: fn(&str) -> Cow<'_, str>) -> Self {
+        let keys = distinct(network.processors().map(|p| network.details.names.key(p)).collect(), writable);
+        let (mut edges, misordered) = network.edge_order();
+        let is_directed = network.follows_arrows();
+        if is_directed {
+            for edge in edges.iter_mut().filter(|(p, q)| network.right(*p) != Some(*q)) {
+                *edge = (edge.1, edge.0);
+            }
+        }
+
         let attributes = &network.details.attributes;
-        let mut give = |p, name, value| listing.nodes.entry(p).or_default().push((name, value));
+        let mut nodes = BTreeMap::<u32, Values>::new();
+        let mut give = |p, name, value| nodes.entry(p).or_default().push((name, value));
         give(network.root, "root", "true".into());
         for (p, name, value) in attributes.nodes.values().filter(|(_, name, _)| !marks_root(name)) {
             give(p, name, value.into());
         }
         for p in misordered {
-            give(
-                p,
-                LOCAL_ORDER,
-                words(network.neighbours(p).iter().map(|&q| network.details.names.key(q))).into(),
-            );
+            give(p, LOCAL_ORDER, words(network.neighbours(p).iter().map(|&q| &keys[q as usize])).into());
         }
-        for (edge, name, value) in attributes.links.values() {
-            listing.links.entry(edge).or_default().push((name, value.into()));
+
+        let mut links = BTreeMap::<Edge, Values>::new();
+        // The edges point as the ring turns, and DOT's `dir` would turn them round again.
+        let is_kept = |name| !(is_directed && attributes.is_from_dot && name == "dir");
+        for (edge, name, value) in attributes.links.values().filter(|&(_, name, _)| is_kept(name)) {
+            links.entry(edge).or_default().push((name, value.into()));
         }
-        listing
+        Self { keys, edges, is_directed, nodes, links }
     }
+
+    fn of_node(&self, p: u32) -> &[(&'a str, Cow<'a, str>)] {
+        self.nodes.get(&p).map_or(&[], Vec::as_slice)
+    }
+
+    fn of_edge(&self, p: u32, q: u32) -> &[(&'a str, Cow<'a, str>)] {
+        self.links.get(&(p.min(q), p.max(q))).map_or(&[], Vec::as_slice)
+    }
+}
+
+/// The names as a format can hold them. One that has to change is kept apart from the others by primes.
+fn distinct(mut names: Vec<Cow<'_, str>>, writable: fn(&str) -> Cow<'_, str>) -> Vec<Cow<'_, str>> {
+    if names.iter().all(|name| writable(name) == *name) {
+        return names;
+    }
+    let mut taken: HashSet<String> = names.iter().map(|name| name.to_string()).collect();
+    for name in names.iter_mut().filter(|name| writable(name) != **name) {
+        let mut changed = writable(name).into_owned();
+        while !taken.insert(changed.clone()) {
+            changed.push('\'');
+        }
+        *name = changed.into();
+    }
+    names
 }
 
 impl Network {
@@ -82,62 +119,65 @@ impl Network {
     }
 
     pub(crate) fn to_dot(&self) -> String {
-        let listing = Listing::new(self);
-        let key = |p| dot_id(&self.details.names.key(p));
-        let list = |values: Option<&Values>| {
-            let pair = |(name, value): &(&str, Cow<str>)| format!("{}={}", dot_id(name), dot_id(value));
-            values.map_or(String::new(), |values| {
-                format!(" [{}]", values.iter().map(pair).collect::<Vec<_>>().join(", "))
-            })
+        use dot_strings::{identifier, protect};
+        let listing = Listing::new(self, dot_strings::writable);
+        let key = |p: u32| identifier(&listing.keys[p as usize]);
+        let pair = |name: &str, value: &str| format!("{}={}", identifier(name), identifier(value));
+        let list = |pairs: Vec<String>| {
+            if pairs.is_empty() { String::new() } else { format!(" [{}]", pairs.join(", ")) }
         };
-        let mut text = String::from("graph {\n");
-        for (name, value) in &self.details.attributes.graph {
-            text += &format!("  {}={};\n", dot_id(name), dot_id(value));
+        let (kind, operator) = if listing.is_directed { ("digraph", "->") } else { ("graph", "--") };
+
+        let mut text = format!("{kind} {{\n");
+        // The file is in UTF-8, whatever an attribute from another format says.
+        for (name, value) in self.details.attributes.graph.iter().filter(|(name, _)| *name != "charset") {
+            text += &format!("  {};\n", pair(name, value));
         }
         for p in self.processors() {
-            text += &format!("  {}{};\n", key(p), list(listing.nodes.get(&p)));
+            let pairs = listing.of_node(p).iter().map(|(name, value)| pair(name, &protect(name, value)));
+            text += &format!("  {}{};\n", key(p), list(pairs.collect()));
         }
         for &(p, q) in &listing.edges {
-            text += &format!("  {} -- {}{};\n", key(p), key(q), list(listing.links.get(&(p, q))));
+            let pairs = listing.of_edge(p, q).iter().map(|(name, value)| pair(name, value));
+            text += &format!("  {} {operator} {}{};\n", key(p), key(q), list(pairs.collect()));
         }
         text + "}\n"
     }
 
     pub(crate) fn to_graphml(&self) -> String {
-        let listing = Listing::new(self);
+        let listing = Listing::new(self, without_controls);
         let graph: Values =
             self.details.attributes.graph.iter().map(|(name, value)| (&**name, value.into())).collect();
-        let mut text = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
-        text += "<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">\n";
-
         let owners = (listing.nodes.values().map(|values| ("node", values)))
             .chain(listing.links.values().map(|values| ("edge", values)))
             .chain([("graph", &graph)]);
-        let mut keys = BTreeMap::new();
-        for (kind, name) in owners.flat_map(|(kind, values)| values.iter().map(move |value| (kind, value.0)))
-        {
-            let id = keys.len();
-            keys.entry((kind, name)).or_insert_with(|| {
-                text += &format!(
-                    "  <key id=\"d{id}\" for=\"{kind}\" attr.name=\"{}\" attr.type=\"string\"/>\n",
-                    xml(name)
-                );
-                id
-            });
+        let keys = graphml_keys(owners);
+
+        let mut text = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
+        text += "<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">\n";
+        let mut declarations: Vec<_> = keys.iter().collect();
+        declarations.sort_by_key(|(_, key)| key.id);
+        for ((owner, name), Key { id, kind }) in declarations {
+            let (name, kind) = (xml(name), kind.name());
+            text +=
+                &format!("  <key id=\"d{id}\" for=\"{owner}\" attr.name=\"{name}\" attr.type=\"{kind}\"/>\n");
         }
-        let data = |kind, values: Option<&Values>| -> String {
+        let data = |owner, values: &[(&str, Cow<str>)]| -> String {
             let datum = |(name, value): &(&str, Cow<str>)| {
-                format!("<data key=\"d{}\">{}</data>", keys[&(kind, *name)], xml(value))
+                let Key { id, kind } = keys[&(owner, *name)];
+                let value = if kind == Kind::Boolean { value.to_lowercase() } else { xml(value) };
+                format!("<data key=\"d{id}\">{value}</data>")
             };
-            values.into_iter().flatten().map(datum).collect()
+            values.iter().map(datum).collect()
         };
-        let key = |p| xml(&self.details.names.key(p));
-        text += &format!("  <graph edgedefault=\"undirected\">{}\n", data("graph", Some(&graph)));
+        let key = |p: u32| xml(&listing.keys[p as usize]);
+        let direction = if listing.is_directed { "directed" } else { "undirected" };
+        text += &format!("  <graph edgedefault=\"{direction}\">{}\n", data("graph", &graph));
         for p in self.processors() {
-            text += &format!("    <node id=\"{}\">{}</node>\n", key(p), data("node", listing.nodes.get(&p)));
+            text += &format!("    <node id=\"{}\">{}</node>\n", key(p), data("node", listing.of_node(p)));
         }
         for &(p, q) in &listing.edges {
-            let data = data("edge", listing.links.get(&(p, q)));
+            let data = data("edge", listing.of_edge(p, q));
             text += &format!("    <edge source=\"{}\" target=\"{}\">{data}</edge>\n", key(p), key(q));
         }
         text + "  </graph>\n</graphml>\n"
@@ -146,37 +186,97 @@ impl Network {
     /// An edge list, which keeps no attribute but a numeric `weight`. The rest goes in comments.
     pub(crate) fn to_edge_list(&self) -> String {
         let (edges, misordered) = self.edge_order();
-        let names = |processors: &[u32]| words(processors.iter().map(|&p| self.name(p)));
-        let mut text = format!("{DIRECTIVE} nodes {}\n", words(self.processors().map(|p| self.name(p))));
+        let all = distinct(self.processors().map(|p| self.name(p)).collect(), without_controls);
+        let names = |processors: &[u32]| words(processors.iter().map(|&p| &all[p as usize]));
+        let mut text = format!("{DIRECTIVE} nodes {}\n", words(all.iter()));
         text += &format!("{DIRECTIVE} root {}\n", names(&[self.root]));
+        if self.follows_arrows()
+            && let Some(right) = self.right(self.root)
+        {
+            text += &format!("{DIRECTIVE} arrow {}\n", names(&[self.root, right]));
+        }
         for p in misordered {
             text += &format!("{DIRECTIVE} order {} {}\n", names(&[p]), names(self.neighbours(p)));
         }
-        let weight = self.link_attribute_names().filter(|name| name.eq_ignore_ascii_case("weight")).last();
+        let column = self.link_attribute_names().filter(|name| name.eq_ignore_ascii_case("weight")).last();
         for (p, q) in edges {
-            let weight = weight
-                .and_then(|name| self.link_attribute(name, p, q))
-                .filter(|text| text.parse::<f64>().is_ok());
-            text += &format!(
-                "{}{}\n",
-                names(&[p, q]),
-                weight.map_or(String::new(), |weight| format!(" {weight}"))
-            );
+            text += &names(&[p, q]);
+            let weight = column.and_then(|name| self.link_attribute(name, p, q));
+            if let Some(weight) = weight.filter(|weight| weight.parse().is_ok_and(f64::is_finite)) {
+                text += &format!(" {weight}");
+            }
+            text.push('\n');
         }
         text
     }
 }
 
-fn words<'a>(names: impl Iterator<Item = Cow<'a, str>>) -> String {
-    names.map(|name| word(&name).into_owned()).collect::<Vec<_>>().join(" ")
+fn words<'a>(names: impl Iterator<Item = &'a Cow<'a, str>>) -> String {
+    names.map(|name| word(name)).collect::<Vec<_>>().join(" ")
 }
 
-fn dot_id(text: &str) -> String {
-    let is_keyword = ["node", "edge", "graph", "digraph", "subgraph", "strict"]
-        .iter()
-        .any(|word| text.eq_ignore_ascii_case(word));
-    let is_number = text.bytes().all(|byte| byte.is_ascii_digit());
-    let is_name = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
-        && !text.starts_with(|c: char| c.is_ascii_digit());
-    if !text.is_empty() && !is_keyword && (is_number || is_name) { text.to_owned() } else { quoted(text) }
+/// The declaration of an attribute in GraphML.
+#[derive(Clone, Copy)]
+struct Key {
+    id: usize,
+    kind: Kind,
+}
+
+/// For each kind of owner and each of its attributes, a key whose type holds all the values.
+fn graphml_keys<'a>(
+    owners: impl Iterator<Item = (&'a str, &'a Values<'a>)>,
+) -> BTreeMap<(&'a str, &'a str), Key> {
+    let mut keys = BTreeMap::new();
+    for (owner, values) in owners {
+        for (name, value) in values {
+            let is_name = ["label", "name", LOCAL_ORDER].contains(name);
+            let kind = if is_name { Kind::String } else { Kind::of(value) };
+            let id = keys.len();
+            let key = keys.entry((owner, *name)).or_insert(Key { id, kind });
+            key.kind = key.kind.widened(kind);
+        }
+    }
+    keys
+}
+
+/// GraphML's types of attributes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Boolean,
+    Long,
+    Double,
+    String,
+}
+
+impl Kind {
+    fn of(value: &str) -> Self {
+        let digits = value.trim_start_matches(['-', '+']);
+        // A code such as `007`, or a whole number past 64 bits, would not survive as a number.
+        let is_padded = digits.starts_with('0') && digits[1..].starts_with(|c: char| c.is_ascii_digit());
+        let is_whole = digits.bytes().all(|byte| byte.is_ascii_digit());
+        match value {
+            "true" | "false" | "True" | "False" => Self::Boolean,
+            _ if is_padded => Self::String,
+            _ if value.parse::<i64>().is_ok() => Self::Long,
+            _ if !is_whole && value.parse().is_ok_and(f64::is_finite) => Self::Double,
+            _ => Self::String,
+        }
+    }
+
+    fn widened(self, other: Self) -> Self {
+        match (self, other) {
+            _ if self == other => self,
+            (Self::Long, Self::Double) | (Self::Double, Self::Long) => Self::Double,
+            _ => Self::String,
+        }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Boolean => "boolean",
+            Self::Long => "long",
+            Self::Double => "double",
+            Self::String => "string",
+        }
+    }
 }

@@ -53,12 +53,27 @@ impl Variant {
 pub fn from_graph(protocol: &Protocol, network: &Network, set: &Settings) -> Settings {
     let is_constant = |name: &str| protocol.constants().any(|constant| constant == name);
     let value = |name: &str| {
-        let mut others = network.graph_attribute_names().filter(|other| !is_constant(other));
-        let alike = || network.graph_attribute(others.find(|other| other.eq_ignore_ascii_case(name))?);
-        Some((name.to_owned(), network.graph_attribute(name).or_else(alike)?.trim().to_owned()))
+        let attribute = network.attribute_for_constant(name, is_constant)?;
+        let value = network.graph_attribute(attribute).filter(|_| !network.is_for_graphviz(attribute))?;
+        Some((name.to_owned(), value.trim().to_owned()))
     };
-    let is_open = |name: &&str| set.iter().all(|(given, _)| given != name);
-    protocol.constants().filter(is_open).filter_map(value).collect()
+    open_constants(protocol, set).filter_map(value).collect()
+}
+
+/// A note for each constant whose namesake in a graph file only says how to draw the graph.
+pub fn left_to_graphviz(protocol: &Protocol, network: &Network, set: &Settings) -> Vec<String> {
+    let is_constant = |name: &str| protocol.constants().any(|constant| constant == name);
+    let note = |name: &str| {
+        let attribute = network.attribute_for_constant(name, is_constant)?;
+        let title = network.title();
+        let note = format!("`{attribute}` in `{title}` is for Graphviz; `--set` gives the constant {name}");
+        network.is_for_graphviz(attribute).then_some(note)
+    };
+    open_constants(protocol, set).filter_map(note).collect()
+}
+
+fn open_constants<'a>(protocol: &'a Protocol, set: &'a Settings) -> impl Iterator<Item = &'a str> {
+    protocol.constants().filter(|name| set.iter().all(|(given, _)| given != name))
 }
 
 /// The values of `2..9`, `2,4,8` or `n-1,n`. A text with brackets or a binder is one expression.

@@ -126,6 +126,9 @@ impl<'a> Builder<'a> {
             let start = bases.len();
             for network in networks {
                 let attributes = settings::from_graph(protocol, network, &self.request.set);
+                for note in settings::left_to_graphviz(protocol, network, &self.request.set) {
+                    self.note(note);
+                }
                 if !attributes.is_empty() {
                     let values = attributes.iter().map(|(name, value)| format!("{name} = {value}"));
                     self.note(format!("`{}` gives {}", network.title(), listed(values, "and")));

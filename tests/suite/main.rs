@@ -7,6 +7,8 @@ mod data_papers;
 mod diagnostics;
 mod docs;
 mod fmt;
+mod graph_attributes;
+mod graph_formats;
 mod help;
 mod language;
 mod latex;

@@ -1,14 +1,25 @@
 //! Graph files, as tools write them and as people save them.
 
+use std::io::Read;
+
+use flate2::Compression;
+use flate2::read::GzEncoder;
+
 use crate::support::{Folder, Output, attractor, snapshot};
 
-fn read(name: &str, content: impl AsRef<[u8]>, format: &str) -> Output {
+pub fn read(name: &str, content: impl AsRef<[u8]>, format: &str) -> Output {
     Folder::new().with(name, content).run(&format!("graph {name} --format {format}"))
+}
+
+pub fn gzip(content: impl AsRef<[u8]>) -> Vec<u8> {
+    let mut compressed = Vec::new();
+    GzEncoder::new(content.as_ref(), Compression::fast()).read_to_end(&mut compressed).unwrap();
+    compressed
 }
 
 /// The edges of a file, sorted, as `a b; a c 3`.
 #[track_caller]
-fn edges(name: &str, content: impl AsRef<[u8]>) -> String {
+pub fn edges(name: &str, content: impl AsRef<[u8]>) -> String {
     let written = read(name, content, "edges").exits(0).stdout;
     let mut lines: Vec<&str> = written.lines().filter(|line| !line.starts_with('#')).collect();
     lines.sort_unstable();
@@ -16,7 +27,7 @@ fn edges(name: &str, content: impl AsRef<[u8]>) -> String {
 }
 
 #[track_caller]
-fn all_read(name: &str, cases: &[(&str, &str)]) {
+pub fn all_read(name: &str, cases: &[(&str, &str)]) {
     for (content, expected) in cases {
         assert_eq!(edges(name, content), *expected, "{content}");
     }
@@ -84,7 +95,7 @@ fn an_edge_list_has_only_the_nodes_that_it_names() {
             ("0,0 0,1\n", "\"0,0\" \"0,1\""),
         ],
     );
-    read("g.txt", "3 2\n0 1\n1 2\n", "json").says("if it gives the sizes");
+    read("g.edges", "3 2\n0 1\n1 2\n", "json").exits(0).says("if it gives the sizes");
 }
 
 #[test]
@@ -136,12 +147,17 @@ fn graph6_holds_a_graph_on_each_line() {
 }
 
 /// A small file of each format, with its edges.
-const CLEAN: [(&str, &str, &str); 9] = [
+const CLEAN: [(&str, &str, &str); 10] = [
     ("g.dot", "graph {\n  a -- b\n  b -- c\n}\n", "a b; b c"),
     ("g.edges", "# two\na b\nb c\n", "a b; b c"),
     ("g.csv", "source,target\na,b\nb,c\n", "a b; b c"),
     ("g.gml", "graph [\n node [ id 1 ]\n node [ id 2 ]\n edge [ source 1 target 2 ]\n]\n", "1 2"),
     ("g.graphml", GRAPHML, "a b 2; b c 3"),
+    (
+        "g.json",
+        "{\"nodes\": [{\"id\": 1}, {\"id\": 2}],\n\"edges\": [{\"source\": 1, \"target\": 2}]}\n",
+        "1 2",
+    ),
     ("g.g6", "Bg\n", "0 1; 1 2"),
     ("g.gr", "c roads\np sp 3 2\na 1 2 7\na 2 3 8\n", "1 2 7; 2 3 8"),
     ("g.col", "p tw 3 2\n1 2\n3 2\n", "1 2; 2 3"),
@@ -165,6 +181,9 @@ fn a_file_reads_the_same_however_it_was_saved_or_named() {
             assert_eq!(edges(&name.to_uppercase(), &saved), expected, "{saved:?}");
         }
         assert_eq!(edges("g.txt", text), expected, "{name}");
+        for name in [&format!("{name}.gz"), "g.txt.GZ", "g"] {
+            assert_eq!(edges(name, gzip(text)), expected, "{name}");
+        }
     }
 }
 
@@ -182,7 +201,7 @@ fn a_file_that_cannot_be_read_shows_the_place_and_a_way_out() {
         ("g.gml", "graph [\n  node [ id 1 ]\n  edge [ source 1 target 2 ]\n]"),
         ("g.gml", "graph [\n  node [ id ]\n]"),
         ("g.txt", "New York Chicago"),
-        ("g.txt", "0 1 2 3\n1 2\n"),
+        ("g.edges", "0 1 2 3\n1 2\n"),
         ("g.txt", "0 1 1\n1 0 1\n1 1 0\n"),
         ("g.edges", "a b\nc\n"),
         ("g.csv", "id,left,right\n1,a,b\n2,b,c\n"),
@@ -191,6 +210,9 @@ fn a_file_that_cannot_be_read_shows_the_place_and_a_way_out() {
         ("g.csv", "source,target\nParis, Texas,b\n"),
         ("g.graphml", "<graphml>\n<graph></graphml>"),
         ("g.graphml", "<gexf><graph/></gexf>"),
+        ("g.json", "{\"nodes\": [{\"id\": 1, \"w\": NaN}], \"edges\": []}"),
+        ("g.json", r#"{"nodes": [{"id": "a"}], "links": [{"source": "a", "target": 1}]}"#),
+        ("g.json", "[1, 2]"),
         ("g.g6", "D~"),
         ("g.g6", ":Fa@x^"),
         ("g.col", "p edge 2 1\ne 0 1\n"),
@@ -222,6 +244,7 @@ fn nesting_is_read_up_to_its_limit_and_refused_past_it() {
             |open: &str, close: &str, outer| open.repeat(depth - outer) + &close.repeat(depth - outer);
         [
             ("g.dot", format!("graph {{ a {} }}", around("{", "}", 0))),
+            ("g.json", format!(r#"{{"nodes": [{{}}], "edges": [], "x": {}}}"#, around("[", "]", 1))),
             ("g.gml", format!("graph [ node [ id 1 ] {} ]", around("x [", "]", 0))),
             (
                 "g.graphml",
@@ -256,7 +279,7 @@ fn a_default_in_place_of_an_attribute_is_told_once() {
 
 #[test]
 fn lines_that_could_be_adjacency_lists_get_a_note() {
-    read("x.txt", "0 1 2\n1 2 3\n2 3\n", "text").exits(0).says("not as another neighbour");
+    read("x.edges", "0 1 2\n1 2 3\n2 3\n", "text").exits(0).says("not as another neighbour");
     assert_eq!(read("x.txt", "0 1 2\n1 2 3\n2 3 4\n", "text").exits(0).stderr, "");
 }
 

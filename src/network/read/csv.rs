@@ -3,8 +3,9 @@
 use csv::{ReaderBuilder, StringRecord};
 
 use super::draft::Draft;
-use super::header::{Header, refuse_matrix};
-use super::{Result, error, is_number};
+use super::header::Header;
+use super::numbers::{self, is_written_number};
+use super::{Result, error, is_number, lookalikes, python, recognize};
 use crate::diagnostic::Diagnostic;
 
 const SEPARATORS: [u8; 4] = *b"\t;,|";
@@ -29,6 +30,14 @@ impl Row<'_> {
             inside.filter(|_| cell.starts_with(' ')).unwrap_or(cell).trim()
         }
         let mut cells: Vec<&str> = self.record.iter().map(bare).collect();
+        // NetworkX does not quote its dictionary, whatever separators that holds.
+        if let Some(third) =
+            cells.get(2).filter(|third| python::opens_dictionary(third) && !third.ends_with('}'))
+            && let Some(start) = self.raw.find(third).filter(|_| self.raw.ends_with('}'))
+        {
+            cells.truncate(2);
+            cells.push(&self.raw[start..]);
+        }
         cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
         cells
     }
@@ -56,59 +65,141 @@ fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row<'_>> {
     std::iter::from_fn(next).filter(|row| row.record.iter().any(|cell| !cell.trim().is_empty()))
 }
 
-pub fn read(text: &str) -> Result<Draft> {
-    for separator in SEPARATORS {
-        let named = |(i, row): (usize, Row<'_>)| {
-            let header = Header::recognize(&row.cells())?;
-            Some(
-                header
-                    .map(|header| (i, header))
-                    .map_err(|message| error(text, row.raw, message).help("rename one of them")),
-            )
-        };
-        if let Some(found) = rows(text, separator).take(HEADER_ROWS).enumerate().find_map(named) {
-            let (above, header) = found?;
-            return below_header(text, &header, rows(text, separator).skip(above + 1));
+/// Whether a line is `a,b` or `a; b`, which cannot be two names between spaces as `0,0 0,1` is.
+pub fn is_delimited(line: &str) -> bool {
+    let before_dictionary = line.split_once('{').map_or(line, |(before, _)| before);
+    let unquoted: Vec<&str> = before_dictionary.split('"').step_by(2).collect();
+    // Each quoted name counts as one word.
+    let outline = unquoted.join("x");
+    let mut cells = outline.split([',', ';', '|']).map(str::trim);
+    let is_tuple = line.starts_with('(');
+    !is_tuple && cells.clone().count() > 1 && cells.all(|cell| !cell.contains(char::is_whitespace))
+}
+
+/// Whether a row names the ends of an edge, with another separator than a tab.
+pub fn has_header(text: &str) -> bool {
+    SEPARATORS[1..].iter().any(|&separator| find_header(text, separator).is_some())
+}
+
+/// The number of rows up to the header, which is among them.
+fn find_header(text: &str, separator: u8) -> Option<Result<(usize, Header)>> {
+    rows(text, separator).take(HEADER_ROWS).zip(1..).find_map(|(row, count)| {
+        Some(match Header::recognize(&row.cells())? {
+            Ok(header) => Ok((count, header)),
+            Err(message) => Err(error(text, row.raw, message).help("rename one of them")),
+        })
+    })
+}
+
+pub fn read(text: &str, path: &str) -> Result<Draft> {
+    let found = SEPARATORS.into_iter().find_map(|separator| Some((separator, find_header(text, separator)?)));
+    let (separator, mut draft) = match found {
+        Some((separator, header)) => {
+            let (skipped, header) = header?;
+            (separator, below_header(text, &header, rows(text, separator).skip(skipped))?)
         }
-    }
-    let data = |separator| rows(text, separator).filter(|row| !row.is_comment());
-    let fit = |&separator: &u8| data(separator).take(HEADER_ROWS).filter(|row| row.cells().len() > 1).count();
-    let separator = SEPARATORS.into_iter().rev().max_by_key(fit).unwrap_or(b',');
-    let table = || data(separator).skip_while(|row| row.cells().len() < 2);
+        None => {
+            if let Some(layout) = lookalikes::find(text) {
+                let way_out = format!("if every row is an edge, {NAME_THE_ENDS}");
+                return Err(recognize::refuse_lookalike(path, layout).help(way_out));
+            }
+            let separator = commonest_separator(text);
+            (separator, without_known_header(text, separator)?)
+        }
+    };
+    numbers::settle(text, &mut draft, separator == b';')?;
+    Ok(draft)
+}
+
+fn data(text: &str, separator: u8) -> impl Iterator<Item = Row<'_>> {
+    rows(text, separator).filter(|row| !row.is_comment())
+}
+
+fn commonest_separator(text: &str) -> u8 {
+    let fit = |&separator: &u8| {
+        // A separator within NetworkX's dictionary separates no ends.
+        let has_ends = |row: &Row| row.cells().len() > 1 && !row.cells()[0].contains("{'");
+        data(text, separator).take(HEADER_ROWS).filter(has_ends).count()
+    };
+    SEPARATORS.into_iter().rev().max_by_key(fit).unwrap_or(b',')
+}
+
+/// A table whose first row is an edge, or a header with names of its own.
+fn without_known_header(text: &str, separator: u8) -> Result<Draft> {
+    let table = || data(text, separator).skip_while(|row| row.cells().len() < 2);
     let Some(first) = table().next() else {
         let refusal = Diagnostic::error("no row has two columns").at(super::span(text, &text[..0]), "");
         return Err(
             refusal.help("separate them by commas, semicolons or tabs, or use `--graph-format edges`")
         );
     };
-
-    // An edge of a connected graph meets another; a header with names of its own meets none.
     let cells = first.cells();
+    // pandas and R number the rows, in a first column without a name.
+    let has_index = cells[0].is_empty() || cells[0] == "Unnamed: 0";
+    let skipped = usize::from(has_index);
+    let names = &cells[skipped..];
+
+    // An edge of a connected graph meets another; a header meets none.
     let meets_first = |row: Row| row.cells().iter().take(2).any(|cell| cells[..2].contains(cell));
-    if is_number(cells[0]) || table().nth(1).is_none() || table().skip(1).any(meets_first) {
-        if let Some(row) = table()
-            .find(|row| row.cells().len() > 3 || row.cells().get(2).is_some_and(|cell| !is_number(cell)))
-        {
-            return Err(
-                error(text, row.raw, "cannot tell which columns are the ends of an edge").help(NAME_THE_ENDS)
-            );
-        }
-        let draft = below_header(text, &Header::positional(), table())?;
-        return refuse_matrix(&draft, cells.len()).map(|()| draft);
-    }
-    let stem = |i: usize| cells[i].char_indices().last().map(|(last, _)| &cells[i][..last]);
-    if cells[0].is_empty() || cells[1].eq_ignore_ascii_case("weight") || cells.len() > 2 && stem(0) != stem(1)
+    let is_apart = || table().nth(1).is_some() && !table().skip(1).any(meets_first);
+    if matches!(names, ["0", "1"] | ["0", "1", "2"] | ["V1", "V2"] | ["V1", "V2", "V3"])
+        && (has_index || is_apart())
     {
-        return Err(
-            error(text, first.raw, "cannot tell which columns are the ends of an edge").help(NAME_THE_ENDS)
-        );
+        // These are what pandas and R call columns without names.
+        return by_position(text, skipped, || table().skip(1));
     }
-    let mut draft = below_header(text, &Header::with_ends([0, 1], &cells), table().skip(1))?;
+    let has_weight = cells.get(2).is_some_and(|cell| is_weight(cell));
+    if !has_index && (is_number(cells[0]) || has_weight || !is_apart()) {
+        return by_position(text, 0, table);
+    }
+    let is_index = |row: Row| row.cells()[0].parse::<u64>().is_ok();
+    if !starts_with_ends(names) || has_index && !table().skip(1).all(is_index) {
+        return Err(unknown_ends(text, &first));
+    }
+    let mut header = Header::with_ends([skipped, skipped + 1], &cells);
+    header.names[..skipped].fill(String::new());
+    let mut draft = below_header(text, &header, table().skip(1))?;
     draft.notes.push(format!(
         "took `{}` and `{}` as the names of the columns, and not as an edge",
-        cells[0], cells[1]
+        names[0], names[1]
     ));
     Ok(draft)
+}
+
+/// Whether the first two of these columns can only be the ends: all there are, or a pair such as `city1, city2`.
+fn starts_with_ends(names: &[&str]) -> bool {
+    fn stem(name: &str) -> Option<&str> {
+        name.char_indices().last().map(|(last, _)| &name[..last])
+    }
+    match names {
+        [_, second, ..] if second.eq_ignore_ascii_case("weight") => false,
+        [_, _] => true,
+        [first, second, ..] => stem(first) == stem(second),
+        _ => false,
+    }
+}
+
+fn is_weight(cell: &str) -> bool {
+    is_written_number(cell) || python::opens_dictionary(cell)
+}
+
+fn by_position<'a, Rows>(text: &str, skipped: usize, rows: impl Fn() -> Rows) -> Result<Draft>
+where
+    Rows: Iterator<Item = Row<'a>>,
+{
+    let is_edge = |row: &Row| match row.cells().get(skipped + 2..).unwrap_or_default() {
+        [] => true,
+        [weight] => is_weight(weight),
+        _ => false,
+    };
+    match rows().find(|row| !is_edge(row)) {
+        Some(row) => Err(unknown_ends(text, &row)),
+        None => below_header(text, &Header::positional(skipped), rows()),
+    }
+}
+
+fn unknown_ends(text: &str, row: &Row) -> Diagnostic {
+    error(text, row.raw, "cannot tell which columns are the ends of an edge").help(NAME_THE_ENDS)
 }
 
 fn below_header<'a>(text: &str, header: &Header, rows: impl Iterator<Item = Row<'a>>) -> Result<Draft> {
@@ -130,7 +221,7 @@ fn below_header<'a>(text: &str, header: &Header, rows: impl Iterator<Item = Row<
                 "put a value that holds the separator in double quotes",
             );
         }
-        header.add(&mut draft, &cells)?;
+        header.add(&mut draft, text, row.raw, &cells)?;
     }
     Ok(draft)
 }

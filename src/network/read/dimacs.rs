@@ -12,11 +12,11 @@ pub fn read(text: &str) -> Result<Draft> {
         );
     };
     let (mut draft, declared) = Draft::numbered(text, header, nodes, edges)?;
-    let mut words = Vec::new();
+    let (mut words, mut has_arcs) = (Vec::new(), false);
     for line in lines {
         words.clear();
         words.extend(line.split_whitespace());
-        draft.is_directed |= matches!(words[0], "a" | "A");
+        has_arcs |= matches!(words[0], "a" | "A");
         match words[..] {
             ["e" | "a" | "E" | "A", p, q] => draft.numbered_edge(text, [p, q], None)?,
             ["e" | "a" | "E" | "A", p, q, weight] => draft.numbered_edge(text, [p, q], Some(weight))?,
@@ -28,6 +28,9 @@ pub fn read(text: &str) -> Result<Draft> {
                 );
             }
         }
+    }
+    if has_arcs {
+        draft.direct_all_edges();
     }
     draft.expect_edges(text, header, declared)?;
     Ok(draft)

@@ -24,7 +24,6 @@ pub struct Draft {
     loops: usize,
     attributes: Attributes,
     values: u64,
-    pub is_directed: bool,
     /// Boxes that a drawing puts around nodes, ascending. Those without edges are not processors.
     pub groups: Vec<u32>,
     pub notes: Vec<String>,
@@ -130,7 +129,26 @@ impl Draft {
         Ok(())
     }
 
-    /// A later value replaces an earlier one.
+    /// Records that the edge between `p` and `q` points at `q`.
+    pub fn arrow(&mut self, p: u32, q: u32) {
+        self.attributes.arrows.push((p, q));
+    }
+
+    /// Records that each edge so far points at the end that was named second.
+    pub fn direct_all_edges(&mut self) {
+        self.attributes.arrows.clone_from(&self.edges);
+    }
+
+    pub fn mark_as_dot(&mut self) {
+        self.attributes.is_from_dot = true;
+    }
+
+    /// The values of each edge attribute, to be rewritten.
+    pub fn edge_columns(&mut self) -> impl Iterator<Item = (&str, &mut [(Edge, Arc<str>)])> {
+        self.attributes.links.columns_mut()
+    }
+
+    /// A later value replaces an earlier one, and an empty one removes it.
     pub fn set(&mut self, p: u32, name: &str, value: impl Into<Arc<str>>) -> Result<()> {
         let name = if name.eq_ignore_ascii_case("label") { "label" } else { name };
         self.attributes.nodes.push(name, p, value.into());
@@ -152,7 +170,7 @@ impl Draft {
     }
 
     /// Where nodes are never declared, a slip in typing a name makes a new node.
-    pub fn noting_lookalikes(mut self) -> Self {
+    pub fn noting_similar_names(mut self) -> Self {
         let mut folded = FxHashMap::default();
         let is_plain = |key: &str| key.bytes().all(|byte| byte.is_ascii_digit() || byte.is_ascii_lowercase());
         let pair = self.keys.iter().filter(|key| !is_plain(key)).find_map(|key| {
@@ -168,6 +186,15 @@ impl Draft {
         self
     }
 
+    /// igraph and Graphviz's converters number the nodes, and keep what they are called in `name`.
+    fn label_numbered_nodes_by_name(&mut self) {
+        let is_serial = |key: &Arc<str>| key.strip_prefix('n').unwrap_or(key).parse::<u64>().is_ok();
+        let nodes = &mut self.attributes.nodes;
+        if nodes.has("name") && !nodes.has("label") && self.keys.iter().all(is_serial) {
+            nodes.copy("name", "label");
+        }
+    }
+
     fn count_value(&mut self) -> Result<()> {
         self.values += 1;
         at_most(self.values, limits::ATTRIBUTES, "attribute values in a graph")
@@ -176,15 +203,26 @@ impl Draft {
     pub fn finish(mut self, path: &str, notes: &mut Vec<String>) -> Result<Network> {
         self.attributes.nodes.settle(Keep::Last);
         let disputed = self.attributes.links.settle(Keep::First);
+        self.attributes.drop_empty_values();
+        self.label_numbered_nodes_by_name();
         let adjacency = Adjacency::from_edges(self.size(), self.edges.iter().copied());
         let adjacency = self.apply_local_orders(adjacency);
 
         let mut dropped = Vec::new();
-        dropped.extend(self.is_directed.then(|| "dropped the directions".to_owned()));
+        let is_directed = !self.attributes.arrows.is_empty();
+        // Only the arrows of a ring matter, and a ring may be one component of several.
+        let could_be_on_ring = |p| adjacency.neighbours(p).len() == 2;
+        self.attributes.arrows.retain(|&(p, q)| p != q && could_be_on_ring(p) && could_be_on_ring(q));
         if let merged @ 1.. = self.edges.len() - adjacency.edges() {
             dropped.push(format!("merged {}", counted(merged, "parallel or reverse edge")));
         }
         dropped.extend((self.loops > 0).then(|| format!("dropped {}", counted(self.loops, "loop"))));
+
+        let mut network = Network::new(path.to_owned(), adjacency).with_details(self.keys, self.attributes);
+        if is_directed {
+            let remark = if network.follows_arrows() { " (the ring turns with its arrows)" } else { "" };
+            dropped.insert(0, format!("dropped the directions{remark}"));
+        }
         self.notes.extend((!dropped.is_empty()).then(|| dropped.join(", ")));
         if !disputed.is_empty() {
             self.notes.push(format!(
@@ -193,7 +231,6 @@ impl Draft {
             ));
         }
 
-        let mut network = Network::new(path.to_owned(), adjacency).with_details(self.keys, self.attributes);
         self.groups.retain(|&group| network.neighbours(group).is_empty());
         if !self.groups.is_empty() {
             let keys: Vec<_> = self.groups.iter().take(6).map(|&p| network.details.names.key(p)).collect();

@@ -1,11 +1,12 @@
 //! Edge lists: two names on each line, and perhaps a weight.
 
 use super::draft::{Draft, LOCAL_ORDER};
-use super::header::{Header, refuse_matrix};
+use super::header::Header;
+use super::numbers::{self, is_written_number};
 use super::words::{self, Word};
-use super::{Result, csv, error, is_number, lines};
+use super::{Result, csv, error, is_number, lines, lookalikes, python, span};
 
-/// Starts a comment that gives what edges cannot: `nodes`, `root`, or a node's local `order`.
+/// Starts a comment that gives what edges cannot: `nodes`, `root`, a local `order`, or a ring's `arrow`.
 pub const DIRECTIVE: &str = "# attractor:";
 
 impl AsRef<str> for Word<'_> {
@@ -14,133 +15,182 @@ impl AsRef<str> for Word<'_> {
     }
 }
 
-pub fn read(text: &str) -> Result<Draft> {
-    let is_comment = |line: &str| line.starts_with(['#', '%']);
-    if lines(text).find(|line| !is_comment(line)).is_some_and(has_separators) {
-        return csv::read(text);
+const QUOTE: &str = "put a name with spaces in double quotes, and `#` before a title";
+
+pub fn is_comment(line: &str) -> bool {
+    line.starts_with(['#', '%']) || line == "//" || line.starts_with("// ")
+}
+
+/// Whether a line has a sign that separates the cells of a table.
+pub fn holds_separator(line: &str) -> bool {
+    line.contains([',', ';', '|'])
+}
+
+/// Whether a line reads as a row of a table too, as `Leeds,UK York 3` does.
+///
+/// These do not: `"Leeds,UK" York`, `(0, 0) (0, 1)`, `0,0 0,1` and `a b 2,5`.
+pub fn could_be_row_of_table(line: &str) -> bool {
+    let mut words = Vec::new();
+    split(line, &mut words);
+    let is_point = |word: &Word| word.raw.contains(',') && word.raw.split(',').all(is_number);
+    if line.contains('\t') || words.len() >= 2 && words[..2].iter().all(is_point) {
+        return false;
     }
-    // A file that we wrote has no header, whatever its nodes are called.
-    let may_have_header = !text.starts_with(DIRECTIVE);
-    let (mut draft, positional) = (Draft::default(), Header::positional());
-    let (mut header, mut cells, mut first) = (None::<Header>, Vec::new(), None);
-    let mut is_ragged = false;
+    words.iter().enumerate().any(|(i, word)| {
+        let is_enclosed = word.is_quoted() || word.raw.starts_with(['(', '{']);
+        let is_weight = i >= 2 && is_written_number(word.raw);
+        holds_separator(word.raw) && !is_enclosed && !is_weight
+    })
+}
+
+pub fn read(text: &str, path: &str) -> Result<Draft> {
+    // Edge lists are published with commas too. A line such as `a,b` has no reading as two words.
+    let first = lines(text).find(|line| !is_comment(line));
+    if first.is_some_and(csv::is_delimited) {
+        return csv::read(text, path);
+    }
+    // A file that we wrote has no header, whatever its nodes are called, and its numbers are plain.
+    let is_ours = text.starts_with(DIRECTIVE);
+    let mut list = List::new(text, first.unwrap_or_default(), !is_ours)?;
     for line in lines(text) {
         if let Some(directive) = line.strip_prefix(DIRECTIVE) {
-            obey(&mut draft, text, directive)?;
-        }
-        if is_comment(line) {
-            continue;
-        }
-        let dictionary = split(line, &mut cells);
-        if let (None, true, Some(found)) =
-            (first, may_have_header, first.is_none().then(|| Header::recognize(&cells)).flatten())
-        {
-            header = Some(found.map_err(|message| error(text, line, message).help("rename one of them"))?);
-        }
-        let (first_line, columns) = *first.get_or_insert((line, cells.len()));
-        let refuse = |message: &str, help| Err(error(text, line, message).help(help));
-        match (&header, &cells[..]) {
-            (Some(header), _) if header.is_repeated_by(&cells) => {}
-            (Some(header), _)
-                if cells.len() > columns || header.ends.iter().any(|&end| end >= cells.len()) =>
-            {
-                return refuse("this line does not fit the header", QUOTE);
-            }
-            (Some(header), _) => header.add(&mut draft, &cells)?,
-            (None, [] | [_]) => {
-                return refuse(
-                    "an edge needs two ends",
-                    "write two names on each line, or start a comment with `#`",
-                );
-            }
-            (None, [p, q]) if dictionary.is_some() => {
-                let (p, q) = (draft.node(&p.text)?, draft.node(&q.text)?);
-                draft.edge(p, q, entries(dictionary.unwrap_or_default()))?;
-            }
-            (None, [_, _, rest @ ..]) if !rest.iter().all(|word| is_number(&word.text)) => {
-                return refuse("expected two names, and then only numbers", QUOTE);
-            }
-            (None, _) if cells.len() != columns && cells.len().max(columns) > 3 => {
-                let refusal = error(text, line, "the lines have different numbers of columns");
-                let help = "write one edge on each line, not a node with all its neighbours";
-                return Err(refusal.at(super::span(text, first_line), "the first line").help(help));
-            }
-            (None, _) => {
-                is_ragged |= cells.len() != columns;
-                positional.add(&mut draft, &cells)?;
-            }
+            obey(&mut list.draft, text, directive)?;
+        } else if !is_comment(line) {
+            list.line(line)?;
         }
     }
-    if let (None, true, Some((line, columns))) = (header, may_have_header, first) {
-        refuse_matrix(&draft, columns)?;
-        draft
-            .notes
-            .extend((columns > 3).then(|| "read the third column as `weight`, and ignored the rest".into()));
-        draft.notes.extend(is_ragged.then(|| {
-            "only some lines have a third column; read it as `weight`, and not as another neighbour".into()
-        }));
-        if declares_sizes(line, &draft) {
-            draft.notes.push(format!(
+    if !is_ours {
+        numbers::settle(text, &mut list.draft, false)?;
+        list.note_doubts();
+    }
+    Ok(list.draft)
+}
+
+struct List<'a> {
+    text: &'a str,
+    draft: Draft,
+    header: Header,
+    has_header: bool,
+    first_line: &'a str,
+    /// The number of cells in the first line.
+    columns: usize,
+    is_ragged: bool,
+    /// Those of the present line, kept to save an allocation for each.
+    cells: Vec<Word<'a>>,
+}
+
+impl<'a> List<'a> {
+    fn new(text: &'a str, first_line: &'a str, may_have_header: bool) -> Result<Self> {
+        let mut cells = Vec::new();
+        split(first_line, &mut cells);
+        let header = Header::recognize(&cells).filter(|_| may_have_header).transpose();
+        let header = header.map_err(|message| error(text, first_line, message).help("rename one of them"))?;
+        Ok(Self {
+            text,
+            draft: Draft::default(),
+            has_header: header.is_some(),
+            header: header.unwrap_or_else(|| Header::positional(0)),
+            first_line,
+            columns: cells.len(),
+            is_ragged: false,
+            cells,
+        })
+    }
+
+    fn line(&mut self, line: &'a str) -> Result<()> {
+        let operator = split(line, &mut self.cells);
+        if self.header.is_repeated_by(&self.cells) {
+            return Ok(());
+        }
+        self.check_cells(line)?;
+        let has_dictionary = self.cells.get(2).is_some_and(|cell| cell.raw.starts_with('{'));
+        self.is_ragged |= self.cells.len() != self.columns && !has_dictionary;
+        let (p, q) = self.header.add(&mut self.draft, self.text, line, &self.cells)?;
+        match operator {
+            Some("->" | "-->" | "→") => self.draft.arrow(p, q),
+            Some("<-" | "←") => self.draft.arrow(q, p),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn check_cells(&self, line: &str) -> Result<()> {
+        let refuse = |message: &str, help| Err(error(self.text, line, message).help(help));
+        let count = self.cells.len();
+        if self.has_header {
+            let fits = count <= self.columns && self.header.ends.iter().all(|&end| end < count);
+            return if fits { Ok(()) } else { refuse("this line does not fit the header", QUOTE) };
+        }
+        match &self.cells[..] {
+            [] | [_] => {
+                refuse("an edge needs two ends", "write two names on each line, or start a comment with `#`")
+            }
+            [_, _, last] if python::opens_dictionary(last.raw) => Ok(()),
+            [_, _, rest @ ..] if !rest.iter().all(|word| is_written_number(&word.text)) => {
+                refuse("expected two names, and then only numbers", QUOTE)
+            }
+            _ if count != self.columns && count.max(self.columns) > 3 => {
+                Err(error(self.text, line, "the lines have different numbers of columns")
+                    .at(span(self.text, self.first_line), "the first line")
+                    .help("write one edge on each line, not a node with all its neighbours"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn note_doubts(&mut self) {
+        if self.has_header {
+            return;
+        }
+        let notes = &mut self.draft.notes;
+        if self.columns > 3 {
+            notes.push("read the third column as `weight`, and ignored the rest".into());
+        }
+        if self.is_ragged {
+            notes.push(
+                "only some lines have a third column; read it as `weight`, and not as another neighbour"
+                    .into(),
+            );
+        }
+        if let Some(line) = lookalikes::find_sizes(self.text) {
+            notes.push(format!(
                 "read the first line, `{line}`, as an edge; if it gives the sizes, put `#` before it"
             ));
         }
     }
-    Ok(draft)
 }
 
-const QUOTE: &str = "put a name with spaces in double quotes, and `#` before a title";
-
-/// Whether a line is `a,b` or `a; b`, and not two names such as `0,0 0,1`.
-fn has_separators(line: &str) -> bool {
-    let ends: Vec<Word> = words::split(line).take(2).collect();
-    let is_separated = |word: &&Word| !word.is_quoted() && word.raw.contains([',', ';']);
-    ends.iter().filter(is_separated).count() == 1
-        || ends.first().is_some_and(|word| word.raw.ends_with([',', ';']))
-}
-
-/// Splits a line into cells, and returns the `{'weight': 3}` with which NetworkX ends it.
+/// Splits a line into cells, and returns the operator between its ends if it has one, as in `a -> b`.
+///
+/// The `{'weight': 3}` with which NetworkX ends a line is one cell.
 fn split<'a>(line: &'a str, cells: &mut Vec<Word<'a>>) -> Option<&'a str> {
+    const OPERATORS: [&str; 8] = ["-", "--", "->", "-->", "→", "<-", "←", "<->"];
     cells.clear();
     let mut dictionary = None;
     for word in words::split(line) {
-        if cells.len() == 2 && word.raw.starts_with('{') {
-            dictionary = Some(&line[super::span(line, word.raw).start as usize..]);
+        let rest = &line[span(line, word.raw).start as usize..];
+        if cells.len() >= 2 && python::opens_dictionary(rest) {
+            dictionary = Some(Word::bare(rest));
             break;
         }
         cells.push(word);
     }
-    if cells.len() > 2 && ["-", "--", "->", "<->", "→"].contains(&cells[1].raw) {
-        cells.remove(1);
+    let mut operator = None;
+    if cells.len() > 2 && OPERATORS.contains(&cells[1].raw) {
+        operator = Some(cells.remove(1).raw);
     } else if cells.len() > 2
         && !cells.iter().any(Word::is_quoted)
         && !cells.iter().all(|word| is_number(word.raw))
     {
         // Between tabs, a name may hold spaces.
-        let content = &line[..super::span(line, cells[cells.len() - 1].raw).end as usize];
+        let content = &line[..span(line, cells[cells.len() - 1].raw).end as usize];
         if content.contains('\t') {
             *cells =
                 content.split('\t').map(str::trim).filter(|cell| !cell.is_empty()).map(Word::bare).collect();
         }
     }
-    dictionary
-}
-
-/// The names and values of a flat Python dictionary.
-fn entries(dictionary: &str) -> impl Iterator<Item = (&str, &str)> {
-    let bare = |text| str::trim(text).trim_matches(['\'', '"']);
-    let inside = dictionary.trim_start_matches('{').rsplit_once('}').map_or("", |(inside, _)| inside);
-    inside
-        .split(',')
-        .filter_map(|entry| entry.split_once(':'))
-        .map(move |(name, value)| (bare(name), bare(value)))
-}
-
-/// Whether the first line could as well be the numbers of the nodes and of the edges below it.
-fn declares_sizes(line: &str, draft: &Draft) -> bool {
-    let numbers: Vec<_> = line.split_whitespace().map(str::parse::<usize>).collect();
-    let size = draft.size() as usize;
-    matches!(numbers[..], [Ok(nodes), Ok(edges)]
-        if edges > 0 && edges == draft.edges_read() - 1 && (size.saturating_sub(2)..=size).contains(&nodes))
+    cells.extend(dictionary);
+    operator
 }
 
 fn obey(draft: &mut Draft, text: &str, directive: &str) -> Result<()> {
@@ -149,9 +199,14 @@ fn obey(draft: &mut Draft, text: &str, directive: &str) -> Result<()> {
         (Some("nodes"), nodes) => nodes.iter().try_for_each(|node| draft.node(&node.text).map(drop)),
         (Some("root"), [root]) => draft.node(&root.text).and_then(|p| draft.set(p, "root", "true")),
         (Some("order"), [node, ..]) => {
-            let neighbours = &directive[super::span(directive, node.raw).end as usize..];
+            let neighbours = &directive[span(directive, node.raw).end as usize..];
             draft.node(&node.text).and_then(|p| draft.set(p, LOCAL_ORDER, neighbours))
         }
-        _ => Err(error(text, directive, "expected `nodes A B …`, `root A` or `order A B C …`")),
+        (Some("arrow"), [tail, head]) => {
+            let (p, q) = (draft.node(&tail.text)?, draft.node(&head.text)?);
+            draft.arrow(p, q);
+            Ok(())
+        }
+        _ => Err(error(text, directive, "expected `nodes A B …`, `root A`, `order A B C …` or `arrow A B`")),
     }
 }

@@ -1,7 +1,11 @@
 //! GML, as NetworkX, igraph, yEd and the Topology Zoo write it.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
+use html_escape::decode_html_entities;
+use pest::Parser;
 use pest::iterators::Pair;
 
 use super::draft::Draft;
@@ -39,13 +43,36 @@ struct Value<'a> {
 }
 
 impl<'a> Value<'a> {
+    /// GML writes `"`, `&` and all that is not ASCII as HTML does.
     fn text(&self) -> Cow<'a, str> {
-        self.raw.strip_prefix('"').map_or(self.raw.into(), |rest| decode(&rest[..rest.len() - 1]))
+        match self.raw.strip_prefix('"') {
+            Some(rest) => decode_html_entities(&rest[..rest.len() - 1]),
+            None => self.raw.into(),
+        }
+    }
+
+    /// igraph writes `NaN` for a number that is missing, and NetworkX marks a list of one.
+    fn is_missing(&self) -> bool {
+        self.raw.eq_ignore_ascii_case("nan") || self.raw == "\"_networkx_list_start\""
     }
 
     fn is(&self, name: &str) -> bool {
         self.name.eq_ignore_ascii_case(name)
     }
+}
+
+/// Whether a text opens a graph as GML does, perhaps after entries such as `Creator` and `Version`.
+pub fn starts(text: &str) -> bool {
+    const MOST_ENTRIES: usize = 20;
+    let mut rest = text;
+    for _ in 0..MOST_ENTRIES {
+        let Some(top) = Gml::parse(Rule::top, rest).ok().and_then(|mut pairs| pairs.next()) else { break };
+        rest = &rest[top.as_span().end()..];
+        if top.into_inner().any(|part| part.as_rule() == Rule::graph) {
+            return true;
+        }
+    }
+    false
 }
 
 pub fn read(text: &str) -> Result<Draft> {
@@ -79,7 +106,7 @@ fn key<'a>(entry: &Pair<'a, Rule>) -> &'a str {
 }
 
 fn graph<'a>(text: &'a str, rest: &mut &'a str) -> Result<Draft> {
-    let mut draft = Draft::default();
+    let (mut draft, mut is_directed) = (Draft::default(), false);
     // Edges from the first that names a node which is still to come.
     let mut early = Vec::new();
     while let Some(entry) =
@@ -105,7 +132,7 @@ fn graph<'a>(text: &'a str, rest: &mut &'a str) -> Result<Draft> {
             draft
                 .groups
                 .extend(values.iter().any(|value| value.is("isGroup") && value.raw == "1").then_some(p));
-            values.iter().try_for_each(|value| draft.set(p, &value.name, value.text()))?;
+            joined(&values).into_iter().try_for_each(|(name, value)| draft.set(p, name, value))?;
         } else if is_edge {
             let ends = [take("source")?, take("target")?];
             if early.is_empty() && ends.iter().all(|end| draft.find(&end.text()).is_some()) {
@@ -114,19 +141,22 @@ fn graph<'a>(text: &'a str, rest: &mut &'a str) -> Result<Draft> {
                 early.push((ends, values));
             }
         } else {
-            draft.is_directed |= values.iter().any(|value| value.is("directed") && value.text() == "1");
+            is_directed |= values.iter().any(|value| value.is("directed") && value.text() == "1");
             let own = values.iter().filter(|value| !value.is("directed") && !value.is("multigraph"));
             own.for_each(|value| draft.set_on_graph(&value.name, &value.text()));
         }
     }
     early.iter().try_for_each(|(ends, values)| edge(text, &mut draft, ends, values))?;
+    if is_directed {
+        draft.direct_all_edges();
+    }
     draft.use_keys_as_ids()?;
     Ok(draft)
 }
 
 fn edge(text: &str, draft: &mut Draft, ends: &[Value; 2], values: &[Value]) -> Result<()> {
     let [p, q] = ends.each_ref().map(|end| draft.end(text, end.raw, &end.text()));
-    draft.edge(p?, q?, values.iter().map(|value| (&value.name, value.text())))
+    draft.edge(p?, q?, joined(values))
 }
 
 /// Keeps the values of a node's own lists, such as `graphics`. What is deeper only draws.
@@ -155,28 +185,14 @@ fn flatten<'a>(
     Ok(())
 }
 
-/// GML writes `"`, `&` and all that is not ASCII as HTML does.
-fn decode(text: &str) -> Cow<'_, str> {
-    let Some((first, rest)) = text.split_once('&') else { return text.into() };
-    let character = |name: &str| match name {
-        "amp" => Some('&'),
-        "quot" => Some('"'),
-        "apos" => Some('\''),
-        "lt" => Some('<'),
-        "gt" => Some('>'),
-        _ => match name.strip_prefix("#x") {
-            Some(digits) => char::from_u32(u32::from_str_radix(digits, 16).ok()?),
-            None => char::from_u32(name.strip_prefix('#')?.parse().ok()?),
-        },
-    };
-    let mut decoded = first.to_owned();
-    for piece in rest.split('&') {
-        let (c, after) = piece
-            .split_once(';')
-            .and_then(|(name, after)| Some((character(name)?, after)))
-            .unwrap_or(('&', piece));
-        decoded.push(c);
-        decoded += after;
+/// Joins the values of a repeated key with commas. That is how GML writes a list.
+fn joined<'a>(values: &'a [Value]) -> BTreeMap<&'a str, Cow<'a, str>> {
+    let mut joined = BTreeMap::new();
+    for value in values.iter().filter(|value| !value.is_missing()) {
+        match joined.entry(&*value.name) {
+            Entry::Vacant(entry) => drop(entry.insert(value.text())),
+            Entry::Occupied(mut entry) => entry.get_mut().to_mut().extend([",", &value.text()]),
+        }
     }
-    decoded.into()
+    joined
 }

@@ -8,23 +8,27 @@ use crate::text::counted;
 
 const BANNER: &str = ">>graph6<<";
 
-pub fn is_plausible(line: &str) -> bool {
-    line.starts_with(">>") || decode(line, line).is_ok()
+/// Whether the first lines of a text are graph6. One alone could be a row of a table, such as `D|e`.
+pub fn starts(text: &str) -> bool {
+    let mut graphs = graphs(text).take(10).peekable();
+    let has_banner = text.trim_start().starts_with(BANNER);
+    has_banner || graphs.peek().is_some() && graphs.all(|line| decode(text, line).is_ok())
+}
+
+fn graphs(text: &str) -> impl Iterator<Item = &str> {
+    let bare = lines(text).map(|line| line.strip_prefix(BANNER).unwrap_or(line));
+    // nauty reports on lines that start with `>A` and `>Z`.
+    bare.filter(|line| !line.is_empty() && !["#", ">A", ">Z"].iter().any(|start| line.starts_with(start)))
 }
 
 pub fn read(text: &str, path: &str) -> Result<Vec<Network>> {
-    let graphs = || {
-        let bare = lines(text).map(|line| line.strip_prefix(BANNER).unwrap_or(line));
-        // nauty reports on lines that start with `>A` and `>Z`.
-        bare.filter(|line| !line.is_empty() && !["#", ">A", ">Z"].iter().any(|start| line.starts_with(start)))
-    };
-    let count = graphs().count();
+    let count = graphs(text).count();
     within_sweep(count, 0)?;
     if count == 0 {
         return Err(Diagnostic::error(format!("`{path}` holds no graph")));
     }
     let (mut networks, mut size) = (Vec::new(), 0);
-    for line in graphs() {
+    for line in graphs(text) {
         let graph = decode(text, line)?;
         size += u64::from(graph.size()) + graph.edges() as u64;
         within_sweep(count, size)?;
@@ -38,10 +42,7 @@ pub fn read(text: &str, path: &str) -> Result<Vec<Network>> {
 }
 
 fn decode(text: &str, line: &str) -> Result<Adjacency> {
-    if line.starts_with([':', ';', '&']) || line.starts_with(">>") {
-        return Err(error(text, line, "this is sparse6 or digraph6, not graph6")
-            .help("convert it with nauty's `copyg -g`"));
-    } else if let Some(stray) = line.matches(|c| !('?'..='~').contains(&c)).next() {
+    if let Some(stray) = line.matches(|c| !('?'..='~').contains(&c)).next() {
         return Err(error(text, stray, "graph6 has only the characters from `?` to `~`")
             .help("write one graph on each line"));
     }

@@ -13,15 +13,34 @@ use crate::limits;
 
 type Values<'a> = BTreeMap<&'a str, Arc<str>>;
 
+const NAMESPACE: &str = "http://graphml.graphdrawing.org/xmlns";
+
+/// The elements whose data is read.
+const OWNERS: [&str; 3] = ["node", "edge", "graph"];
+
+/// The declaration of an attribute.
+#[derive(Clone, Copy, PartialEq)]
+struct Key<'a> {
+    name: &'a str,
+    is_float: bool,
+}
+
 struct Reader<'a, 'input> {
     text: &'input str,
     draft: Draft,
-    /// The attribute that each key's id stands for.
-    names: HashMap<&'a str, &'a str>,
+    /// By the element that each is for, and its id.
+    keys: HashMap<(&'a str, &'a str), Key<'a>>,
     /// For `node`, `edge` and `graph`.
     defaults: HashMap<&'a str, Values<'a>>,
     /// They wait for the nodes, which may come later.
     edges: Vec<Node<'a, 'input>>,
+}
+
+/// The encoding in the XML declaration, if these bytes start with one.
+pub fn declared_encoding(bytes: &[u8]) -> Option<String> {
+    let declaration = bytes.trim_ascii_start().strip_prefix(b"<?xml")?.split(|&byte| byte == b'>').next()?;
+    let (_, value) = std::str::from_utf8(declaration).ok()?.split_once("encoding")?;
+    value.split(['"', '\'']).nth(1).map(str::to_owned)
 }
 
 pub fn read(text: &str) -> Result<Draft> {
@@ -35,7 +54,7 @@ pub fn read(text: &str) -> Result<Draft> {
     let mut reader = Reader {
         text: xml,
         draft: Draft::default(),
-        names: HashMap::new(),
+        keys: HashMap::new(),
         defaults: HashMap::new(),
         edges: Vec::new(),
     };
@@ -99,7 +118,20 @@ fn children<'a, 'input>(
     parent: Node<'a, 'input>,
     tag: &'static str,
 ) -> impl Iterator<Item = Node<'a, 'input>> {
-    parent.children().filter(move |child| child.tag_name().name() == tag)
+    parent.children().filter(move |&child| own_tag(child) == Some(tag))
+}
+
+/// An element's name, unless it belongs to an extension, as `<x:edge>` does.
+fn own_tag<'a>(element: Node<'a, '_>) -> Option<&'a str> {
+    let tag = element.tag_name();
+    let of_root = element.document().root_element().tag_name().namespace();
+    [None, Some(NAMESPACE), of_root].contains(&tag.namespace()).then(|| tag.name())
+}
+
+/// An element's attribute, and not an extension's of the same name.
+fn attribute<'a>(element: Node<'a, '_>, name: &str) -> Option<&'a str> {
+    let found = element.attributes().find(|own| own.name() == name && own.namespace().is_none());
+    found.map(|own| own.value())
 }
 
 fn content(element: Node) -> Arc<str> {
@@ -121,15 +153,14 @@ impl<'a, 'input> Reader<'a, 'input> {
                 format!("this {} has no `{name}`", element.tag_name().name()),
             )
         };
-        element.attribute(name).ok_or_else(missing)
+        attribute(element, name).ok_or_else(missing)
     }
 
     fn document(&mut self, root: Node<'a, 'input>) -> Result<()> {
         let graphs: Vec<Node> = children(root, "graph").take(2).collect();
         let graph = match graphs[..] {
             _ if root.tag_name().name() != "graphml" => {
-                return Err(error(self.text, self.place(root), "expected `<graphml>`")
-                    .help("export the graph as GraphML"));
+                return Err(error(self.text, self.place(root), "expected `<graphml>`"));
             }
             [graph] => graph,
             [_, second] => {
@@ -138,48 +169,72 @@ impl<'a, 'input> Reader<'a, 'input> {
             }
             _ => return Err(error(self.text, self.place(root), "this holds no `<graph>`")),
         };
-        for key in children(root, "key") {
-            let id = self.required(key, "id")?;
-            let name = key.attribute("attr.name").unwrap_or(id);
-            self.names.insert(id, name);
-            let owners = ["node", "edge", "graph"].into_iter();
-            for owner in
-                owners.filter(|&owner| [owner, "all"].contains(&key.attribute("for").unwrap_or("all")))
-            {
-                let default = children(key, "default").map(content).filter(|value| !value.is_empty());
-                self.defaults.entry(owner).or_default().extend(default.map(|value| (name, value)));
-            }
-        }
+        children(root, "key").try_for_each(|key| self.key(key))?;
         self.values(graph).iter().for_each(|(name, value)| self.draft.set_on_graph(name, value));
         self.graph(graph)?;
-        for edge in std::mem::take(&mut self.edges) {
-            let [p, q] = ["source", "target"]
-                .map(|end| self.draft.end(self.text, self.place(edge), self.required(edge, end)?));
-            let by_default =
-                edge.parent().is_some_and(|graph| graph.attribute("edgedefault") == Some("directed"));
-            self.draft.is_directed |= edge.attribute("directed").map_or(by_default, |own| own == "true");
-            self.draft.edge(p?, q?, self.values(edge))?;
-        }
+        std::mem::take(&mut self.edges).into_iter().try_for_each(|edge| self.edge(edge))?;
         self.draft.use_keys_as_ids()
+    }
+
+    fn key(&mut self, element: Node<'a, 'input>) -> Result<()> {
+        let id = self.required(element, "id")?;
+        let key = Key {
+            name: attribute(element, "attr.name").unwrap_or(id),
+            is_float: matches!(attribute(element, "attr.type"), Some("float" | "double")),
+        };
+        let domain = attribute(element, "for").unwrap_or("all");
+        for owner in OWNERS.into_iter().filter(|&owner| domain == owner || domain == "all") {
+            if let Some(other) = self.keys.insert((owner, id), key).filter(|other| other.name != key.name) {
+                let message = format!("the key `{id}` stands for both `{}` and `{}`", other.name, key.name);
+                return Err(
+                    error(self.text, self.place(element), message).help("give each key an id of its own")
+                );
+            }
+            let default = children(element, "default").map(content).filter(|value| !value.is_empty());
+            self.defaults.entry(owner).or_default().extend(default.map(|value| (key.name, value)));
+        }
+        Ok(())
     }
 
     fn graph(&mut self, graph: Node<'a, 'input>) -> Result<()> {
         for element in graph.children() {
-            match element.tag_name().name() {
-                "node" => self.node(element)?,
-                "edge" => self.edges.push(element),
-                "hyperedge" => {
+            match own_tag(element) {
+                Some("node") => self.node(element)?,
+                Some("edge") => {
+                    self.edges.push(element);
+                    children(element, "graph").try_for_each(|inner| self.graph(inner))?;
+                }
+                Some("hyperedge") => {
                     return Err(error(self.text, self.place(element), "a hyperedge is not a link")
                         .help("replace it by edges"));
                 }
+                Some("locator") => return Err(self.refuse_locator(element)),
                 _ => {}
             }
         }
         Ok(())
     }
 
+    fn refuse_locator(&self, locator: Node) -> Diagnostic {
+        error(self.text, self.place(locator), "a part of the graph is in another file, which is not opened")
+            .help("put its nodes and edges here")
+    }
+
+    fn edge(&mut self, edge: Node<'a, 'input>) -> Result<()> {
+        let end = |end| self.draft.end(self.text, self.place(edge), self.required(edge, end)?);
+        let (p, q) = (end("source")?, end("target")?);
+        let by_default = edge.parent().and_then(|graph| attribute(graph, "edgedefault")) == Some("directed");
+        if attribute(edge, "directed").map_or(by_default, |own| matches!(own, "true" | "1")) {
+            self.draft.arrow(p, q);
+        }
+        self.draft.edge(p, q, self.values(edge))
+    }
+
     fn node(&mut self, node: Node<'a, 'input>) -> Result<()> {
         let p = self.draft.declare(self.text, self.place(node), self.required(node, "id")?)?;
+        if let Some(locator) = children(node, "locator").next() {
+            return Err(self.refuse_locator(locator));
+        }
         let drawn = |tag| {
             children(node, "data")
                 .flat_map(|data| data.descendants())
@@ -199,12 +254,22 @@ impl<'a, 'input> Reader<'a, 'input> {
         children(node, "graph").try_for_each(|inner| self.graph(inner))
     }
 
-    /// An element's data over the defaults. Data without text of its own only draws.
+    /// An element's data over the defaults. Data that holds only elements is for drawing.
     fn values(&self, element: Node<'a, 'input>) -> Values<'a> {
-        let mut values = self.defaults.get(element.tag_name().name()).cloned().unwrap_or_default();
+        let owner = element.tag_name().name();
+        let mut values = self.defaults.get(owner).cloned().unwrap_or_default();
         for data in children(element, "data") {
-            let name = data.attribute("key").map(|key| self.names.get(key).copied().unwrap_or(key));
-            values.extend(name.zip(Some(content(data)).filter(|value| !value.is_empty())));
+            let Some(id) = attribute(data, "key") else { continue };
+            let declared = [owner].into_iter().chain(OWNERS).find_map(|owner| self.keys.get(&(owner, id)));
+            let key = declared.copied().unwrap_or(Key { name: id, is_float: false });
+            let value = content(data);
+            // igraph writes `NaN` for a number that is missing.
+            let is_missing = value.is_empty() || key.is_float && value.eq_ignore_ascii_case("nan");
+            if !is_missing {
+                values.insert(key.name, value);
+            } else if data.first_element_child().is_none() {
+                values.remove(key.name);
+            }
         }
         values
     }

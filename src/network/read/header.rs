@@ -1,7 +1,10 @@
 //! The columns of a table of edges, found by their names.
 
-use super::Result;
+use std::sync::Arc;
+
 use super::draft::Draft;
+use super::{Result, python};
+use crate::network::adjacency::Edge;
 
 /// Names of the two ends that nobody gives to a node.
 const SOURCES: [&str; 5] = ["source", "from", "src", "origin", "sender"];
@@ -12,6 +15,8 @@ pub struct Header {
     pub ends: [usize; 2],
     /// Every column's name. A column without one is not read.
     pub names: Vec<String>,
+    /// Whether NetworkX's `{'weight': 3}` may stand in place of a weight.
+    holds_dictionaries: bool,
 }
 
 /// `Source`, `source_id` and `#FromNodeId` give `source`, `source` and `from`.
@@ -22,13 +27,19 @@ fn stem(name: &str) -> String {
 }
 
 impl Header {
-    /// For a table without a header: two ends, and perhaps a weight.
-    pub fn positional() -> Self {
-        Self::with_ends([0, 1], &["", "", "weight"])
+    /// For columns without names: `skipped` of them, then two ends, and perhaps a weight.
+    pub fn positional(skipped: usize) -> Self {
+        let mut names = vec![String::new(); skipped + 2];
+        names.push("weight".to_owned());
+        Self { ends: [skipped, skipped + 1], names, holds_dictionaries: true }
     }
 
     pub fn with_ends(ends: [usize; 2], names: &[impl AsRef<str>]) -> Self {
-        Self { ends, names: names.iter().map(|name| name.as_ref().to_owned()).collect() }
+        Self {
+            ends,
+            names: names.iter().map(|name| name.as_ref().to_owned()).collect(),
+            holds_dictionaries: false,
+        }
     }
 
     /// `None` if this row names no source and target, and an error's message if it names several.
@@ -59,23 +70,23 @@ impl Header {
             && !self.names[self.ends[0]].is_empty()
     }
 
-    /// Adds the edge of a row that has both its ends.
-    pub fn add(&self, draft: &mut Draft, cells: &[impl AsRef<str>]) -> Result<()> {
+    /// Adds the edge of a row that has both its ends, and returns those. `row` is its place in `text`.
+    pub fn add(&self, draft: &mut Draft, text: &str, row: &str, cells: &[impl AsRef<str>]) -> Result<Edge> {
         let p = draft.node(cells[self.ends[0]].as_ref())?;
         let q = draft.node(cells[self.ends[1]].as_ref())?;
-        let values = self.names.iter().zip(cells.iter().map(AsRef::as_ref)).enumerate();
-        let values =
-            values.filter(|(i, (name, cell))| !self.ends.contains(i) && !name.is_empty() && !cell.is_empty());
-        draft.edge(p, q, values.map(|(_, value)| value))
+        let mut values: Vec<(&str, Arc<str>)> = Vec::new();
+        for (i, (name, cell)) in self.names.iter().zip(cells.iter().map(AsRef::as_ref)).enumerate() {
+            if self.ends.contains(&i) || name.is_empty() {
+                continue;
+            }
+            if self.holds_dictionaries && python::opens_dictionary(cell) {
+                let entries = python::entries(text, row, cell)?;
+                values.extend(entries.into_iter().map(|(name, value)| (name, value.into())));
+            } else {
+                values.push((name, cell.into()));
+            }
+        }
+        draft.edge(p, q, values.into_iter().filter(|(_, value)| !value.is_empty()))?;
+        Ok((p, q))
     }
-}
-
-/// An adjacency matrix would pass for a list of weighted edges between the nodes 0 and 1.
-pub fn refuse_matrix(draft: &Draft, columns: usize) -> Result<()> {
-    if columns > 2 && draft.edges_read() == columns && draft.size() <= 2 {
-        let refusal =
-            crate::diagnostic::Diagnostic::error("this looks like an adjacency matrix, which is not read");
-        return Err(refusal.help("write one edge on each line, as its two ends"));
-    }
-    Ok(())
 }

@@ -25,7 +25,6 @@ pub fn read(text: &str) -> Result<Draft> {
             .help("a graph has one row and one column for each node"));
     }
     let (mut draft, declared) = Draft::numbered(text, header, rows, entries)?;
-    draft.is_directed = says("general").is_some();
     let is_complex = says("complex").is_some();
     let mut words = Vec::new();
     for line in lines {
@@ -41,6 +40,9 @@ pub fn read(text: &str) -> Result<Draft> {
                 );
             }
         }
+    }
+    if says("general").is_some() {
+        draft.direct_all_edges();
     }
     draft.expect_edges(text, header, declared)?;
     Ok(draft)

@@ -1,27 +1,38 @@
 //! Graph files, one reader a format.
 
+mod bytes;
 mod csv;
 mod dimacs;
 mod dot;
 mod draft;
 mod edges;
+mod foreign;
 mod gml;
 mod graph6;
 mod graphml;
 mod header;
+mod lookalikes;
 mod matrix_market;
+mod node_link;
+mod numbers;
 mod pieces;
+mod python;
+mod recognize;
 mod words;
 
 use std::path::Path;
 
 use clap::ValueEnum;
 
+pub use self::dot::strings as dot_strings;
+use self::draft::Draft;
 pub use self::draft::LOCAL_ORDER;
 pub use self::edges::DIRECTIVE;
-pub use self::words::{quoted, word};
+use self::foreign::Foreign;
+pub use self::words::{without_controls, word};
 use super::Network;
 use crate::diagnostic::{Diagnostic, Error, Sources, Span};
+use crate::{files, limits};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
@@ -29,11 +40,12 @@ type Result<T> = std::result::Result<T, Diagnostic>;
 pub enum Format {
     #[value(alias = "gv")]
     Dot,
-    #[value(aliases = ["edgelist", "edge-list"])]
+    #[value(aliases = ["edgelist", "edge-list", "ncol"])]
     Edges,
     #[value(alias = "tsv")]
     Csv,
     Gml,
+    #[value(alias = "graphmlz")]
     Graphml,
     #[value(alias = "g6")]
     Graph6,
@@ -41,6 +53,8 @@ pub enum Format {
     Dimacs,
     #[value(aliases = ["mtx", "mm", "matrixmarket"])]
     MatrixMarket,
+    #[value(aliases = ["json", "node_link"])]
+    NodeLink,
 }
 
 impl Format {
@@ -48,69 +62,91 @@ impl Format {
     pub fn name(self) -> String {
         self.to_possible_value().expect("no format is hidden").get_name().to_owned()
     }
-
-    /// The names of the formats are also their extensions.
-    fn of_path(path: &str) -> Option<Self> {
-        Self::from_str(Path::new(path).extension()?.to_str()?, true).ok()
-    }
-
-    /// For standard input and for extensions such as `.txt`, which say nothing.
-    fn of_content(text: &str) -> Self {
-        let is_comment = |line: &&str| line.starts_with(['#', '%']) || line.starts_with("c ") || *line == "c";
-        let first = lines(text).find(|line| !is_comment(line)).unwrap_or_default();
-        let start: String = first.chars().take(200).flat_map(char::to_lowercase).collect();
-        let words: Vec<&str> = start.split_whitespace().collect();
-        let opens_graph = |bracket| {
-            ["graph", "digraph", "strict", "creator"].iter().any(|word| start.starts_with(word))
-                && text.find(['{', '[']).is_some_and(|at| text[at..].starts_with(bracket))
-        };
-        match words[..] {
-            _ if text.trim_start().trim_start_matches('%').starts_with("MatrixMarket") => Self::MatrixMarket,
-            _ if start.starts_with("<?xml") || start.starts_with("<graphml") => Self::Graphml,
-            _ if opens_graph('{') || start.starts_with("//") || start.starts_with("/*") => Self::Dot,
-            _ if opens_graph('[') => Self::Gml,
-            ["p", kind, nodes, _] if kind.parse::<f64>().is_err() && nodes.parse::<u64>().is_ok() => {
-                Self::Dimacs
-            }
-            [_] if graph6::is_plausible(first) => Self::Graph6,
-            _ => Self::Edges,
-        }
-    }
 }
 
-/// The graphs of a file, each rooted at its first node.
+/// The graphs of a file, each rooted at its first node. `-` is standard input.
+pub fn file(
+    path: &str,
+    flag: Option<Format>,
+    notes: &mut Vec<String>,
+) -> crate::diagnostic::Result<Vec<Network>> {
+    let text = bytes::text(path, files::read_bytes(Path::new(path), limits::GRAPH_BYTES)?)?;
+    networks(path, text, flag, notes)
+}
+
+/// The graphs of a text. `flag` is the format that the user named.
 pub fn networks(
     path: &str,
     text: String,
-    format: Option<Format>,
+    flag: Option<Format>,
     notes: &mut Vec<String>,
 ) -> crate::diagnostic::Result<Vec<Network>> {
-    let declared = format.or_else(|| Format::of_path(path));
-    let format = declared.unwrap_or_else(|| Format::of_content(&text));
-    let mut finish = |draft: Result<draft::Draft>| Ok(vec![draft?.finish(path, notes)?]);
-    let networks = match format {
-        _ if text.trim().is_empty() => Err(Diagnostic::error(format!("`{path}` is empty"))),
-        Format::Dot => finish(dot::read(&text)),
-        Format::Edges => finish(edges::read(&text).map(draft::Draft::noting_lookalikes)),
-        Format::Csv => finish(csv::read(&text).map(draft::Draft::noting_lookalikes)),
-        Format::Gml => finish(gml::read(&text)),
-        Format::Graphml => finish(graphml::read(&text)),
-        Format::Graph6 => graph6::read(&text, path),
-        Format::Dimacs => finish(dimacs::read(&text)),
-        Format::MatrixMarket => finish(matrix_market::read(&text)),
-    };
-    networks.map_err(|mut refusal| {
-        let apparent = Format::of_content(&text);
-        if apparent != format && apparent != Format::Edges {
-            refusal = refusal.help(format!("it looks like a file for `--graph-format {}`", apparent.name()));
-        } else if declared.is_none() && refusal.span().is_some() {
-            refusal =
-                refusal.note(format!("it was read as `{}`; `--graph-format` chooses another", format.name()));
-        }
+    choose_and_read(path, &text, flag, notes).map_err(|refusal| {
         let mut sources = Sources::default();
         sources.add(if path == "-" { "standard input" } else { path }, text);
         Error::new(&sources, [refusal])
     })
+}
+
+fn choose_and_read(
+    path: &str,
+    text: &str,
+    flag: Option<Format>,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Network>> {
+    if text.trim().is_empty() {
+        return Err(Diagnostic::error(format!("`{path}` is empty")));
+    }
+    let named = if flag.is_some() { flag } else { recognize::by_extension(path)? };
+    let Some(format) = named else {
+        let format = recognize::by_content(path, text)?;
+        return read(path, text, format, notes).map_err(|refusal| match refusal.span() {
+            Some(_) => {
+                refusal.note(format!("it was read as `{}`; `--graph-format` chooses another", format.name()))
+            }
+            None => refusal,
+        });
+    };
+    // `.edges` is given to matrices too, and no edge list means what one would be read as.
+    if flag.is_none()
+        && format == Format::Edges
+        && let Some(matrix) = lookalikes::find_matrix(text)
+    {
+        return Err(recognize::refuse_lookalike(path, matrix).help(recognize::AS_EDGES));
+    }
+    read(path, text, format, notes).map_err(|refusal| with_apparent_format(refusal, path, text, format))
+}
+
+fn read(path: &str, text: &str, format: Format, notes: &mut Vec<String>) -> Result<Vec<Network>> {
+    let draft = match format {
+        Format::Graph6 => return graph6::read(text, path),
+        Format::Dot => dot::read(text),
+        Format::Edges => edges::read(text, path).map(Draft::noting_similar_names),
+        Format::Csv => csv::read(text, path).map(Draft::noting_similar_names),
+        Format::Gml => gml::read(text),
+        Format::Graphml => graphml::read(text),
+        Format::Dimacs => dimacs::read(text),
+        Format::MatrixMarket => matrix_market::read(text),
+        Format::NodeLink => node_link::read(text, path),
+    };
+    Ok(vec![draft?.finish(path, notes)?])
+}
+
+/// Adds to the refusal of a file in a named format what else it seems to be.
+fn with_apparent_format(refusal: Diagnostic, path: &str, text: &str, named: Format) -> Diagnostic {
+    let layout = || if named == Format::Edges { lookalikes::find(text) } else { None };
+    match recognize::by_signature(text) {
+        Some(apparent) if apparent == named => refusal,
+        Some(apparent) => {
+            refusal.help(format!("it looks like a file for `--graph-format {}`", apparent.name()))
+        }
+        None => match Foreign::of_signature(text).or_else(layout) {
+            Some(foreign) => refusal
+                .note(format!("it seems to be {}, which is not read", foreign.name))
+                .help(foreign.conversion(path)),
+            None => refusal,
+        },
+    }
 }
 
 /// The lines that are not blank, trimmed.

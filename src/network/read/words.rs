@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use super::python;
+
 pub struct Word<'a> {
     /// As it is written.
     pub raw: &'a str,
@@ -18,7 +20,7 @@ impl<'a> Word<'a> {
     }
 }
 
-/// The words of a line, up to one that starts with `#`.
+/// The words of a line, up to one that starts with `#`. A tuple such as `(0, 1)` is one word.
 pub fn split(mut rest: &str) -> impl Iterator<Item = Word<'_>> {
     std::iter::from_fn(move || {
         rest = rest.trim_start();
@@ -26,6 +28,7 @@ pub fn split(mut rest: &str) -> impl Iterator<Item = Word<'_>> {
             return None;
         }
         let word = unquote(rest)
+            .or_else(|| python::tuple(rest).map(Word::bare))
             .unwrap_or_else(|| Word::bare(rest.split(char::is_whitespace).next().unwrap_or(rest)));
         rest = &rest[word.raw.len()..];
         Some(word)
@@ -48,23 +51,21 @@ fn unquote(line: &str) -> Option<Word<'_>> {
     }
 }
 
-/// A name as [`split`] reads it back.
+/// A name, [`without_controls`], as [`split`] reads it back.
 pub fn word(name: &str) -> Cow<'_, str> {
     let is_plain = name.starts_with(char::is_alphanumeric)
         && name.chars().all(|c| c.is_alphanumeric() || "_-.:".contains(c));
-    if is_plain { name.into() } else { quoted(name).replace('\n', "\\n").into() }
+    if is_plain {
+        return name.into();
+    }
+    let escaped = name.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n");
+    format!("\"{escaped}\"").into()
 }
 
-/// In double quotes, as DOT and edge lists have them. What could steer a terminal is spelled out.
-pub fn quoted(text: &str) -> String {
-    let mut quoted = String::from('"');
-    for c in text.chars() {
-        match c {
-            '"' | '\\' => quoted.extend(['\\', c]),
-            '\n' | '\t' => quoted.push(c),
-            _ if c.is_control() => quoted.extend(c.escape_unicode()),
-            _ => quoted.push(c),
-        }
-    }
-    quoted + "\""
+/// Spells out the characters that XML cannot hold, or that could steer a terminal.
+pub fn without_controls(text: &str) -> Cow<'_, str> {
+    let is_barred =
+        |c: char| c.is_control() && !matches!(c, '\n' | '\t') || matches!(c, '\u{fffe}' | '\u{ffff}');
+    let spell = |c: char| if is_barred(c) { c.escape_unicode().to_string() } else { c.to_string() };
+    if text.contains(is_barred) { text.chars().map(spell).collect() } else { text.into() }
 }
