@@ -145,7 +145,13 @@ impl Network {
     }
 
     pub(crate) fn to_graphml(&self) -> String {
-        let listing = Listing::new(self, without_controls);
+        let mut listing = Listing::new(self, without_controls);
+        // Whole numbers as node ids give the attribute `id` again, and igraph has no room for both.
+        let is_implied = |p: u32| self.node_attribute("id", p) == Some(&*listing.keys[p as usize]);
+        let spellings = self.node_attribute_names().filter(|name| name.eq_ignore_ascii_case("id")).count();
+        if self.has_own_ids() && spellings == 1 && self.processors().all(is_implied) {
+            listing.nodes.values_mut().for_each(|values| values.retain(|(name, _)| *name != "id"));
+        }
         let graph: Values =
             self.details.attributes.graph.iter().map(|(name, value)| (&**name, value.into())).collect();
         let owners = (listing.nodes.values().map(|values| ("node", values)))

@@ -23,7 +23,7 @@ impl JsonWriter {
         let Header { file, set, daemon, seed, loop_start, claim, .. } = &self.header;
         let network = &machine.network;
         let constants = machine.constants().into_iter().map(|(name, value)| (name, machine.json(value)));
-        let inputs: Vec<&str> = protocol.fixed.iter().map(|fixed| fixed.name.text.as_str()).collect();
+        let inputs: Vec<&str> = machine.protocol.fixed.iter().map(|fixed| fixed.name.text.as_str()).collect();
         let mut line = json!({
             "trace": VERSION,
             "protocol": machine.protocol.name(),

@@ -12,17 +12,17 @@ VALUES = ["1", "25", "-3", ".5", '""', "red", '"a, b"', r'"c:\\d"', '"x" + "y"',
 
 # Prints a record for each node and edge, with control characters between the records and their fields.
 DUMP = r"""
-BEGIN { string name; }
+BEGIN { string a; }
 N {
   printf("N\037%s\037", $.name);
-  for (name = fstAttr($G, "N"); name != ""; name = nxtAttr($G, "N", name))
-    printf("\037%s\037%s", name, aget($, name));
+  for (a = fstAttr($G, "N"); a != ""; a = nxtAttr($G, "N", a))
+    printf("\037%s\037%s", a, aget($, a));
   printf("\036");
 }
 E {
   printf("E\037%s\037%s", $.tail.name, $.head.name);
-  for (name = fstAttr($G, "E"); name != ""; name = nxtAttr($G, "E", name))
-    printf("\037%s\037%s", name, aget($, name));
+  for (a = fstAttr($G, "E"); a != ""; a = nxtAttr($G, "E", a))
+    printf("\037%s\037%s", a, aget($, a));
   printf("\036");
 }
 """
