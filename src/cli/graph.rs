@@ -71,11 +71,7 @@ pub fn run(args: Args, out: &mut Output) -> Result<Status> {
         Format::Graphml => out.print(Network::only(networks)?.to_graphml()),
         Format::Edges => {
             let network = Network::only(networks)?;
-            if network
-                .node_attribute_names()
-                .chain(network.link_attribute_names())
-                .any(|name| !["label", "root", "weight"].contains(&name))
-            {
+            if !network.fits_edge_list() {
                 terminal::note("an edge list keeps no attribute but a numeric `weight`");
             }
             out.print(network.to_edge_list());

@@ -137,7 +137,7 @@ impl Loader<'_> {
 
     fn named_root(&mut self, network: &Network, text: &str) -> Result<u32> {
         let (title, names) = (network.title(), &network.details.names);
-        if let Some(root) = network.find(text).or_else(|| network.find_by_name_attribute(text)) {
+        if let Some(root) = network.find(text).or_else(|| network.find_by_other_name(text)) {
             let others = names.labelled(text).chain(network.processors().filter(|&p| names.key(p) == text));
             if others.into_iter().any(|p| p != root) && !names.keys.is_empty() {
                 let key = names.key(root);

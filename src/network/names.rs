@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::Network;
 use super::attributes::Columns;
 use crate::text::{grouped, listed, printable};
@@ -67,9 +69,12 @@ impl Names {
 }
 
 impl Network {
-    /// The only node with this value of the attribute `name`.
-    pub(super) fn find_by_name_attribute(&self, text: &str) -> Option<u32> {
-        let mut named = self.processors().filter(|&p| self.node_attribute("name", p) == Some(text));
+    /// The only node whose name, or attribute `name`, is this text in some Unicode form.
+    pub(super) fn find_by_other_name(&self, text: &str) -> Option<u32> {
+        let is_same = |name: &str| name.nfc().eq(text.nfc());
+        let is_named =
+            |&p: &u32| is_same(&self.name(p)) || self.node_attribute("name", p).is_some_and(is_same);
+        let mut named = self.processors().filter(is_named);
         named.next().filter(|_| named.next().is_none())
     }
 

@@ -93,7 +93,8 @@ def igraph_reads_and_writes(attractor: Attractor, folder: Path, graph: Any) -> N
     nx.write_graphml(graph, source)
     copy.write_bytes(attractor.convert(source, "graphml"))
     theirs = igraph.Graph.Read_GraphML(str(copy))
-    names = theirs.vs["id"]
+    # igraph leaves an ampersand in an id as a reference, however it is written.
+    names = [name.replace("&#38;", "&") for name in theirs.vs["id"]]
     found = make_graph(
         ((name, {}) for name in names),
         ((names[edge.source], names[edge.target], {"weight": edge["weight"]}) for edge in theirs.es),

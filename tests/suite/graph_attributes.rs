@@ -135,6 +135,19 @@ fn name_is_a_label() {
 }
 
 #[test]
+fn the_root_is_found_in_another_unicode_form() {
+    let found = Folder::new()
+        .with("g.edges", "Bern Zu\u{308}rich\n")
+        .run("graph g.edges --root Zürich --format json");
+    assert_eq!(found.exits(0).last()["root"], "Zu\u{308}rich");
+}
+
+#[test]
+fn a_weight_that_an_edge_list_cannot_hold_is_not_lost_in_silence() {
+    read("g.csv", "source,target,weight\na,b,n/a\n", "edges").exits(0).says("but a numeric `weight`");
+}
+
+#[test]
 fn graphml_is_written_with_the_types_of_its_values() {
     read("weights.dot", sample("weights.dot"), "graphml")
         .says(r#"attr.name="weight" attr.type="long""#)

@@ -60,6 +60,7 @@ fn a_format_that_is_not_read_is_refused_by_name_whatever_the_file_is_called() {
         ("g.txt", "[[0, 1, 1],\n [1, 0, 1],\n [1, 1, 0]]\n", "an adjacency matrix,"),
         ("g.csv", "0;2;7\n2;0;1\n7;1;0\n", "an adjacency matrix,"),
         ("g.edges", "0 1 1\n1 0 1\n1 1 0\n", "an adjacency matrix,"),
+        ("g.txt", "1 0 0 1\n1 1 0 0\n0 1 1 1\n", "an incidence"),
         ("g.csv", ",a,b,c\na,0,1,0\nb,1,0,1\nc,0,1,0\n", "matrix with names"),
         ("g.csv", ",0,1,2\n0,0,1,0\n1,1,0,1\n2,0,1,0\n", "matrix with names"),
         ("g.txt", "0 1 2\n1 0 2\n2 0 1\n", "an adjacency list"),

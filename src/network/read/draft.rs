@@ -175,7 +175,7 @@ impl Draft {
         let is_plain = |key: &str| key.bytes().all(|byte| byte.is_ascii_digit() || byte.is_ascii_lowercase());
         let pair = self.keys.iter().filter(|key| !is_plain(key)).find_map(|key| {
             let lower = key.nfkc().flat_map(char::to_lowercase).collect::<String>();
-            let bare = lower.strip_suffix(".0").unwrap_or(&lower).trim_matches(['.', '#']);
+            let bare = lower.strip_suffix(".0").unwrap_or(&lower).trim_matches(['.', '#', ',', ';', ':']);
             let bare = bare.split_whitespace().collect::<Vec<_>>().join(" ");
             let same =
                 self.positions.get_key_value(&*bare).map(|entry| entry.0).filter(|&other| other != key);

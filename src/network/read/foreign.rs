@@ -50,6 +50,8 @@ pub const LABELLED_MATRIX: Foreign = foreign(
         r#"tr ',;|"\r' ' ' < FILE | awk '!k { k = split($0, name); next } { for (i = 2; i <= NF; i++) if ($i + 0) print $1, name[k - NF + i], $i }'"#,
     ),
 );
+pub const RECTANGULAR_MATRIX: Foreign =
+    foreign("an incidence or biadjacency matrix", Advice("write one edge on each line, as its two ends"));
 pub const METIS: Foreign = foreign(
     "a METIS graph",
     Shell(concat!(

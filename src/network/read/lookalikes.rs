@@ -22,8 +22,12 @@ pub fn find(text: &str) -> Option<Foreign> {
 pub fn find_matrix(text: &str) -> Option<Foreign> {
     if is_matrix(text) {
         Some(foreign::MATRIX)
+    } else if is_labelled_matrix(text) {
+        Some(foreign::LABELLED_MATRIX)
     } else {
-        is_labelled_matrix(text).then_some(foreign::LABELLED_MATRIX)
+        // As edges, these rows would repeat the one link between 0 and 1.
+        let is_row = |row: &str| cells(row).count() > 2 && cells(row).all(is_bit);
+        (rows(text).nth(2).is_some() && rows(text).all(is_row)).then_some(foreign::RECTANGULAR_MATRIX)
     }
 }
 
@@ -45,6 +49,10 @@ fn is_zero(cell: &str) -> bool {
     cell.parse() == Ok(0.0)
 }
 
+fn is_bit(cell: &str) -> bool {
+    is_zero(cell) || cell.parse() == Ok(1.0)
+}
+
 fn is_matrix(text: &str) -> bool {
     let size = rows(text).next().map_or(0, |row| cells(row).count());
     let is_square = rows(text).take(size + 1).count() == size
@@ -53,7 +61,7 @@ fn is_matrix(text: &str) -> bool {
         return false;
     }
     let has_zero_diagonal = rows(text).enumerate().all(|(i, row)| cells(row).nth(i).is_some_and(is_zero));
-    let is_binary = rows(text).flat_map(cells).all(|cell| is_zero(cell) || cell.parse() == Ok(1.0));
+    let is_binary = rows(text).flat_map(cells).all(is_bit);
     // Two edges, or three with weights, make a square too. `0 1`, `1 0` is one link in both readings.
     match size {
         0 | 1 => false,

@@ -1,8 +1,11 @@
 //! Networks as files that read back with the same nodes, root and local orders.
 
+mod kind;
+
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashSet};
 
+use self::kind::Kind;
 use super::adjacency::{Adjacency, Edge};
 use super::read::{DIRECTIVE, LOCAL_ORDER, dot_strings, without_controls, word};
 use super::{Network, marks_root};
@@ -189,6 +192,13 @@ impl Network {
         text + "  </graph>\n</graphml>\n"
     }
 
+    /// Whether an edge list keeps all that its attributes say.
+    pub(crate) fn fits_edge_list(&self) -> bool {
+        let is_kept = |(_, name, value): (Edge, &str, &str)| name == "weight" && is_finite(value);
+        self.node_attribute_names().all(|name| ["label", "root"].contains(&name))
+            && self.details.attributes.links.values().all(is_kept)
+    }
+
     /// An edge list, which keeps no attribute but a numeric `weight`. The rest goes in comments.
     pub(crate) fn to_edge_list(&self) -> String {
         let (edges, misordered) = self.edge_order();
@@ -208,13 +218,17 @@ impl Network {
         for (p, q) in edges {
             text += &names(&[p, q]);
             let weight = column.and_then(|name| self.link_attribute(name, p, q));
-            if let Some(weight) = weight.filter(|weight| weight.parse().is_ok_and(f64::is_finite)) {
+            if let Some(weight) = weight.filter(|weight| is_finite(weight)) {
                 text += &format!(" {weight}");
             }
             text.push('\n');
         }
         text
     }
+}
+
+fn is_finite(text: &str) -> bool {
+    text.parse().is_ok_and(f64::is_finite)
 }
 
 fn words<'a>(names: impl Iterator<Item = &'a Cow<'a, str>>) -> String {
@@ -243,46 +257,4 @@ fn graphml_keys<'a>(
         }
     }
     keys
-}
-
-/// GraphML's types of attributes.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
-    Boolean,
-    Long,
-    Double,
-    String,
-}
-
-impl Kind {
-    fn of(value: &str) -> Self {
-        let digits = value.trim_start_matches(['-', '+']);
-        // A code such as `007`, or a whole number past 64 bits, would not survive as a number.
-        let is_padded = digits.starts_with('0') && digits[1..].starts_with(|c: char| c.is_ascii_digit());
-        let is_whole = digits.bytes().all(|byte| byte.is_ascii_digit());
-        match value {
-            "true" | "false" | "True" | "False" => Self::Boolean,
-            _ if is_padded => Self::String,
-            _ if value.parse::<i64>().is_ok() => Self::Long,
-            _ if !is_whole && value.parse().is_ok_and(f64::is_finite) => Self::Double,
-            _ => Self::String,
-        }
-    }
-
-    fn widened(self, other: Self) -> Self {
-        match (self, other) {
-            _ if self == other => self,
-            (Self::Long, Self::Double) | (Self::Double, Self::Long) => Self::Double,
-            _ => Self::String,
-        }
-    }
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Boolean => "boolean",
-            Self::Long => "long",
-            Self::Double => "double",
-            Self::String => "string",
-        }
-    }
 }
