@@ -30,11 +30,6 @@ impl Network {
         self.ids.is_some()
     }
 
-    /// Whether any node or link has an attribute.
-    pub(super) fn has_attributes(&self) -> bool {
-        self.node_attribute_names().chain(self.link_attribute_names()).next().is_some()
-    }
-
     /// The renamings that keep the links and the root, each as the image of every processor.
     /// A star has factorially many, so this is for small networks.
     pub(crate) fn automorphisms(&self) -> Vec<Vec<u32>> {

@@ -62,12 +62,13 @@ impl Network {
         let bare = Saved { title: self.title.clone(), ..Saved::default() };
         let mut saved =
             Saved { title: self.title.clone(), root: self.root, ids: self.ids.clone(), ..Saved::default() };
-        let is_same = |plain: Self| self.processors().all(|p| plain.neighbours(p) == self.neighbours(p));
-        if !self.details.names.keys.is_empty()
-            || self.has_attributes()
-            || !generated(&self.title).is_some_and(is_same)
-        {
-            let attributes = &self.details.attributes;
+        let attributes = &self.details.attributes;
+        let is_same = |plain: Self| {
+            self.processors().all(|p| plain.neighbours(p) == self.neighbours(p))
+                && plain.details.attributes.nodes.values().eq(attributes.nodes.values())
+                && plain.details.attributes.links.values().eq(attributes.links.values())
+        };
+        if !self.details.names.keys.is_empty() || !generated(&self.title).is_some_and(is_same) {
             saved.neighbours = Some(self.adjacency.to_string());
             saved.nodes = self.details.names.keys.iter().map(|key| key.to_string()).collect();
             for (p, name, value) in attributes.nodes.values() {

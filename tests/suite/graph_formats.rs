@@ -120,6 +120,7 @@ fn an_edge_list_that_can_be_nothing_else_needs_no_flag() {
             ("graph theory {'weight': 3}\n", "graph theory 3"),
             ("graphite b {}\n", "graphite b"),
             ("// links\nh:80 db\ng:80 db\n", "db g:80; h:80 db"),
+            (r#""a\",b" "c\"""#, r#""a\",b" "c\"""#),
             ("0,0,0 0,0,1\n", r#""0,0,0" "0,0,1""#),
             ("Leeds,UK York\nYork Hull\n", r#""Leeds,UK" York; York Hull"#),
             ("Leeds, UK\tYork\t3\n", r#""Leeds, UK" York 3"#),

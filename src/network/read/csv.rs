@@ -68,7 +68,8 @@ fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row<'_>> {
 /// Whether a line is `a,b` or `a; b`, which cannot be two names between spaces as `0,0 0,1` is.
 pub fn is_delimited(line: &str) -> bool {
     let before_dictionary = line.split_once('{').map_or(line, |(before, _)| before);
-    let unquoted: Vec<&str> = before_dictionary.split('"').step_by(2).collect();
+    let without_escapes = before_dictionary.replace(r"\\", "").replace("\\\"", "");
+    let unquoted: Vec<&str> = without_escapes.split('"').step_by(2).collect();
     // Each quoted name counts as one word.
     let outline = unquoted.join("x");
     let mut cells = outline.split([',', ';', '|']).map(str::trim);

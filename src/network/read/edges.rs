@@ -44,13 +44,13 @@ pub fn could_be_row_of_table(line: &str) -> bool {
 }
 
 pub fn read(text: &str, path: &str) -> Result<Draft> {
-    // Edge lists are published with commas too. A line such as `a,b` has no reading as two words.
-    let first = lines(text).find(|line| !is_comment(line));
-    if first.is_some_and(csv::is_delimited) {
-        return csv::read(text, path);
-    }
     // A file that we wrote has no header, whatever its nodes are called, and its numbers are plain.
     let is_ours = text.starts_with(DIRECTIVE);
+    // Edge lists are published with commas too. A line such as `a,b` has no reading as two words.
+    let first = lines(text).find(|line| !is_comment(line));
+    if !is_ours && first.is_some_and(csv::is_delimited) {
+        return csv::read(text, path);
+    }
     let mut list = List::new(text, first.unwrap_or_default(), !is_ours)?;
     for line in lines(text) {
         if let Some(directive) = line.strip_prefix(DIRECTIVE) {
