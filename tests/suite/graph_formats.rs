@@ -127,6 +127,7 @@ fn an_edge_list_that_can_be_nothing_else_needs_no_flag() {
             ("Links\nSource node;Target node\na;b\n", "a b"),
         ],
     );
+    assert_eq!(edges("g.edges", "a; b\nb c\n"), r#""a;" b; b c"#);
     assert_eq!(edges("g.edges", "1,2,5\n2,3,6\n"), "1 2 5; 2 3 6");
 }
 

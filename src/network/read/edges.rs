@@ -43,14 +43,20 @@ pub fn could_be_row_of_table(line: &str) -> bool {
     })
 }
 
+/// Edge lists are published with commas too: `a,b` has no reading as two words, and `a, b` throughout means none.
+fn is_table(text: &str) -> bool {
+    let mut rows = lines(text).filter(|line| !is_comment(line));
+    let Some(first) = rows.next().filter(|first| csv::is_delimited(first)) else { return false };
+    !first.contains(char::is_whitespace) || rows.all(csv::is_delimited)
+}
+
 pub fn read(text: &str, path: &str) -> Result<Draft> {
     // A file that we wrote has no header, whatever its nodes are called, and its numbers are plain.
     let is_ours = text.starts_with(DIRECTIVE);
-    // Edge lists are published with commas too. A line such as `a,b` has no reading as two words.
-    let first = lines(text).find(|line| !is_comment(line));
-    if !is_ours && first.is_some_and(csv::is_delimited) {
+    if !is_ours && is_table(text) {
         return csv::read(text, path);
     }
+    let first = lines(text).find(|line| !is_comment(line));
     let mut list = List::new(text, first.unwrap_or_default(), !is_ours)?;
     for line in lines(text) {
         if let Some(directive) = line.strip_prefix(DIRECTIVE) {

@@ -7,16 +7,11 @@ use super::{is_number, lines};
 
 /// The layout that the text has, if it is one of those.
 pub fn find(text: &str) -> Option<Foreign> {
-    let lists = || {
-        let tests: [(fn(&str) -> bool, Foreign); 4] = [
-            (is_metis, foreign::METIS),
-            (is_tgf, foreign::TGF),
-            (is_multiline_adjacency_list, foreign::MULTILINE_ADJACENCY_LIST),
-            (is_adjacency_list, foreign::ADJACENCY_LIST),
-        ];
-        tests.into_iter().find(|(fits, _)| fits(text)).map(|(_, layout)| layout)
-    };
-    find_matrix(text).or_else(lists)
+    find_matrix(text)
+        .or_else(|| is_metis(text).then_some(foreign::METIS))
+        .or_else(|| is_tgf(text).then_some(foreign::TGF))
+        .or_else(|| is_multiline_adjacency_list(text).then_some(foreign::MULTILINE_ADJACENCY_LIST))
+        .or_else(|| is_adjacency_list(text).then_some(foreign::ADJACENCY_LIST))
 }
 
 pub fn find_matrix(text: &str) -> Option<Foreign> {
