@@ -78,6 +78,9 @@ pub const SURVEYED_PROCESSORS: u32 = 32;
 /// Steps in a page.
 pub const PAGE_STEPS: usize = 100_000;
 
+/// Clauses that a page evaluates to take guards apart. So many take about a second.
+pub const PAGE_CLAUSES: usize = 300_000;
+
 /// Bytes of data in a page, roughly. A browser opens this much within a few seconds.
 pub const PAGE_BYTES: usize = 1 << 25;
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde_json::{Value as Json, json};
 
 use super::checking::{self, Job};
-use super::gallery::Gallery;
+use super::gallery::{FullReport, Gallery};
 use super::terminal::{self, Output};
 use super::{Status, ledger, setup, traces};
 use crate::diagnostic::{Diagnostic, Result};
@@ -107,11 +107,13 @@ pub fn run(mut args: Args, out: &mut Output) -> Result<Status> {
             let saved =
                 args.save.as_ref().map(|folder| traces::save(folder, (!is_alone).then_some(place), traces()));
             let saved = saved.transpose()?.unwrap_or_default();
-            gallery.iter().try_for_each(|gallery| gallery.add(&report, place, &saved))?;
+            if let Some(gallery) = &gallery {
+                gallery.add(&report, place, &saved, || args.in_full(job, &report, &saved, false))?;
+            }
             let mut result =
                 if is_recorded || args.format == Format::Json { report.json() } else { report.figures() };
             if is_alone && (is_recorded || args.format == Format::Text) {
-                result["text"] = args.in_full(job, &report, &saved, colour)?.into();
+                result["text"] = args.in_full(job, &report, &saved, colour)?.text.into();
             }
             Ok((place, result, report.checked.stops().cloned().collect()))
         };
@@ -241,17 +243,19 @@ impl Args {
         Ok(questions)
     }
 
-    fn in_full(&self, job: &Job<'_>, report: &Report, saved: &[PathBuf], colour: bool) -> Result<String> {
+    fn in_full(&self, job: &Job<'_>, report: &Report, saved: &[PathBuf], colour: bool) -> Result<FullReport> {
         let mut text = report.summary(colour);
+        let mut mended_by = Vec::new();
         for (place, exhibit) in report.exhibits().enumerate() {
             let replay =
                 saved.get(place).map(|path| format!("attractor replay {}", quoted(&path.to_string_lossy())));
             let by_saving = || "add `--save DIR`, and give `attractor replay` the file".to_owned();
             let replay = replay.or_else(|| exhibit.command());
             let replay = replay.or_else(|| (!exhibit.witness.trace.steps.is_empty()).then(by_saving));
-            text += &format!("\n{}", exhibit.text(self.mending_fairness(job, &exhibit)?, replay, colour));
+            mended_by.push(self.mending_fairness(job, &exhibit)?);
+            text += &format!("\n{}", exhibit.text(mended_by[place], replay, colour));
         }
-        Ok(text)
+        Ok(FullReport { text, mended_by })
     }
 
     /// The fairness under which a claim holds that a starving loop refutes, if there is any.

@@ -79,6 +79,8 @@ pub fn run(args: Args, out: &mut Output) -> Result<Status> {
     if !args.quiet {
         summary.ending =
             Some(("replayed", format!("A computation of {}, which ends", machine.protocol.name())));
+        summary.error = fault.clone();
+        summary.starved = trace.starved(&mut machine);
         writer.finish(&machine, &summary, &trace.last(&machine), &mut text);
         out.print(text);
         note_omissions(&*writer)?;

@@ -38,7 +38,7 @@ impl Machine {
     }
 
     #[inline]
-    pub(super) fn input(&self, input: u32, p: u32, neighbour: Option<Value>) -> Result<Value, Fault> {
+    pub fn input(&self, input: u32, p: u32, neighbour: Option<Value>) -> Result<Value, Fault> {
         let Input { values, starts, .. } = &*self.inputs[input as usize];
         let port = neighbour.map(|q| match self.heap.port(p, q) {
             Some(port @ 1..) => Ok(port - 1),

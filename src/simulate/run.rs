@@ -287,7 +287,7 @@ impl Run {
             (Ending::Halted(_), _) => ("halted", "Halted".to_owned()),
             (Ending::Failed(_), _) => ("error", "Stopped by an error".to_owned()),
         };
-        Summary { ending: Some((word, sentence)), ..outcome.summary.clone() }
+        Summary { ending: Some((word, sentence)), error: self.shortfall(outcome), ..outcome.summary.clone() }
     }
 }
 

@@ -1,7 +1,9 @@
 //! What a writer is told about a computation, a piece at a time.
 
 use super::Counts;
+use crate::diagnostic::Error;
 use crate::machine::{Fault, Machine, Offer, Value};
+use crate::model::Fairness;
 use crate::text::printable;
 
 /// What is known before the first step.
@@ -119,6 +121,10 @@ pub struct Summary {
     pub stabilized: Option<Counts>,
     /// Why a run ended: a word for JSON, and a sentence.
     pub ending: Option<(&'static str, String)>,
+    /// What went wrong, which the command reports too.
+    pub error: Option<Error>,
+    /// As [`Trace::starved`](super::Trace::starved) gives it.
+    pub starved: Option<(Fairness, Vec<u32>)>,
 }
 
 impl Summary {

@@ -9,6 +9,7 @@ mod itf;
 mod json;
 mod read;
 mod replay;
+mod starvation;
 mod text;
 
 pub use self::csv::CsvWriter;
@@ -18,6 +19,7 @@ pub use self::itf::ItfWriter;
 pub use self::json::JsonWriter;
 pub use self::read::Saved;
 pub use self::replay::{Replay, check_daemon, disabled};
+pub use self::starvation::starvation;
 pub use self::text::{TextWriter, configuration, describe, title};
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::machine::{Machine, Offer, Value};
@@ -139,6 +141,7 @@ impl Trace {
             writer.frame(machine, &frame, cells, &mut text);
             Ok(())
         })?;
+        summary.starved = self.starved(machine);
         writer.finish(machine, &summary, &self.last(machine), &mut text);
         Ok(text)
     }

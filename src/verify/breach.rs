@@ -51,7 +51,7 @@ impl<'a> Breach<'a> {
     pub fn of(checked: &'a Checked, subject: Subject, witness: &'a Witness) -> Result<Self, Doubt> {
         let (protocol, findings) = (&*checked.machine.protocol, &checked.findings);
         let mut replayed = Replayed::new(checked, witness)?;
-        let starved = replayed.starved();
+        let starved = witness.trace.starved(&mut replayed.machine);
         let is_fair = |fairness| starved.as_ref().is_none_or(|starved| fairness < starved.0);
         let (measure, value) = match subject {
             Subject::WellDefined => (None, None),
@@ -170,25 +170,6 @@ impl<'a> Replayed<'a> {
         (0..self.machine.size())
             .map(|p| self.machine.offers(p, cells).is_ok_and(|offers| !offers.is_empty()))
             .collect()
-    }
-
-    fn starved(&mut self) -> Option<(Fairness, Vec<u32>)> {
-        let (start, trace) = (self.witness.trace.loop_start?, &self.witness.trace);
-        let mut times = vec![0; self.machine.size() as usize];
-        for at in start..self.last() {
-            times
-                .iter_mut()
-                .zip(self.enabled(at))
-                .for_each(|(times, is_enabled)| *times += usize::from(is_enabled));
-        }
-        trace.steps[start..].iter().flatten().for_each(|made| times[made.processor as usize] = 0);
-        let at_least =
-            |least| (0..).zip(&times).filter(|&(_, &times)| times >= least).map(|(p, _)| p).collect();
-        let levels = [(Fairness::Weak, self.last() - start), (Fairness::Strong, 1)];
-        levels
-            .map(|(fairness, least)| (fairness, at_least(least)))
-            .into_iter()
-            .find(|starved: &(_, Vec<u32>)| !starved.1.is_empty())
     }
 
     fn quote(&self, term: &Term) -> String {

@@ -19,16 +19,21 @@ fn page(arguments: &str) -> Value {
     data(&attractor(&format!("{arguments} --format html")).stdout)
 }
 
+/// The look that a processor's track gives it in one still.
+fn look<'a>(data: &'a Value, track: &Value, still: u64) -> &'a Value {
+    let mut since = 0;
+    let begun = track.as_array().unwrap().chunks(2).take_while(|pair| {
+        since += pair[0].as_u64().unwrap();
+        since <= still
+    });
+    &data["looks"][begun.last().unwrap()[1].as_u64().unwrap() as usize]
+}
+
 /// The state, the guards and the readings of each processor in one still, with no table between.
 fn shown(data: &Value, still: u64) -> Vec<Value> {
     let entry = |table: &str, number: &Value| &data[table][number.as_u64().unwrap() as usize];
     let each = data["tracks"].as_array().unwrap().iter().map(|track| {
-        let mut since = 0;
-        let begun = track.as_array().unwrap().chunks(2).take_while(|pair| {
-            since += pair[0].as_u64().unwrap();
-            since <= still
-        });
-        let look = entry("looks", &begun.last().unwrap()[1]);
+        let look = look(data, track, still);
         let state = entry("states", &look["state"]).as_array().unwrap().iter().map(|aspect| &aspect["text"]);
         let readings = look["readings"].as_array().unwrap().iter().map(|text| entry("texts", text));
         json!([state.collect::<Vec<_>>(), look["guards"], readings.collect::<Vec<_>>()])
@@ -120,8 +125,8 @@ fn a_files_coordinates_are_kept_with_north_up() {
         let data =
             data(&Folder::new().with("g.dot", graph).run("run tc -g g.dot --seed 1 --format html").stdout);
         let at = |name: &str, axis: &str| {
-            let node = data["nodes"].as_array().unwrap().iter().find(|node| node["name"] == name);
-            node.unwrap()["at"][axis].as_f64().unwrap()
+            let node = data["nodes"].as_array().unwrap().iter().position(|node| node["name"] == name);
+            data["arrangements"][0]["places"][node.unwrap()][axis].as_f64().unwrap()
         };
         assert!(at("w", "x") < at("unplaced", "x") && at("unplaced", "x") < at("e", "x"), "{west}");
         assert!(at("n", "y") + 50.0 < at("w", "y"), "{west}");
@@ -180,13 +185,13 @@ fn check_draws_its_first_counterexample_and_saves_each() {
         folder.run("check k-state -g ring:4..5 --set K=2 --claim convergence --format html --save out");
     let shown = data(&output.exits(1).says("fails").stdout);
     assert_eq!([&shown["claim"]["name"], &shown["title"][0]], ["convergence", "KState on ring:4"]);
-    assert!(shown["loop"].is_u64());
+    assert!(shown["loopStart"].is_u64());
     let replayed = folder.run("replay out/2-convergence.jsonl --format html").exits(0).stdout;
     assert_eq!(data(&folder.read("out/2-convergence.html"))["tracks"], data(&replayed)["tracks"]);
 
     let holding = attractor("check k-state -g ring:3 --format html").exits(0).says("no counterexample");
     assert_eq!(holding.stdout, "");
-    assert!(page("check k-state -g ring:3 --worst steps")["notes"].to_string().contains("worst steps"));
+    assert!(page("check k-state -g ring:3 --worst steps")["explanation"].to_string().contains("worst steps"));
 }
 
 #[test]
@@ -234,4 +239,92 @@ fn tool_pictures_in_dot_have_the_last_configuration() {
             texts.windows(3).find(|lines| lines[0] == *name).unwrap_or_else(|| panic!("{name} in {texts:?}"));
         assert_eq!(lines[2], format!("D = {}", trace[4]["final"]["D"][p].as_str().unwrap_or("⊥")));
     }
+}
+
+/// The trees of a node's guards in one still, as `why` prints them. `None` if the page has no room for them.
+fn trees(data: &Value, node: usize, still: u64) -> Option<String> {
+    let (guards, place) = (&data["guards"], |number: &Value| number.as_u64().unwrap() as usize);
+    let state = |other: &Value| look(data, &data["tracks"][place(other)], still)["state"].clone();
+    let states: Vec<Value> = guards["scopes"][node].as_array()?.iter().map(state).collect();
+    let mut views = guards["views"][node].as_array().unwrap().iter().map(|view| view.as_array().unwrap());
+    let view = views.find(|view| view.starts_with(&states))?;
+    let mut text = String::new();
+    for tree in guards["forests"][place(view.last().unwrap())].as_array().unwrap() {
+        let argument = tree["argument"].as_str().map_or(String::new(), |argument| format!("({argument})"));
+        text += &format!("{}{argument}: ", data["actions"][place(&tree["action"])].as_str().unwrap());
+        write_clause(guards, &tree["clause"], "", &mut text);
+    }
+    Some(text)
+}
+
+fn write_clause(guards: &Value, clause: &Value, margin: &str, out: &mut String) {
+    let text = |number: &Value| guards["texts"][number.as_u64()? as usize].as_str();
+    let clause = &guards["clauses"][clause.as_u64().unwrap() as usize];
+    *out += &format!("{}  is {}\n", text(&clause[0]).unwrap(), text(&clause[1]).unwrap_or("not evaluated"));
+    let parts = clause[2].as_array().unwrap();
+    for (place, part) in parts.iter().enumerate() {
+        let (branch, below) = if place + 1 == parts.len() { ("└ ", "  ") } else { ("├ ", "│ ") };
+        *out += &format!("{margin}{branch}");
+        write_clause(guards, part, &format!("{margin}{below}"), out);
+    }
+}
+
+#[test]
+fn a_pages_guards_are_the_trees_of_why_at_every_step() {
+    let far = "Protocol Far Assume distance 2 Variables x_p ∈ 0..2
+        Actions Copy(q ∈ N_p) :: ∃ k ∈ N_q : x_k > x_p ∧ id_k < id_p --> x_p := x_p + 1
+                Drop :: x_p = 2 --> x_p := 0";
+    let folder = Folder::new().with("far.gc", far);
+    for setting in
+        ["tc -g ring:5", "turau-mis -g ring:5 --ids shuffle", "async-unison -g path:5", "far.gc -g path:5"]
+    {
+        let run = format!("run {setting} --seed 4 --steps 6 --daemon central --format");
+        let data = data(&folder.run(&format!("{run} html")).stdout);
+        let trace = folder.run(&format!("{run} json")).json();
+        let (mut typed, mut shown) = (String::new(), Vec::new());
+        for (still, line) in (0..).zip(&trace[..trace.len() - 1]) {
+            if let Some(made) = line["moves"].get(0) {
+                typed += &format!(
+                    "{}:{}\n",
+                    made["processor"].as_str().unwrap(),
+                    made["action"].as_str().unwrap()
+                );
+            }
+            for node in 0..5 {
+                typed += &format!("why {}\n", data["nodes"][node]["name"].as_str().unwrap());
+                shown.push(trees(&data, node, still).unwrap());
+            }
+        }
+        let printed =
+            folder.pipe(&format!("step {setting} --seed 4 --daemon central"), &typed).exits(0).stdout;
+        let mut rest = printed.as_str();
+        for tree in shown {
+            (_, rest) =
+                rest.split_once(&tree).unwrap_or_else(|| panic!("{setting}:\n{tree}\nis not in\n{rest}"));
+        }
+    }
+}
+
+#[test]
+fn a_page_with_too_many_views_has_the_trees_of_its_start_and_its_end() {
+    let counter = "Protocol P Variables x_p ∈ 0..999 Actions A :: true --> x_p := (x_p + 1) mod 1000";
+    let run = "run p.gc -g complete:60 --daemon central --seed 1 --steps 100 --format html";
+    let data = data(&Folder::new().with("p.gc", counter).run(run).exits(0).stdout);
+    assert_eq!([0, 99, 100].map(|still| trees(&data, 0, still).is_some()), [true, false, true]);
+}
+
+#[test]
+fn the_command_to_see_why_asks_for_the_same_claims() {
+    let check = "check k-state -g ring:5 --set K=2 --claim convergence --claim 'some privilege'";
+    let output = attractor(&format!("{check} --format html")).exits(1);
+    assert!(output.stderr.contains(&format!("  attractor {check}\n")), "{}", output.stderr);
+}
+
+#[test]
+fn long_names_with_one_prefix_differ_in_a_figure() {
+    let graph = "graph { router_in_the_main_building_1 -- router_in_the_main_building_2 }";
+    let output = Folder::new().with("g.dot", graph).run("run tc -g g.dot --seed 1 --at 0 --format svg");
+    let names: Vec<String> =
+        texts(&output.stdout).into_iter().filter(|text| text.starts_with("router")).collect();
+    assert_eq!(names, ["router_…ain_building_1", "router_…ain_building_2"]);
 }

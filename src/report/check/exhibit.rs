@@ -3,9 +3,10 @@
 use super::Report;
 use crate::diagnostic::Result;
 use crate::machine::{Machine, Value};
-use crate::report::picture::{self, Medium, PictureWriter};
-use crate::text::{listed, quoted};
-use crate::trace::{Header, JsonWriter, TextWriter, Writer, configuration};
+use crate::model::Fairness;
+use crate::report::picture::{self, Finding, Medium, PictureWriter};
+use crate::text::quoted;
+use crate::trace::{Header, JsonWriter, TextWriter, Writer, configuration, starvation};
 use crate::typing::Uses;
 use crate::verify::{Breach, Subject, Witness};
 
@@ -71,14 +72,40 @@ impl<'a> Exhibit<'a> {
         self.write(&mut JsonWriter::new(self.header()), &[])
     }
 
-    /// The trace as a picture with the reason in it, and what that leaves out.
-    pub fn picture(&self, medium: Medium, options: &picture::Options) -> Result<(String, Vec<String>)> {
+    /// The trace as a picture, and what that leaves out. A page also has the reason, and the text of the report.
+    pub fn picture(
+        &self,
+        medium: Medium,
+        options: &picture::Options,
+        mended_by: Option<Fairness>,
+        report: &str,
+    ) -> Result<(String, Vec<String>)> {
         let instance = self.instance().map_or(String::new(), |instance| format!(", for {instance}"));
-        let reason = format!("{}{instance}: {}", self.name, self.breach.reason);
-        let notes: Vec<_> =
-            [Some(reason), self.starvation(), self.evidence(false)].into_iter().flatten().collect();
-        let mut writer = PictureWriter::new(medium, self.machine(), self.header(), options)?;
+        let mut notes = vec![format!("{}{instance}: {}.", self.name, self.breach.reason)];
+        match self.unfairness(mended_by) {
+            Some(lines) => notes.extend(lines.lines().map(str::to_owned)),
+            None => notes.extend(self.starvation().map(|starvation| format!("Here {starvation}."))),
+        }
+        notes.extend(self.evidence(false));
+        let writer = PictureWriter::new(medium, self.machine(), self.header(), options)?;
+        let mut writer = writer.with_finding(self.finding(report));
         Ok((self.write(&mut writer, &notes), writer.omissions()?))
+    }
+
+    fn finding(&self, report: &str) -> Finding {
+        let checked = &self.report.checked;
+        let measured = match self.subject {
+            Subject::Claim(claim) => checked.findings.claims[&claim].tightest,
+            _ => None,
+        };
+        Finding {
+            name: self.name.clone(),
+            title: self.report.title(),
+            fairness: checked.question.fairness,
+            measured: measured.map(|measured| measured.to_string()),
+            error: self.witness.fault.as_ref().map(|fault| self.machine().explain(fault, None)),
+            report: report.to_owned(),
+        }
     }
 
     pub fn table(&self) -> String {
@@ -108,14 +135,15 @@ impl<'a> Exhibit<'a> {
     /// Those whom the loop starves, in words.
     pub fn starvation(&self) -> Option<String> {
         let (fairness, starved) = self.breach.starved.as_ref()?;
-        let names = listed(starved.iter().map(|&p| self.machine().show(Value::Processor(p))), "and");
-        let (who, moves) = match starved.len() {
-            1 => (format!("processor {names} is"), "moves"),
-            _ => (format!("processors {names} are"), "move"),
-        };
-        let when =
-            if *fairness == crate::model::Fairness::Weak { "throughout" } else { "again and again in" };
-        Some(format!("{who} enabled {when} the loop, and never {moves}"))
+        Some(starvation(self.machine(), *fairness, starved))
+    }
+
+    /// That only unfair loops break the claim, if `mended_by` is a fairness under which it holds.
+    pub(super) fn unfairness(&self, mended_by: Option<Fairness>) -> Option<String> {
+        let (fairness, starvation) = mended_by.zip(self.starvation())?;
+        Some(format!(
+            "Only unfair loops break it: here {starvation}.\nIt holds with `--fairness {fairness}`.\n"
+        ))
     }
 
     /// The `run` that makes the same steps, if a schedule can spell them all.

@@ -10,7 +10,9 @@ pub use self::exhibit::Exhibit;
 pub use self::sweep::{Omitted, keys, not_reached, sweep};
 use crate::study::{Instance, Scope};
 use crate::syntax::ast::Form;
+use crate::text::quoted;
 use crate::trace::Header;
+use crate::typing::WELL_DEFINED;
 use crate::verify::{Checked, Subject, Verdict};
 
 /// The remark on a claim that some computations, of probability 0 together, may break.
@@ -83,12 +85,19 @@ impl Report {
         let daemon = (question.daemon != assumed.daemon).then(|| format!(" --daemon {}", question.daemon));
         let fairness =
             (question.fairness != assumed.fairness).then(|| format!(" --fairness {}", question.fairness));
-        format!(
-            "attractor check {}{}{}",
-            self.instance.arguments(),
-            daemon.unwrap_or_default(),
-            fairness.unwrap_or_default()
-        )
+        let flags = [daemon.unwrap_or_default(), fairness.unwrap_or_default(), self.claim_flags()];
+        format!("attractor check {}{}", self.instance.arguments(), flags.concat())
+    }
+
+    /// The `--claim`s that ask what was asked here, and none if that is every claim.
+    fn claim_flags(&self) -> String {
+        let Checked { question, machine, .. } = &self.checked;
+        if question.well_defined && question.claims.len() == machine.protocol.claims.len() {
+            return String::new();
+        }
+        let claims = question.claims.iter().map(|&claim| machine.protocol.claims[claim].name.as_str());
+        let names = question.well_defined.then_some(WELL_DEFINED).into_iter().chain(claims);
+        names.map(|name| format!(" --claim {}", quoted(name))).collect()
     }
 }
 

@@ -31,7 +31,7 @@ impl Report {
         text
     }
 
-    fn title(&self) -> String {
+    pub(super) fn title(&self) -> String {
         let Checked { machine, question, .. } = &self.checked;
         let mut parts = vec![crate::trace::title(machine)];
         parts.extend(self.instance.ids.as_ref().map(|ids| format!("identifiers {}", listed(ids, "and"))));
@@ -128,11 +128,7 @@ impl Exhibit<'_> {
         let mut parts =
             vec![format!("{heading}: {}.\n", printable(&self.breach.reason)), shortened(&self.table())];
         parts.extend(self.evidence(colour));
-        if let Some((fairness, starvation)) = mended_by.zip(self.starvation()) {
-            parts.push(format!(
-                "Only unfair loops break it: here {starvation}.\nIt holds with `--fairness {fairness}`.\n"
-            ));
-        }
+        parts.extend(self.unfairness(mended_by));
         parts.extend(replay.map(|command| format!("To replay it: {command}\n")));
         parts.join("\n")
     }

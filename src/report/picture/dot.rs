@@ -12,7 +12,7 @@ pub fn write(film: &Film, drawing: &Drawing, header: &Header, title: &str, still
     let mut text = format!("graph {{\n  label={};\n", label(caption));
     text +=
         "  fontname=Helvetica;\n  node [fontname=Helvetica, style=filled];\n  edge [fontname=Helvetica];\n";
-    for (node, at) in drawing.places.iter().enumerate() {
+    for (node, at) in drawing.arrangement.places.iter().enumerate() {
         let (look, _) = film.look(node, still);
         let aspects = drawing.aspects_of(look);
         let values = drawing
@@ -35,7 +35,10 @@ pub fn write(film: &Film, drawing: &Drawing, header: &Header, title: &str, still
         text += "];\n";
     }
     text.extend(
-        film.graph.links().take(drawing.links.len()).map(|(a, b)| format!("  {a} -- {b} [color=gray];\n")),
+        film.graph
+            .links()
+            .take(drawing.skeleton.links.len())
+            .map(|(a, b)| format!("  {a} -- {b} [color=gray];\n")),
     );
     for node in 0..film.graph.size() {
         for (palette, aspect) in drawing.palettes.iter().zip(drawing.aspects_of(film.look(node, still).0)) {

@@ -1,9 +1,12 @@
 //! What every picture of a film shares: colours, and the places of nodes, links, labels and arrows.
 
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use rustc_hash::FxHashSet;
+use unicode_width::UnicodeWidthChar;
 
+use super::abbreviation::{Abbreviations, WIDEST_LABEL, shortened};
+use super::arrangement::{Arrangement, Skeleton};
 use super::film::{Film, Look};
-use super::geometry::{Area, Curve, Point, point};
+use super::geometry::{Curve, Point, point};
 use super::palette::{Aspect, Palette};
 use crate::limits;
 
@@ -17,7 +20,6 @@ pub const LINE: f64 = 16.0;
 pub const LETTERS: f64 = 14.0;
 pub const TAG_LETTERS: f64 = 11.5;
 const MOST_DETAILS: usize = 3;
-const WIDEST_LABEL: usize = 22;
 
 pub struct Drawing {
     pub palettes: Vec<Palette>,
@@ -25,28 +27,14 @@ pub struct Drawing {
     pub coloured: Option<usize>,
     /// For each state of the film, each variable.
     pub aspects: Vec<Vec<Aspect>>,
-    pub places: Vec<Point>,
-    pub links: Vec<Curve>,
-    /// For each node, where its name and its other variables go. A large network has none.
-    pub labels: Vec<Label>,
-    /// Likewise for the action that it has just run.
-    pub tags: Vec<Point>,
-    pub bounds: Area,
-}
-
-#[derive(Clone, Copy, serde::Serialize)]
-pub struct Label {
-    /// On the middle of the first line.
-    pub at: Point,
-    pub anchor: Anchor,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Anchor {
-    Start,
-    Middle,
-    End,
+    /// The short forms of the processors' names, and of the titles of their moves.
+    pub names: Abbreviations,
+    pub titles: Abbreviations,
+    pub skeleton: Skeleton,
+    /// As a figure has it.
+    pub arrangement: Arrangement,
+    /// Each pair of nodes of which the first ever points at the second.
+    pointing: FxHashSet<(usize, usize)>,
 }
 
 pub struct Arrow {
@@ -64,20 +52,8 @@ pub fn width(text: &str, size: f64) -> f64 {
     text.chars().map(ems).sum::<f64>() * size
 }
 
-pub fn shortened(text: &str) -> String {
-    if text.width() <= WIDEST_LABEL {
-        return text.to_owned();
-    }
-    let mut used = 0;
-    let fits = |c: &char| {
-        used += c.width().unwrap_or(0);
-        used < WIDEST_LABEL
-    };
-    text.chars().take_while(fits).chain(['…']).collect()
-}
-
-pub fn tag_size(title: &str) -> Point {
-    point((width(&shortened(title), TAG_LETTERS) + 12.0).round(), 18.0)
+pub fn tag_size(tag: &str) -> Point {
+    point((width(tag, TAG_LETTERS) + 12.0).round(), 18.0)
 }
 
 impl Drawing {
@@ -90,36 +66,51 @@ impl Drawing {
                 .map(|(variable, palette)| palette.aspect(film, variable, *node, row))
                 .collect()
         });
+        let aspects: Vec<Vec<Aspect>> = aspects.collect();
+        let pointing = film.states.items.iter().zip(&aspects).flat_map(|(&(node, _), aspects)| {
+            aspects.iter().flat_map(|aspect| &aspect.targets).map(move |&target| (node, target))
+        });
         let mut drawing = Self {
-            aspects: aspects.collect(),
+            pointing: pointing.collect(),
+            aspects,
             coloured: coloured.or_else(|| Palette::first_choice(&palettes)),
             palettes,
-            places: Vec::new(),
-            links: Vec::new(),
-            labels: Vec::new(),
-            tags: Vec::new(),
-            bounds: Area::default(),
+            names: Abbreviations::new((0..layout.len()).map(|node| film.name(node)), WIDEST_LABEL),
+            titles: Abbreviations::new(film.deeds.items.iter().map(|deed| deed.title.clone()), WIDEST_LABEL),
+            skeleton: Skeleton::default(),
+            arrangement: Arrangement::default(),
         };
+        drawing.place_nodes(film, layout);
+        drawing.route_links(film);
+        drawing.arrangement = drawing.skeleton.arrange(1.0, false);
+        drawing
+    }
+
+    /// Spreads the layout so far that labels and arrows have room.
+    fn place_nodes(&mut self, film: &Film, layout: &[Point]) {
         let labelled = if layout.len() <= limits::LABELLED_PROCESSORS { layout.len() } else { 0 };
-        let sizes: Vec<[Point; 2]> = (0..labelled).map(|node| drawing.room_for(film, node)).collect();
-        let tallest = sizes.iter().map(|[label, _]| label.y).fold(LINE, f64::max);
-        let spacing = match (labelled, drawing.palettes.iter().any(|palette| palette.pointer.is_some())) {
+        let (label_sizes, tag_sizes): (Vec<Point>, _) =
+            (0..labelled).map(|node| self.room_for(film, node)).unzip();
+        let tallest = label_sizes.iter().map(|label| label.y).fold(LINE, f64::max);
+        let spacing = match (labelled, self.palettes.iter().any(|palette| palette.pointer.is_some())) {
             (0, false) => 52.0,
             (0, true) => 78.0,
             _ => 72.0 + 1.2 * tallest,
         };
-        drawing.places = layout.iter().map(|&at| (at * spacing).rounded()).collect();
+        let places = layout.iter().map(|&at| (at * spacing).rounded()).collect();
+        self.skeleton = Skeleton { places, label_sizes, tag_sizes, ..Skeleton::default() };
+    }
+
+    fn route_links(&mut self, film: &Film) {
         if film.graph.links().count() <= limits::DRAWN_LINKS {
-            drawing.links = film.graph.links().map(|(a, b)| drawing.curve(a, b, 0.0)).collect();
+            self.skeleton.links = film.graph.links().map(|(a, b)| self.curve(a, b, 0.0)).collect();
         }
-        let taken = drawing.annotate(&sizes);
-        let nodes = drawing.places.iter().map(|&at| Area::square(at, HALO + 2.0));
-        let shafts = film.states.items.iter().zip(&drawing.aspects).flat_map(|(&(node, _), aspects)| {
-            drawing.all_arrows(node, aspects).map(|(_, arrow)| arrow.shaft)
-        });
-        let bends = drawing.links.iter().copied().chain(shafts).map(|curve| Area::square(curve.at(0.5), 8.0));
-        drawing.bounds = Area::around(nodes.chain(bends).chain(taken));
-        drawing
+        let shafts =
+            film.states.items.iter().zip(&self.aspects).flat_map(|(&(node, _), aspects)| {
+                self.all_arrows(node, aspects).map(|(_, arrow)| arrow.shaft)
+            });
+        let curves = self.skeleton.links.iter().copied().chain(shafts);
+        self.skeleton.bends = curves.map(|curve| curve.at(0.5)).collect();
     }
 
     pub fn aspects_of(&self, look: &Look) -> &[Aspect] {
@@ -146,17 +137,19 @@ impl Drawing {
         })
     }
 
-    /// The arrows of one variable from a node. Those of later pointers keep to the side of the link.
+    /// The arrows of one variable from a node. Those of later pointers keep to the left of the link, and so
+    /// do all on a link along which both ends point.
     pub fn arrows(&self, node: usize, pointer: usize, aspect: &Aspect) -> impl Iterator<Item = Arrow> {
         const HEAD: f64 = 13.0;
         aspect.targets.iter().map(move |&target| {
             let (shaft, tip) = if target == node {
-                let (at, way) = (self.places[node], Point::on_dial(0.875 + 0.25 * pointer as f64));
+                let (at, way) = (self.skeleton.places[node], Point::on_dial(0.875 + 0.25 * pointer as f64));
                 let rim = |side: f64| at + (way + way.normal() * side).unit() * (RING + 2.0);
                 let control = at + way * (4.2 * RADIUS);
                 (Curve { from: rim(0.55), control, to: rim(-0.55) + way * (HEAD - 3.0) }, rim(-0.55))
             } else {
-                let curve = self.curve(node, target, 13.0 * pointer as f64);
+                let passing = if self.pointing.contains(&(target, node)) { 7.5 } else { 0.0 };
+                let curve = self.curve(node, target, passing + 13.0 * pointer as f64);
                 (curve.trimmed(RADIUS - 1.0, RING + HEAD), curve.trimmed(0.0, RING + 2.5).to)
             };
             let way = (tip - shaft.to).unit();
@@ -167,11 +160,14 @@ impl Drawing {
 
     /// The way between two nodes, bent around any that stand in it, and then `aside` to the left.
     fn curve(&self, a: usize, b: usize, aside: f64) -> Curve {
-        let (from, to) = (self.places[a.min(b)], self.places[a.max(b)]);
+        let (from, to) = (self.skeleton.places[a.min(b)], self.skeleton.places[a.max(b)]);
         let (way, length) = ((to - from).unit(), (to - from).length());
         let is_clear = |&bend: &f64| {
-            let mut others =
-                self.places.iter().map(|&at| ((at - from).dot(way) / length, (at - from).dot(way.normal())));
+            let mut others = self
+                .skeleton
+                .places
+                .iter()
+                .map(|&at| ((at - from).dot(way) / length, (at - from).dot(way.normal())));
             others.all(|(t, off)| {
                 !(0.01..0.99).contains(&t) || (off - 4.0 * bend * t * (1.0 - t)).abs() > RING + 3.0
             })
@@ -180,75 +176,28 @@ impl Drawing {
             .into_iter()
             .find(is_clear)
             .unwrap_or(0.0);
-        Curve::bent(self.places[a], self.places[b], aside + if a < b { bend } else { -bend })
+        Curve::bent(
+            self.skeleton.places[a],
+            self.skeleton.places[b],
+            aside + if a < b { bend } else { -bend },
+        )
     }
 
     /// The largest label and the largest tag that a node ever has.
-    fn room_for(&self, film: &Film, node: usize) -> [Point; 2] {
+    fn room_for(&self, film: &Film, node: usize) -> (Point, Point) {
         let mut looks: Vec<u32> = film.tracks[node].iter().map(|entry| entry.1).collect();
         looks.sort_unstable();
         looks.dedup();
         let (mut label, mut tag) =
-            (point(width(&shortened(&film.name(node)), LETTERS), LINE), Point::default());
+            (point(width(self.names.of(&film.name(node)), LETTERS), LINE), Point::default());
         for look in looks.into_iter().map(|look| &film.looks.items[look as usize]) {
             let details = self.details(look);
             label.x = details.iter().map(|line| width(line, LETTERS - 1.0)).fold(label.x, f64::max);
             label.y = label.y.max(LINE * (details.len() + 1) as f64);
-            let sizes = look.deed.map(|deed| tag_size(&film.deeds.items[deed as usize].title));
+            let sizes =
+                look.deed.map(|deed| tag_size(self.titles.of(&film.deeds.items[deed as usize].title)));
             tag = sizes.filter(|size| size.x > tag.x).unwrap_or(tag);
         }
-        [label, tag]
-    }
-
-    /// Puts each label, and then each tag, on the side of its node where it hides least. Gives their areas.
-    fn annotate(&mut self, sizes: &[[Point; 2]]) -> Vec<Area> {
-        let centre = Point::mean(self.places.iter().copied()).unwrap_or_default();
-        let threads = self.links.iter().filter(|_| !sizes.is_empty()).flat_map(|link| link.samples(8.0));
-        let mut obstacles: Vec<Area> = threads.map(|at| Area::square(at, 4.0)).collect();
-        // A node counts thrice, since it is worse to hide than a link.
-        obstacles.extend(self.places.iter().flat_map(|&at| [Area::square(at, RADIUS); 3]));
-        let mut taken = Vec::new();
-        for kind in 0..2 {
-            for (&at, size) in self.places.iter().zip(sizes.iter().map(|sizes| sizes[kind])) {
-                let reach = Area { centre: at, size: size * 2.0 + point(3.0 * HALO, 3.0 * HALO) };
-                let near: Vec<&Area> = obstacles.iter().filter(|other| other.overlap(reach) > 0.0).collect();
-                let outwards = ((at - centre).unit() + point(0.02, 0.1)).unit() * [1.0, 0.3][kind];
-                let (way, area) = (0..16)
-                    .map(|side| Point::on_dial(f64::from(side) / 16.0))
-                    .map(|way| (way, beside(at, way, size)))
-                    .min_by_key(|&(way, area)| {
-                        let hidden: f64 = near.iter().map(|other| other.overlap(area)).sum();
-                        (10.0 * (hidden - 12.0 * way.dot(outwards))).round() as i64
-                    })
-                    .expect("there are sides");
-                match kind {
-                    0 => self.labels.push(Label::filling(area, way)),
-                    _ => self.tags.push(area.centre),
-                }
-                obstacles.extend([Area { size: size + point(4.0, 2.0), ..area }; 3]);
-                taken.push(area);
-            }
-        }
-        taken
-    }
-}
-
-/// An area of some size that touches a node's glow in one direction.
-fn beside(at: Point, way: Point, size: Point) -> Area {
-    let lean = |part: f64| (part * 1.6).clamp(-1.0, 1.0) / 2.0;
-    Area {
-        centre: (at + way * (HALO + 1.0) + point(size.x * lean(way.x), size.y * lean(way.y))).rounded(),
-        size,
-    }
-}
-
-impl Label {
-    fn filling(area: Area, way: Point) -> Self {
-        let (x, anchor) = match way.x {
-            0.5.. => (area.low().x, Anchor::Start),
-            ..-0.5 => (area.high().x, Anchor::End),
-            _ => (area.centre.x, Anchor::Middle),
-        };
-        Self { at: point(x, area.low().y + LINE / 2.0).rounded(), anchor }
+        (label, tag)
     }
 }

@@ -21,6 +21,12 @@ impl<T> Default for Table<T> {
     }
 }
 
+impl<T: serde::Serialize> serde::Serialize for Table<T> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.items.serialize(serializer)
+    }
+}
+
 impl<T: Clone + Hash + Eq> Table<T> {
     pub fn number(&mut self, item: &T) -> u32 {
         self.numbers.get(item).copied().unwrap_or_else(|| {
@@ -38,7 +44,6 @@ pub struct Still {
     pub legitimate: Option<bool>,
     /// The watches, and then the global probes.
     pub watched: Vec<Watched>,
-    pub notes: Vec<String>,
 }
 
 /// All that is shown of one processor in one still, as numbers in the film's tables.
@@ -76,6 +81,8 @@ pub struct Film {
     pub stills: Vec<Still>,
     /// For each node, the stills in which its look changes, each with the new look.
     pub tracks: Vec<Vec<(u32, u32)>>,
+    /// For each node, the variables that the first still's step has changed, since no earlier still tells.
+    pub first_writes: Vec<Vec<u32>>,
     pub looks: Table<Look>,
     /// A node and its row. Where rows read the same at every processor, the node is 0.
     pub states: Table<(usize, Vec<Value>)>,
@@ -106,6 +113,7 @@ impl Film {
                         .eq(machine.slots(graph.processors[0]).iter().map(|slot| slot.cells()))
                 }),
             tracks: vec![Vec::new(); graph.size()],
+            first_writes: vec![Vec::new(); graph.size()],
             sources: graph.processors.iter().map(|&p| vec![p]).collect(),
             changed: vec![0; machine.size() as usize],
             machine,
@@ -139,7 +147,11 @@ impl Film {
             }
             let p = self.graph.processors[node];
             let place = frame.changes.binary_search_by_key(&p, |change| change.processor);
-            look.deed = place.ok().map(|place| self.deed(&frame.changes[place]));
+            let change = place.ok().map(|place| &frame.changes[place]);
+            look.deed = change.map(|change| self.deed(change));
+            if let Some(change) = change.filter(|_| now == 0) {
+                self.first_writes[node] = change.variables(&self.machine).collect();
+            }
             self.observe(node, cells, &mut look);
             let known = self.looks.items.len();
             let number = self.looks.number(&look);
@@ -163,7 +175,6 @@ impl Film {
             is_fault: frame.kind == Kind::Fault,
             legitimate: frame.legitimate,
             watched,
-            notes: frame.notes.clone(),
         });
     }
 

@@ -2,9 +2,12 @@
 //!
 //! A [`Film`] records what is shown, a [`Drawing`] places and colours it, and each format writes the two.
 
+mod abbreviation;
+mod arrangement;
 mod dot;
 mod drawing;
 mod film;
+mod finding;
 mod geometry;
 mod graph;
 mod layout;
@@ -18,9 +21,11 @@ mod tikz;
 
 use self::drawing::Drawing;
 use self::film::Film;
+pub use self::finding::Finding;
 use self::geometry::Point;
 use self::graph::Graph;
 pub use self::layout::Layout;
+use self::page::{Context, Note};
 use self::probe::Probes;
 pub use self::steps::Steps;
 use self::strip::Strip;
@@ -98,6 +103,9 @@ const SHORT: usize = 12;
 pub struct PictureWriter {
     medium: Medium,
     header: Header,
+    finding: Option<Finding>,
+    /// Those of every frame, whether it is kept or not.
+    notes: Vec<Note>,
     film: Film,
     layout: Vec<Point>,
     steps: Option<Steps>,
@@ -133,10 +141,24 @@ impl PictureWriter {
             columns: options.columns.map(usize::from),
             medium,
             header,
+            finding: None,
+            notes: Vec::new(),
             skipped: None,
             is_cut: false,
             omissions: Ok(Vec::new()),
         })
+    }
+
+    /// For a computation that a check has found.
+    pub fn with_finding(self, finding: Finding) -> Self {
+        Self { finding: Some(finding), ..self }
+    }
+
+    fn title(&self) -> String {
+        match &self.finding {
+            Some(finding) => finding.title.clone(),
+            None => self.header.title(&self.film.machine),
+        }
     }
 
     fn has_room(&self) -> bool {
@@ -208,8 +230,10 @@ impl PictureWriter {
 
 impl Writer for PictureWriter {
     fn frame(&mut self, _: &Machine, frame: &Frame, cells: &[Value], _: &mut String) {
+        let step = frame.counts.steps;
+        self.notes.extend(frame.notes.iter().map(|text| Note { step, text: text.clone() }));
         let is_wanted = match &self.steps {
-            Some(steps) => steps.contains(frame.counts.steps),
+            Some(steps) => steps.contains(step),
             None => self.film.stills.len() <= SHORT,
         };
         if is_wanted && self.has_room() {
@@ -234,11 +258,11 @@ impl Writer for PictureWriter {
         self.omissions = self.chosen(summary).map(|stills| {
             let Some(&last) = stills.last() else { return Vec::new() };
             let (film, header, omissions) = (&self.film, &self.header, self.left_out(stills.len(), summary));
-            let (drawing, title) =
-                (Drawing::new(film, &self.layout, self.coloured), header.title(&film.machine));
+            let (drawing, title) = (Drawing::new(film, &self.layout, self.coloured), self.title());
+            let context = Context { header, summary, notes: &self.notes, finding: self.finding.as_ref() };
             let strip = || Strip::new(film, &drawing, header, &stills, self.columns);
             *out += &match self.medium {
-                Medium::Html => page::write(film, &drawing, header, summary, &omissions),
+                Medium::Html => page::write(film, &drawing, &context, &title, &omissions),
                 Medium::Svg => svg::write(&strip(), &title),
                 Medium::Tikz => tikz::write(&strip(), &title),
                 Medium::Dot => dot::write(film, &drawing, header, &title, last),

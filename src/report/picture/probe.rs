@@ -7,11 +7,15 @@ use crate::syntax::ast::{Body, Entry};
 use crate::syntax::deeper;
 use crate::typing::{Base, Elsewhere, Op, Open, Outside, Term, Uses};
 
+#[derive(serde::Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Probe {
     pub title: String,
     /// The name of the definition that it is.
+    #[serde(skip)]
     pub name: Option<Span>,
     pub is_predicate: bool,
+    #[serde(skip)]
     pub code: Code,
 }
 
@@ -27,16 +31,26 @@ pub struct Probes {
 }
 
 impl Probes {
-    /// Every definition of one processor that speaks of a configuration.
+    /// Every definition of one processor that speaks of a configuration, and for each predicate of two
+    /// processors, the neighbours with which it holds.
     pub fn add_definitions(&mut self, machine: &mut Machine) {
         for entry in definitions(machine, 1) {
-            let Ok(open) = typed(machine, &format!("{}(p)", entry.name.text), false) else { continue };
-            let reach = machine.protocol.reach(&open.term, open.processor);
-            if reach.elsewhere == Elsewhere::Anywhere && machine.size() > limits::SURVEYED_PROCESSORS {
-                self.left_out.push(entry.name.text.clone());
-            } else {
-                self.local.push(Probe::new(machine, &entry.name.text, Some(entry.name.span), &open));
-            }
+            self.add(machine, &entry, &entry.name.text, &format!("{}(p)", entry.name.text));
+        }
+        for entry in definitions(machine, 2) {
+            let text = format!("{{q ∈ N_p : {}(p, q)}}", entry.name.text);
+            self.add(machine, &entry, &text, &text);
+        }
+    }
+
+    /// A definition whose parameters are no processors has no type as `text`, and is passed over.
+    fn add(&mut self, machine: &mut Machine, entry: &Entry, title: &str, text: &str) {
+        let Ok(open) = typed(machine, text, false) else { return };
+        let reach = machine.protocol.reach(&open.term, open.processor);
+        if reach.elsewhere == Elsewhere::Anywhere && machine.size() > limits::SURVEYED_PROCESSORS {
+            self.left_out.push(entry.name.text.clone());
+        } else {
+            self.local.push(Probe::new(machine, title, Some(entry.name.span), &open));
         }
     }
 

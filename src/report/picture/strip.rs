@@ -1,7 +1,9 @@
 //! Chosen stills as panels (i), (ii), … above a legend, in shapes that SVG and TikZ both have.
 
-use super::drawing::{Anchor, Arrow, Drawing, HALO, LETTERS, LINE, RADIUS, RING, TAG_LETTERS};
-use super::drawing::{shortened, tag_size, width};
+use super::abbreviation::shortened;
+use super::arrangement::Anchor;
+use super::drawing::{Arrow, Drawing, HALO, LETTERS, LINE, RADIUS, RING, TAG_LETTERS};
+use super::drawing::{tag_size, width};
 use super::film::Film;
 use super::geometry::{Area, Curve, Point, point};
 use super::palette::{BLANK, Colour, INK, PAPER};
@@ -75,7 +77,7 @@ impl Strip {
         let captions: Vec<Vec<String>> = stills.iter().enumerate().map(caption).collect();
         let widest = captions.iter().flatten().map(|line| width(line, CAPTION.size)).fold(0.0, f64::max);
         let lines = captions.iter().map(Vec::len).max().unwrap_or(0) as f64;
-        let picture = drawing.bounds.size;
+        let picture = drawing.arrangement.bounds.size;
         let panel =
             point(picture.x.max(widest) + GAP, picture.y + lines * (LINE + 3.0) + 1.5 * GAP).rounded();
         let rows = stills.len().div_ceil(((ROW / panel.x) as usize).max(1));
@@ -90,7 +92,8 @@ impl Strip {
                 margin + panel.x * ((place % columns) as f64 + 0.5),
                 panel.y * (place / columns) as f64,
             );
-            strip.origin = (top + point(0.0, (GAP + picture.y) / 2.0) - drawing.bounds.centre).rounded();
+            strip.origin =
+                (top + point(0.0, (GAP + picture.y) / 2.0) - drawing.arrangement.bounds.centre).rounded();
             strip.panel(film, drawing, still);
             strip.origin = top + point(0.0, picture.y + GAP + 4.0);
             for (line, text) in (0..).zip(caption) {
@@ -127,16 +130,22 @@ impl Strip {
 
     fn tag(&mut self, centre: Point, title: &str) {
         self.add(Shape::Rounded(Area { centre, size: tag_size(title) }, 5.0), SOLID, Some(ACCENT));
-        self.text(centre, Anchor::Middle, shortened(title), TAG);
+        self.text(centre, Anchor::Middle, title.to_owned(), TAG);
     }
 
     fn panel(&mut self, film: &Film, drawing: &Drawing, still: usize) {
-        let nodes =
-            || drawing.places.iter().enumerate().map(|(node, &at)| (node, at, film.look(node, still).0));
+        let nodes = || {
+            drawing
+                .arrangement
+                .places
+                .iter()
+                .enumerate()
+                .map(|(node, &at)| (node, at, film.look(node, still).0))
+        };
         for (_, at, _) in nodes().filter(|(.., look)| film.is_highlighted(look)) {
             self.add(outline(at, HALO, false), HIGHLIGHT, Some(GLOW));
         }
-        drawing.links.iter().for_each(|&link| self.add(Shape::Curve(link), LINK, None));
+        drawing.skeleton.links.iter().for_each(|&link| self.add(Shape::Curve(link), LINK, None));
         for (node, _, look) in nodes() {
             let arrows = drawing.all_arrows(node, drawing.aspects_of(look));
             arrows.for_each(|(pointer, arrow)| self.arrow(arrow, pointer));
@@ -158,13 +167,15 @@ impl Strip {
                 self.add(Shape::Text(at, Anchor::Middle, face.clone()), pen, Some(fill.ink()));
             }
         }
-        for (node, (label, &tag)) in drawing.labels.iter().zip(&drawing.tags).enumerate() {
+        for (node, (label, &tag)) in
+            drawing.arrangement.labels.iter().zip(&drawing.arrangement.tags).enumerate()
+        {
             let (look, deed) = film.look(node, still);
-            self.text(label.at, label.anchor, shortened(&film.name(node)), NAME);
+            self.text(label.at, label.anchor, drawing.names.of(&film.name(node)).to_owned(), NAME);
             for (line, text) in (1..).zip(drawing.details(look)) {
                 self.text(label.at + point(0.0, LINE * f64::from(line)), label.anchor, text, DETAIL);
             }
-            deed.into_iter().for_each(|deed| self.tag(tag, &deed.title));
+            deed.into_iter().for_each(|deed| self.tag(tag, drawing.titles.of(&deed.title)));
         }
     }
 
@@ -226,12 +237,13 @@ fn keys(film: &Film, drawing: &Drawing, stills: &[usize]) -> Vec<Strip> {
     keys.push(swatch(Strip::default(), "enabled", false, ENABLED, PAPER));
     let highlighted = film.probes.highlighted.map(|probe| printable(&film.probes.local[probe].title));
     keys.extend(highlighted.map(|title| swatch(Strip::default(), &title, false, HIGHLIGHT, GLOW)));
-    let mut deeds = stills
-        .iter()
-        .flat_map(|&still| (0..drawing.tags.len()).filter_map(move |node| film.look(node, still).1));
+    let mut deeds = stills.iter().flat_map(|&still| {
+        (0..drawing.arrangement.tags.len()).filter_map(move |node| film.look(node, still).1)
+    });
     keys.extend(deeds.find(|deed| deed.action.is_some()).map(|deed| {
-        let draw = |key: &mut Strip| key.tag(Point::default(), &deed.title);
-        Strip::default().explain(tag_size(&deed.title).x, "has just moved", draw)
+        let tag = drawing.titles.of(&deed.title);
+        let draw = |key: &mut Strip| key.tag(Point::default(), tag);
+        Strip::default().explain(tag_size(tag).x, "has just moved", draw)
     }));
     keys
 }

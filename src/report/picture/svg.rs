@@ -1,6 +1,6 @@
 //! A strip as SVG, with no style sheet, so that every viewer and editor shows it alike.
 
-use super::drawing::Anchor;
+use super::arrangement::Anchor;
 use super::geometry::tenths;
 use super::palette::PAPER;
 use super::strip::{Mark, Shape, Strip};

@@ -1,6 +1,6 @@
 //! A strip as a TikZ picture, which a paper can `\input` and which also compiles alone.
 
-use super::drawing::Anchor;
+use super::arrangement::Anchor;
 use super::film::Table;
 use super::geometry::{Point, point, tenths};
 use super::palette::Colour;

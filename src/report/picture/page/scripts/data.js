@@ -5,14 +5,20 @@ import { byId } from "./dom.js";
 /**
  * @typedef {{ x: number, y: number }} Point
  *
- * @typedef {object} Place A processor in the drawing.
+ * @typedef {object} Processor
  * @property {string} name
- * @property {string} short
- * @property {Point} at
- * @property {{ at: Point, anchor: string } | null} label
- * @property {Point | null} tag
+ * @property {string} short For the drawing. Like `brief`, it differs from every other processor's.
+ * @property {string} brief For a narrow margin.
  * @property {number[]} neighbours In local order; the first few if there are many.
  * @property {number} degree
+ *
+ * @typedef {object} Arrangement Where the nodes and their texts stand.
+ * @property {number} letters By how much the letters are enlarged.
+ * @property {boolean} isTurned Whether the links and arrows need a quarter turn to fit its places.
+ * @property {Point[]} places
+ * @property {{ at: Point, anchor: string }[]} labels A large network has none, and no tags.
+ * @property {Point[]} tags
+ * @property {{ centre: Point, size: Point }} bounds
  *
  * @typedef {object} Aspect One variable in one local state.
  * @property {string} text
@@ -29,37 +35,68 @@ import { byId } from "./dom.js";
  * @property {number[]} readings For each probe, its text. Text 0 is `true`.
  *
  * @typedef {{ action: number | null, title: string, tag: string, width: number }} Deed A move or a corruption.
- * @typedef {{ text: string, kind?: "action" | "probe" | "claim" | "replaced", number: number }} Piece
+ *
+ * @typedef {object} Piece A stretch of the source.
+ * @property {string[]} texts One, or three of which the second is an error.
+ * @property {number | null} action
+ * @property {number | null} probe
+ * @property {boolean} isClaim
+ * @property {boolean} isReplaced
+ * @property {string | null} remark
+ *
+ * @typedef {{ action: number, argument: string | null, clause: number }} Tree A guard, taken apart.
+ *
+ * @typedef {object} Guards
+ * @property {(number[] | null)[]} scopes For each node, the nodes that its guards may read.
+ * @property {number[][][]} views For each node, its views: a state for each of its scope, and then a forest.
+ * @property {Tree[][]} forests
+ * @property {[text: number, value: number | null, parts: number[]][]} clauses
+ * @property {string[]} texts
+ *
+ * @typedef {object} Series A watched expression.
+ * @property {string} title
+ * @property {"number" | "truth" | "size" | null} scale
+ * @property {string[]} texts
+ * @property {(number | null)[]} heights
  *
  * @typedef {object} Data
  * @property {[string, string]} title What is run on what, and how.
- * @property {string} ending
- * @property {{ name: string, text: string | null } | null} claim
  * @property {string[]} omissions
- * @property {{ name: string, pieces: Piece[] }[]} source
- * @property {string[]} actions
- * @property {{ title: string, isPredicate: boolean }[]} probes
- * @property {number | null} highlighted
+ * @property {number} length The steps of the whole computation, of which the stills may be a part.
+ * @property {string} ending
+ * @property {{ name: string, isRefuted: boolean, text: string | null, measured: string | null } | null} claim
+ * @property {string[]} departures From the file's assumptions.
+ * @property {string[]} explanation Sentences, and tables or trees of several lines.
+ * @property {string | null} report The text report of a check.
+ * @property {number | null} loopStart The steps after this many repeat for ever.
+ * @property {number | null} failure The step at which the claim fails.
+ * @property {boolean} hasStoppedOnError
+ * @property {number | null} stabilized A still.
+ * @property {number[]} starved Nodes.
+ * @property {{ radius: number, ring: number, halo: number, line: number, letters: number }} sizes
+ * @property {Arrangement[]} arrangements
+ * @property {string} links
+ * @property {Processor[]} nodes
+ * @property {number} root
+ * @property {{ name: string, isOnLinks: boolean, values: string[][] }[]} givens Identifiers and inputs, by node.
  * @property {{ name: string, title: string, pointer: number | null, legend: [string, string][] }[]} variables
  * @property {number | null} coloured
- * @property {{ radius: number, ring: number, halo: number, line: number }} sizes
- * @property {{ centre: Point, size: Point }} bounds
- * @property {Place[]} nodes
- * @property {number} root
- * @property {string} links
  * @property {Aspect[][]} states
  * @property {Deed[]} deeds
+ * @property {{ name: string, pieces: Piece[] }[]} source
+ * @property {string[]} actions
+ * @property {Guards} guards
+ * @property {{ title: string, isPredicate: boolean }[]} probes
+ * @property {number | null} highlighted
  * @property {string[]} texts
  * @property {Look[]} looks
  * @property {number[][]} tracks For each node, in pairs: the stills since its last entry, and its new look.
+ * @property {number[][]} firstWrites For each node, the variables that changed to give the first still.
  * @property {number[]} steps For each still, as are the next two.
  * @property {number[]} rounds
  * @property {string} legitimate
  * @property {number[]} faults The stills that corruptions gave.
- * @property {number | null} stabilized
- * @property {number | null} loop The still that the last one equals.
- * @property {[still: number, texts: string[]][]} notes
- * @property {{ title: string, texts: string[], heights: (number | null)[] }[]} series
+ * @property {Series[]} series
  *
  * @typedef {object} View What the reader has chosen.
  * @property {number} still
@@ -68,6 +105,11 @@ import { byId } from "./dom.js";
  * @property {number | null} highlighted A probe.
  * @property {number} from The first still of the diagram.
  * @property {number} span How many it has.
+ * @property {boolean} isCompact Whether the diagram has thin rows, to show many at once.
+ *
+ * @typedef {object} Part A part of the page.
+ * @property {(view: View) => void} [show]
+ * @property {(view: View) => void} [resize] Called before `show` where its room or its colours may have changed.
  */
 
 /** @type {Data} */

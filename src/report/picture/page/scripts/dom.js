@@ -1,5 +1,7 @@
 // Making elements. Text only ever goes into text nodes, so a name cannot become markup.
 
+const measuringPen = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
+
 /** @param {string} id */
 export function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
@@ -63,21 +65,18 @@ export function lay(element, left, width) {
 }
 
 /**
- * Reports where the pointer is pressed and dragged, in fractions of the element's width and in pixels down.
- * @param {HTMLElement} element
- * @param {(across: number, down: number, isPress: boolean) => void} report
+ * The width of a text in the page's font.
+ * @param {string} text
+ * @param {string} style Its weight and size, as in `600 11px`.
  */
-export function onDrag(element, report) {
-  /** @param {PointerEvent} event */
-  const tell = (event) => {
-    const { left, top, width } = element.getBoundingClientRect();
-    report(clamp((event.clientX - left) / width, 0, 0.999999), event.clientY - top, event.type === "pointerdown");
-  };
-  element.addEventListener("pointerdown", (event) => {
-    element.setPointerCapture(event.pointerId);
-    tell(event);
-  });
-  element.addEventListener("pointermove", (event) => element.hasPointerCapture(event.pointerId) && tell(event));
+export function textWidth(text, style) {
+  measuringPen.font = `${style} system-ui, Helvetica, Arial, sans-serif`;
+  return Math.ceil(measuringPen.measureText(text).width);
+}
+
+/** Whether the parts stand in one column, as on a phone. The style sheet has the same bound. */
+export function isNarrow() {
+  return matchMedia("(max-width: 860px)").matches;
 }
 
 /**

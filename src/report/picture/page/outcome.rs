@@ -1,0 +1,161 @@
+//! What is said of the computation as a whole. None of it depends on which steps `--at` keeps.
+
+use serde::Serialize;
+
+use crate::diagnostic::{Error, Span};
+use crate::report::picture::Finding;
+use crate::report::picture::film::Film;
+use crate::syntax::ast::{Assumption, Namespace};
+use crate::text::grouped;
+use crate::trace::{Header, Summary, starvation};
+use crate::typing::Protocol;
+
+/// All that is known of a computation besides its film.
+pub struct Context<'a> {
+    pub header: &'a Header,
+    pub summary: &'a Summary,
+    pub notes: &'a [Note],
+    pub finding: Option<&'a Finding>,
+}
+
+/// A sentence, or the lines of a table or a tree, about the configuration after some steps.
+pub struct Note {
+    pub step: u64,
+    pub text: String,
+}
+
+/// An assumption of the file that a flag has overridden.
+pub struct Departure {
+    pub assumption: Span,
+    pub flag: String,
+}
+
+impl Context<'_> {
+    pub fn error(&self) -> Option<&Error> {
+        self.summary.error.as_ref().or_else(|| self.finding?.error.as_ref())
+    }
+
+    pub fn departures(&self, protocol: &Protocol) -> Vec<Departure> {
+        let (mut daemon, mut fairness) = (None, None);
+        // A later assumption of the same kind wins.
+        for (assumption, span) in &protocol.document.assumptions {
+            let departure = |flag: String| Departure { assumption: *span, flag };
+            match assumption {
+                Assumption::Daemon(assumed) => {
+                    let other = Some(&self.header.daemon).filter(|own| **own != assumed.to_string());
+                    daemon = other.map(|own| departure(format!("--daemon {own}")));
+                }
+                Assumption::Fairness(assumed) => {
+                    let other = self.finding.map(|finding| finding.fairness).filter(|own| own != assumed);
+                    fairness = other.map(|own| departure(format!("--fairness {own}")));
+                }
+                _ => {}
+            }
+        }
+        daemon.into_iter().chain(fairness).collect()
+    }
+
+    fn ending(&self) -> String {
+        let counts = self.summary.counts;
+        let last = grouped(counts.steps);
+        match (self.header.loop_start, &self.summary.ending) {
+            (Some(start), _) if start as u64 + 1 == counts.steps => format!("Step {last} repeats for ever"),
+            (Some(start), _) => format!("Steps {} to {last} repeat for ever", grouped(start + 1)),
+            (None, Some((_, sentence))) => format!("{sentence} after {counts}"),
+            (None, None) => counts.to_string(),
+        }
+    }
+
+    fn explanation(&self, film: &Film) -> Vec<String> {
+        let mut texts: Vec<String> = self.notes.iter().map(|note| note.text.clone()).collect();
+        // The notes of a check tell of starvation themselves.
+        if let Some((fairness, starved)) = self.summary.starved.as_ref().filter(|_| self.finding.is_none()) {
+            let starvation = starvation(&film.machine, *fairness, starved);
+            texts.push(format!("The loop breaks {fairness} fairness: {starvation}."));
+        }
+        texts.extend(self.summary.error.as_ref().map(ToString::to_string));
+        texts
+    }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Outcome<'a> {
+    /// The number of steps.
+    length: u64,
+    ending: String,
+    claim: Option<Claim<'a>>,
+    /// A sentence for each assumption that is not in force.
+    departures: Vec<String>,
+    explanation: Vec<String>,
+    report: Option<&'a str>,
+    /// Steps, whether they are kept or not.
+    loop_start: Option<usize>,
+    failure: Option<u64>,
+    has_stopped_on_error: bool,
+    /// The still since which all are legitimate, if it was kept.
+    stabilized: Option<usize>,
+    /// Nodes.
+    starved: Vec<usize>,
+}
+
+/// What a check has found the computation for: a claim that it refutes, or a worst case.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Claim<'a> {
+    name: &'a str,
+    is_refuted: bool,
+    /// What it says, if the file says it.
+    text: Option<String>,
+    measured: Option<&'a str>,
+}
+
+impl<'a> Outcome<'a> {
+    pub fn new(film: &Film, context: &Context<'a>) -> Self {
+        let Context { header, summary, notes, finding } = *context;
+        let protocol = &film.machine.protocol;
+        let name = header.claim.as_ref().or(finding.map(|finding| &finding.name));
+        let claim = name.map(|name| Claim {
+            name,
+            is_refuted: header.claim.is_some(),
+            text: header.claim.as_ref().and_then(|name| claim_text(protocol, name)),
+            measured: finding.and_then(|finding| finding.measured.as_deref()),
+        });
+        let sentence = |departure: &Departure| {
+            let assumed = protocol.sources.quote(departure.assumption);
+            format!("With `{}`, though the file assumes `{assumed}`.", departure.flag)
+        };
+        let starved = summary.starved.iter().flat_map(|(_, starved)| starved);
+        Self {
+            length: summary.counts.steps,
+            ending: context.ending(),
+            claim,
+            departures: context.departures(protocol).iter().map(sentence).collect(),
+            explanation: context.explanation(film),
+            report: finding.map(|finding| finding.report.as_str()),
+            loop_start: header.loop_start,
+            failure: notes.first().map(|note| note.step).filter(|_| header.claim.is_some()),
+            has_stopped_on_error: matches!(summary.ending, Some(("error", _))),
+            stabilized: stabilized(film, summary),
+            starved: starved.filter_map(|&p| film.graph.node(p)).collect(),
+        }
+    }
+}
+
+pub fn claim_span(protocol: &Protocol, name: &str) -> Option<Span> {
+    let mut claims = protocol.document.entries.iter().filter(|entry| entry.namespace() == Namespace::Claims);
+    claims.find(|entry| entry.name.text == name).map(|entry| entry.span)
+}
+
+fn claim_text(protocol: &Protocol, name: &str) -> Option<String> {
+    let entry = protocol.sources.quote(claim_span(protocol, name)?);
+    let (_, after_name) = entry.split_once(name)?;
+    let (_, text) = after_name.split_once("::")?;
+    Some(text.trim().to_owned())
+}
+
+fn stabilized(film: &Film, summary: &Summary) -> Option<usize> {
+    let first =
+        film.stills.iter().rposition(|still| still.legitimate != Some(true)).map_or(0, |last| last + 1);
+    (film.stills.get(first)?.step == summary.stabilized?.steps).then_some(first)
+}
