@@ -279,9 +279,9 @@ impl Machine {
             }
             (Holding::Sequence(_), Value::Int(_)) => heap.put(slot.parts(row)).map(Value::Sequence),
             // What a statement has written is visited as it will be once the move has ended.
-            (Holding::Subset, Value::Set(members)) if slot.members.is_local => {
+            (Holding::Subset, _) if slot.members.is_local && head.is_set() && head.orderer() != Some(p) => {
                 let mark = stack.len();
-                stack.extend_from_slice(heap.get(members));
+                heap.list(head, stack)?;
                 heap.set(stack, mark, Some(p))
             }
             // A member, or what a statement has written and the end of the move has not yet packed.

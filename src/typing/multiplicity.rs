@@ -29,6 +29,7 @@ pub fn is_injective(term: &Term, local: Local) -> bool {
         Op::Call(_) | Op::Unary(Unary::Id | Unary::Index | Unary::Negate | Unary::Left | Unary::Right) => {
             is_injective(&args[0], local)
         }
+        Op::Unary(Unary::InReach) => is_injective(&args[0], local),
         Op::Tuple | Op::Sequence => args.iter().any(|part| is_injective(part, local)),
         Op::Binary(Binary::Port) => is_injective(&args[0], local) && !args[1].mentions(local),
         Op::Binary(Binary::Add | Binary::Subtract) => {
