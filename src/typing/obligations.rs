@@ -163,9 +163,21 @@ fn connect(op: Op, left: Term, right: Term) -> Term {
 
 /// A `Let`, a `Call` or a loop with another body.
 fn with_body(term: &Term, body: Term) -> Term {
+    // The engines remember the value of a definition by its name, so another body must not keep that.
+    if let Op::Call(_) = term.op {
+        return body;
+    }
     let mut args = term.args[..term.args.len() - 1].to_vec();
     args.push(body);
     condition(term.op, args, term.span)
+}
+
+/// The body of a quantifier, within all its loops.
+fn innermost(mut nest: &Term) -> &Term {
+    while let Op::Each(_) = nest.op {
+        nest = &nest.args[1];
+    }
+    nest
 }
 
 /// What must occur for `always T` to say anything: `A` for `A ⇒ B`, and `∃ q : A` for `∀ q : A ⇒ B`.
@@ -234,7 +246,19 @@ impl WithoutStep {
                 self.resolve(&args[1], favoured)
             }
             Op::Each(_) if !self.is_known(&args[0]) => truth(favoured, term.span),
-            Op::Let(_) | Op::Call(_) | Op::Each(_) | Op::Fold(Fold::All | Fold::Some) => {
+            Op::Each(_) => with_body(term, self.resolve(&args[1], favoured)),
+            Op::Fold(fold @ (Fold::All | Fold::Some)) => {
+                let nest = self.resolve(&args[0], favoured);
+                // Over an empty set, `∀` is true and `∃` is false whatever their bodies are.
+                let empty_is_favoured = (fold == Fold::All) == favoured;
+                let deciding = if empty_is_favoured { innermost(&nest) } else { &nest };
+                if as_truth(deciding) == Some(favoured) {
+                    truth(favoured, term.span)
+                } else {
+                    with_body(term, nest)
+                }
+            }
+            Op::Let(_) | Op::Call(_) => {
                 let body = self.resolve(&args[args.len() - 1], favoured);
                 if as_truth(&body) == Some(favoured) { body } else { with_body(term, body) }
             }

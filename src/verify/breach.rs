@@ -328,6 +328,10 @@ impl<'a> Replayed<'a> {
         let closes_at = |at: usize| closing.get(at) == Some(&true);
 
         let stretch_from = |first: usize| {
+            // The step from an opening configuration comes after it, and so can end the stretch.
+            if !opens_on_step && closes_on_step && closes_at(first) {
+                return SeenStretch { first: first + 1, count: 0, closed_by: Some(Closer::Step(first + 1)) };
+            }
             let end = (first + 1..=last).find(|&at| opens_at(at) || closes_at(at));
             let count = counting[first..end.unwrap_or(last)].iter().filter(|&&counts| counts).count() as u64;
             let closed_by =
