@@ -6,7 +6,7 @@ use super::naive::claims::{Verdict, Verdicts, form};
 use super::naive::computation::Computation;
 use super::naive::refutation::Witness;
 use super::naive::space::{FAIRNESS, Space};
-use super::naive::value::Result;
+use super::naive::value::{Result, Stop};
 use super::naive::world::World;
 use super::term::Term;
 
@@ -66,6 +66,9 @@ impl<'a> Answers<'a> {
         let (name, claim, verdicts) = &self.claims[number];
         let (theirs, context) =
             (&report["claims"][name], format!("{name} with {} fairness", FAIRNESS[level]));
+        if *verdicts == Err(Stop::Unspecified) {
+            return None;
+        }
         if theirs == "unknown" && (verdicts.is_err() || may_give_up) {
             assert!(may_give_up || report["claims"]["well-defined"] == "fails", "{context} faults unseen");
             return None;

@@ -4,6 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::dice::Dice;
 use super::generate::Generator;
+use super::naive::variants::name;
 use super::naive::world::World;
 use super::print::Printer;
 use super::term::Term;
@@ -27,6 +28,14 @@ pub fn try_seeds(usual: u64, wanted: &[impl AsRef<str>], trial: impl Fn(u64) -> 
     assert!(range.is_some() || missing.is_empty(), "no seed meets {missing:?}");
 }
 
+/// What the usual seeds of a test have to reach, among the [`Case::features`].
+pub fn rarer_features() -> Vec<String> {
+    let heads =
+        "Seq ++ take at port require identifiers extends above inherited remove remove-claim priority";
+    let replaced = ["action", "macro", "input"].map(|kind| format!("replaces {kind}"));
+    heads.split(' ').map(|head| format!("uses {head}")).chain(replaced).collect()
+}
+
 pub struct Case {
     pub seed: u64,
     pub dice: Dice,
@@ -38,10 +47,34 @@ pub struct Case {
 
 impl Case {
     pub fn new(seed: u64, generator: Generator) -> Case {
-        let Generator { mut dice, world, .. } = generator;
-        let source = Printer { protocol: &world.protocol, dice: &mut dice }.file();
-        let folder = Folder::new().with("generated.gc", &source);
+        Case::of(seed, generator.dice, generator.world)
+    }
+
+    pub fn of(seed: u64, mut dice: Dice, world: World) -> Case {
+        let (folder, mut source) = (Folder::new(), String::new());
+        for (name, text) in (Printer { protocol: &world.protocol, dice: &mut dice }).files() {
+            folder.write(&name, &text);
+            source += &format!("// {name}\n{text}");
+        }
         Case { seed, dice, world, source, folder, command: Default::default() }
+    }
+
+    /// The heads of all its terms, and what its variants do.
+    pub fn features(&self) -> Vec<String> {
+        let files = &self.world.protocol.files;
+        let mut features = Vec::new();
+        let mut terms: Vec<&Term> = files.iter().flatten().collect();
+        while let Some(term) = terms.pop() {
+            features.push(format!("uses {}", term.head));
+            terms.extend(&term.parts);
+        }
+        for (base, file) in files.iter().zip(&files[1..]) {
+            let is_inherited =
+                |new: &&Term| base.iter().any(|old| old.head == new.head && name(old) == name(new));
+            let replacements = file[1..].iter().filter(is_inherited);
+            features.extend(replacements.map(|entry| format!("replaces {}", entry.head)));
+        }
+        features
     }
 
     pub fn spell(&mut self, term: &Term) -> String {
@@ -49,8 +82,7 @@ impl Case {
     }
 
     pub fn run(&self, command: &str, flags: &str) -> Output {
-        self.command
-            .replace(format!("{command} generated.gc -g {} --format json {flags}", self.world.network));
+        self.command.replace(format!("{command} generated.gc {} --format json {flags}", self.world.network));
         self.folder.run(&self.command.borrow())
     }
 }

@@ -3,15 +3,19 @@
 use serde_json::Value as Json;
 
 use super::answers::{Answers, assert_fault};
-use super::case::{Case, try_seeds};
+use super::case::{Case, rarer_features, try_seeds};
+use super::dice::Dice;
 use super::generate::{FORMS, Generator, Wishes};
 use super::naive::claims::form;
 use super::naive::space::{FAIRNESS, Space};
-use super::naive::world::DAEMONS;
-use super::naive::worst::MEASURES;
-use crate::support::Folder;
+use super::naive::value::Stop;
+use super::naive::world::{DAEMONS, World};
+use super::term::{Protocol, Term};
 
-/// These come twice in a protocol, since fairness seldom decides them.
+/// These come more than once in a protocol, since they can be decided in many ways.
+const SAFETY: [&str; 4] = ["always", "always", "between", "between"];
+
+/// These come twice, since fairness seldom decides them.
 const LIVENESS: [&str; 5] = ["eventually", "eventually-always", "◁", "infinitely-often", "leads-to"];
 
 const SMALL: Wishes =
@@ -34,13 +38,49 @@ fn check(case: &Case, flags: &str) -> Vec<Json> {
     reports
 }
 
-/// One way to call `check`, and what it has to decide.
+/// Whether a term has a step or `reachable` where `docs/symbolic.md` says that diagrams do not follow.
+fn is_beyond_diagrams(protocol: &Protocol, term: &Term) -> bool {
+    let is_hard = |term: &Term| matches!(term.head.as_str(), "'" | "moved" | "fired" | "reachable");
+    let is_filter =
+        |term: &Term| term.head == "filter" || term.head == "image" && term.parts[3] == term.parts[0];
+    let is_whole = |term: &Term| {
+        is_filter(term)
+            || matches!(term.head.as_str(), "chain" | "kth" | "argmin" | "argmax" | "first" | "last")
+    };
+    let has_hard_part = |term: &Term| {
+        term.head != "#" && term.parts.iter().any(|part| is_whole(part) && protocol.any(part, &is_hard))
+    };
+    protocol.any(term, &has_hard_part)
+}
+
+/// Whether `docs/symbolic.md` promises a measure, or a form of claim, for a protocol without `random`.
+fn is_promised(world: &World, form: &str) -> bool {
+    match form {
+        "rounds" | "expected" => false,
+        "moves" => world.daemon == "central",
+        _ => true,
+    }
+}
+
+fn diagrams_may_give_up(world: &World, claim: &Term) -> bool {
+    !is_promised(world, &form(claim).head) || is_beyond_diagrams(&world.protocol, claim)
+}
+
+/// The changed meanings that a claim tries, beyond its form.
+fn kinds(protocol: &Protocol, claim: &Term) -> Vec<String> {
+    let of = |term| if protocol.speaks_of_a_step(term) { "steps" } else { "configurations" };
+    match form(claim).split() {
+        ("always", [t]) => vec![format!("always of {}", of(t)), format!("always under {}", t.head)],
+        ("between", [t, w, ..]) if w.head == "false" => vec![format!("between {}", of(t))],
+        ("between", [t, w, ..]) => vec![format!("between {} and {}", of(t), of(w))],
+        _ => Vec::new(),
+    }
+}
+
+/// One way to call `check`.
 struct Checker {
     engine: &'static str,
     draws: &'static [Option<&'static str>],
-    measures: &'static [&'static str],
-    forms: &'static [&'static str],
-    fairness: &'static [&'static str],
 }
 
 impl Checker {
@@ -50,10 +90,10 @@ impl Checker {
         // Left to chance, few protocols that are so small would have several variables.
         let variables = if turn % 5 < 2 { (2, 3) } else { SMALL.variables };
         let draws = self.draws[turn / 4 % self.draws.len()];
-        let mut case = case(
+        let case = case(
             seed,
             Wishes { configurations, variables, draws, ..SMALL },
-            &[&FORMS[..], &LIVENESS].concat(),
+            &[&FORMS[..], &LIVENESS, &SAFETY].concat(),
         );
         let flags = format!("--engine {} --threads {}", self.engine, 1 + turn / 12 % 2);
         let reports = check(&case, &format!("{flags} --fairness all --worst steps,moves,rounds --expected"));
@@ -63,26 +103,33 @@ impl Checker {
             return vec!["a fault in an action".to_owned()];
         };
 
-        let (answers, mut met) = (Answers::new(space), Vec::new());
-        let claims = &answers.claims;
+        let (answers, mut met) = (Answers::new(space), case.features());
+        let (claims, world, is_symbolic) = (&answers.claims, &case.world, self.engine == "symbolic");
         let mut compare = |report: &Json, asked: &[usize]| {
-            let is_promised = self.fairness.iter().any(|fairness| report["fairness"] == *fairness);
             for &number in asked {
-                let form = form(&claims[number].1).head.as_str();
-                let verdict =
-                    answers.assert_verdict(report, number, !is_promised || !self.forms.contains(&form));
-                met.extend(verdict.map(|verdict| format!("{form} {verdict:?}")));
+                let claim = &claims[number].1;
+                let may_give_up = is_symbolic && diagrams_may_give_up(world, claim);
+                let Some(verdict) = answers.assert_verdict(report, number, may_give_up) else { continue };
+                let kinds = kinds(&world.protocol, claim).into_iter().chain([form(claim).head.clone()]);
+                met.extend(kinds.map(|kind| format!("{kind} {verdict:?}")));
             }
         };
-        let is_sound = claims.iter().all(|(.., verdicts)| verdicts.is_ok());
+        let is_readable = |claim: &Term| !is_symbolic || !is_beyond_diagrams(&world.protocol, claim);
+        let is_sound = claims.iter().all(|(_, claim, verdicts)| verdicts.is_ok() && is_readable(claim));
+        let mut measures = vec!["steps", "moves", "rounds", "expected"];
+        measures.retain(|measure| !is_symbolic || is_promised(world, measure));
         for report in &reports {
+            assert_eq!(report["claims"].as_object().unwrap().len(), claims.len() + 1);
             compare(report, &Vec::from_iter(0..claims.len()));
-            answers.assert_figures(report, self.measures);
+            if is_readable(&claims[0].1) {
+                answers.assert_figures(report, &measures);
+            }
             assert!(!is_sound || report["claims"]["well-defined"] == "holds");
         }
+        let mut dice = Dice::new(seed);
         // A claim that is asked alone may take a shorter way. The second is convergence.
-        for number in [1, case.dice.below(claims.len())] {
-            let (name, fairness) = (&claims[number].0, case.dice.pick(&FAIRNESS));
+        for number in [1, dice.below(claims.len())] {
+            let (name, fairness) = (&claims[number].0, dice.pick(&FAIRNESS));
             compare(&check(&case, &format!("{flags} --fairness {fairness} --claim {name}"))[0], &[number]);
         }
 
@@ -90,7 +137,7 @@ impl Checker {
             met.extend(match verdicts {
                 Ok([none, weak, _]) if none != weak => Some("a need for weak fairness".to_owned()),
                 Ok([_, weak, strong]) if weak != strong => Some("a need for strong fairness".to_owned()),
-                Ok(_) => None,
+                Ok(_) | Err(Stop::Unspecified) => None,
                 Err(_) => Some("a fault in a claim".to_owned()),
             });
         }
@@ -98,45 +145,49 @@ impl Checker {
     }
 
     fn agrees_on(&self, seeds: u64) {
-        let verdicts = |form| ["Holds", "Fails"].map(|verdict| format!("{form} {verdict}"));
-        let mut wanted: Vec<String> = self.forms.iter().flat_map(verdicts).collect();
-        wanted.extend(["always", "closed", "◁", "leads-to"].map(|form| format!("{form} Vacuous")));
+        let mut kinds = FORMS.to_vec();
+        kinds.retain(|form| self.engine != "symbolic" || !matches!(*form, "rounds" | "expected"));
+        kinds.extend([
+            "always of steps",
+            "always of configurations",
+            "between steps",
+            "between configurations",
+        ]);
+        kinds.extend(["between steps and steps", "between steps and configurations"]);
+        kinds.extend(["between configurations and steps", "between configurations and configurations"]);
+        let verdicts = |kind| ["Holds", "Fails"].map(|verdict| format!("{kind} {verdict}"));
+        let mut wanted: Vec<String> = kinds.iter().flat_map(verdicts).chain(rarer_features()).collect();
+        let vacuous =
+            ["always of steps", "always under ∀", "always under ∧", "between", "closed", "◁", "leads-to"];
+        wanted.extend(vacuous.map(|kind| format!("{kind} Vacuous")));
         wanted.extend(["a fault in an action", "a fault in a claim"].map(String::from));
-        wanted.extend(self.fairness[1..].iter().map(|fairness| format!("a need for {fairness} fairness")));
+        wanted.extend(FAIRNESS[1..].iter().map(|fairness| format!("a need for {fairness} fairness")));
         try_seeds(seeds, &wanted, |seed| self.trial(seed));
     }
 }
 
-const EXPLICIT: Checker = Checker {
-    engine: "explicit",
-    draws: &[None, None, Some("choose")],
-    measures: &["steps", "moves", "rounds", "expected"],
-    forms: &FORMS,
-    fairness: &FAIRNESS,
-};
+const CHOICES: &[Option<&str>] = &[None, None, Some("choose")];
 
 #[test]
 fn the_explicit_engine_agrees_with_the_definitions() {
-    EXPLICIT.agrees_on(72);
+    Checker { engine: "explicit", draws: CHOICES }.agrees_on(72);
 }
 
 #[test]
 fn randomized_protocols_agree_with_the_definitions() {
-    Checker { engine: "auto", draws: &[Some("random"), Some("choose random")], ..EXPLICIT }.agrees_on(48);
+    Checker { engine: "auto", draws: &[Some("random"), Some("choose random")] }.agrees_on(48);
 }
 
 #[test]
 fn the_symbolic_engine_agrees_with_the_definitions() {
-    let forms =
-        &["always", "closed", "eventually", "eventually-always", "◁", "leads-to", "possibly", "silent"];
-    Checker { engine: "symbolic", measures: &MEASURES[..1], forms, fairness: &FAIRNESS[..2], ..EXPLICIT }
-        .agrees_on(48);
+    Checker { engine: "symbolic", draws: CHOICES }.agrees_on(48);
 }
 
 #[test]
 fn engines_and_threads_agree_on_larger_networks() {
-    try_seeds(2, &["holds", "fails"], |seed| {
-        let draws = [None, Some("choose")][seed as usize / 4 % 2];
+    try_seeds(2, &["holds", "fails", "uses choose", "strong"], |seed| {
+        let draws = [Some("choose"), None, None][(seed + seed / 3) as usize % 3];
+        let fairness = ["strong", "weak", "none"][seed as usize % 3];
         // Threads share out blocks of some ten thousand configurations.
         let wishes = Wishes {
             processors: (4, 6),
@@ -145,15 +196,25 @@ fn engines_and_threads_agree_on_larger_networks() {
             draws,
             faults: 20,
         };
-        let case = case(seed, wishes, &[FORMS[seed as usize % 11], LIVENESS[seed as usize % 5]]);
-        let flags = format!("--fairness {} --worst steps,moves", FAIRNESS[seed as usize % 3]);
+        let forms = [FORMS[seed as usize % 11], LIVENESS[seed as usize % 5]];
+        // A protocol that may choose need not.
+        let mut cases = (0..).map(|attempt| case(seed + (attempt << 32), wishes, &forms));
+        let case = cases
+            .find(|case| draws.is_none() || case.features().contains(&"uses choose".to_owned()))
+            .unwrap();
+        let flags = format!("--fairness {fairness} --worst steps,moves");
         let [alone, together, symbolic] = ["explicit --threads 1", "explicit --threads 2", "symbolic"]
             .map(|engine| check(&case, &format!("{flags} --engine {engine}")).remove(0));
         for key in ["claims", "vacuous", "legitimate", "worst", "bounds", "counterexamples", "attained"] {
             assert_eq!(alone[key], together[key], "{key}");
         }
         assert_eq!(alone["legitimate"], symbolic["legitimate"]);
-        let mut met = Vec::new();
+        for (name, claim) in case.world.protocol.claims() {
+            let is_decided = symbolic["claims"][&name] != "unknown" || alone["claims"][&name] == "unknown";
+            assert!(is_decided || diagrams_may_give_up(&case.world, &claim), "{}", symbolic["unknown"]);
+        }
+        let mut met = case.features();
+        met.push(fairness.to_owned());
         for key in ["claims", "worst"] {
             for (name, answer) in symbolic[key].as_object().unwrap().iter().filter(|(_, it)| *it != "unknown")
             {
@@ -169,17 +230,4 @@ fn engines_and_threads_agree_on_larger_networks() {
         }
         met
     });
-}
-
-#[test]
-fn a_move_keeps_the_variables_that_it_neither_reads_nor_writes() {
-    let source = r#"Protocol Keep
-        Variables x_p ∈ 0..1  y_p ∈ 0..1
-        Actions Clear :: x_p = 1 --> x_p := 0
-        Claims "kept" :: closed y_r = 1  "lost" :: from x_r = 1 : eventually y_r = 0"#;
-    let folder = Folder::new().with("keep.gc", source);
-    for engine in ["explicit", "symbolic"] {
-        let report = folder.run(&format!("check keep.gc -g path:2 --engine {engine} --format json")).last();
-        assert_eq!([&report["claims"]["kept"], &report["claims"]["lost"]], ["holds", "fails"], "{engine}");
-    }
 }

@@ -1,6 +1,9 @@
 //! Spells terms as a `.gc` file, in a random mixture of spellings and with as few parentheses as the language allows.
 
+use std::collections::BTreeSet;
+
 use super::dice::Dice;
+use super::naive::variants::name;
 use super::term::{Protocol, Term};
 
 // How tightly an operator binds.
@@ -28,7 +31,7 @@ fn level(term: &Term) -> u8 {
         ("..", _) => 8,
         ("mod", _) => MOD,
         ("-" | "#", [_]) => UNARY,
-        ("+" | "-", _) => SUM,
+        ("+" | "-" | "++", _) => SUM,
         ("*" | "div" | "/", _) => 11,
         ("^", _) => POWER,
         _ => ATOM,
@@ -40,6 +43,46 @@ const SPELLINGS: &str = r"∀ forall,∃ exists,∃! exists!,∈ in,⇔ <=>,⇒ 
 
 fn is_number(term: &Term) -> bool {
     term.head.parse::<i64>().is_ok()
+}
+
+fn starts_with_a_number(term: &Term) -> bool {
+    std::iter::successors(Some(term), |term| term.parts.first()).any(is_number)
+}
+
+fn is_connective(term: &Term) -> bool {
+    matches!(term.head.as_str(), "∧" | "∨" | "⇒" | "⇔")
+}
+
+fn is_infix(term: &Term) -> bool {
+    term.parts.len() >= 2 && (OPEN + 1..ATOM).contains(&level(term))
+}
+
+/// Whether a reader could end a quantifier before the last operand of its body.
+fn has_stray_operand(body: &Term, name: &str) -> bool {
+    let mut last = body;
+    while is_connective(last) || matches!(last.head.as_str(), "∀" | "∃" | "∃!") {
+        last = last.parts.last().unwrap();
+    }
+    is_connective(body) && !last.mentions(name)
+}
+
+/// Whether a reader could end an `if` within this `else`, as in `else 0 + x` or `else x + if …`.
+fn seems_to_end_early(otherwise: &Term) -> bool {
+    let outermost = |pick: fn(&[Term]) -> Option<&Term>| {
+        let inner =
+            std::iter::successors(Some(otherwise), |term| pick(&term.parts).filter(|_| is_infix(term)));
+        inner.last().unwrap().head.as_str()
+    };
+    let starts_neutrally = matches!(outermost(<[Term]>::first), "0" | "1" | "true" | "false" | "set" | "seq");
+    is_infix(otherwise) && (starts_neutrally || outermost(<[Term]>::last) == "if")
+}
+
+/// Whether a statement that follows this one on its line would seem to belong to it.
+fn ends_openly(statement: &Term) -> bool {
+    match statement.split() {
+        (";", [.., last]) => ends_openly(last),
+        (head, _) => matches!(head, "when" | "for"),
+    }
 }
 
 pub struct Printer<'a> {
@@ -59,8 +102,17 @@ impl Printer<'_> {
 
     /// A quantifier or an `if` needs no parentheses where it is `last`: no operator follows.
     fn operand(&mut self, term: &Term, least: u8, last: bool) -> String {
-        let is_bare = if level(term) == OPEN { last } else { level(term) >= least };
+        let is_bare = match term.split() {
+            ("if", [.., no]) if least > OPEN && is_infix(no) => false,
+            _ if level(term) == OPEN => last,
+            _ => level(term) >= least,
+        };
         if is_bare { self.bare(term, last) } else { format!("({})", self.bare(term, true)) }
+    }
+
+    fn enclosed_if(&mut self, is_needed: bool, term: &Term) -> String {
+        let text = self.expression(term);
+        if is_needed { format!("({text})") } else { text }
     }
 
     fn list(&mut self, terms: &[Term]) -> String {
@@ -102,12 +154,14 @@ impl Printer<'_> {
         let own = level(term);
         let is_arithmetic = |term: &Term| (MOD..ATOM).contains(&level(term));
         let (left, right) = match term.head.as_str() {
+            "⇒" if b.head == "⇒" && is_connective(&b.parts[0]) => (own + 1, own + 1),
             "⇒" | "^" => (own + 1, own),
             // In print, `a + 1 = b mod K` is a congruence.
             "=" | "≠" if is_arithmetic(a) && is_arithmetic(b) => (SUM, SUM),
+            "=" | "≠" if b.head == "mod" => (SET, SUM),
+            _ if own == COMPARISON && b.head == "mod" && starts_with_a_number(b) => (SET, SUM),
             "mod" => {
-                let starts_with_a_number = std::iter::successors(Some(a), |a| a.parts.first()).any(is_number);
-                let is_misread = level(a) == SUM && starts_with_a_number && !is_number(&a.parts[1]);
+                let is_misread = level(a) == SUM && starts_with_a_number(a) && !is_number(&a.parts[1]);
                 (if is_misread { ATOM } else { SUM }, POWER)
             }
             sign if own == SET && a.head != sign => (own + 1, own + 1),
@@ -127,12 +181,20 @@ impl Printer<'_> {
         let kind = self.protocol.entry(&term.head).map_or("given", |entry| &entry.head);
         match term.split() {
             ("set", []) => self.sign("∅"),
+            ("seq", elements) => format!("[{}]", self.list(elements)),
             (name, []) => self.sign(name),
+            ("set", [first, last]) if last.head == "mod" => {
+                format!("{{{}, ({})}}", self.expression(first), self.expression(last))
+            }
             ("set", members) => format!("{{{}}}", self.list(members)),
             ("tuple", parts) => format!("({})", self.list(parts)),
+            ("at", [whole, place]) => {
+                format!("{}[{}]", self.operand(whole, ATOM, false), self.expression(place))
+            }
+            ("inherited", [old]) => format!("inherited({}({}))", old.head, self.list(&old.parts)),
             ("if", [test, yes, no]) => {
-                let [test, yes, no] = [test, yes, no].map(|part| self.expression(part));
-                format!("if {test} then {yes} else {no}")
+                let [test, yes] = [test, yes].map(|part| self.expression(part));
+                format!("if {test} then {yes} else {}", self.enclosed_if(seems_to_end_early(no), no))
             }
             (sign @ ("∀" | "∃" | "∃!"), [name, set, body]) => {
                 let (ranges, body) = match body.split() {
@@ -144,7 +206,8 @@ impl Printer<'_> {
                     }
                     _ => (self.range(name, set), body),
                 };
-                format!("{} {ranges} {} {}", self.sign(sign), self.dice.word(": : ::"), self.expression(body))
+                let body = self.enclosed_if(has_stray_operand(body, &name.head), body);
+                format!("{} {ranges} {} {body}", self.sign(sign), self.dice.word(": : ::"))
             }
             ("filter", [name, set, test]) => {
                 format!("{{{} {} {}}}", self.range(name, set), self.dice.word(": : |"), self.expression(test))
@@ -168,9 +231,9 @@ impl Printer<'_> {
                 format!("{} {sign} {}", self.operand(a, SET, false), self.operand(b, SET, last))
             }
             ("chained", [a, first, b, second, c]) => {
-                let [a, b] = [a, b].map(|part| self.operand(part, SET, false));
+                let (a, b) = (self.operand(a, SET, false), self.operand(b, SUM, false));
                 let [first, second] = [first, second].map(|sign| self.sign(&sign.head));
-                format!("{a} {first} {b} {second} {}", self.operand(c, SET, last))
+                format!("{a} {first} {b} {second} {}", self.operand(c, SUM, last))
             }
             ("'", [after]) => self.operand(after, ATOM, false) + &self.sign("'"),
             ("#", [set]) if self.dice.one_in(3) => format!("|{}|", self.operand(set, ATOM, false)),
@@ -206,7 +269,14 @@ impl Printer<'_> {
 
     pub fn statement(&mut self, statement: &Term) -> String {
         match statement.split() {
-            (";", parts) => parts.iter().map(|part| self.statement(part)).collect::<Vec<_>>().join("; "),
+            (";", [earlier @ .., last]) => {
+                let mut text = String::new();
+                for part in earlier {
+                    text += &if ends_openly(part) { self.branch(part) } else { self.statement(part) };
+                    text += "; ";
+                }
+                text + &self.statement(last)
+            }
             (":=", parts) => {
                 let (targets, values) = parts.split_at(parts.len() / 2);
                 format!("{} {} {}", self.list(targets), self.sign(":="), self.list(values))
@@ -230,7 +300,7 @@ impl Printer<'_> {
             (words, [a, b]) => {
                 format!(
                     "{} {} {}",
-                    self.expression(a),
+                    self.enclosed_if(words == "leads-to" && matches!(a.head.as_str(), "∀" | "⇒"), a),
                     self.sign(words).replace('-', " "),
                     self.expression(b)
                 )
@@ -251,6 +321,7 @@ impl Printer<'_> {
                     format!(" and next {}", self.expression(w))
                 };
                 let [t, u, bound] = [t, u, bound].map(|part| self.expression(part));
+                let t = if next.is_empty() && t.contains(" and ") { format!("({t})") } else { t };
                 format!("between {t}{next} : count({u}) {} {bound}", self.sign(&sign.head))
             }
             _ => unreachable!("{claim:?}"),
@@ -275,10 +346,17 @@ impl Printer<'_> {
         };
         let (mut section, sign) = (section.to_owned(), self.sign(sign));
         let text = match entry.split() {
+            ("remove", [label]) => return (format!("Remove {}", label.head), String::new()),
+            ("remove-claim", [claim]) => return (format!("Remove \"{}\"", claim.head), String::new()),
+            ("assume", [word, term]) if !term.parts.is_empty() => {
+                format!("{} {}", word.head, self.expression(term))
+            }
             ("assume", words) => words.iter().map(|word| word.head.clone()).collect::<Vec<_>>().join(" "),
             ("action", [label, processors, guard, statement]) => {
                 if processors.head != "true" {
-                    section = format!("Actions for {}", self.expression(processors));
+                    // A restated action finds its place by this text, so it is always spelled alike.
+                    let mut printer = Printer { protocol: self.protocol, dice: &mut Dice::new(0) };
+                    section = format!("Actions for {}", printer.expression(processors));
                 }
                 let label = match &label.parts[..] {
                     [name, set] => format!("{}({})", label.head, self.range(name, set)),
@@ -299,9 +377,37 @@ impl Printer<'_> {
         (section, text)
     }
 
-    pub fn file(&mut self) -> String {
-        let (mut file, mut current) = ("Protocol Generated\n".to_owned(), String::new());
-        for entry in &self.protocol.entries {
+    /// The name and the text of each file. The last is `generated.gc`.
+    pub fn files(&mut self) -> Vec<(String, String)> {
+        let last = self.protocol.files.len() - 1;
+        let file_name =
+            |number| if number == last { "generated.gc".to_owned() } else { format!("base{number}.gc") };
+        (0..=last).map(|number| (file_name(number), self.file(number))).collect()
+    }
+
+    fn header(&mut self, number: usize) -> String {
+        let Some(base) = number.checked_sub(1) else { return "Protocol Generated\n".to_owned() };
+        let (relation, own) = self.protocol.files[number].split_first().unwrap();
+        let inherited = Protocol::new(&self.protocol.files[..number]);
+        let is_replacement = |entry: &&Term| match entry.head.as_str() {
+            "assume" | "remove" | "remove-claim" => false,
+            "action" => {
+                inherited.layers.iter().flat_map(|layer| &layer.actions).any(|old| name(old) == name(entry))
+            }
+            _ => inherited.entry(name(entry)).is_some(),
+        };
+        let replaced = Vec::from_iter(BTreeSet::from_iter(own.iter().filter(is_replacement).map(name)));
+        let needs_marks = relation.head == "above" || own.iter().any(|entry| entry.mentions("inherited"));
+        let marks = match !replaced.is_empty() && (needs_marks || self.dice.one_in(3)) {
+            true => format!(" replacing {}", replaced.join(", ")),
+            false => String::new(),
+        };
+        format!("Protocol Variant{number} {} \"base{base}.gc\"{marks}\n", relation.head)
+    }
+
+    fn file(&mut self, number: usize) -> String {
+        let (mut file, mut current) = (self.header(number), String::new());
+        for entry in self.protocol.files[number].iter().filter(|entry| !entry.parts.is_empty()) {
             let (section, text) = self.entry(entry);
             if section != current {
                 file += &format!("{section}\n");

@@ -2,13 +2,13 @@
 
 use serde_json::Value as Json;
 
-use super::case::{Case, try_seeds};
+use super::case::{Case, rarer_features, try_seeds};
 use super::generate::{Generator, Wishes};
 use super::naive::computation::Computation;
 use super::naive::value::Value;
 use super::naive::world::{Configuration, DAEMONS, World};
 use super::naive::worst::MEASURES;
-use super::term::Term;
+use super::term::{Protocol, Term};
 
 const WISHES: Wishes =
     Wishes { processors: (2, 6), configurations: (1, usize::MAX), variables: (0, 6), draws: None, faults: 2 };
@@ -30,7 +30,7 @@ fn assert_watched(world: &World, now: &Configuration, watches: &[Watch], line: &
     }
 }
 
-fn init_flag(world: &World, now: &Configuration) -> String {
+pub fn init_flag(world: &World, now: &Configuration) -> String {
     let column = |(slot, entry): (usize, &Term)| {
         let text = |p: usize| match &now[p][slot] {
             Value::Table(cells) => {
@@ -90,7 +90,8 @@ fn a_move_may_fault(world: &World, now: &Configuration) -> bool {
 #[test]
 fn a_run_takes_legal_steps_counts_them_and_stops_when_it_is_legitimate() {
     const LIMIT: usize = 25;
-    try_seeds(120, &["fault", "legitimate", "terminal", "limit"], |seed| {
+    let endings = ["fault", "legitimate", "terminal", "limit"].map(String::from);
+    try_seeds(120, &[&endings[..], &rarer_features()].concat(), |seed| {
         let (turn, mut endings) = (seed as usize, Vec::new());
         let draws = [None, Some("choose"), Some("choose random")][turn % 3];
         // Only small protocols use `reachable`.
@@ -159,6 +160,25 @@ fn a_run_takes_legal_steps_counts_them_and_stops_when_it_is_legitimate() {
             output.exits(i32::from(limit == "--max-steps" && ending != "legitimate"));
             endings.push(ending.to_owned());
         }
-        endings
+        [endings, case.features()].concat()
+    });
+}
+
+#[test]
+fn a_network_has_to_meet_the_requirements_of_every_file() {
+    try_seeds(16, &["met", "unmet"], |seed| {
+        let mut generator = Generator::new(seed, Wishes { faults: usize::MAX, ..WISHES }, "central");
+        let mut files = generator.world.protocol.files.clone();
+        files[0].push(Term::read(&format!("(assume require {})", generator.condition_on_network())));
+        generator.world = World::new(Protocol::new(&files), generator.world.network, "central");
+        let case = Case::new(seed, generator);
+        let output = case.run("run", "--steps 0 --seed 1");
+        if case.world.meets_requirements() {
+            output.exits(0);
+            vec!["met".to_owned()]
+        } else {
+            output.exits(2).says("require");
+            vec!["unmet".to_owned()]
+        }
     });
 }

@@ -3,6 +3,8 @@
 //! Terms are written fully parenthesized, `(= (x p) (mod (+ (x q) 1) K))`, so that no precedence is involved
 //! until `print` spells them as a `.gc` file.
 
+use super::naive::variants::Layer;
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Term {
     pub head: String,
@@ -38,24 +40,52 @@ impl Term {
     pub fn split(&self) -> (&str, &[Term]) {
         (&self.head, &self.parts)
     }
+
+    /// Whether it, or any term within it, passes a test.
+    pub fn any(&self, test: &impl Fn(&Term) -> bool) -> bool {
+        test(self) || self.parts.iter().any(|part| part.any(test))
+    }
+
+    pub fn mentions(&self, head: &str) -> bool {
+        self.any(&|term| term.head == head)
+    }
+}
+
+impl std::fmt::Display for Term {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let parts: String = self.parts.iter().map(|part| format!(" {part}")).collect();
+        write!(out, "({}{parts})", self.head)
+    }
 }
 
 /// The entries of a file:
 ///
-/// - `(assume network ring)`, `(assume priority)`, `(assume distance 2)`
+/// - `(assume network ring)`, `(assume priority)`, `(assume distance 2)`, `(assume require condition)`,
+///   `(assume identifiers set)`
 /// - `(constant K value)`, `(input (w p) value)`, `(input (c p q) value)`
 /// - `(variable (x p) domain)`, `(variable (f p q) domain indices)`, `(subset (S p) universe)`
 /// - `(macro (M p a) body)` and `(predicate …)`; in the specification, `(measure …)` and `(property …)`
 /// - `(action label processors guard statement)`, where a label may be `(label q set)`
 /// - `(configuration Name statement)`, `(claim name claim)`
-#[derive(Clone)]
+/// - in a variant, first `(extends)` or `(above)`, and then also `(remove Label)` and `(remove-claim name)`
+#[derive(Clone, Default)]
 pub struct Protocol {
+    /// As they are written. Each extends the one before it.
+    pub files: Vec<Vec<Term>>,
+    /// What is in force, but for the actions.
     pub entries: Vec<Term>,
+    pub layers: Vec<Layer>,
 }
 
 impl Protocol {
+    pub fn new(files: &[Vec<Term>]) -> Protocol {
+        let mut protocol = Protocol::default();
+        files.iter().for_each(|file| protocol.extend(file));
+        protocol
+    }
+
     pub fn read(text: &str) -> Protocol {
-        Protocol { entries: Term::read_all(text) }
+        Protocol::new(&[Term::read_all(text)])
     }
 
     pub fn all(&self, kind: &str) -> impl Iterator<Item = &Term> {
@@ -70,11 +100,26 @@ impl Protocol {
         self.entries.iter().find(|entry| entry.parts[0].head == name)
     }
 
+    /// Whether any term within this one, or within a definition that it uses, passes a test.
+    pub fn any(&self, term: &Term, test: &dyn Fn(&Term) -> bool) -> bool {
+        let is_in_body = |entry: &Term| {
+            matches!(entry.head.as_str(), "macro" | "predicate" | "measure" | "property")
+                && self.any(&entry.parts[1], test)
+        };
+        term.any(&|part| test(part) || self.entry(&part.head).is_some_and(is_in_body))
+    }
+
     pub fn speaks_of_a_step(&self, term: &Term) -> bool {
-        let property = self.entry(&term.head).filter(|entry| entry.head == "property");
-        matches!(term.head.as_str(), "'" | "moved" | "fired")
-            || term.parts.iter().any(|part| self.speaks_of_a_step(part))
-            || property.is_some_and(|entry| self.speaks_of_a_step(&entry.parts[1]))
+        self.any(term, &|part| matches!(part.head.as_str(), "'" | "moved" | "fired"))
+    }
+
+    pub fn reads_a_configuration(&self, term: &Term) -> bool {
+        let is_state = |entry: &Term| matches!(entry.head.as_str(), "variable" | "subset" | "configuration");
+        self.any(term, &|part| {
+            let name = if part.head == "chain" { &part.parts[1].head } else { &part.head };
+            matches!(name.as_str(), "enabled" | "terminal" | "reachable")
+                || self.entry(name).is_some_and(is_state)
+        })
     }
 
     /// The file's claims by name, after `closure` and `convergence`.

@@ -34,19 +34,18 @@ impl Generator {
     fn predicate(&mut self, scope: &Scope) -> String {
         loop {
             let text = self.any_predicate(scope);
-            let name = scope.places.get(1).map_or("p", |place| &place.text);
-            if scope.is_step || self.properties.contains(&text) || self.varies(&text, name) {
+            if scope.is_step || self.properties.contains(&text) || self.varies(&text, scope) {
                 return text;
             }
         }
     }
 
-    /// A predicate in one of the shapes that papers use. Only `always` gets an outermost `⇒`.
+    /// A predicate in one of the shapes that papers use.
     fn any_predicate(&mut self, scope: &Scope) -> String {
         let q = Place { text: self.fresh("q"), slack: ANYWHERE, beside: None };
         let within =
             &Scope { places: [&scope.places[1..], std::slice::from_ref(&q)].concat(), ..scope.clone() };
-        let text = match self.dice.below(10) {
+        match self.dice.below(10) {
             0 | 1 => format!("({} {q} V {})", self.dice.word("∀ ∀ ∃ ∃!"), self.truth(within)),
             2 => format!("({} (# (filter {q} V {})) 1)", self.dice.word(SIGNS), self.truth(within)),
             3 => format!("({} (sum {q} V true {}) n)", self.dice.word(SIGNS), self.number(within)),
@@ -58,8 +57,7 @@ impl Generator {
                 format!("({} {a} {b})", self.dice.word("∧ ∨"))
             }
             _ => self.truth(scope),
-        };
-        if text.starts_with("(⇒") { format!("(¬ {text})") } else { text }
+        }
     }
 
     /// A predicate that computations have a fair chance to meet.
@@ -74,9 +72,44 @@ impl Generator {
     fn happening(&mut self, scope: &Scope) -> String {
         let step = &Scope { is_step: true, ..scope.clone() };
         match self.dice.below(6) {
-            0 => self.predicate(scope),
+            0 | 2 => self.predicate(scope),
             1 => format!("({} {} {})", self.dice.word("∧ ∨"), self.event(step), self.predicate(step)),
             _ => self.event(step),
+        }
+    }
+
+    /// What `always` may claim: premises under `∀`, in conjunctions and in definitions, and demands beside steps.
+    fn invariant(&mut self, scope: &Scope, depth: usize) -> String {
+        let step = &Scope { is_step: true, ..scope.clone() };
+        let q = Place { text: self.fresh("q"), slack: ANYWHERE, beside: None };
+        match self.dice.below(if depth == 0 { 7 } else { 13 }) {
+            0 => self.happening(scope),
+            1 => format!("(⇒ {} {})", self.predicate(scope), self.predicate(scope)),
+            2 => format!("(⇒ {} {})", self.happening(scope), self.happening(scope)),
+            3 => format!("(⇒ (∧ terminal {}) {})", self.happening(scope), self.happening(scope)),
+            // These are true on every step, so that the terminal configurations decide.
+            4 => format!("(∧ (∨ (¬ terminal) {}) (∃ {q} V (moved {q})))", self.predicate(scope)),
+            5 => format!("(∨ (¬ terminal) {})", self.truth(&Scope { depth: 2, ..step.clone() })),
+            6 => {
+                let (range, within) = self.range(&Scope { depth: 2, ..scope.clone() });
+                let (sign, event) = (self.dice.word("∀ ∃"), self.event(&within.deeper()));
+                format!(
+                    "(∨ (¬ terminal) ({} ({sign} {range} {event})))",
+                    self.dice.pick(&["¬", "∧ terminal"])
+                )
+            }
+            7 | 8 => format!("(∀ {q} V {})", self.invariant(&scope.with(q.clone()), depth - 1)),
+            9 => {
+                let (range, within) = self.range(&Scope { depth: 2, ..scope.clone() });
+                format!("(∀ {range} {})", self.invariant(&Scope { depth: 0, ..within }, depth - 1))
+            }
+            10 => format!("(∧ {} {})", self.invariant(scope, depth - 1), self.invariant(scope, depth - 1)),
+            11 => format!("(⇒ {} {})", self.happening(scope), self.invariant(scope, depth - 1)),
+            _ => {
+                let (name, body) = (self.fresh("Rule"), self.invariant(&Scope::global(0), depth - 1));
+                self.add(&format!("(property {name} {body})"));
+                name
+            }
         }
     }
 
@@ -97,11 +130,7 @@ impl Generator {
             vec!["0", "1", "1", "2", "3", "(- n 1)"].into_iter().map(String::from).collect::<Vec<_>>();
         bounds.extend(each.iter().map(|name| format!("(Δ {name})")));
         let parts = match form {
-            "always" => match self.dice.below(4) {
-                0 => self.happening(scope),
-                1 => format!("(⇒ {} {})", self.predicate(scope), self.predicate(scope)),
-                _ => format!("(⇒ {} {})", self.happening(scope), self.happening(scope)),
-            },
+            "always" => self.invariant(scope, 2),
             "closed" | "connected" => self.predicate(scope),
             "eventually" | "eventually-always" | "possibly" => self.target_of(scope),
             "◁" => format!("{} {}", self.target_of(scope), self.predicate(scope)),

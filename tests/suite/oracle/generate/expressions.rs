@@ -1,6 +1,7 @@
 //! Random numbers, truths and symbols. Each draws productions until one applies.
 
 use super::{ANYWHERE, Generator, Place, Scope, Sort};
+use crate::oracle::term::Term;
 
 pub const SIGNS: &str = "= ≠ < ≤ > ≥";
 
@@ -15,7 +16,8 @@ impl Generator {
             "M" => format!("(if (= (M {owner}) {}) 1 0)", self.dice.word("Up Down Idle")),
             "D" if owner.slack > 0 => format!("(if (= (D {owner}) ⊥) 0 (id (D {owner})))"),
             "D" => format!("(if (= (D {owner}) ⊥) 0 1)"),
-            set @ ("S" | "T") => format!("(# ({set} {owner}))"),
+            "L" if self.dice.one_in(2) => format!("(if (= (L {owner}) (seq)) 2 (at (L {owner}) 1))"),
+            set @ ("S" | "T" | "L") => format!("(# ({set} {owner}))"),
             "f" => format!("(f {owner} {})", self.index(&owner, &scope.deeper())),
             "g" if self.dares() => format!("(g {owner} {})", self.number(&scope.deeper())),
             "g" if scope.depth > 0 => format!("(g {owner} (+ (mod {} 2) 1))", self.number(&scope.deeper())),
@@ -51,7 +53,7 @@ impl Generator {
     }
 
     /// A number from `low` up to a few more, unless a fault is dared.
-    fn bounded(&mut self, scope: &Scope, low: usize) -> String {
+    pub(super) fn bounded(&mut self, scope: &Scope, low: usize) -> String {
         match self.dice.below(2) {
             _ if self.dares() => format!("(- (mod {} 4) 1)", self.number(scope)),
             0 => (low + self.dice.below(3)).to_string(),
@@ -62,7 +64,7 @@ impl Generator {
     pub(super) fn number(&mut self, scope: &Scope) -> String {
         let inner = &scope.deeper();
         loop {
-            return match self.dice.below(if scope.depth == 0 { 7 } else { 28 }) {
+            return match self.dice.below(if scope.depth == 0 { 7 } else { 32 }) {
                 0..=2 => self.reading(scope),
                 3 | 4 => self.given(scope),
                 5 | 6 if !scope.numbers.is_empty() => self.dice.pick(&scope.numbers),
@@ -81,7 +83,10 @@ impl Generator {
                     format!("({} {} {})", self.dice.word("min max"), self.number(inner), self.number(inner))
                 }
                 16 => format!("(if {} {} {})", self.truth(inner), self.number(inner), self.number(inner)),
-                17 | 18 => format!("(# {})", self.any_set(inner)),
+                17 | 18 => {
+                    let set = self.any_set(inner);
+                    self.size_of(&set)
+                }
                 19 => {
                     let (head, set) = (self.dice.word("min max"), self.numbers(inner));
                     self.unless_empty(&set, &format!("({head} {set})"), "0")
@@ -94,7 +99,7 @@ impl Generator {
                     let (name, set, k) = (self.fresh("i"), self.numbers(inner), self.bounded(inner, 1));
                     let kth =
                         format!("(kth {name} {set} true {} {k})", self.number(&inner.with_number(&name)));
-                    if self.dares() { kth } else { format!("(if (≤ {k} (# {set})) {kth} 0)") }
+                    if self.dares() { kth } else { format!("(if (≤ {k} {}) {kth} 0)", self.size_of(&set)) }
                 }
                 22 => {
                     let (name, set) = (self.fresh("i"), self.numbers(inner));
@@ -116,8 +121,25 @@ impl Generator {
                     format!("(mod ({} {edge} {}) 5)", self.dice.word("+ - *"), self.number(inner))
                 }
                 27 => format!("(Gap {} {})", self.number(inner), self.number(inner)),
+                28 | 29 => {
+                    let owner = self.place(inner, 0);
+                    let member = if self.dares() { "r".to_owned() } else { self.ported(&owner, inner) };
+                    format!("(port {member} {owner})")
+                }
+                30 => self.element(inner),
+                31 => format!("(# {})", self.sequence(inner)),
                 _ => continue,
             };
+        }
+    }
+
+    /// To count an image that ignores its own name is refused, unless a filter shows that it is meant.
+    fn size_of(&mut self, set: &str) -> String {
+        let is_constant_image =
+            |term: &Term| term.head == "image" && !term.parts[3].mentions(&term.parts[0].head);
+        match Term::read(set).any(&is_constant_image) {
+            true => format!("(# (filter {} {set} true))", self.fresh("v")),
+            false => format!("(# {set})"),
         }
     }
 
@@ -187,6 +209,7 @@ impl Generator {
             },
             "S" => format!("({} {} (S {owner}))", self.dice.word("∈ ∉"), self.neighbour(&owner, inner)),
             "T" => format!("({} {} (T {owner}))", self.dice.word("∈ ∉"), self.number(inner)),
+            "L" => format!("({} (L {owner}) {})", self.dice.word(SIGNS), self.sequence(inner)),
             "t" => format!("({} (t {owner}) {})", self.dice.word(SIGNS), self.pair(inner)),
             _ => format!("({} {} {})", self.dice.word(SIGNS), self.reading(scope), self.number(inner)),
         }
@@ -198,7 +221,7 @@ impl Generator {
             return self.event(inner);
         }
         loop {
-            return match self.dice.below(if scope.depth == 0 { 5 } else { 27 }) {
+            return match self.dice.below(if scope.depth == 0 { 5 } else { 30 }) {
                 0..=2 => self.test(scope),
                 3 if scope.is_global && !self.labels.is_empty() => {
                     let label = if self.dice.one_in(2) { self.dice.pick(&self.labels) } else { "" };
@@ -235,13 +258,17 @@ impl Generator {
                     let owner = self.place(inner, 0);
                     let a =
                         if self.dares() { self.index(&owner, inner) } else { self.pointer(&owner, inner) };
-                    format!("({} {owner} {a} {})", self.dice.word("≻ ≺"), self.pointer(&owner, inner))
+                    format!("({} {owner} {a} {})", self.dice.word("≻ ≺"), self.ported(&owner, inner))
                 }
                 25 => format!("({} {} {})", self.dice.word(SIGNS), self.pair(inner), self.pair(inner)),
                 26 => {
                     let owner = self.place(inner, 0);
                     let Some(call) = self.call(Sort::Truth, &owner, scope) else { continue };
                     call
+                }
+                27 | 28 => self.is_visited_earlier(inner),
+                29 => {
+                    format!("({} {} {})", self.dice.word(SIGNS), self.sequence(inner), self.sequence(inner))
                 }
                 _ => continue,
             };

@@ -3,16 +3,20 @@
 mod claims;
 mod expressions;
 mod networks;
+mod orders;
 mod protocols;
 mod sets;
 mod statements;
+mod variants;
 
 use super::dice::Dice;
+use super::naive::evaluate::{Names, Scene};
 use super::naive::value::Value;
 use super::naive::world::World;
-use super::term::Term;
+use super::term::{Protocol, Term};
 
 pub use claims::FORMS;
+pub use networks::network;
 pub use protocols::Wishes;
 
 /// The slack of a processor in the specification, from which everything may be read.
@@ -26,6 +30,13 @@ struct Place {
     slack: i32,
     /// The expression for a processor of which this is surely a neighbour.
     beside: Option<String>,
+}
+
+impl Place {
+    /// Only around such a processor is it evident that a union keeps the local order.
+    fn is_name(&self) -> bool {
+        !self.text.starts_with('(')
+    }
 }
 
 impl std::fmt::Display for Place {
@@ -102,6 +113,8 @@ pub struct Generator {
     properties: Vec<String>,
     /// The number of values of `x`, as a term in `p`.
     modulus: &'static str,
+    /// The most elements of `L`.
+    longest: &'static str,
     names: usize,
 }
 
@@ -119,18 +132,27 @@ impl Generator {
         format!("{letter}{}", self.names)
     }
 
+    /// Adds entries to the newest file.
     fn add(&mut self, entries: &str) {
-        let mut protocol = self.world.protocol.clone();
-        protocol.entries.extend(Term::read_all(entries));
+        let mut files = self.world.protocol.files.clone();
+        files.last_mut().unwrap().extend(Term::read_all(entries));
+        self.adopt(Protocol::new(&files));
+    }
+
+    fn adopt(&mut self, protocol: Protocol) {
         self.world = World::new(protocol, self.world.network.clone(), self.world.daemon);
     }
 
-    /// Whether a sample shows that a truth depends on the configuration, with `name` for some processor.
-    fn varies(&mut self, truth: &str, name: &str) -> bool {
-        let (truth, p) = (Term::read(truth), Value::Processor(self.dice.below(self.world.network.size())));
+    /// Whether a sample shows that a truth depends on the configuration, for some values of the bound names.
+    fn varies(&mut self, truth: &str, scope: &Scope) -> bool {
+        let truth = Term::read(truth);
+        let mut names: Names = scope.numbers.iter().map(|name| (name.as_str(), Value::Int(1))).collect();
+        for place in scope.places.iter().filter(|place| place.text != "r") {
+            names.push((&place.text, Value::Processor(self.dice.below(self.world.network.size()))));
+        }
         let mut sample = || {
             let now = self.world.any_configuration(&mut self.dice);
-            self.world.scene(&now).with(name, p.clone()).holds(&truth)
+            Scene { names: names.clone(), ..self.world.scene(&now) }.holds(&truth)
         };
         let first = sample();
         (0..16).any(|_| sample() != first)

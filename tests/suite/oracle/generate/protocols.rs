@@ -8,7 +8,7 @@ use crate::oracle::naive::world::World;
 use crate::oracle::term::{Protocol, Term};
 
 /// Each variable: its name, its declaration, and its value in the configuration `Start`.
-const VARIABLES: [(&str, &str, &str); 11] = [
+const VARIABLES: [(&str, &str, &str); 12] = [
     ("x", "(variable (x p) (.. 0 (- MODULUS 1)))", "(:= (x p) (if (= p r) 1 0))"),
     ("y", "(variable (y p) (.. (- 1) 1))", "(:= (y p) (- 1))"),
     ("b", "(variable (b p) Bool)", "(:= (b p) (= (Δ p) 1))"),
@@ -20,6 +20,7 @@ const VARIABLES: [(&str, &str, &str); 11] = [
     ("f", "(variable (f p q) (.. 0 1) (N p))", "(for q (N p) (:= (f p q) 0))"),
     ("g", "(variable (g p i) (.. 0 1) (.. 1 2))", "(; (:= (g p 1) 0) (:= (g p 2) 1))"),
     ("t", "(variable (t p) (set (tuple 0 1) (tuple 0 2) (tuple 1 0)))", "(:= (t p) (tuple 0 2))"),
+    ("L", "(variable (L p) (Seq (.. 0 1) LONGEST))", "(:= (L p) (seq 1))"),
 ];
 
 const PRELUDE: &str = "(constant K (+ (mod n 2) 2))
@@ -46,7 +47,12 @@ impl Generator {
             let shape = dice.word("any any ring ring line tree");
             let (least, most) = wishes.processors;
             let size = least + dice.below(most - least + 1).max(dice.below(most - least + 1));
-            let network = network(&mut dice, shape, if shape == "ring" { size.max(3) } else { size });
+            let mut network = network(&mut dice, shape, if shape == "ring" { size.max(3) } else { size });
+            if dice.one_in(3) {
+                let mut ids = Vec::from_iter(1..=network.size() + 2);
+                dice.shuffle(&mut ids);
+                network.ids = Some(ids.split_off(2));
+            }
             let mut rows = VARIABLES.to_vec();
             // The oracle lists every domain, and these double with each neighbour.
             rows.retain(|row| network.size() <= 8 || !matches!(row.0, "S" | "f"));
@@ -57,7 +63,9 @@ impl Generator {
                 rows.push(VARIABLES[0]);
             }
             let modulus = dice.pick(&["2", "3", "3", "4", "K", "(+ (Δ p) 1)"]);
-            let declarations: String = rows.iter().map(|row| row.1.replace("MODULUS", modulus)).collect();
+            let longest = dice.word("1 2");
+            let declarations: String = rows.iter().map(|row| row.1).collect();
+            let declarations = declarations.replace("MODULUS", modulus).replace("LONGEST", longest);
             let start: String = rows.iter().map(|row| row.2).collect();
             let text = format!(
                 "(assume network {shape}) {PRELUDE} {declarations} (configuration Start (; {start}))"
@@ -74,6 +82,7 @@ impl Generator {
                     is_risky: false,
                     properties: Vec::new(),
                     modulus,
+                    longest,
                     names: 0,
                 };
                 generator.complete(wishes);
@@ -107,6 +116,10 @@ impl Generator {
         if self.dice.one_in(4) {
             self.add("(assume priority)");
         }
+        if self.world.network.ids.is_some() && self.dice.one_in(2) {
+            self.add("(assume identifiers (.. 1 (+ n 2)))");
+        }
+        self.add_requirement();
         let may_fault = self.dice.one_in(wishes.faults);
         self.is_risky = may_fault && self.dice.one_in(2);
         for _ in 0..self.dice.below(5) {
@@ -114,8 +127,12 @@ impl Generator {
             self.define(needs);
         }
         for _ in 0..=self.dice.below(3) {
-            let action = self.action(reach, wishes.draws);
+            let label = self.dice.word("Join Leave Flip");
+            let action = self.action(label, None, reach, wishes.draws);
             self.add(&action);
+        }
+        for _ in 0..self.dice.pick(&[0, 0, 0, 1, 1, 2]) {
+            self.add_variant(reach, wishes.draws);
         }
 
         self.properties = vec!["terminal".to_owned(), "Start".to_owned()];
@@ -137,6 +154,7 @@ impl Generator {
             0..=2 => self.number(scope),
             3..=5 => self.truth(scope),
             6 => self.any_set(scope),
+            7 if self.dice.one_in(2) => self.sequence(scope),
             7 => self.pair(scope),
             _ => {
                 let (range, within) = self.range(scope);

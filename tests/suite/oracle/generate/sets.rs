@@ -122,7 +122,10 @@ impl Generator {
                 }
                 8 => {
                     let [a, b] = [(); 2].map(|()| self.neighbours(owner, inner));
-                    format!("({} {a} {b})", self.dice.word("∪ ∩ ∖"))
+                    match self.dice.word("∪ ∩ ∖") {
+                        "∪" if !owner.is_name() => format!("(∩ (N {owner}) (∪ {a} {b}))"),
+                        sign => format!("({sign} {a} {b})"),
+                    }
                 }
                 9 => format!("(∖ {} (set {}))", self.neighbours(owner, inner), self.link(owner, inner)),
                 10 => {
@@ -234,6 +237,11 @@ impl Generator {
         }
         let slack = scope.places[0].slack.min(i32::from(!self.dice.one_in(4)));
         let owner = self.place(inner, slack);
+        if owner.is_name() && self.dice.one_in(5) {
+            let set = format!("(∪ {} (set {owner}))", self.neighbours(&owner, inner));
+            let member = Place { text: name.clone(), slack: owner.slack - 1, beside: None };
+            return (format!("{name} {set}"), scope.with(member));
+        }
         (format!("{name} {}", self.neighbours(&owner, inner)), scope.with(beside(&owner, name)))
     }
 }

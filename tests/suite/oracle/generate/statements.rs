@@ -38,6 +38,8 @@ impl Generator {
             "S" => self.neighbours(p, scope),
             "T" if self.dares() => self.numbers(scope),
             "T" => format!("(∩ {} (set 0 2))", self.numbers(scope)),
+            "L" if self.dares() => self.sequence(scope),
+            "L" => format!("(take {} {})", self.sequence(scope), self.longest),
             "t" => format!(
                 "(if {} (tuple 1 0) (tuple 0 (+ (mod {} 2) 1)))",
                 self.truth(scope),
@@ -58,7 +60,7 @@ impl Generator {
             "C" => format!("({draw} (.. 0 1))"),
             "D" if self.dares() => format!("({draw} {})", self.neighbours(&scope.places[0], scope)),
             "D" => format!("({draw} (∪ {} (set ⊥)))", self.neighbours(&scope.places[0], scope)),
-            "S" | "T" | "t" => {
+            "S" | "T" | "t" | "L" => {
                 let [a, b] = [(); 2].map(|()| self.value(variable, scope));
                 format!("(if ({draw} Bool) {a} {b})")
             }
@@ -79,6 +81,17 @@ impl Generator {
             _ => self.value(variable, scope),
         };
         format!("(:= {} {value})", self.target(variable, scope))
+    }
+
+    /// Assigns two entries of a variable at once. They may be the same, and then their values have to agree.
+    fn two_entries(&mut self, variable: &str, scope: &Scope) -> String {
+        let [i, j] = match variable {
+            "f" => ["(first p (N p))".to_owned(), "(last p (N p))".to_owned()],
+            _ => [self.dice.word("1 2").to_owned(), format!("(+ (mod {} 2) 1)", self.number(scope))],
+        };
+        let [a, b] = [(); 2].map(|()| self.value(variable, scope));
+        let b = if self.is_risky { b } else { format!("(if (= {i} {j}) {a} {b})") };
+        format!("(:= ({variable} p {i}) ({variable} p {j}) {a} {b})")
     }
 
     fn statement(&mut self, scope: &Scope, draws: Draws) -> String {
@@ -102,6 +115,7 @@ impl Generator {
                 let [a, b] = [variable, other].map(|name| self.target(name, scope));
                 format!("(:= {a} {b} {} {})", self.value(variable, inner), self.value(other, inner))
             }
+            6 | 7 | 10 if matches!(variable, "f" | "g") => self.two_entries(variable, inner),
             // A variable may leave its domain until the move ends.
             8 if self.has("x") => {
                 let (number, back) = (self.number(inner), self.fit("x", "(x p)"));
@@ -113,30 +127,35 @@ impl Generator {
     }
 
     /// An action that is enabled in some configurations and not in others.
-    pub(super) fn action(&mut self, reach: i32, draws: Draws) -> String {
-        let name = self.dice.word("Join Leave Flip");
+    pub(super) fn action(
+        &mut self,
+        name: &'static str,
+        processors: Option<&str>,
+        reach: i32,
+        draws: Draws,
+    ) -> String {
         self.labels.push(name);
         loop {
-            let (action, is_enabled) = self.any_action(name, reach, draws);
-            if self.varies(&is_enabled, "p") {
+            let some = ["(= p r)", "(≠ p r)", "(≠ p r)", "(> (Δ p) 1)", "(= (mod (dist p r) 2) 1)"];
+            let drawn = if self.dice.one_in(3) { self.dice.pick(&some) } else { "true" };
+            let (action, is_enabled) = self.any_action(name, processors.unwrap_or(drawn), reach, draws);
+            if self.varies(&is_enabled, &Scope::local(0, 0)) {
                 return action;
             }
         }
     }
 
     /// Most actions repair a variable, as those of real protocols do: wholly random ones seldom converge.
-    fn any_action(&mut self, name: &str, reach: i32, draws: Draws) -> (String, String) {
+    fn any_action(&mut self, name: &str, processors: &str, reach: i32, draws: Draws) -> (String, String) {
         let mut scope = Scope::local(reach, 1 + self.dice.below(2));
         let (mut label, mut instances) = (name.to_owned(), "i (set 0)".to_owned());
         if self.dice.one_in(4) {
             (instances, scope) = self.range(&scope);
             label = format!("({name} {instances})");
         }
-        let processors = ["(= p r)", "(≠ p r)", "(≠ p r)", "(> (Δ p) 1)", "(= (mod (dist p r) 2) 1)"];
-        let processors = if self.dice.one_in(3) { self.dice.pick(&processors) } else { "true" };
         let variable = self.dice.pick(&self.variables);
         let (target, value) = (self.target(variable, &scope), self.value(variable, &scope));
-        let is_ordered = matches!(variable, "x" | "y" | "f" | "g" | "t");
+        let is_ordered = matches!(variable, "x" | "y" | "f" | "g" | "t" | "L");
         let is_wrong =
             format!("({} {target} {value})", self.dice.word(if is_ordered { "≠ ≠ < >" } else { "≠" }));
         let repair = match draws {

@@ -1,12 +1,12 @@
 //! The meaning of each claim form.
 
 use std::cmp::Ordering;
-use std::collections::BTreeSet;
 
-use super::closure;
+use super::always::Truth;
 use super::evaluate::{Names, Scene};
-use super::space::{FAIRNESS, Region, Space, Step};
-use super::value::{Result, relates};
+use super::space::{FAIRNESS, Region, Space};
+use super::stretches::is_wrong;
+use super::value::{Result, Stop, relates};
 use crate::oracle::term::Term;
 
 /// A claim with many instances gets the greatest of their verdicts.
@@ -84,19 +84,12 @@ impl Space<'_> {
                 all
             }
             ("from", [x, inner]) => self.decide_from(&of(x)?, names, inner)?,
+            ("always", [t]) if self.world.protocol.speaks_of_a_step(t) => {
+                self.always_of_steps(&met, names, t)?
+            }
+            ("always", [t]) if of(t)? != met => plain(false),
             ("always", [t]) => {
-                let premise = (t.head == "⇒").then(|| &t.parts[0]);
-                if self.world.protocol.speaks_of_a_step(t) {
-                    let holds = steps_of(t)? == self.steps(&met);
-                    // A premise about a configuration is read only where a step starts.
-                    let moving = &met - &self.terminal(&met);
-                    match premise {
-                        Some(p) => verdict(!self.steps_satisfying(&moving, names, p)?.is_empty(), holds),
-                        None => plain(holds),
-                    }
-                } else {
-                    verdict(!premise.map_or(Ok(met.clone()), of)?.is_empty(), of(t)? == met)
-                }
+                verdict(met.iter().any(|&at| self.scene(names, at).meets_premise(t).unwrap()), true)
             }
             ("closed", [p]) => {
                 let p = of(p)?;
@@ -137,8 +130,14 @@ impl Space<'_> {
             }),
             ("between", [t, w, u, sign, bound]) => {
                 let bound = self.constants(names).int(bound)?;
-                let counts = self.counts(&steps_of(t)?, &steps_of(w)?, &steps_of(u)?, bound + 1);
-                verdict(!counts.is_empty(), counts.iter().all(|count| relates(&sign.head, count.cmp(&bound))))
+                let (stretches, sign) = (self.stretches(starts, names, [t, w, u], bound + 1)?, &sign.head);
+                // A stretch that never ends says something only of an upper bound.
+                let is_upper_bound = matches!(sign.as_str(), "≤" | "<");
+                let occurs = stretches.iter().any(|(_, at)| is_upper_bound || at.is_none());
+                verdict(
+                    occurs,
+                    !stretches.iter().any(|&(count, at)| is_wrong(count, at.is_none(), sign, bound)),
+                )
             }
             (measure, [p, sign, bound]) => {
                 let worst = self.worst(measure, starts, &of(p)?);
@@ -149,16 +148,22 @@ impl Space<'_> {
         })
     }
 
-    /// The counts of all stretches that close, where `cap` stands for any greater count too.
-    fn counts(&self, t: &BTreeSet<Step>, w: &BTreeSet<Step>, u: &BTreeSet<Step>, cap: i64) -> BTreeSet<i64> {
-        let closes = |step: &Step| t.contains(step) || w.contains(step);
-        let taking =
-            |step: Step, count: i64| (step.1, (count + i64::from(u.contains(&step))).min(cap.max(0)));
-        let open = closure(t.iter().map(|&step| taking(step, 0)), |&(at, count)| {
-            self.steps_from(at).filter(|step| !closes(step)).map(|step| taking(step, count)).collect()
-        });
-        let closing = open.into_iter().filter(|&(at, _)| self.steps_from(at).any(|step| closes(&step)));
-        closing.map(|(_, count)| count).collect()
+    fn always_of_steps<'a>(&'a self, met: &Region, names: &Names<'a>, t: &'a Term) -> Result<Verdicts> {
+        let steps = self.steps(met);
+        let holds_on_steps = self.steps_satisfying(met, names, t)? == steps;
+        let truth = |at| self.scene(names, at).without_step(t);
+        // A part that cannot change the answer need not be evaluated, and so need not fault.
+        let at_ends: Vec<Truth> =
+            self.terminal(met).into_iter().map(truth).collect::<Result<_>>().or(Err(Stop::Unspecified))?;
+        let holds_at_ends = !at_ends.contains(&Truth::False);
+        // A demand that is a constant is left to the steps. One that merely never varies is not.
+        let is_always_false = || self.everywhere().into_iter().all(|at| truth(at) == Ok(Truth::False));
+        if !holds_at_ends && steps.is_empty() && is_always_false() {
+            return Err(Stop::Unspecified);
+        }
+        let holds = holds_on_steps && holds_at_ends;
+        let occurs = holds && steps.iter().any(|&step| self.scene_of(names, step).meets_premise(t).unwrap());
+        Ok(verdict(occurs, holds))
     }
 
     /// How a figure compares with a bound, which may be a fraction.

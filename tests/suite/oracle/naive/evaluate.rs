@@ -2,8 +2,9 @@
 
 use std::cell::RefCell;
 use std::cmp::Ordering;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
+use super::product;
 use super::value::{Result, SYMBOLS, Stop, Value, relates};
 use super::world::{Configuration, Fired, World};
 use crate::oracle::term::Term;
@@ -70,6 +71,11 @@ impl<'a> Scene<'a> {
         Ok(members)
     }
 
+    fn elements(&self, term: &'a Term) -> Result<Vec<Value>> {
+        let (Value::Sequence(parts) | Value::Tuple(parts)) = self.value(term)? else { panic!("{term:?}") };
+        Ok(parts)
+    }
+
     fn values(&self, terms: &'a [Term]) -> Result<Vec<Value>> {
         terms.iter().map(|term| self.value(term)).collect()
     }
@@ -77,8 +83,12 @@ impl<'a> Scene<'a> {
     /// The members of a set in the order in which they are visited.
     pub fn members(&self, term: &'a Term) -> Result<Vec<Value>> {
         let mut members: Vec<Value> = self.set(term)?.into_iter().collect();
-        if let Some(owner) = self.drawn_from(term)? {
-            members.sort_by_key(|member| self.rank(owner, member).unwrap());
+        let is_symbol = |member: &Value| matches!(member, Value::Symbol(_));
+        if let Some(owner) = self.drawn_from(term)?
+            && members.iter().all(|member| is_symbol(member) || self.rank(owner, member).is_ok())
+        {
+            // `⊥` and the symbols are first already.
+            members.sort_by_key(|member| self.rank(owner, member).unwrap_or(0));
         }
         Ok(members)
     }
@@ -87,7 +97,8 @@ impl<'a> Scene<'a> {
     fn drawn_from(&self, term: &'a Term) -> Result<Option<usize>> {
         match (term.split(), self.world.protocol.entry(&term.head).map(Term::split)) {
             (("N" | "children", [owner]), _) => self.processor(owner).map(Some),
-            (("filter", [_, set, _]) | ("∖" | "∩" | "∪", [set, _]), _) => self.drawn_from(set),
+            (("filter", [_, set, _]) | ("∖", [set, _]), _) => self.drawn_from(set),
+            (("∩" | "∪", [a, b]), _) => Ok(self.drawn_from(a)?.or(self.drawn_from(b)?)),
             (("if", [test, yes, no]), _) => self.drawn_from(if self.holds(test)? { yes } else { no }),
             (_, Some(("subset" | "macro" | "measure", [head, body]))) => {
                 self.entering(head, &term.parts)?.drawn_from(body)
@@ -96,14 +107,19 @@ impl<'a> Scene<'a> {
         }
     }
 
-    /// The place of a neighbour, or of `⊥`, in a local order.
+    /// The place of `⊥`, of a neighbour or of the owner in a local order.
     fn rank(&self, owner: usize, value: &Value) -> Result<usize> {
-        let neighbours = self.world.network.neighbours[owner].iter().map(|&q| Value::Processor(q));
-        or_fault([Value::Bottom].into_iter().chain(neighbours).position(|other| other == *value))
+        let processors = self.world.network.neighbours[owner].iter().chain([&owner]);
+        or_fault(
+            [Value::Bottom]
+                .into_iter()
+                .chain(processors.map(|&q| Value::Processor(q)))
+                .position(|other| other == *value),
+        )
     }
 
     /// The scene of a definition's body.
-    fn entering(&self, head: &'a Term, arguments: &'a [Term]) -> Result<Scene<'a>> {
+    pub fn entering(&self, head: &'a Term, arguments: &'a [Term]) -> Result<Scene<'a>> {
         let names = head.parts.iter().map(|name| name.head.as_str()).zip(self.values(arguments)?).collect();
         Ok(Scene { names, ..*self })
     }
@@ -151,6 +167,21 @@ impl<'a> Scene<'a> {
             ("false", []) => Value::Bool(false),
             ("⊥", []) => Value::Bottom,
             ("tuple", parts) => Value::Tuple(self.values(parts)?),
+            ("seq", parts) => Value::Sequence(self.values(parts)?),
+            ("++", [a, b]) => Value::Sequence([self.elements(a)?, self.elements(b)?].concat()),
+            ("take", [whole, most]) => {
+                let most = or_fault(self.int(most)?.try_into().ok())?;
+                Value::Sequence(self.elements(whole)?.into_iter().take(most).collect())
+            }
+            ("at", [whole, place]) => {
+                let place = self.int(place)?;
+                or_fault((1..).zip(self.elements(whole)?).find(|(own, _)| *own == place))?.1
+            }
+            ("Seq", [set, longest]) => {
+                let members = self.members(set)?;
+                let of_length = |length| product(vec![members.clone(); length as usize]);
+                Value::set((0..=self.int(longest)?).flat_map(of_length).map(Value::Sequence))
+            }
             ("if", [test, yes, no]) => self.value(if self.holds(test)? { yes } else { no })?,
 
             ("¬", [a]) => Value::Bool(!self.holds(a)?),
@@ -197,7 +228,11 @@ impl<'a> Scene<'a> {
                 let member = self.value(member)?;
                 Value::Bool(self.set(set)?.contains(&member) == (sign == "∈"))
             }
-            ("#", [set]) => count(self.set(set)?.len()),
+            ("#", [whole]) => match self.value(whole)? {
+                Value::Set(members) => count(members.len()),
+                Value::Sequence(elements) => count(elements.len()),
+                other => panic!("{other:?} has no size"),
+            },
             ("only", [set]) => {
                 let [member] = or_fault(self.members(set)?.try_into().ok())?;
                 member
@@ -240,7 +275,8 @@ impl<'a> Scene<'a> {
             ("height", []) => Value::Int(*network.distance[0].iter().max().unwrap()),
             ("N", [p]) => Value::processors(network.neighbours[self.within_reach(p)?].clone()),
             ("Δ", [p]) => count(network.neighbours[self.within_reach(p)?].len()),
-            ("id", [p]) => count(self.within_reach(p)?),
+            ("id", [p]) => count(network.id(self.within_reach(p)?)),
+            ("port", [q, p]) => count(self.rank(self.within_reach(p)?, &self.value(q)?)?),
             ("index", [p]) => count(network.index(self.within_reach(p)?)),
             ("left", [p]) => Value::pointer(network.left(self.within_reach(p)?)),
             ("right", [p]) => Value::pointer(network.right(self.within_reach(p)?)),
@@ -302,8 +338,10 @@ impl<'a> Scene<'a> {
                 ("configuration", _) => Value::Bool(world.named(name) == *self.now),
                 ("input", [head, default]) => {
                     let owner = self.within_reach(&arguments[0])?;
-                    if let [_, link] = arguments {
-                        self.rank(owner, &Value::Processor(self.processor(link)?))?;
+                    if let [_, link] = arguments
+                        && !world.network.neighbours[owner].contains(&self.processor(link)?)
+                    {
+                        return Err(Stop::Fault);
                     }
                     Scene { reader: None, ..self.entering(head, arguments)? }.value(default)?
                 }
@@ -346,12 +384,15 @@ impl<'a> Scene<'a> {
             }
             (":=", parts) => {
                 let (targets, values) = parts.split_at(parts.len() / 2);
+                let mut written = BTreeMap::new();
                 for (target, value) in targets.iter().zip(self.values(values)?) {
-                    match &mut now[self.reader.unwrap()][self.world.slot(&target.head)] {
-                        Value::Table(cells) => {
-                            *or_fault(cells.get_mut(&self.value(&target.parts[1])?))? = value
-                        }
-                        plain => *plain = value,
+                    let index = target.parts.get(1).map(|index| self.value(index)).transpose()?;
+                    if *written.entry((&target.head, index.clone())).or_insert(value.clone()) != value {
+                        return Err(Stop::Fault);
+                    }
+                    match (&mut now[self.reader.unwrap()][self.world.slot(&target.head)], index) {
+                        (Value::Table(cells), Some(index)) => *or_fault(cells.get_mut(&index))? = value,
+                        (plain, _) => *plain = value,
                     }
                 }
             }

@@ -1,12 +1,15 @@
 //! The semantics of the language, written from its definitions with no thought of speed.
 
+pub mod always;
 pub mod claims;
 pub mod computation;
 pub mod evaluate;
 pub mod network;
 pub mod refutation;
 pub mod space;
+pub mod stretches;
 pub mod value;
+pub mod variants;
 pub mod world;
 pub mod worst;
 

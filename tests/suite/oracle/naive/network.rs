@@ -4,11 +4,13 @@
 pub struct Network {
     pub neighbours: Vec<Vec<usize>>,
     pub distance: Vec<Vec<i64>>,
+    /// The identifiers, unless they are the positions.
+    pub ids: Option<Vec<usize>>,
 }
 
 impl Network {
     pub fn new(neighbours: Vec<Vec<usize>>) -> Network {
-        let mut network = Network { neighbours, distance: Vec::new() };
+        let mut network = Network { neighbours, distance: Vec::new(), ids: None };
         network.distance = network.distances(|_, _| 1);
         network
     }
@@ -24,6 +26,10 @@ impl Network {
 
     pub fn size(&self) -> usize {
         self.neighbours.len()
+    }
+
+    pub fn id(&self, p: usize) -> usize {
+        self.ids.as_ref().map_or(p, |ids| ids[p])
     }
 
     /// Floyd and Warshall's shortest paths.
@@ -72,9 +78,11 @@ impl Network {
     }
 }
 
+/// The flags that give it.
 impl std::fmt::Display for Network {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         let list = |list: &Vec<usize>| list.iter().map(usize::to_string).collect::<Vec<_>>().join(",");
-        write!(out, "adj:{}", self.neighbours.iter().map(list).collect::<Vec<_>>().join("/"))
+        write!(out, "-g adj:{}", self.neighbours.iter().map(list).collect::<Vec<_>>().join("/"))?;
+        self.ids.iter().try_for_each(|ids| write!(out, " --ids {}", list(ids)))
     }
 }

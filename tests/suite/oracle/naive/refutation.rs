@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
+use super::always::Truth;
 use super::computation::Computation;
 use super::evaluate::{Names, Scene};
 use super::space::{Region, Space};
+use super::stretches::is_wrong;
 use super::value::relates;
 use crate::oracle::term::Term;
 
@@ -70,6 +72,23 @@ impl<'a> Witness<'a> {
         self.is_terminal() && !self.holds(names, target, self.end()) || turns(4) > turns(1)
     }
 
+    /// The count of each stretch, and whether it ends.
+    fn stretches(&self, names: &Names, [t, w, u]: [&Term; 3]) -> Vec<(i64, bool)> {
+        // Configurations and steps take turns: moment 2i is configuration i, and 2i + 1 the step from it.
+        let moments = 2 * self.end() + 1;
+        let occurs = |condition, moment: usize| {
+            self.space.world.protocol.speaks_of_a_step(condition) == (moment % 2 == 1)
+                && self.holds(names, condition, moment / 2)
+        };
+        let opens = |moment| occurs(t, moment) && (moment % 2 == 1 || moment == 0 || !occurs(t, moment - 2));
+        let stretch = |first: usize| {
+            let end = (first + 1..moments).find(|&moment| opens(moment) || occurs(w, moment));
+            let steps = (first..end.unwrap_or(moments)).filter(|moment| moment % 2 == 1);
+            (steps.filter(|moment| self.holds(names, u, moment / 2)).count() as i64, end.is_some())
+        };
+        (0..moments).filter(|&moment| opens(moment)).map(stretch).collect()
+    }
+
     pub fn refutes(&self, claim: &Term) -> bool {
         self.refutes_from(&self.space.everywhere(), &Vec::new(), claim)
     }
@@ -90,9 +109,11 @@ impl<'a> Witness<'a> {
                 })
             }
             ("from", [x, inner]) => holds(x, 0) && self.refutes_from(&region(x), names, inner),
-            ("always", [t]) => {
-                (0..end + usize::from(!space.world.protocol.speaks_of_a_step(t))).any(|at| !holds(t, at))
+            ("always", [t]) if space.world.protocol.speaks_of_a_step(t) => {
+                let at_end = || space.scene(names, self.number(end)).without_step(t);
+                (0..end).any(|at| !holds(t, at)) || self.is_terminal() && at_end() == Ok(Truth::False)
             }
+            ("always", [p]) => (0..=end).any(|at| !holds(p, at)),
             ("closed", [p]) => (0..end).any(|at| holds(p, at) && !holds(p, at + 1)),
             ("eventually", [p]) => never(p, 0),
             ("eventually-always", [p]) => unsettled(p),
@@ -109,11 +130,8 @@ impl<'a> Witness<'a> {
             ("silent", []) => self.has_fair_cycle(),
             ("between", [t, w, u, sign, bound]) => {
                 let bound = space.constants(names).int(bound).unwrap();
-                (0..end).filter(|&open| holds(t, open)).any(|open| {
-                    let close = (open + 1..end).find(|&at| holds(t, at) || holds(w, at));
-                    let count = close.map(|close| (open..close).filter(|&at| holds(u, at)).count() as i64);
-                    count.is_some_and(|count| !relates(&sign.head, count.cmp(&bound)))
-                })
+                let stretches = self.stretches(names, [t, w, u]);
+                stretches.into_iter().any(|(count, has_ended)| is_wrong(count, has_ended, &sign.head, bound))
             }
             (measure, [p, sign, bound]) => {
                 let worst = space.worst(measure, starts, &region(p));

@@ -97,11 +97,19 @@ impl<'a> Space<'a> {
         region.iter().copied().filter(|&at| self.enabled[at].is_empty()).collect()
     }
 
+    pub fn scene<'b>(&'b self, names: &Names<'b>, at: usize) -> Scene<'b> {
+        Scene { names: names.clone(), ..self.world.scene(&self.configurations[at]) }
+    }
+
+    pub fn scene_of<'b>(&'b self, names: &Names<'b>, (choice, to): Step) -> Scene<'b> {
+        let Choice { from, fired, .. } = &self.choices[choice];
+        Scene { step: Some((fired, &self.configurations[to])), ..self.scene(names, *from) }
+    }
+
     pub fn satisfying(&self, region: &Region, names: &Names, predicate: &Term) -> Result<Region> {
         let mut found = Region::new();
         for &at in region {
-            let scene = Scene { names: names.clone(), ..self.world.scene(&self.configurations[at]) };
-            if scene.holds(predicate)? {
+            if self.scene(names, at).holds(predicate)? {
                 found.insert(at);
             }
         }
@@ -119,12 +127,9 @@ impl<'a> Space<'a> {
             return Ok(self.steps(&self.satisfying(region, names, predicate)?));
         }
         let mut found = BTreeSet::new();
-        for (number, to) in self.steps(region) {
-            let choice = &self.choices[number];
-            let step = Some((&choice.fired, &self.configurations[to]));
-            let before = self.world.scene(&self.configurations[choice.from]);
-            if (Scene { names: names.clone(), step, ..before }).holds(predicate)? {
-                found.insert((number, to));
+        for step in self.steps(region) {
+            if self.scene_of(names, step).holds(predicate)? {
+                found.insert(step);
             }
         }
         Ok(found)

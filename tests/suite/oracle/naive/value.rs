@@ -10,20 +10,25 @@ pub const SYMBOLS: [&str; 4] = ["E", "Up", "Down", "Idle"];
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Value {
     Bottom,
+    Symbol(usize),
     Processor(usize),
     Int(i64),
-    Symbol(usize),
     Bool(bool),
     Tuple(Vec<Value>),
+    Sequence(Vec<Value>),
     Set(BTreeSet<Value>),
     /// All the values of an indexed variable.
     Table(BTreeMap<Value, Value>),
+    /// An argument that speaks of a step, where there is none.
+    Unknown,
 }
 
 /// Why an evaluation ended without a value.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stop {
     Fault,
+    /// The manual allows more than one answer.
+    Unspecified,
     /// A `choose` among so many members awaits a decision.
     Choose(usize),
     /// The same for a `random`.
@@ -45,12 +50,13 @@ impl Value {
         target.map_or(Value::Bottom, Value::Processor)
     }
 
-    /// Only integers, and tuples of them, have an order.
+    /// Only integers, and tuples and sequences of them, have an order.
     pub fn order(&self, other: &Value) -> Result<Ordering> {
         match (self, other) {
             (Value::Int(a), Value::Int(b)) => Ok(a.cmp(b)),
-            (Value::Tuple(a), Value::Tuple(b)) => {
-                a.iter().zip(b).find(|(a, b)| a != b).map_or(Ok(Ordering::Equal), |(a, b)| a.order(b))
+            (Value::Tuple(a), Value::Tuple(b)) | (Value::Sequence(a), Value::Sequence(b)) => {
+                let difference = a.iter().zip(b).find(|(a, b)| a != b);
+                difference.map_or(Ok(a.len().cmp(&b.len())), |(a, b)| a.order(b))
             }
             _ => Err(Stop::Fault),
         }
@@ -64,7 +70,8 @@ impl Value {
             Value::Processor(_) | Value::Symbol(_) => json.as_str() == Some(&self.to_string()),
             Value::Int(number) => json.as_i64() == Some(*number),
             Value::Bool(truth) => json.as_bool() == Some(*truth),
-            Value::Tuple(parts) => {
+            Value::Unknown => false,
+            Value::Tuple(parts) | Value::Sequence(parts) => {
                 items(parts.len()).is_some_and(|items| parts.iter().zip(items).all(|(a, b)| a.is(b)))
             }
             Value::Set(members) => items(members.len())
@@ -89,6 +96,8 @@ impl std::fmt::Display for Value {
             Value::Symbol(number) => write!(out, "{}", SYMBOLS[*number]),
             Value::Bool(truth) => write!(out, "{truth}"),
             Value::Tuple(parts) => write!(out, "({})", list(parts)),
+            Value::Sequence(parts) => write!(out, "[{}]", list(parts)),
+            Value::Unknown => write!(out, "?"),
             Value::Set(members) => write!(out, "{{{}}}", list(members)),
             Value::Table(cells) => write!(out, "[{}]", list(cells.values())),
         }

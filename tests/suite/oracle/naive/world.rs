@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::evaluate::{Names, Scene};
 use super::network::Network;
 use super::value::{Result, Stop, Value};
+use super::variants::Layer;
 use super::{closure, product, subsets};
 use crate::oracle::dice::Dice;
 use crate::oracle::term::{Protocol, Term};
@@ -89,6 +90,11 @@ impl World {
         self.scene(&NOWHERE)
     }
 
+    pub fn meets_requirements(&self) -> bool {
+        let mut requirements = self.protocol.all("assume").filter(|entry| entry.parts[0].head == "require");
+        requirements.all(|entry| self.constants().holds(&entry.parts[1]).unwrap())
+    }
+
     pub fn size(&self) -> usize {
         self.domains.iter().flatten().map(Vec::len).fold(1, usize::saturating_mul)
     }
@@ -112,8 +118,18 @@ impl World {
 
     /// The actions that a processor may run.
     pub fn actions(&self, now: &Configuration, p: usize) -> Result<Vec<Action<'_>>> {
+        for layer in &self.protocol.layers {
+            let actions = self.actions_of(layer, now, p)?;
+            if !actions.is_empty() {
+                return Ok(actions);
+            }
+        }
+        Ok(Vec::new())
+    }
+
+    fn actions_of<'a>(&'a self, layer: &'a Layer, now: &Configuration, p: usize) -> Result<Vec<Action<'a>>> {
         let mut actions = Vec::new();
-        for entry in self.protocol.all("action") {
+        for entry in &layer.actions {
             let [label, processors, guard, statement] = &entry.parts[..] else { unreachable!() };
             let own = vec![("p", Value::Processor(p))];
             let scene = Scene { names: own.clone(), ..self.scene(now) };
@@ -131,7 +147,7 @@ impl World {
             for names in instances {
                 if (Scene { names: names.clone(), ..scene }).holds(guard)? {
                     actions.push(Action { label: &label.head, names, statement });
-                    if self.protocol.entry("priority").is_some() {
+                    if layer.has_priority {
                         return Ok(actions);
                     }
                 }
@@ -176,7 +192,7 @@ impl World {
         let fits = |state: &State| state.iter().zip(&self.domains[p]).all(|(value, all)| all.contains(value));
         match scene.execute(action.statement) {
             Ok(mut next) => vec![vec![(1.0, Some(next.swap_remove(p)).filter(fits))]],
-            Err(Stop::Fault) => vec![vec![(1.0, None)]],
+            Err(Stop::Fault | Stop::Unspecified) => vec![vec![(1.0, None)]],
             Err(Stop::Choose(size)) => (0..size).flat_map(after).collect(),
             Err(Stop::Random(size)) => {
                 let share = |(chance, state)| (chance / size as f64, state);
