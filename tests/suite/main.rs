@@ -27,6 +27,7 @@ mod replay;
 #[cfg(unix)]
 mod resources;
 mod run;
+mod scope;
 mod shards;
 mod stats;
 mod support;

@@ -6,7 +6,7 @@ use crate::support::{Folder, attractor, repository, snapshot};
 
 /// A protocol, the network of its trace, and the networks on which it is checked.
 const CASES: &[(&str, &str, &str)] = &[
-    ("tc", "ring:4", "-g all:2..4"),
+    ("tc", "ring:4", "-g all:2..4 --order given"),
     ("k-state", "ring:5", "-g ring:3..5"),
     ("three-state", "ring:5", "-g ring:3..7"),
     ("four-state", "path:5", "-g path:2..7"),
@@ -25,10 +25,10 @@ const CASES: &[(&str, &str, &str)] = &[
     ("pif", "binary-tree:7", "-g trees:2..6"),
     ("hsu-huang", "grid:2x3", "-g all:2..4 -g ring:6"),
     ("manne", "grid:2x3", "-g all:2..4"),
-    ("turau-mis", "grid:2x3", "-g all:2..4 --ids all"),
+    ("turau-mis", "grid:2x3", "-g all:2..4"),
     ("grundy", "grid:2x3", "-g all:2..4 -g ring:6"),
     ("random-colouring", "grid:2x3", "-g all:2..4"),
-    ("leader", "path:4", "-g all:2..3 --ids all"),
+    ("leader", "path:4", "-g all:2..3"),
     ("sync-unison", "path:5", "-g all:2..5"),
     ("async-unison", "ring:4", "-g all:2..4"),
 ];

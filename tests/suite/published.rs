@@ -131,12 +131,12 @@ fn assert_tc_converges_only_with_fairness(networks: &str, count: usize) {
 #[test]
 fn tc_converges_only_with_fairness() {
     assert_tc_converges_only_with_fairness("all-orders:3", 7);
-    assert_tc_converges_only_with_fairness("all:4", 11);
+    assert_tc_converges_only_with_fairness("all:4 --order given", 11);
 }
 
 #[test]
 fn lemma_4_9_needs_five_processors_to_fail_and_holds_if_it_counts_paths() {
-    assert_eq!(tally("Lemma 4.9", "tc-errata -g all:4"), [11, 0]);
+    assert_eq!(tally("Lemma 4.9", "tc-errata -g all:4 --order given"), [11, 0]);
     assert_eq!(tally("Lemma 4.9", "tc-errata -g ring:5"), [0, 1]);
     assert_eq!(tally("Lemma 4.9, counting paths", "tc-errata -g ring:5"), [1, 0]);
 }

@@ -52,10 +52,12 @@ fn row(row: &Row<'_>) -> Json {
     });
     let bounds = row.bounds().map(|Measurement { claim, bound, measured, claimed, unfinished }| {
         let (key, measure) = (if bound.is_expected { "mean" } else { "max" }, bound.measure);
-        (
-            claim.to_owned(),
-            json!({"measure": measure, key: number(measured), "sign": bound.sign, "bound": number(claimed), "unfinished": unfinished}),
-        )
+        let mut object =
+            json!({"measure": measure, key: number(measured), "sign": bound.sign, "bound": number(claimed)});
+        if unfinished > 0 {
+            object["unfinished"] = unfinished.into();
+        }
+        (claim.to_owned(), object)
     });
     let violations = row.claims().enumerate().filter_map(|(place, (claim, tally, _))| {
         Some((claim.name.clone(), violation(tally.violation.as_ref()?, row.violations(place))))

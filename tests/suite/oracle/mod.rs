@@ -14,4 +14,5 @@ mod positions;
 mod print;
 mod published;
 mod runs;
+mod scope;
 mod term;
