@@ -173,7 +173,7 @@ fn is_same(case: &Case, stored: &Snapshot, now: &Snapshot) -> bool {
 /// Such a snapshot has one case for each graph of a census, so those cases are checked again for the comparison.
 /// The exit status is that of the whole sweep, so that a claim which fails in another case is not missed.
 fn in_version_1(case: &Case, folder: &Path, stored: &Snapshot, now: Snapshot) -> Result<[Snapshot; 2]> {
-    let stored = stored.with_text(&pinned::without_engine(&stored.text));
+    let stored = stored.with_text(&pinned::with_short_counts(&pinned::without_engine(&stored.text)));
     let mut text = now.text;
     if stored.fails == now.fails
         && pinned::varies_cases(&text)

@@ -7,6 +7,7 @@ use serde_json::Value as Json;
 
 use super::check::{ALL_LEGITIMATE, ALMOST_SURELY};
 use super::scope::{ASKED, HELD_FIXED, LEFT_OUT, TRIED, VARIANT};
+use crate::text::grouped;
 
 /// The keys of a check's object that depend on the engine.
 const ENGINE_KEYS: [&str; 3] = ["engine", "counterexamples", "attained"];
@@ -90,6 +91,17 @@ pub fn caveats(report: &str) -> impl Iterator<Item = &str> {
 pub fn varies_cases(report: &str) -> bool {
     let has_graph = |line| serde_json::from_str::<Json>(line).is_ok_and(|check| check.get("graph").is_some());
     report.lines().any(|line| line.starts_with(TRIED) || has_graph(line))
+}
+
+/// A report of version 1 with its counts as they are written now, the longest as powers of ten.
+pub fn with_short_counts(report: &str) -> String {
+    let shortened = |word: &str| {
+        let digits = word.replace(',', "");
+        let is_count =
+            word.contains(',') && !word.ends_with(',') && digits.bytes().all(|byte| byte.is_ascii_digit());
+        if is_count && digits.len() > u64::MAX.to_string().len() { grouped(digits) } else { word.to_owned() }
+    };
+    report.lines().map(|line| line.split(' ').map(shortened).collect::<Vec<_>>().join(" ") + "\n").collect()
 }
 
 /// A report without the statements that a snapshot of version 1, such as `pinned`, could not hold.

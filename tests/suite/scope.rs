@@ -416,6 +416,15 @@ fn a_stored_snapshot_passes_under_either_engine_until_a_result_changes() {
 }
 
 #[test]
+fn a_stored_snapshot_may_spell_a_vast_count_in_full() {
+    Folder::new()
+        .with("cases.toml", case("three-state", "-g ring:52 --claim closure"))
+        .with("cases.snapshots/a.txt", include_str!("stored/large.txt"))
+        .run("test")
+        .exits(0);
+}
+
+#[test]
 fn a_stored_snapshot_does_not_hide_a_failure_in_a_case_that_it_lacks() {
     file(ROOT_WINS)
         .with("cases.toml", case("p.gc", "-g all:2..3"))
