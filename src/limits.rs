@@ -78,7 +78,7 @@ pub const SURVEYED_PROCESSORS: u32 = 32;
 /// Steps in a page.
 pub const PAGE_STEPS: usize = 100_000;
 
-/// Clauses that a page evaluates to take guards apart. So many take about a second.
+/// Clauses that a page evaluates to take guards apart. Each is compiled on its own, which is slow.
 pub const PAGE_CLAUSES: usize = 300_000;
 
 /// Bytes of data in a page, roughly. A browser opens this much within a few seconds.

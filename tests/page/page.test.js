@@ -65,6 +65,7 @@ for (const screen of SCREENS.filter(({ name }) => name === (process.env.SCREEN ?
         context.after(() => page.close());
         const reader = new Reader(page, screen.viewport.hasTouch);
         await run(reader);
+        assert.deepEqual(await page.evaluate(() => [innerWidth, innerHeight]), [screen.viewport.width, screen.viewport.height]);
         assert.deepEqual(reader.incidents, []);
       });
     }

@@ -126,6 +126,18 @@ export const steering = [
     },
   },
   {
+    name: "without the diagram, the network has its room",
+    only: ["laptop"],
+    async run(reader) {
+      await reader.open("run k-state -g ring:30 --seed 1 --steps 5");
+      const [size, names] = [await smallestName(reader), await reader.texts("#names div")];
+      await reader.press("d", "ArrowRight");
+      assert.ok((await smallestName(reader)) > 1.4 * size);
+      await reader.press("d");
+      assert.deepEqual([await smallestName(reader), await reader.texts("#names div")], [size, names]);
+    },
+  },
+  {
     name: "a network too large for a phone opens zoomed in on its root",
     only: ["phone"],
     async run(reader) {

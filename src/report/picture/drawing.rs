@@ -33,8 +33,8 @@ pub struct Drawing {
     pub skeleton: Skeleton,
     /// As a figure has it.
     pub arrangement: Arrangement,
-    /// Each pair of nodes of which the first ever points at the second.
-    pointing: FxHashSet<(usize, usize)>,
+    /// The pairs of nodes that point at each other in some still, in both orders.
+    mutual: FxHashSet<(usize, usize)>,
 }
 
 pub struct Arrow {
@@ -67,11 +67,8 @@ impl Drawing {
                 .collect()
         });
         let aspects: Vec<Vec<Aspect>> = aspects.collect();
-        let pointing = film.states.items.iter().zip(&aspects).flat_map(|(&(node, _), aspects)| {
-            aspects.iter().flat_map(|aspect| &aspect.targets).map(move |&target| (node, target))
-        });
         let mut drawing = Self {
-            pointing: pointing.collect(),
+            mutual: mutual_pairs(film, &aspects),
             aspects,
             coloured: coloured.or_else(|| Palette::first_choice(&palettes)),
             palettes,
@@ -138,7 +135,7 @@ impl Drawing {
     }
 
     /// The arrows of one variable from a node. Those of later pointers keep to the left of the link, and so
-    /// do all on a link along which both ends point.
+    /// do all between two nodes that point at each other.
     pub fn arrows(&self, node: usize, pointer: usize, aspect: &Aspect) -> impl Iterator<Item = Arrow> {
         const HEAD: f64 = 13.0;
         aspect.targets.iter().map(move |&target| {
@@ -148,7 +145,7 @@ impl Drawing {
                 let control = at + way * (4.2 * RADIUS);
                 (Curve { from: rim(0.55), control, to: rim(-0.55) + way * (HEAD - 3.0) }, rim(-0.55))
             } else {
-                let passing = if self.pointing.contains(&(target, node)) { 7.5 } else { 0.0 };
+                let passing = if self.mutual.contains(&(node, target)) { 7.5 } else { 0.0 };
                 let curve = self.curve(node, target, passing + 13.0 * pointer as f64);
                 (curve.trimmed(RADIUS - 1.0, RING + HEAD), curve.trimmed(0.0, RING + 2.5).to)
             };
@@ -200,4 +197,22 @@ impl Drawing {
         }
         (label, tag)
     }
+}
+
+/// `aspects` has those of each state of the film.
+fn mutual_pairs(film: &Film, aspects: &[Vec<Aspect>]) -> FxHashSet<(usize, usize)> {
+    let targets =
+        |look: &Look| aspects[look.state as usize].iter().flat_map(|aspect| aspect.targets.iter().copied());
+    let mut pairs = FxHashSet::default();
+    for (node, track) in film.tracks.iter().enumerate() {
+        for &(still, look) in track {
+            for target in targets(&film.looks.items[look as usize]) {
+                let points_back = || targets(film.look(target, still as usize).0).any(|back| back == node);
+                if !pairs.contains(&(node, target)) && points_back() {
+                    pairs.extend([(node, target), (target, node)]);
+                }
+            }
+        }
+    }
+    pairs
 }

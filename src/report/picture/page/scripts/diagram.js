@@ -74,6 +74,11 @@ export class Diagram {
     this.scroller.addEventListener("scroll", () => this.show(view));
   }
 
+  toggle() {
+    this.scroller.hidden = !this.scroller.hidden;
+    byId("history").ariaPressed = String(!this.scroller.hidden);
+  }
+
   /** @param {View} view */
   resize({ isCompact }) {
     const count = data.nodes.length;
@@ -114,6 +119,7 @@ export class Diagram {
   /** @param {View} view */
   show(view) {
     const { still, chosen, from, span } = view;
+    if (this.scroller.hidden) return;
     if (chosen !== null && chosen !== this.chosen) this.reveal(chosen);
     this.chosen = chosen;
     this.rows.scrolled = Math.round(this.scroller.scrollTop);

@@ -40,6 +40,7 @@ const source = new Source();
 const go = (still) => player.go(still);
 /** @param {number | null} chosen */
 const choose = (chosen) => change({ chosen });
+const diagram = new Diagram(view, go, choose, widen);
 
 /**
  * The network comes after those whose size decides its room.
@@ -47,7 +48,7 @@ const choose = (chosen) => change({ chosen });
  */
 const parts = [
   new Legend(restyle),
-  new Diagram(view, go, choose, widen),
+  diagram,
   new Timeline(go),
   new Network(camera, choose),
   new Moves(choose),
@@ -106,8 +107,9 @@ function toggleTheme() {
   setTheme(document.documentElement.dataset.theme !== "dark");
 }
 
-function toggleSource() {
-  source.toggle();
+/** @param {Source | Diagram} part */
+function toggle(part) {
+  part.toggle();
   restyle();
 }
 
@@ -117,25 +119,26 @@ function listKeys() {
 
 bindCommands([
   { title: "Play or pause", keys: ["Space"], button: "play", run: () => player.toggle() },
-  { title: "One step on", keys: ["→"], button: "next", run: () => go(player.ahead(1)) },
+  { title: "To the failure, the loop or stabilization", keys: ["L"], run: () => player.go(mainEvent) },
   { title: "One step back", keys: ["←"], button: "back", run: () => go(view.still - 1) },
-  { title: "One round on", keys: ["Shift →", "PageDown"], run: () => player.toNextRound() },
+  { title: "One step on", keys: ["→"], button: "next", run: () => go(player.ahead(1)) },
   { title: "One round back", keys: ["Shift ←", "PageUp"], run: () => player.toPreviousRound() },
+  { title: "One round on", keys: ["Shift →", "PageDown"], run: () => player.toNextRound() },
   { title: "To the start", keys: ["Home"], button: "first", run: () => go(0) },
   { title: "To the end", keys: ["End"], button: "last", run: () => go(stills - 1) },
-  { title: "To the next event", keys: ["N"], button: "next-event", run: () => player.go(nextEvent(view.still)) },
   { title: "To the previous event", keys: ["P"], button: "previous-event", run: () => player.go(previousEvent(view.still)) },
-  { title: "To the failure, the loop or stabilization", keys: ["L"], run: () => player.go(mainEvent) },
-  { title: "Choose the next processor", keys: ["↓"], run: () => chooseNext(1) },
+  { title: "To the next event", keys: ["N"], button: "next-event", run: () => player.go(nextEvent(view.still)) },
   { title: "Choose the previous processor", keys: ["↑"], run: () => chooseNext(-1) },
-  { title: "Choose none", keys: ["Esc"], run: () => choose(null) },
-  { title: "Zoom in on the network", keys: ["I"], button: "zoom-in", run: () => camera.zoom(ZOOM_STEP) },
+  { title: "Choose the next processor", keys: ["↓"], run: () => chooseNext(1) },
   { title: "Zoom out of the network", keys: ["O"], button: "zoom-out", run: () => camera.zoom(1 / ZOOM_STEP) },
-  { title: "Show the whole network", keys: ["0"], run: () => camera.zoom(0) },
-  { title: "Fewer steps in the diagram", keys: ["+"], button: "closer", run: () => zoomInTime(1) },
+  { title: "Zoom in on the network", keys: ["I"], button: "zoom-in", run: () => camera.zoom(ZOOM_STEP) },
   { title: "More steps in the diagram", keys: ["−"], button: "wider", run: () => zoomInTime(-1) },
+  { title: "Fewer steps in the diagram", keys: ["+"], button: "closer", run: () => zoomInTime(1) },
+  { title: "Choose none", keys: ["Esc"], run: () => choose(null) },
+  { title: "Show the whole network", keys: ["0"], run: () => camera.zoom(0) },
   { title: "Thin or named rows in the diagram", keys: ["R"], button: "compact", run: () => restyle({ isCompact: !view.isCompact }) },
-  { title: "Show or hide the source", keys: ["S"], button: "listing", run: toggleSource },
+  { title: "Show or hide the diagram", keys: ["D"], button: "history", run: () => toggle(diagram) },
+  { title: "Show or hide the source", keys: ["S"], button: "listing", run: () => toggle(source) },
   { title: "Light or dark", keys: ["T"], button: "theme", run: toggleTheme },
   { title: "List the keys", keys: ["?"], button: "help", run: listKeys },
 ]);

@@ -143,7 +143,8 @@ export class Network {
     const { chosen } = view;
     for (const figure of this.figures) figure.show(view);
     const { places } = this.camera.arrangement;
-    assign(this.choice, chosen === null ? { width: 0 } : outline(chosen, places[chosen], data.sizes.halo - 1));
+    const radius = data.sizes.halo + (chosen !== null && data.starved.includes(chosen) ? 3 : -2);
+    assign(this.choice, chosen === null ? { width: 0 } : outline(chosen, places[chosen], radius));
     if (chosen !== null && chosen !== this.chosen) this.camera.reveal(chosen);
     this.chosen = chosen;
   }
