@@ -56,7 +56,7 @@ impl Diagrams {
             let (b_low, b_high) = this.nodes.cofactors(b, level);
             let low = operation(this, a_low, b_low)?;
             let high = operation(this, a_high, b_high)?;
-            this.nodes.make(level, low, high)
+            this.nodes.remake([a, b], level, low, high)
         })
     }
 

@@ -49,9 +49,6 @@ const FIRST_SIZE: usize = 1 << 9;
 /// A larger cache loses more in the processor's own caches than it gains, unless the nodes are many more.
 const USUAL_SIZE: usize = 1 << 21;
 
-/// The cache doubles after this many misses for each of its entries.
-const MISSES_PER_ENTRY: u64 = 3;
-
 pub struct Cache {
     /// Their number is a power of two.
     entries: Vec<Entry>,
@@ -93,11 +90,12 @@ impl Cache {
         self.entries[slot] = Entry { key, result };
     }
 
+    /// The cache doubles once it has been missed as often as it has entries.
     pub fn note_misses(&mut self, misses: u32, nodes: usize) {
         self.misses += u64::from(misses);
         let size = self.entries.len();
         let most = USUAL_SIZE.max(nodes / 4).min(self.max_size);
-        let is_too_small = self.misses > MISSES_PER_ENTRY * size as u64 && 2 * size <= most;
+        let is_too_small = self.misses > size as u64 && 2 * size <= most;
         if is_too_small && self.lease.grow_to(bytes(2 * size)).is_ok() {
             // A key's new slot is its old one in either half. The copy in the other half is never found.
             self.entries.extend_from_within(..);

@@ -76,7 +76,7 @@ impl Diagrams {
             let low = this.product(set_low, relation_low, renaming)?;
             match fate {
                 Fate::Quantified => this.or(low, high),
-                Fate::Becomes(level) => this.nodes.make(level, low, high),
+                Fate::Becomes(level) => this.nodes.remake([set, relation], level, low, high),
             }
         })
     }
@@ -115,7 +115,7 @@ impl Diagrams {
         self.pinned.push(high);
         let low = self.saturate(set_low, within_low, rules, rule)?;
         self.pinned.push(low);
-        self.collecting(|this| this.nodes.make(level, low, high))
+        self.collecting(|this| this.nodes.remake([set, within], level, low, high))
     }
 
     fn fire_until_closed(&mut self, set: NodeId, within: NodeId, rules: &impl Rules, rule: usize) -> Outcome {

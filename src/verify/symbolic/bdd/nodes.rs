@@ -121,6 +121,19 @@ impl Nodes {
         Ok(id)
     }
 
+    /// The same, for the result of an operation. That is often one of its operands, which were just read,
+    /// while a look into the unique table misses the processor's cache.
+    #[inline(always)]
+    pub fn remake(&mut self, operands: [NodeId; 2], level: Level, low: NodeId, high: NodeId) -> Outcome {
+        for id in operands {
+            let node = self.get(id);
+            if node.low == low && node.high == high && node.level == level {
+                return Ok(id);
+            }
+        }
+        self.make(level, low, high)
+    }
+
     #[inline]
     fn allocate(&mut self) -> Outcome {
         if self.in_use == self.capacity {
