@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf};
 
 fn main() -> std::io::Result<()> {
     println!("cargo::rerun-if-changed=protocols");
-    let folder = Path::new(&std::env::var("CARGO_MANIFEST_DIR").expect("cargo sets it")).join("protocols");
-    let mut paths =
-        std::fs::read_dir(folder)?.map(|file| Ok(file?.path())).collect::<std::io::Result<Vec<_>>>()?;
+    let folder =
+        Path::new(&std::env::var("CARGO_MANIFEST_DIR").expect("cargo sets it")).join("protocols");
+    let mut paths = std::fs::read_dir(folder)?
+        .map(|file| Ok(file?.path()))
+        .collect::<std::io::Result<Vec<_>>>()?;
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "gc"));
     paths.sort_by_key(|path| path.with_extension(""));
     // No absolute path, so that the list stays right when a build folder is moved or shared.
@@ -17,5 +19,8 @@ fn main() -> std::io::Result<()> {
         )
     };
     let list = format!("&[{}]", paths.iter().map(entry).collect::<String>());
-    std::fs::write(Path::new(&std::env::var("OUT_DIR").expect("cargo sets it")).join("shipped.rs"), list)
+    std::fs::write(
+        Path::new(&std::env::var("OUT_DIR").expect("cargo sets it")).join("shipped.rs"),
+        list,
+    )
 }

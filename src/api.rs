@@ -3,10 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::diagnostic::{Diagnostic, Error};
-use crate::machine::Machine;
-use crate::rng::{Rng, stream};
+use crate::base::diagnostic::{Diagnostic, Error};
+use crate::base::rng::{Rng, stream};
 use crate::simulate::{self, Recorder, Request};
+use crate::system::Machine;
 use crate::trace::{Header, Summary, TextWriter};
 use crate::{Network, Protocol};
 
@@ -55,7 +55,15 @@ impl<'a> Run<'a> {
     /// From a random start to `Legitimate`, under the protocol's own daemon, with the seed 0.
     pub fn new(protocol: &'a Protocol, network: &'a Network) -> Self {
         let (set, watches, request) = Default::default();
-        Self { protocol, network, seed: 0, set, daemon: None, watches, request }
+        Self {
+            protocol,
+            network,
+            seed: 0,
+            set,
+            daemon: None,
+            watches,
+            request,
+        }
     }
 
     /// A seed means the same trace on every platform and in every release.
@@ -71,7 +79,10 @@ impl<'a> Run<'a> {
 
     /// A daemon by its name, such as `central` or `round-robin`.
     pub fn daemon(self, daemon: &str) -> Self {
-        Self { daemon: Some(daemon.to_owned()), ..self }
+        Self {
+            daemon: Some(daemon.to_owned()),
+            ..self
+        }
     }
 
     /// The start: a named configuration, `S = [3, 1, 0, 2]`, or a statement that every processor runs.
@@ -111,23 +122,41 @@ impl<'a> Run<'a> {
     /// Where `attractor run` would not exit with 0: wrong input, a fault, or an end that is not reached.
     pub fn trace(self) -> Result<Trace, Error> {
         let strategy = self.daemon.map(|daemon| daemon.parse()).transpose();
-        let strategy = strategy.map_err(|cause| Diagnostic::error(format!("unknown daemon: {cause}")))?;
+        let strategy =
+            strategy.map_err(|cause| Diagnostic::error(format!("unknown daemon: {cause}")))?;
         let protocol = Arc::new(self.protocol.with_constants("set", &self.set)?);
         let machine = Machine::new(protocol, Arc::new(self.network.clone()))?;
-        let mut run = simulate::Run::new(machine, &Request { strategy, ..self.request })?;
+        let mut run = simulate::Run::new(
+            machine,
+            &Request {
+                strategy,
+                ..self.request
+            },
+        )?;
 
         let (daemon, watches) = (run.strategy.to_string(), self.watches.clone());
-        let mut writer =
-            TextWriter::new(Header { daemon, seed: Some(self.seed), watches, ..Header::default() });
+        let mut writer = TextWriter::new(Header {
+            daemon,
+            seed: Some(self.seed),
+            watches,
+            ..Header::default()
+        });
         let mut text = String::new();
         let mut sink = |piece: &str| {
             text += piece;
             true
         };
-        let mut recorder = Recorder::new(&mut run.computation, &self.watches, &mut writer, &mut sink)?;
+        let mut recorder =
+            Recorder::new(&mut run.computation, &self.watches, &mut writer, &mut sink)?;
         let outcome = run.go(&mut Rng::new(self.seed, stream::trial(0)), &mut recorder)?;
         recorder.finish(&run.computation, &run.describe(&outcome));
-        run.shortfall(&outcome).map_or(Ok(Trace { text, summary: outcome.summary }), Err)
+        run.shortfall(&outcome).map_or(
+            Ok(Trace {
+                text,
+                summary: outcome.summary,
+            }),
+            Err,
+        )
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::{files, limits};
 use crate::typing::{Protocol, Text};
-use crate::{files, limits};
 
 /// The name and the text of each shipped protocol.
 pub const SHIPPED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/shipped.rs"));
@@ -21,7 +21,11 @@ impl Protocol {
     /// Reads a protocol from its text. What it extends is found from the current folder.
     pub fn parse(text: &str) -> Result<Self> {
         Self::read(
-            Text { name: "protocol".to_owned(), identity: String::new(), text: text.to_owned() },
+            Text {
+                name: "protocol".to_owned(),
+                identity: String::new(),
+                text: text.to_owned(),
+            },
             &mut extended,
         )
     }
@@ -31,7 +35,11 @@ impl Protocol {
 pub fn find(path: &Path) -> Result<Text> {
     if path != Path::new("-") && !path.is_file() {
         // `tc.gc` is the user's own file, and a verdict on ours must not pass for one on that.
-        if let Some(text) = path.to_str().filter(|_| path.extension().is_none()).and_then(shipped) {
+        if let Some(text) = path
+            .to_str()
+            .filter(|_| path.extension().is_none())
+            .and_then(shipped)
+        {
             return Ok(text);
         }
         if !path.exists() {
@@ -39,8 +47,16 @@ pub fn find(path: &Path) -> Result<Text> {
         }
     }
     let text = files::read(path, limits::PROTOCOL_BYTES)?;
-    let identity = path.canonicalize().unwrap_or_else(|_| path.to_owned()).display().to_string();
-    Ok(Text { name: path.display().to_string(), identity, text })
+    let identity = path
+        .canonicalize()
+        .unwrap_or_else(|_| path.to_owned())
+        .display()
+        .to_string();
+    Ok(Text {
+        name: path.display().to_string(),
+        identity,
+        text,
+    })
 }
 
 /// The file that `extends` names: beside the one that extends it, or else shipped.
@@ -58,19 +74,28 @@ pub fn is_shipped(text: &Text) -> bool {
 
 /// The name, the problem and the states of a processor of each shipped protocol, sorted by problem.
 pub fn catalogue() -> impl Iterator<Item = [&'static str; 3]> {
-    let lines = include_str!("../protocols/catalogue.tsv").lines().filter(|line| !line.starts_with('#'));
+    let lines = include_str!("../protocols/catalogue.tsv")
+        .lines()
+        .filter(|line| !line.starts_with('#'));
     lines.filter_map(|line| line.split('\t').collect::<Vec<_>>().try_into().ok())
 }
 
 /// A shipped protocol, whatever files there are.
 pub fn load_shipped(name: &str) -> Result<Protocol> {
-    Protocol::read(shipped(name).ok_or_else(|| missing(Path::new(name), name))?, &mut extended)
+    Protocol::read(
+        shipped(name).ok_or_else(|| missing(Path::new(name), name))?,
+        &mut extended,
+    )
 }
 
 pub fn shipped(name: &str) -> Option<Text> {
     let stem = name.strip_suffix(".gc").unwrap_or(name);
     let (name, text) = SHIPPED.iter().find(|(known, _)| *known == stem)?;
-    Some(Text { name: format!("{name}.gc"), identity: format!("{EMBEDDED}{name}"), text: (*text).to_owned() })
+    Some(Text {
+        name: format!("{name}.gc"),
+        identity: format!("{EMBEDDED}{name}"),
+        text: (*text).to_owned(),
+    })
 }
 
 fn missing(path: &Path, written: &str) -> Diagnostic {
@@ -79,12 +104,17 @@ fn missing(path: &Path, written: &str) -> Diagnostic {
         path.display()
     ));
     if shipped(written).is_some() {
-        let help = format!("the shipped protocol is `{}`", written.trim_end_matches(".gc"));
+        let help = format!(
+            "the shipped protocol is `{}`",
+            written.trim_end_matches(".gc")
+        );
         return Diagnostic::error(format!("there is no file `{}`", path.display())).help(help);
     }
     if path.with_extension("gc").is_file() {
         return error.help(format!("did you mean `{written}.gc`?"));
     }
     let names = SHIPPED.iter().map(|(name, _)| *name);
-    error.suggest(written.trim_end_matches(".gc"), names).note("`attractor list` shows the shipped protocols")
+    error
+        .suggest(written.trim_end_matches(".gc"), names)
+        .note("`attractor list` shows the shipped protocols")
 }

@@ -11,10 +11,10 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use crate::control::Stop;
-use crate::diagnostic::{Diagnostic, Error, Result};
+use crate::base::control::Stop;
+use crate::base::diagnostic::{Diagnostic, Error, Result};
+use crate::base::text::{counted, listed};
 use crate::study::Scope;
-use crate::text::{counted, listed};
 
 const VERSION: u64 = 1;
 
@@ -30,7 +30,10 @@ impl Shard {
 
     /// The shard, of as many as this one, that has a job.
     fn owning(self, job: usize) -> Self {
-        Self { index: (job % self.of as usize) as u32 + 1, ..self }
+        Self {
+            index: (job % self.of as usize) as u32 + 1,
+            ..self
+        }
     }
 
     pub fn jobs(self, all: usize) -> impl Iterator<Item = usize> {
@@ -42,7 +45,10 @@ impl FromStr for Shard {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match text.split_once('/').map(|(index, of)| (index.parse(), of.parse())) {
+        match text
+            .split_once('/')
+            .map(|(index, of)| (index.parse(), of.parse()))
+        {
             Some((Ok(index), Ok(of))) if (1..=of).contains(&index) => Ok(Self { index, of }),
             _ => Err("expected I/N with I from 1 to N, such as `2/4`"),
         }
@@ -75,9 +81,9 @@ pub struct Manifest {
 /// FNV-1a, which is the same everywhere. It guards against accidents.
 pub fn digest(texts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let add = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-    let hash = texts
-        .into_iter()
-        .fold(0xcbf2_9ce4_8422_2325, |hash, text| text.as_ref().bytes().chain([0xff]).fold(hash, add));
+    let hash = texts.into_iter().fold(0xcbf2_9ce4_8422_2325, |hash, text| {
+        text.as_ref().bytes().chain([0xff]).fold(hash, add)
+    });
     format!("{hash:016x}")
 }
 
@@ -89,20 +95,33 @@ impl Manifest {
 
     /// How the work of another differs, if it does.
     pub fn difference(&self, other: &Self) -> Option<String> {
-        let seed = |manifest: &Self| manifest.seed.map_or("none".to_owned(), |seed| seed.to_string());
+        let seed = |manifest: &Self| {
+            manifest
+                .seed
+                .map_or("none".to_owned(), |seed| seed.to_string())
+        };
         let mut keys = self.plan.as_object().into_iter().flatten();
-        let key = keys.find(|(key, value)| other.plan.get(key) != Some(value)).map(|(key, _)| key.as_str());
+        let key = keys
+            .find(|(key, value)| other.plan.get(key) != Some(value))
+            .map(|(key, _)| key.as_str());
         Some(match key {
             _ if self.fingerprint() == other.fingerprint() => return None,
             _ if self.command != other.command => {
-                format!("the commands are `{}` and `{}`", self.command, other.command)
+                format!(
+                    "the commands are `{}` and `{}`",
+                    self.command, other.command
+                )
             }
-            _ if self.seed != other.seed => format!("the seeds are {} and {}", seed(self), seed(other)),
+            _ if self.seed != other.seed => {
+                format!("the seeds are {} and {}", seed(self), seed(other))
+            }
             Some("cells" | "flags" | "models" | "skipped") => {
                 "they differ in their protocols, networks or flags".to_owned()
             }
             Some(key) => format!("they differ in `--{}`", key.replace('_', "-")),
-            None => "a protocol, a network, a constant or the version of Attractor differs".to_owned(),
+            None => {
+                "a protocol, a network, a constant or the version of Attractor differs".to_owned()
+            }
         })
     }
 }
@@ -120,7 +139,13 @@ pub struct Stamp {
 
 impl Stamp {
     pub fn new(part: Shard, manifest: Manifest) -> Self {
-        Self { version: VERSION, part, job: 0, work: manifest.fingerprint(), manifest: Some(manifest) }
+        Self {
+            version: VERSION,
+            part,
+            job: 0,
+            work: manifest.fingerprint(),
+            manifest: Some(manifest),
+        }
     }
 
     /// The line of a job. The result is an object.
@@ -147,31 +172,47 @@ pub struct Results {
 
 /// The text without a last line that a killed process has left unfinished.
 pub fn finished_lines(bytes: &[u8]) -> &[u8] {
-    let end = bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |newline| newline + 1);
-    let is_torn = bytes[end..].starts_with(b"{") && serde_json::from_slice::<Json>(&bytes[end..]).is_err();
+    let end = bytes
+        .iter()
+        .rposition(|&byte| byte == b'\n')
+        .map_or(0, |newline| newline + 1);
+    let is_torn =
+        bytes[end..].starts_with(b"{") && serde_json::from_slice::<Json>(&bytes[end..]).is_err();
     if is_torn { &bytes[..end] } else { bytes }
 }
 
 /// Whether a limit left something `unknown` in the result of a check. Such a job is done again when its file is
 /// resumed, and the later line replaces the earlier. What a fault leaves unknown is final.
 pub fn is_undecided(result: &Json) -> bool {
-    let by_fault = Stop::Fault.to_string();
-    result["unknown"].as_object().is_some_and(|reasons| reasons.values().any(|reason| *reason != by_fault))
+    let by_fault = Stop::EvalError.to_string();
+    result["unknown"]
+        .as_object()
+        .is_some_and(|reasons| reasons.values().any(|reason| *reason != by_fault))
 }
 
 fn unstamped(line: &str) -> Result<(Json, Stamp), String> {
     let foreign = || "it was not written by `--shard` or `--results`".to_owned();
     let mut object: Json = serde_json::from_str(line).map_err(|_| "it is not JSON".to_owned())?;
-    let stamp = object.get_mut("shard").and_then(Json::as_object_mut).ok_or_else(foreign)?;
+    let stamp = object
+        .get_mut("shard")
+        .and_then(Json::as_object_mut)
+        .ok_or_else(foreign)?;
     match stamp.get("version").ok_or_else(foreign)? {
         version if *version == VERSION => {}
-        version => return Err(format!("it has version {version}, and this release reads version {VERSION}")),
+        version => {
+            return Err(format!(
+                "it has version {version}, and this release reads version {VERSION}"
+            ));
+        }
     }
     let sum = stamp.shift_remove("sum").ok_or_else(foreign)?;
     if sum != digest([object.to_string()]) {
         return Err("it has been changed since it was written".to_owned());
     }
-    let stamp = object.as_object_mut().and_then(|object| object.shift_remove("shard")).ok_or_else(foreign)?;
+    let stamp = object
+        .as_object_mut()
+        .and_then(|object| object.shift_remove("shard"))
+        .ok_or_else(foreign)?;
     let stamp = Stamp::deserialize(stamp)
         .ok()
         .filter(|stamp| stamp.part.of > 0 && stamp.part == stamp.part.owning(stamp.job));
@@ -182,16 +223,24 @@ impl Results {
     /// Adds the lines of a file.
     pub fn read(&mut self, file: &str, text: &str) -> Result<()> {
         self.files.push(file.to_owned());
-        for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
-            let unreadable =
-                |why: &str| Diagnostic::error(format!("line {number} of `{file}` is no result: {why}"));
+        for (number, line) in (1..)
+            .zip(text.lines())
+            .filter(|(_, line)| !line.trim().is_empty())
+        {
+            let unreadable = |why: &str| {
+                Diagnostic::error(format!("line {number} of `{file}` is no result: {why}"))
+            };
             let (result, stamp) = unstamped(line).map_err(|why| unreadable(&why))?;
             if let (None, Some(manifest)) = (&self.first, &stamp.manifest) {
-                (self.first, self.work) =
-                    (Some((manifest.clone(), file.to_owned(), stamp.part)), manifest.fingerprint());
+                (self.first, self.work) = (
+                    Some((manifest.clone(), file.to_owned(), stamp.part)),
+                    manifest.fingerprint(),
+                );
             }
-            let (manifest, first, shard) =
-                self.first.as_ref().ok_or_else(|| unreadable("the first line of its shard is missing"))?;
+            let (manifest, first, shard) = self
+                .first
+                .as_ref()
+                .ok_or_else(|| unreadable("the first line of its shard is missing"))?;
             let mismatch = |how: String| {
                 let error = Diagnostic::error(format!(
                     "`{first}` and `{file}` are not parts of the same work: {how}"
@@ -201,8 +250,13 @@ impl Results {
                     .into())
             };
             if stamp.work != self.work || stamp.job >= manifest.jobs {
-                let how = stamp.manifest.as_ref().and_then(|other| manifest.difference(other));
-                return mismatch(how.unwrap_or_else(|| format!("line {number} is of another command")));
+                let how = stamp
+                    .manifest
+                    .as_ref()
+                    .and_then(|other| manifest.difference(other));
+                return mismatch(
+                    how.unwrap_or_else(|| format!("line {number} is of another command")),
+                );
             } else if stamp.part.of != shard.of {
                 return mismatch(format!("they are shards {shard} and {}", stamp.part));
             }
@@ -224,7 +278,9 @@ impl Results {
 
     /// The work that the lines are of, and the shard of the first.
     pub fn manifest(&self) -> Option<(&Manifest, Shard)> {
-        self.first.as_ref().map(|(manifest, _, shard)| (manifest, *shard))
+        self.first
+            .as_ref()
+            .map(|(manifest, _, shard)| (manifest, *shard))
     }
 
     /// The manifest, if every job is there.
@@ -234,17 +290,28 @@ impl Results {
                 .help("`stats` and `check` write them with `--shard I/N`")
         })?;
         let mut shards = (1..=shard.of).take(manifest.jobs).filter_map(|index| {
-            let (part, is_there) = (Shard { index, ..shard }, |job: &usize| self.lines.contains_key(job));
-            match (part.jobs(manifest.jobs).filter(is_there).count(), part.jobs(manifest.jobs).count()) {
+            let (part, is_there) = (Shard { index, ..shard }, |job: &usize| {
+                self.lines.contains_key(job)
+            });
+            match (
+                part.jobs(manifest.jobs).filter(is_there).count(),
+                part.jobs(manifest.jobs).count(),
+            ) {
                 (there, all) if there == all => None,
                 (0, _) => Some(format!("shard {part} is missing")),
-                (there, all) => {
-                    Some(format!("shard {part} is missing {} of {}", all - there, counted(all, "job")))
-                }
+                (there, all) => Some(format!(
+                    "shard {part} is missing {} of {}",
+                    all - there,
+                    counted(all, "job")
+                )),
             }
         });
         let mut lacking: Vec<String> = shards.by_ref().take(8).collect();
-        lacking.extend(shards.next().map(|_| format!("{} more", 1 + shards.count())));
+        lacking.extend(
+            shards
+                .next()
+                .map(|_| format!("{} more", 1 + shards.count())),
+        );
         match lacking.is_empty() {
             true => Ok(manifest),
             false => Err(Diagnostic::error(listed(lacking, "and"))
@@ -255,18 +322,24 @@ impl Results {
 
     /// Forgets the results that [`is_undecided`].
     pub fn drop_undecided(&mut self) {
-        self.lines
-            .retain(|_, (line, _)| !serde_json::from_str(line).is_ok_and(|result| is_undecided(&result)));
+        self.lines.retain(|_, (line, _)| {
+            !serde_json::from_str(line).is_ok_and(|result| is_undecided(&result))
+        });
     }
 
     pub fn into_jobs<R: DeserializeOwned>(self) -> Result<BTreeMap<usize, R>> {
         let parsed = |(job, (line, file)): (usize, (String, usize))| {
             let unreadable = |cause| {
-                Diagnostic::error(format!("a result in `{}` cannot be read: {cause}", self.files[file]))
+                Diagnostic::error(format!(
+                    "a result in `{}` cannot be read: {cause}",
+                    self.files[file]
+                ))
             };
             // By way of a value, since the direct parser may lose the last bit of a fraction.
             let result = serde_json::from_str(&line).and_then(serde_json::from_value);
-            result.map(|result| (job, result)).map_err(|cause| Error::from(unreadable(cause)))
+            result
+                .map(|result| (job, result))
+                .map_err(|cause| Error::from(unreadable(cause)))
         };
         self.lines.into_iter().map(parsed).collect()
     }

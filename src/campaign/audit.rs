@@ -5,10 +5,10 @@ use std::collections::VecDeque;
 use super::monitor::{Monitor, Outcome};
 use super::probe::Past;
 use super::{Cell, Tally};
-use crate::diagnostic::{Cause, Result};
-use crate::limits;
-use crate::machine::Value;
+use crate::base::diagnostic::{Cause, Result};
+use crate::base::limits;
 use crate::simulate::Computation;
+use crate::system::Value;
 use crate::trace::{Counts, Move, Trace};
 
 pub struct Audit {
@@ -35,22 +35,35 @@ impl Audit {
         let protocol = computation.machine().protocol.clone();
         let (mut monitors, mut blank) = (Vec::new(), vec![Tally::default(); cell.claims.len()]);
         for claim in &protocol.claims {
-            let Some(place) = cell.claims.iter().position(|wanted| wanted.name == claim.name) else {
+            let Some(place) = cell
+                .claims
+                .iter()
+                .position(|wanted| wanted.name == claim.name)
+            else {
                 continue;
             };
             match Monitor::new(computation, claim) {
                 Ok(monitor) => monitors.extend(monitor.map(|monitor| (place, monitor))),
                 Err(error) if error.cause == Cause::Limit => {
-                    blank[place].unknown = error.diagnostics.first().map(|first| first.message.clone());
+                    blank[place].unknown =
+                        error.diagnostics.first().map(|first| first.message.clone());
                 }
                 Err(error) => return Err(error),
             }
         }
-        Ok(Self { monitors, blank, past: Past::default(), origin: Counts::default(), focus: None })
+        Ok(Self {
+            monitors,
+            blank,
+            past: Past::default(),
+            origin: Counts::default(),
+            focus: None,
+        })
     }
 
     pub fn reset(&mut self) {
-        self.monitors.iter_mut().for_each(|(_, monitor)| monitor.reset());
+        self.monitors
+            .iter_mut()
+            .for_each(|(_, monitor)| monitor.reset());
     }
 
     /// Takes the present configuration as the start. It begins a round.
@@ -63,7 +76,11 @@ impl Audit {
         computation.cells().clone_into(&mut self.past.cells);
         self.past.moves.clear();
         if let Some(focus) = &mut self.focus {
-            *focus = Focus { monitor: focus.monitor, initial: self.past.cells.clone(), ..Focus::default() };
+            *focus = Focus {
+                monitor: focus.monitor,
+                initial: self.past.cells.clone(),
+                ..Focus::default()
+            };
         }
         self.read(computation);
     }
@@ -85,22 +102,31 @@ impl Audit {
             return;
         }
         let actions = &computation.machine().protocol.actions;
-        let labelled =
-            computation.staged().filter_map(|(p, offer)| Some((p, actions[offer?.action as usize].label)));
+        let labelled = computation
+            .staged()
+            .filter_map(|(p, offer)| Some((p, actions[offer?.action as usize].label)));
         self.past.moves.clear();
         self.past.moves.extend(labelled);
-        self.focus.iter_mut().for_each(|focus| focus.record(computation));
+        self.focus
+            .iter_mut()
+            .for_each(|focus| focus.record(computation));
         self.read(computation);
     }
 
     fn read(&mut self, computation: &mut Computation) {
         let counts = self.counts(computation);
-        let active =
-            self.focus.as_ref().map_or(0..self.monitors.len(), |focus| focus.monitor..focus.monitor + 1);
+        let active = self.focus.as_ref().map_or(0..self.monitors.len(), |focus| {
+            focus.monitor..focus.monitor + 1
+        });
         self.monitors[active]
             .iter_mut()
             .for_each(|(_, monitor)| monitor.read(computation, &self.past, counts));
-        for row in self.past.moves.iter().map(|made| computation.machine().row(made.0)) {
+        for row in self
+            .past
+            .moves
+            .iter()
+            .map(|made| computation.machine().row(made.0))
+        {
             self.past.cells[row.clone()].copy_from_slice(&computation.cells()[row]);
         }
         self.past.reachable = computation.state().reachable;
@@ -108,24 +134,40 @@ impl Audit {
 
     /// Takes what each monitor has seen.
     pub fn outcomes(&mut self) -> Vec<Outcome> {
-        self.monitors.iter_mut().map(|(_, monitor)| std::mem::take(&mut monitor.outcome)).collect()
+        self.monitors
+            .iter_mut()
+            .map(|(_, monitor)| std::mem::take(&mut monitor.outcome))
+            .collect()
     }
 
     /// From now on, runs only this monitor and records for [`Self::violation`]; or runs them all again.
     pub fn focus(&mut self, monitor: Option<usize>) {
-        self.focus = monitor.map(|monitor| Focus { monitor, ..Focus::default() });
+        self.focus = monitor.map(|monitor| Focus {
+            monitor,
+            ..Focus::default()
+        });
     }
 
     /// Whether the monitor in focus has ended.
     pub fn has_found(&self) -> bool {
-        self.focus.as_ref().is_some_and(|focus| self.monitors[focus.monitor].1.outcome.end.is_some())
+        self.focus
+            .as_ref()
+            .is_some_and(|focus| self.monitors[focus.monitor].1.outcome.end.is_some())
     }
 
     /// The steps that led to the violation in focus, and the place of its instance.
     pub fn violation(&mut self) -> Option<(Trace, usize)> {
-        let Focus { monitor, initial, steps, .. } = self.focus.as_mut()?;
+        let Focus {
+            monitor,
+            initial,
+            steps,
+            ..
+        } = self.focus.as_mut()?;
         let instance = self.monitors[*monitor].1.outcome.end.take()?.1.ok()?;
-        Some((Trace::new(std::mem::take(initial), std::mem::take(steps).into(), None), instance))
+        Some((
+            Trace::new(std::mem::take(initial), std::mem::take(steps).into(), None),
+            instance,
+        ))
     }
 }
 

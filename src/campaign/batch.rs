@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use crate::diagnostic::Result;
-use crate::machine::Machine;
-use crate::model::Daemon;
+use crate::base::diagnostic::Result;
+use crate::base::model::Daemon;
+use crate::system::Machine;
 use crate::trace::{Counts, Header, JsonWriter, TextWriter, Trace};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -113,15 +113,39 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    pub(super) fn new(trace: &Trace, machine: &mut Machine, daemon: Daemon, header: Header) -> Result<Self> {
-        let header = Header { loop_start: trace.loop_start, ..header };
+    pub(super) fn new(
+        trace: &Trace,
+        machine: &mut Machine,
+        daemon: Daemon,
+        header: Header,
+    ) -> Result<Self> {
+        let header = Header {
+            loop_start: trace.loop_start,
+            ..header
+        };
         let is_small = machine.size() <= 32 && trace.steps.len() <= 24;
         let text = is_small
-            .then(|| trace.write(machine, daemon, &mut TextWriter::bare(header.clone()), |_, _, _| Ok(())))
+            .then(|| {
+                trace.write(
+                    machine,
+                    daemon,
+                    &mut TextWriter::bare(header.clone()),
+                    |_, _, _| Ok(()),
+                )
+            })
             .transpose()?;
-        let json = trace.write(machine, daemon, &mut JsonWriter::new(header), |_, _, _| Ok(()))?;
-        let lines = json.lines().map(|line| serde_json::from_str(line).expect("a trace is JSON")).collect();
-        Ok(Self { steps: trace.steps.len() as u64, lines, text })
+        let json = trace.write(machine, daemon, &mut JsonWriter::new(header), |_, _, _| {
+            Ok(())
+        })?;
+        let lines = json
+            .lines()
+            .map(|line| serde_json::from_str(line).expect("a trace is JSON"))
+            .collect();
+        Ok(Self {
+            steps: trace.steps.len() as u64,
+            lines,
+            text,
+        })
     }
 }
 
@@ -144,9 +168,18 @@ impl Trial {
 
 impl Reading {
     pub(super) fn join(self, later: Self) -> Self {
-        let (slack, total) =
-            (|reading: &Self| reading.bound - reading.count as f64, self.total + later.total);
-        Self { total, ..if slack(&later) < slack(&self) { later } else { self } }
+        let (slack, total) = (
+            |reading: &Self| reading.bound - reading.count as f64,
+            self.total + later.total,
+        );
+        Self {
+            total,
+            ..if slack(&later) < slack(&self) {
+                later
+            } else {
+                self
+            }
+        }
     }
 }
 
@@ -155,7 +188,12 @@ impl Tally {
         self.exercised += later.exercised;
         self.unfinished += later.unfinished;
         self.unknown = self.unknown.take().or(later.unknown);
-        self.reading = self.reading.take().into_iter().chain(later.reading).reduce(Reading::join);
+        self.reading = self
+            .reading
+            .take()
+            .into_iter()
+            .chain(later.reading)
+            .reduce(Reading::join);
         self.violation = self.violation.take().or(later.violation);
     }
 }
@@ -163,9 +201,17 @@ impl Tally {
 impl Batch {
     pub(super) fn add(&mut self, later: Self) {
         self.trials.extend(later.trials);
-        self.claims.resize(self.claims.len().max(later.claims.len()), Tally::default());
-        self.claims.iter_mut().zip(later.claims).for_each(|(tally, later)| tally.add(later));
-        let rank = |found: &Option<Found>| found.as_ref().map(|found| (found.is_unbounded, found.count));
+        self.claims
+            .resize(self.claims.len().max(later.claims.len()), Tally::default());
+        self.claims
+            .iter_mut()
+            .zip(later.claims)
+            .for_each(|(tally, later)| tally.add(later));
+        let rank = |found: &Option<Found>| {
+            found
+                .as_ref()
+                .map(|found| (found.is_unbounded, found.count))
+        };
         if rank(&later.found) > rank(&self.found) {
             self.found = later.found;
         }
@@ -173,7 +219,9 @@ impl Batch {
 
     /// Whether a trial did not stabilize, or a claim was violated.
     pub fn fails(&self) -> bool {
-        self.trials.iter().any(|trial| !trial.has_stabilized() || !trial.violated.is_empty())
+        self.trials
+            .iter()
+            .any(|trial| !trial.has_stabilized() || !trial.violated.is_empty())
             || self.claims.iter().any(|tally| tally.violation.is_some())
     }
 }

@@ -6,12 +6,14 @@ use super::audit::Audit;
 use super::batch::Recovery;
 use super::shrink::shrink;
 use super::work::{Progress, interrupted};
-use super::{Batch, Cell, Ending, Evidence, Found, Plan, Reading, Search, Tally, Trial, Violation, search};
-use crate::diagnostic::Result;
-use crate::machine::{Fault, Machine};
+use super::{
+    Batch, Cell, Ending, Evidence, Found, Plan, Reading, Search, Tally, Trial, Violation, search,
+};
+use crate::base::diagnostic::Result;
+use crate::base::rng::{Rng, stream};
 use crate::network::Network;
-use crate::rng::{Rng, stream};
 use crate::simulate::{Request, Run};
+use crate::system::{EvalError, Machine};
 use crate::trace::{Header, Trace};
 
 pub struct Bench<'a> {
@@ -28,13 +30,13 @@ pub struct Bench<'a> {
 
 /// What cuts a trial short.
 enum Halt {
-    Fault(Fault),
+    EvalError(EvalError),
     Interrupted,
 }
 
-impl From<Fault> for Halt {
-    fn from(fault: Fault) -> Self {
-        Self::Fault(fault)
+impl From<EvalError> for Halt {
+    fn from(fault: EvalError) -> Self {
+        Self::EvalError(fault)
     }
 }
 
@@ -49,16 +51,35 @@ impl<'a> Bench<'a> {
     ) -> Result<Self> {
         let mut run = Run::new(machine, request)?;
         let audit = Audit::new(&mut run.computation, cell)?;
-        let header = Header { daemon: run.computation.daemon().to_string(), ..header };
-        let (has_moved, described) = (vec![false; cell.size as usize], vec![u64::MAX; cell.claims.len()]);
-        Ok(Self { plan, cell, progress, run, audit, header, has_moved, described })
+        let header = Header {
+            daemon: run.computation.daemon().to_string(),
+            ..header
+        };
+        let (has_moved, described) = (
+            vec![false; cell.size as usize],
+            vec![u64::MAX; cell.claims.len()],
+        );
+        Ok(Self {
+            plan,
+            cell,
+            progress,
+            run,
+            audit,
+            header,
+            has_moved,
+            described,
+        })
     }
 
     pub(super) fn trials(&mut self, numbers: Range<u64>) -> Result<Batch> {
         let (mut batch, first_seed) = (Batch::default(), self.plan.first_seed());
         for number in numbers {
             let (mut trial, fault) = self.trial(first_seed + number)?;
-            let (plan, cell, lead) = (self.plan, self.cell, trial.recovery.map(|recovery| recovery.lead));
+            let (plan, cell, lead) = (
+                self.plan,
+                self.cell,
+                trial.recovery.map(|recovery| recovery.lead),
+            );
             let command = |steps| Some(plan.command(cell, number, lead, steps));
             let fault = fault.map(|(steps, fault)| Violation {
                 detail: fault.message().to_owned(),
@@ -69,7 +90,11 @@ impl<'a> Bench<'a> {
             let again = |bench: &mut Self| bench.trial(first_seed + number).map(drop);
             let (claims, violated) = self.judge(Some(number), fault, &command, &again)?;
             trial.violated = violated;
-            batch.add(Batch { trials: vec![trial], claims, found: None });
+            batch.add(Batch {
+                trials: vec![trial],
+                claims,
+                found: None,
+            });
             if !self.progress.advance(cell.size.into()) {
                 return Err(interrupted());
             }
@@ -85,7 +110,10 @@ impl<'a> Bench<'a> {
             let followed = bench.follow(&best.trace);
             // A guard may fault at the end of the trace, and that is known already.
             followed.or_else(|fault| {
-                best.fault.as_ref().map(drop).ok_or_else(|| bench.run.computation.explain(&fault))
+                best.fault
+                    .as_ref()
+                    .map(drop)
+                    .ok_or_else(|| bench.run.computation.explain(&fault))
             })
         };
         again(self)?;
@@ -97,23 +125,39 @@ impl<'a> Bench<'a> {
             shrunk: Some(evidence.clone()),
         });
         let (claims, _) = self.judge(None, fault, &|_| None, &again)?;
-        let found = Found { count: best.count, is_unbounded: best.is_unbounded, evidence };
-        Ok(Batch { trials: Vec::new(), claims, found: Some(found) })
+        let found = Found {
+            count: best.count,
+            is_unbounded: best.is_unbounded,
+            evidence,
+        };
+        Ok(Batch {
+            trials: Vec::new(),
+            claims,
+            found: Some(found),
+        })
     }
 
     /// Shows a trace to the monitors. A loop goes round for as long as a run may last.
-    fn follow(&mut self, trace: &Trace) -> Result<(), Fault> {
+    fn follow(&mut self, trace: &Trace) -> Result<(), EvalError> {
         let computation = &mut self.run.computation;
         self.audit.reset();
         computation.start_at(&trace.initial)?;
         self.audit.start(computation);
-        let cycle = trace.loop_start.map_or(&[][..], |start| &trace.steps[start..]);
-        let most = usize::try_from(self.run.max_steps).unwrap_or(usize::MAX).min(crate::limits::KEPT_MOVES);
+        let cycle = trace
+            .loop_start
+            .map_or(&[][..], |start| &trace.steps[start..]);
+        let most = usize::try_from(self.run.max_steps)
+            .unwrap_or(usize::MAX)
+            .min(crate::base::limits::KEPT_MOVES);
         trace
             .steps
             .iter()
             .chain(cycle.iter().cycle().take(most))
-            .try_for_each(|step| computation.step(step).map(|()| self.audit.step(computation)))
+            .try_for_each(|step| {
+                computation
+                    .step(step)
+                    .map(|()| self.audit.step(computation))
+            })
     }
 
     /// What the monitors have seen of a trial, or of a search, and the claims that it violates.
@@ -125,8 +169,11 @@ impl<'a> Bench<'a> {
         command: &dyn Fn(Option<u64>) -> Option<String>,
         again: &dyn Fn(&mut Self) -> Result<()>,
     ) -> Result<(Vec<Tally>, Vec<usize>)> {
-        let (mut tallies, mut violated, weight) =
-            (self.audit.blank.clone(), Vec::new(), u64::from(trial.is_some()));
+        let (mut tallies, mut violated, weight) = (
+            self.audit.blank.clone(),
+            Vec::new(),
+            u64::from(trial.is_some()),
+        );
         for (monitor, outcome) in self.audit.outcomes().into_iter().enumerate() {
             let place = self.audit.monitors[monitor].0;
             let tally = &mut tallies[place];
@@ -134,28 +181,48 @@ impl<'a> Bench<'a> {
             if self.cell.claims[place].bound.is_some() && outcome.reading.is_none() {
                 tally.unfinished = tally.exercised;
             }
-            tally.reading =
-                outcome.reading.map(|reading| Reading { total: weight * reading.count, ..reading });
-            let Some((steps, end)) = outcome.end else { continue };
-            let violation = |detail| Violation { detail, steps, command: command(Some(steps)), shrunk: None };
+            tally.reading = outcome.reading.map(|reading| Reading {
+                total: weight * reading.count,
+                ..reading
+            });
+            let Some((steps, end)) = outcome.end else {
+                continue;
+            };
+            let violation = |detail| Violation {
+                detail,
+                steps,
+                command: command(Some(steps)),
+                shrunk: None,
+            };
             match end {
                 Ok(instance) => {
                     violated.push(place);
                     if trial.is_none_or(|trial| trial < self.described[place]) {
                         self.described[place] = trial.unwrap_or(self.described[place]);
                         let (detail, shrunk) = self.describe(monitor, instance, again)?;
-                        tally.violation = Some(Violation { shrunk, ..violation(detail) });
+                        tally.violation = Some(Violation {
+                            shrunk,
+                            ..violation(detail)
+                        });
                     }
                 }
                 Err(cause) => {
                     tally.unknown = Some(cause.message().to_owned());
-                    let detail = format!("in \"{}\", {}", self.cell.claims[place].name, cause.message());
+                    let detail = format!(
+                        "in \"{}\", {}",
+                        self.cell.claims[place].name,
+                        cause.message()
+                    );
                     fault = fault.or_else(|| (!cause.is_limit()).then(|| violation(detail)));
                 }
             }
         }
         violated.splice(..0, fault.is_some().then_some(0));
-        tallies[0] = Tally { exercised: weight, violation: fault, ..Tally::default() };
+        tallies[0] = Tally {
+            exercised: weight,
+            violation: fault,
+            ..Tally::default()
+        };
         Ok((tallies, violated))
     }
 
@@ -168,34 +235,58 @@ impl<'a> Bench<'a> {
     ) -> Result<(String, Option<Evidence>)> {
         self.audit.focus(Some(monitor));
         let recorded = again(self).map(|()| self.audit.violation());
-        let shrunk = recorded.map(|found| shrink(&mut self.run.computation, &mut self.audit, found?.0));
+        let shrunk =
+            recorded.map(|found| shrink(&mut self.run.computation, &mut self.audit, found?.0));
         self.audit.focus(None);
         let (shrunk, (place, monitor)) = (shrunk?, &self.audit.monitors[monitor]);
-        let detail =
-            monitor.show(self.run.computation.machine(), shrunk.as_ref().map_or(instance, |shrunk| shrunk.1));
+        let detail = monitor.show(
+            self.run.computation.machine(),
+            shrunk.as_ref().map_or(instance, |shrunk| shrunk.1),
+        );
         let claim = Some(self.cell.claims[*place].name.clone());
-        Ok((detail, shrunk.map(|(trace, _)| self.evidence(&trace, claim)).transpose()?))
+        Ok((
+            detail,
+            shrunk
+                .map(|(trace, _)| self.evidence(&trace, claim))
+                .transpose()?,
+        ))
     }
 
     fn evidence(&mut self, trace: &Trace, claim: Option<String>) -> Result<Evidence> {
         let daemon = self.run.computation.daemon();
-        Evidence::new(trace, self.run.computation.parts().0, daemon, Header { claim, ..self.header.clone() })
+        Evidence::new(
+            trace,
+            self.run.computation.parts().0,
+            daemon,
+            Header {
+                claim,
+                ..self.header.clone()
+            },
+        )
     }
 
     /// A trial, and its fault with the steps before that.
-    fn trial(&mut self, seed: u64) -> Result<(Trial, Option<(u64, Fault)>)> {
+    fn trial(&mut self, seed: u64) -> Result<(Trial, Option<(u64, EvalError)>)> {
         let mut rng = Rng::new(seed, stream::trial(0));
-        let mut trial =
-            Trial { ending: Ending::Fault, actions: vec![0; self.cell.actions.len()], ..Trial::default() };
+        let mut trial = Trial {
+            ending: Ending::Fault,
+            actions: vec![0; self.cell.actions.len()],
+            ..Trial::default()
+        };
         self.audit.reset();
         let started = self.run.begin(&mut rng)?.map_err(Halt::from);
         match started.and_then(|()| self.proceed(&mut rng, &mut trial)) {
             Ok(()) => Ok((trial, None)),
             Err(Halt::Interrupted) => Err(interrupted()),
-            Err(Halt::Fault(fault)) if fault.is_limit() => Err(self.run.computation.explain(&fault)),
-            Err(Halt::Fault(fault)) => {
+            Err(Halt::EvalError(fault)) if fault.is_limit() => {
+                Err(self.run.computation.explain(&fault))
+            }
+            Err(Halt::EvalError(fault)) => {
                 let lead = trial.recovery.map_or(0, |recovery| recovery.lead);
-                Ok((trial, Some((self.run.computation.counts().steps - lead, fault))))
+                Ok((
+                    trial,
+                    Some((self.run.computation.counts().steps - lead, fault)),
+                ))
             }
         }
     }
@@ -209,7 +300,11 @@ impl<'a> Bench<'a> {
                 trial.counts = computation.counts();
                 return ending.map(|ending| trial.ending = ending);
             }
-            trial.recovery = Some(Recovery { lead: computation.counts().steps, others: 0, spread: 0 });
+            trial.recovery = Some(Recovery {
+                lead: computation.counts().steps,
+                others: 0,
+                spread: 0,
+            });
             computation.stage_faults(count, rng)?;
             victims.extend(computation.staged().map(|(p, _)| p));
             computation.commit()?;
@@ -218,23 +313,37 @@ impl<'a> Bench<'a> {
         self.audit.start(&mut self.run.computation);
         let ending = self.stabilize(rng, |bench| {
             let computation = &mut bench.run.computation;
-            for (p, offer) in computation.staged().filter_map(|(p, offer)| Some((p, offer?))) {
-                trial.actions
-                    [computation.machine().protocol.actions[offer.action as usize].label as usize] += 1;
+            for (p, offer) in computation
+                .staged()
+                .filter_map(|(p, offer)| Some((p, offer?)))
+            {
+                trial.actions[computation.machine().protocol.actions[offer.action as usize].label
+                    as usize] += 1;
                 bench.has_moved[p as usize] = true;
             }
             bench.audit.step(computation);
         });
         trial.counts = self.audit.counts(&self.run.computation);
         if let Some(recovery) = &mut trial.recovery {
-            (recovery.others, recovery.spread) =
-                reach(&self.run.computation.machine().network, victims, &self.has_moved);
+            (recovery.others, recovery.spread) = reach(
+                &self.run.computation.machine().network,
+                victims,
+                &self.has_moved,
+            );
         }
         trial.ending = ending?;
-        if trial.has_stabilized() && !self.audit.monitors.is_empty() { self.linger(rng) } else { Ok(()) }
+        if trial.has_stabilized() && !self.audit.monitors.is_empty() {
+            self.linger(rng)
+        } else {
+            Ok(())
+        }
     }
 
-    fn stabilize(&mut self, rng: &mut Rng, mut stepped: impl FnMut(&mut Self)) -> Result<Ending, Halt> {
+    fn stabilize(
+        &mut self,
+        rng: &mut Rng,
+        mut stepped: impl FnMut(&mut Self),
+    ) -> Result<Ending, Halt> {
         let mut steps = 0;
         while !self.run.has_arrived()? {
             if self.run.computation.is_terminal() {
@@ -251,7 +360,10 @@ impl<'a> Bench<'a> {
 
     /// Goes on, for the claims that speak of legitimate configurations: a token can go round twice.
     fn linger(&mut self, rng: &mut Rng) -> Result<(), Halt> {
-        let moves = self.plan.linger.unwrap_or(20 + 8 * u64::from(self.cell.size));
+        let moves = self
+            .plan
+            .linger
+            .unwrap_or(20 + 8 * u64::from(self.cell.size));
         let last = self.run.computation.counts().moves.saturating_add(moves);
         while self.run.computation.counts().moves < last && !self.run.computation.is_terminal() {
             self.step(rng)?;
@@ -276,7 +388,9 @@ fn reach(network: &Network, victims: Vec<u32>, has_moved: &[bool]) -> (u64, u64)
     let (mut layer, mut distance, mut others, mut spread) = (victims, 0, 0, 0);
     while !layer.is_empty() {
         let next = layer.iter().flat_map(|&p| network.neighbours(p)).copied();
-        layer = next.filter(|&q| !std::mem::replace(&mut is_seen[q as usize], true)).collect();
+        layer = next
+            .filter(|&q| !std::mem::replace(&mut is_seen[q as usize], true))
+            .collect();
         distance += 1;
         let moved = layer.iter().filter(|&&q| has_moved[q as usize]).count() as u64;
         (others, spread) = (others + moved, if moved > 0 { distance } else { spread });

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::{Distribution, Fit, MEASURES, Row};
-use crate::model::Measure;
+use crate::base::model::Measure;
 
 pub struct Series {
     /// The family of its networks, as `ring` or `gnp:n,0.1`.
@@ -18,11 +18,20 @@ pub struct Series {
 
 /// The name of a network's family, and its parameters after the size.
 fn family(network: &str) -> (&str, &str) {
-    let is_name = |name: &str| name.len() > 1 && name.chars().all(|c| c.is_ascii_lowercase() || c == '-');
-    match network.split_once(':').filter(|(name, _)| is_name(name) && *name != "adj") {
+    let is_name =
+        |name: &str| name.len() > 1 && name.chars().all(|c| c.is_ascii_lowercase() || c == '-');
+    match network
+        .split_once(':')
+        .filter(|(name, _)| is_name(name) && *name != "adj")
+    {
         Some((name, rest)) => {
             let unseeded = rest.split('@').next().unwrap_or(rest);
-            (name, unseeded.split_once(',').map_or("", |(_, parameters)| parameters))
+            (
+                name,
+                unseeded
+                    .split_once(',')
+                    .map_or("", |(_, parameters)| parameters),
+            )
         }
         None => ("graphs", ""),
     }
@@ -40,8 +49,18 @@ impl Series {
         let (mut all, mut places) = (Vec::<Self>::new(), HashMap::new());
         for (place, Row { cell, .. }) in rows.iter().enumerate() {
             let (name, own) = family(&cell.network);
-            let family = if is_split[name] { format!("{name}:n,{own}") } else { name.to_owned() };
-            let key = (&cell.protocol, &cell.daemon, &cell.settings, cell.faults, family.clone());
+            let family = if is_split[name] {
+                format!("{name}:n,{own}")
+            } else {
+                name.to_owned()
+            };
+            let key = (
+                &cell.protocol,
+                &cell.daemon,
+                &cell.settings,
+                cell.faults,
+                family.clone(),
+            );
             let series = *places.entry(key).or_insert(all.len());
             all.extend((series == all.len()).then(|| Self {
                 family,
@@ -53,7 +72,10 @@ impl Series {
         }
         for series in &mut all {
             let points = series.curve(rows, Measure::Steps);
-            series.finished = points.filter(|(.., is_whole)| *is_whole).map(|(size, ..)| size).collect();
+            series.finished = points
+                .filter(|(.., is_whole)| *is_whole)
+                .map(|(size, ..)| size)
+                .collect();
             series.fits = MEASURES.map(|measure| {
                 let whole = series.curve(rows, measure).filter(|point| point.2);
                 Fit::of(whole.map(|(size, distribution, _)| (size.into(), distribution.mean)))

@@ -24,6 +24,6 @@ pub use self::plan::{Bound, Cell, Claim, Plan, Precision, Search};
 pub use self::report::{Measurement, Report, Row, Verdict};
 pub use self::statistics::{Distribution, Fit};
 pub use self::work::{Campaign, Progress};
-use crate::model::Measure;
+use crate::base::model::Measure;
 
 pub const MEASURES: [Measure; 3] = [Measure::Steps, Measure::Moves, Measure::Rounds];

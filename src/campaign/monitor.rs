@@ -6,11 +6,11 @@ use std::cmp::Ordering;
 
 use super::Reading;
 use super::probe::{Past, Probe};
-use crate::diagnostic::Result;
-use crate::machine::{Code, Fault, Machine, Ratio, Scene, State, Value};
-use crate::model::{Comparison, Measure};
+use crate::base::diagnostic::Result;
+use crate::base::model::{Comparison, Measure};
 use crate::simulate::Computation;
 use crate::syntax::ast::Form;
+use crate::system::{Code, EvalContext, EvalError, Machine, Ratio, State, Value};
 use crate::trace::{Counts, Surroundings};
 use crate::typing::{Claim, Elsewhere, Local, Marks, Op, StretchState, Term, Unary, Uses};
 
@@ -33,7 +33,7 @@ pub struct Outcome {
     pub is_exercised: bool,
     pub reading: Option<Reading>,
     /// After how many steps it ended: with the place of a violated instance, or with a fault.
-    pub end: Option<(u64, Result<usize, Fault>)>,
+    pub end: Option<(u64, Result<usize, EvalError>)>,
 }
 
 #[derive(Clone, Copy)]
@@ -87,28 +87,60 @@ fn rule(claim: &Claim) -> Option<(Rule, Vec<(&Term, bool)>)> {
             let marks = stretch.marks.all().map(|mark| (mark, true));
             (
                 Rule::Between(*comparison),
-                marks.into_iter().chain([(&stretch.opens_at_start, false)]).collect(),
+                marks
+                    .into_iter()
+                    .chain([(&stretch.opens_at_start, false)])
+                    .collect(),
             )
         }
-        Form::Worst { measure, until, comparison, .. } => {
+        Form::Worst {
+            measure,
+            until,
+            comparison,
+            ..
+        } => {
             let comparison =
                 Some(*comparison).filter(|comparison| comparison.is_exceeded_by(Ordering::Greater));
-            (Rule::Bound { measure: *measure, comparison }, vec![(until, false)])
+            (
+                Rule::Bound {
+                    measure: *measure,
+                    comparison,
+                },
+                vec![(until, false)],
+            )
         }
-        Form::Expected { until, .. } if claim.binders.is_empty() => {
-            (Rule::Bound { measure: Measure::Steps, comparison: None }, vec![(until, false)])
-        }
+        Form::Expected { until, .. } if claim.binders.is_empty() => (
+            Rule::Bound {
+                measure: Measure::Steps,
+                comparison: None,
+            },
+            vec![(until, false)],
+        ),
         _ => return None,
     })
 }
 
 /// The places of the marks among the probes of `between`, and of the condition on the start.
-const MARK_PROBES: Marks<usize> =
-    Marks { opens_before: 0, opens_after: 1, closes_before: 2, closes_after: 3, counts: 4 };
+const MARK_PROBES: Marks<usize> = Marks {
+    opens_before: 0,
+    opens_after: 1,
+    closes_before: 2,
+    closes_after: 3,
+    counts: 4,
+};
 const START_PROBE: usize = 5;
 
 pub fn is_refutable(claim: &Claim) -> bool {
-    !matches!(rule(claim), None | Some((Rule::Bound { comparison: None, .. }, _)))
+    !matches!(
+        rule(claim),
+        None | Some((
+            Rule::Bound {
+                comparison: None,
+                ..
+            },
+            _
+        ))
+    )
 }
 
 /// The phase of `between` after a step, or `None` if a stretch is wrong. `order_of` compares a count with the bound.
@@ -119,7 +151,11 @@ fn after_marks(
     order_of: impl Fn(u64) -> Ordering,
     outcome: &mut Outcome,
 ) -> Option<Phase> {
-    let continued = if let Phase::Counting(count) = phase { Some(marks.continued(count)) } else { None };
+    let continued = if let Phase::Counting(count) = phase {
+        Some(marks.continued(count))
+    } else {
+        None
+    };
     let mut next = Phase::Awake;
     for state in continued.into_iter().chain(marks.opened()) {
         match state {
@@ -129,14 +165,21 @@ fn after_marks(
                     return None;
                 }
             }
-            StretchState::Open(count) => next = while_open(count, comparison, order_of(count), outcome)?,
+            StretchState::Open(count) => {
+                next = while_open(count, comparison, order_of(count), outcome)?
+            }
         }
     }
     Some(next)
 }
 
 /// The phase of an open stretch, or `None` if its count has passed an upper bound.
-fn while_open(count: u64, comparison: Comparison, order: Ordering, outcome: &mut Outcome) -> Option<Phase> {
+fn while_open(
+    count: u64,
+    comparison: Comparison,
+    order: Ordering,
+    outcome: &mut Outcome,
+) -> Option<Phase> {
     let is_exceeded = comparison.is_exceeded_by(order);
     outcome.is_exercised |= is_exceeded || comparison.is_upper_bound();
     (!is_exceeded).then_some(Phase::Counting(count))
@@ -145,12 +188,22 @@ fn while_open(count: u64, comparison: Comparison, order: Ordering, outcome: &mut
 impl Monitor {
     /// `None` for a form of which a finite computation tells nothing.
     pub fn new(computation: &mut Computation, claim: &Claim) -> Result<Option<Self>> {
-        let Some((rule, terms)) = rule(claim) else { return Ok(None) };
+        let Some((rule, terms)) = rule(claim) else {
+            return Ok(None);
+        };
         let binders: Vec<Local> = claim.binders.iter().map(|binder| binder.1).collect();
-        let all = terms.iter().copied().chain(claim.from.iter().map(|from| (from, false)));
-        let probes = all.clone().map(|(term, of_step)| Probe::new(computation, term, &binders, of_step));
+        let all = terms
+            .iter()
+            .copied()
+            .chain(claim.from.iter().map(|from| (from, false)));
+        let probes = all
+            .clone()
+            .map(|(term, of_step)| Probe::new(computation, term, &binders, of_step));
         let probes = probes.collect::<Result<_>>()?;
-        let demanded = claim.at_terminal.as_ref().map(|implication| &implication.args[1]);
+        let demanded = claim
+            .at_terminal
+            .as_ref()
+            .map(|implication| &implication.args[1]);
         let (machine, _) = computation.parts();
         let at_terminal = demanded.map(|term| machine.compile(term, &binders));
         let instances = instances(machine, claim).map_err(|fault| machine.explain(&fault, None))?;
@@ -159,7 +212,16 @@ impl Monitor {
             (_, &[local]) => Locality::new(machine, local, &instances, all.map(|(term, _)| term)),
         };
         let (has_from, outcome) = (claim.from.is_some(), Outcome::default());
-        Ok(Some(Self { rule, probes, has_from, at_terminal, binders, instances, locality, outcome }))
+        Ok(Some(Self {
+            rule,
+            probes,
+            has_from,
+            at_terminal,
+            binders,
+            instances,
+            locality,
+            outcome,
+        }))
     }
 
     /// An instance as `q = 3`.
@@ -170,7 +232,9 @@ impl Monitor {
 
     pub fn reset(&mut self) {
         self.outcome = Outcome::default();
-        self.instances.iter_mut().for_each(|instance| instance.phase = Phase::Asleep);
+        self.instances
+            .iter_mut()
+            .for_each(|instance| instance.phase = Phase::Asleep);
     }
 
     /// Reads a new configuration, and the step that led to it. `counts` are those since the reset.
@@ -184,26 +248,39 @@ impl Monitor {
         {
             return;
         }
-        let compare = self.locality.as_ref().and(self.instances.first()).map(|first| &first.arguments[..]);
+        let compare = self
+            .locality
+            .as_ref()
+            .and(self.instances.first())
+            .map(|first| &first.arguments[..]);
         let mut has_shifted =
             past.moves.is_empty() || self.at_terminal.is_some() && computation.is_terminal();
         for probe in &mut self.probes {
             has_shifted |= probe.renew(computation, past, compare);
         }
-        let due = self.locality.as_mut().map(|locality| locality.due(computation.machine(), past));
+        let due = self
+            .locality
+            .as_mut()
+            .map(|locality| locality.due(computation.machine(), past));
         let due = due.filter(|_| !has_shifted);
         for place in 0..due.as_ref().map_or(self.instances.len(), Vec::len) {
             let number = due.as_ref().map_or(place, |due| due[place]);
             let before = self.instances[number].phase;
             let advanced = self.advance(number, computation, past, counts);
-            match advanced.and_then(|phase| self.unless_false_at_terminal(phase, number, computation)) {
+            match advanced
+                .and_then(|phase| self.unless_false_at_terminal(phase, number, computation))
+            {
                 Ok(Some(phase)) if phase == before => {}
                 Ok(Some(phase)) => {
                     self.instances[number].phase = phase;
-                    self.locality.iter_mut().for_each(|locality| locality.restless.push(number));
+                    self.locality
+                        .iter_mut()
+                        .for_each(|locality| locality.restless.push(number));
                 }
                 ended => {
-                    self.outcome.end.get_or_insert((counts.steps, ended.map(|_| number)));
+                    self.outcome
+                        .end
+                        .get_or_insert((counts.steps, ended.map(|_| number)));
                     return;
                 }
             }
@@ -216,15 +293,16 @@ impl Monitor {
         phase: Option<Phase>,
         number: usize,
         computation: &mut Computation,
-    ) -> Result<Option<Phase>, Fault> {
-        let Some(demanded) =
-            self.at_terminal.filter(|_| phase == Some(Phase::Awake) && computation.is_terminal())
+    ) -> Result<Option<Phase>, EvalError> {
+        let Some(demanded) = self
+            .at_terminal
+            .filter(|_| phase == Some(Phase::Awake) && computation.is_terminal())
         else {
             return Ok(phase);
         };
         let reachable = computation.state().reachable;
         let (machine, cells) = computation.parts();
-        let scene = Scene::at(State { cells, reachable });
+        let scene = EvalContext::at(State { cells, reachable });
         let holds = machine.holds(demanded, &self.instances[number].arguments, &scene)?;
         self.outcome.is_exercised |= !holds;
         Ok(phase.filter(|_| holds))
@@ -237,16 +315,26 @@ impl Monitor {
         computation: &mut Computation,
         past: &Past,
         counts: Counts,
-    ) -> Result<Option<Phase>, Fault> {
-        let Self { probes, outcome, .. } = self;
-        let &Instance { ref arguments, bound, phase } = &self.instances[number];
+    ) -> Result<Option<Phase>, EvalError> {
+        let Self {
+            probes, outcome, ..
+        } = self;
+        let &Instance {
+            ref arguments,
+            bound,
+            phase,
+        } = &self.instances[number];
         let (from, is_terminal) = (probes.len() - 1, computation.is_terminal());
         let mut holds = |probe: usize| probes[probe].holds(computation, past, arguments);
         if phase == Phase::Over {
             return Ok(Some(phase));
         } else if phase == Phase::Asleep && self.has_from && !holds(from)? {
             // Rounds are counted from the start, and would be others from a later configuration.
-            return Ok(Some(if let Rule::Bound { .. } = self.rule { Phase::Over } else { phase }));
+            return Ok(Some(if let Rule::Bound { .. } = self.rule {
+                Phase::Over
+            } else {
+                phase
+            }));
         }
         let order_of = |count| bound.expect("this form has a bound").order_of(count);
         Ok(match self.rule {
@@ -261,41 +349,69 @@ impl Monitor {
             Rule::Closed => {
                 let is_inside = holds(0)?;
                 outcome.is_exercised |= phase == Phase::Inside || is_inside && is_terminal;
-                if is_inside { Some(Phase::Inside) } else { (phase != Phase::Inside).then_some(Phase::Awake) }
+                if is_inside {
+                    Some(Phase::Inside)
+                } else {
+                    (phase != Phase::Inside).then_some(Phase::Awake)
+                }
             }
             Rule::Between(comparison) => {
                 let marks = MARK_PROBES.try_map(|&probe| holds(probe))?;
                 after_marks(phase, marks, comparison, order_of, outcome)
             }
-            Rule::Bound { measure, comparison } => {
+            Rule::Bound {
+                measure,
+                comparison,
+            } => {
                 let (count, has_arrived) = (counts.of(measure), holds(0)?);
                 let bound = bound.map_or(0.0, Ratio::approximate);
                 outcome.is_exercised = true;
                 if has_arrived {
-                    let reading = Reading { count, bound, total: 0 };
-                    outcome.reading =
-                        outcome.reading.take().into_iter().chain([reading]).reduce(Reading::join);
+                    let reading = Reading {
+                        count,
+                        bound,
+                        total: 0,
+                    };
+                    outcome.reading = outcome
+                        .reading
+                        .take()
+                        .into_iter()
+                        .chain([reading])
+                        .reduce(Reading::join);
                 }
                 let is_stuck = is_terminal && !has_arrived;
-                if comparison.is_some_and(|comparison| is_stuck || comparison.is_exceeded_by(order_of(count)))
-                {
+                if comparison.is_some_and(|comparison| {
+                    is_stuck || comparison.is_exceeded_by(order_of(count))
+                }) {
                     outcome.end.get_or_insert((counts.steps, Ok(number)));
                 }
-                Some(if has_arrived { Phase::Over } else { Phase::Awake })
+                Some(if has_arrived {
+                    Phase::Over
+                } else {
+                    Phase::Awake
+                })
             }
         })
     }
 }
 
-fn instances(machine: &mut Machine, claim: &Claim) -> Result<Vec<Instance>, Fault> {
+fn instances(machine: &mut Machine, claim: &Claim) -> Result<Vec<Instance>, EvalError> {
     let bound = match &claim.form {
-        Form::Between { bound, .. } | Form::Worst { bound, .. } | Form::Expected { bound, .. } => Some(bound),
+        Form::Between { bound, .. } | Form::Worst { bound, .. } | Form::Expected { bound, .. } => {
+            Some(bound)
+        }
         _ => None,
     };
     let bindings = machine.instances(claim)?;
     let instance = |binding: Vec<(Local, Value)>| {
-        let bound = bound.map(|bound| machine.bound(bound, &binding)).transpose()?;
-        Ok(Instance { arguments: binding.iter().map(|pair| pair.1).collect(), bound, phase: Phase::Asleep })
+        let bound = bound
+            .map(|bound| machine.bound(bound, &binding))
+            .transpose()?;
+        Ok(Instance {
+            arguments: binding.iter().map(|pair| pair.1).collect(),
+            bound,
+            phase: Phase::Asleep,
+        })
     };
     bindings.into_iter().map(instance).collect()
 }
@@ -321,16 +437,30 @@ impl Locality {
         }
         let mut instance_of = vec![None; machine.size() as usize];
         for (number, instance) in instances.iter().enumerate() {
-            let [Value::Processor(q)] = instance.arguments[..] else { return None };
+            let [Value::Processor(q)] = instance.arguments[..] else {
+                return None;
+            };
             instance_of[q as usize] = Some(number);
         }
-        Some(Self { radius, instance_of, surroundings: Surroundings::default(), restless: Vec::new() })
+        Some(Self {
+            radius,
+            instance_of,
+            surroundings: Surroundings::default(),
+            restless: Vec::new(),
+        })
     }
 
     /// The instances that have to read the last step, ascending.
     fn due(&mut self, machine: &Machine, past: &Past) -> Vec<usize> {
-        let near = self.surroundings.of(&machine.network, self.radius, past.moves.iter().map(|made| made.0));
-        let near = near.iter().filter_map(|&q| self.instance_of[q as usize]).collect();
+        let near = self.surroundings.of(
+            &machine.network,
+            self.radius,
+            past.moves.iter().map(|made| made.0),
+        );
+        let near = near
+            .iter()
+            .filter_map(|&q| self.instance_of[q as usize])
+            .collect();
         let mut due = std::mem::replace(&mut self.restless, near);
         due.extend(&self.restless);
         due.sort_unstable();

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
 use super::monitor;
-use crate::model::Measure;
-use crate::rng::{Rng, stream};
+use crate::base::model::Measure;
+use crate::base::rng::{Rng, stream};
 use crate::study::Scope;
 use crate::syntax::ast::Form;
 use crate::typing::{Protocol, WELL_DEFINED};
@@ -95,12 +95,20 @@ impl Plan {
 
     fn batches(&self) -> u64 {
         let share = Self::JOBS / self.cells.len().max(1) as u64;
-        if self.precision.is_some() { 1 } else { share.min(self.trials).max(1) }
+        if self.precision.is_some() {
+            1
+        } else {
+            share.min(self.trials).max(1)
+        }
     }
 
     /// The jobs of a cell are consecutive.
     pub fn jobs_per_cell(&self) -> usize {
-        self.batches() as usize + self.search.as_ref().map_or(0, |search| search.searches as usize)
+        self.batches() as usize
+            + self
+                .search
+                .as_ref()
+                .map_or(0, |search| search.searches as usize)
     }
 
     pub fn jobs(&self) -> usize {
@@ -125,15 +133,30 @@ impl Plan {
 
     /// The command that repeats a trial, whose faults struck after `lead` steps. With `steps`, it goes on
     /// for so many after that, whatever it meets.
-    pub fn command(&self, cell: &Cell, trial: u64, lead: Option<u64>, steps: Option<u64>) -> String {
-        let mut words = vec![cell.command.clone(), format!("--seed {}", self.first_seed() + trial)];
-        words.extend(lead.zip(cell.faults).map(|(lead, count)| format!("--fault {lead}:{count}")));
+    pub fn command(
+        &self,
+        cell: &Cell,
+        trial: u64,
+        lead: Option<u64>,
+        steps: Option<u64>,
+    ) -> String {
+        let mut words = vec![
+            cell.command.clone(),
+            format!("--seed {}", self.first_seed() + trial),
+        ];
+        words.extend(
+            lead.zip(cell.faults)
+                .map(|(lead, count)| format!("--fault {lead}:{count}")),
+        );
         let after_lead = |steps: u64| steps.saturating_add(lead.unwrap_or(0));
         if let Some(steps) = steps {
             words.push(format!("--steps {}", after_lead(steps)));
         } else {
             words.extend(self.until.as_ref().map(|(_, flag)| flag.clone()));
-            words.extend(self.max_steps.map(|most| format!("--max-steps {}", after_lead(most))));
+            words.extend(
+                self.max_steps
+                    .map(|most| format!("--max-steps {}", after_lead(most))),
+            );
         }
         words.join(" ")
     }
@@ -142,20 +165,48 @@ impl Plan {
 impl Claim {
     /// `well-defined`, and those of a protocol's claims that are wanted.
     pub fn list(protocol: &Protocol, is_wanted: impl Fn(&str) -> bool) -> Vec<Self> {
-        let described = protocol.claims.iter().filter(|claim| is_wanted(&claim.name)).map(|claim| {
-            let bound = match &claim.form {
-                Form::Worst { measure, until, comparison, .. } => Some((*measure, false, until, comparison)),
-                Form::Expected { until, comparison, .. } => Some((Measure::Steps, true, until, comparison)),
-                _ => None,
-            };
-            let bound = bound.map(|(measure, is_expected, until, comparison)| {
-                let is_legitimate = protocol.legitimate.as_ref().is_some_and(|term| term.op == until.op);
-                let is_plain = is_legitimate && claim.from.is_none() && claim.binders.is_empty();
-                Bound { measure, is_expected, sign: comparison.sign().to_owned(), is_plain }
+        let described = protocol
+            .claims
+            .iter()
+            .filter(|claim| is_wanted(&claim.name))
+            .map(|claim| {
+                let bound = match &claim.form {
+                    Form::Worst {
+                        measure,
+                        until,
+                        comparison,
+                        ..
+                    } => Some((*measure, false, until, comparison)),
+                    Form::Expected {
+                        until, comparison, ..
+                    } => Some((Measure::Steps, true, until, comparison)),
+                    _ => None,
+                };
+                let bound = bound.map(|(measure, is_expected, until, comparison)| {
+                    let is_legitimate = protocol
+                        .legitimate
+                        .as_ref()
+                        .is_some_and(|term| term.op == until.op);
+                    let is_plain =
+                        is_legitimate && claim.from.is_none() && claim.binders.is_empty();
+                    Bound {
+                        measure,
+                        is_expected,
+                        sign: comparison.sign().to_owned(),
+                        is_plain,
+                    }
+                });
+                Self {
+                    name: claim.name.clone(),
+                    is_refutable: monitor::is_refutable(claim),
+                    bound,
+                }
             });
-            Self { name: claim.name.clone(), is_refutable: monitor::is_refutable(claim), bound }
-        });
-        let first = Self { name: WELL_DEFINED.to_owned(), is_refutable: true, bound: None };
+        let first = Self {
+            name: WELL_DEFINED.to_owned(),
+            is_refutable: true,
+            bound: None,
+        };
         std::iter::once(first).chain(described).collect()
     }
 }

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::diagnostic::Error;
-use crate::machine::{Fault, Value};
-use crate::model::Daemon;
+use crate::base::diagnostic::Error;
+use crate::base::model::Daemon;
+use crate::base::rng::Rng;
 use crate::network::Network;
-use crate::rng::Rng;
 use crate::simulate::{Computation, Tracked};
+use crate::system::{EvalError, Value};
 use crate::trace::Surroundings;
 
 /// Ranks the enabled processors by what their moves gain, then by their last moves, then by keys.
@@ -75,13 +75,19 @@ fn draw_keys(network: &Network, rng: &mut Rng) -> Option<Arc<[u32]>> {
             let distances = network.distances(network.root());
             order.sort_by_key(|&p| distances[p as usize]);
         }
-        _ => order.rotate_left(if rng.coin() { 0 } else { rng.below(size.into()) as usize }),
+        _ => order.rotate_left(if rng.coin() {
+            0
+        } else {
+            rng.below(size.into()) as usize
+        }),
     }
     if rng.coin() {
         order.reverse();
     }
     let mut keys = vec![0; order.len()];
-    (0..).zip(order).for_each(|(rank, p)| keys[p as usize] = rank * (u32::MAX / size));
+    (0..)
+        .zip(order)
+        .for_each(|(rank, p)| keys[p as usize] = rank * (u32::MAX / size));
     Some(keys.into())
 }
 
@@ -107,20 +113,47 @@ impl Driver {
 
     pub fn draw(&self, from: u64, rng: &mut Rng) -> Policy {
         let keys = draw_keys(&self.shadow.machine().network, rng);
-        let blank = Policy { from, gain: Gain::Nothing, recency: 0, keys, width: Width::Nobody, seed: 0 };
+        let blank = Policy {
+            from,
+            gain: Gain::Nothing,
+            recency: 0,
+            keys,
+            width: Width::Nobody,
+            seed: 0,
+        };
         self.with_new_manner(blank, rng)
     }
 
     fn with_new_manner(&self, policy: Policy, rng: &mut Rng) -> Policy {
-        let gains = [Gain::Nothing, Gain::Enabled, Gain::Potential, Gain::Potential];
-        let (gains, widths) =
-            match (self.shadow.daemon(), &gains[..if self.potential.is_some() { 4 } else { 2 }]) {
-                (Daemon::Synchronous, _) => (&gains[..1], &[Width::All][..]),
-                (Daemon::Central, gains) => (gains, &[Width::Nobody][..]),
-                (_, gains) => (gains, &[Width::Nobody, Width::Nobody, Width::Half, Width::All][..]),
-            };
-        let (gain, width, recency) = (one_of(gains, rng), one_of(widths, rng), one_of(&[-1, 0, 1], rng));
-        Policy { gain, width, recency, seed: rng.below(u64::MAX), ..policy }
+        let gains = [
+            Gain::Nothing,
+            Gain::Enabled,
+            Gain::Potential,
+            Gain::Potential,
+        ];
+        let (gains, widths) = match (
+            self.shadow.daemon(),
+            &gains[..if self.potential.is_some() { 4 } else { 2 }],
+        ) {
+            (Daemon::Synchronous, _) => (&gains[..1], &[Width::All][..]),
+            (Daemon::Central, gains) => (gains, &[Width::Nobody][..]),
+            (_, gains) => (
+                gains,
+                &[Width::Nobody, Width::Nobody, Width::Half, Width::All][..],
+            ),
+        };
+        let (gain, width, recency) = (
+            one_of(gains, rng),
+            one_of(widths, rng),
+            one_of(&[-1, 0, 1], rng),
+        );
+        Policy {
+            gain,
+            width,
+            recency,
+            seed: rng.below(u64::MAX),
+            ..policy
+        }
     }
 
     /// A policy that differs in one respect.
@@ -132,25 +165,39 @@ impl Driver {
                 let mut keys = keys.to_vec();
                 let p = rng.below(keys.len() as u64) as usize;
                 keys[p] = rng.below(u32::MAX.into()) as u32;
-                Policy { keys: Some(keys.into()), ..policy }
+                Policy {
+                    keys: Some(keys.into()),
+                    ..policy
+                }
             }
-            _ => Policy { keys: draw_keys(&self.shadow.machine().network, rng), ..policy },
+            _ => Policy {
+                keys: draw_keys(&self.shadow.machine().network, rng),
+                ..policy
+            },
         }
     }
 
     /// Puts a policy in force.
-    pub fn adopt(&mut self, policy: &Policy, computation: &Computation) -> Result<(), Fault> {
+    pub fn adopt(&mut self, policy: &Policy, computation: &Computation) -> Result<(), EvalError> {
         if computation.counts().steps == 0 {
             self.last_moves.fill(0);
         }
         self.rng = Rng::new(policy.seed, 0);
         self.gains.fill(None);
         self.work += self.gains.len() as u64 / 2;
-        if policy.gain == Gain::Nothing { Ok(()) } else { self.shadow.start_at(computation.cells()) }
+        if policy.gain == Gain::Nothing {
+            Ok(())
+        } else {
+            self.shadow.start_at(computation.cells())
+        }
     }
 
     /// Makes one step of a computation that is not terminal.
-    pub fn step(&mut self, policy: &Policy, computation: &mut Computation) -> Result<(), Fault> {
+    pub fn step(
+        &mut self,
+        policy: &Policy,
+        computation: &mut Computation,
+    ) -> Result<(), EvalError> {
         self.ranked.clear();
         for &p in computation.enabled().list() {
             let gain = match self.gains[p as usize] {
@@ -158,37 +205,47 @@ impl Driver {
                 Some(gain) => gain,
                 None => self.try_out(p, policy.gain)?,
             };
-            let key = policy
-                .keys
-                .as_ref()
-                .map_or_else(|| self.rng.below(u32::MAX.into()) as u32, |keys| keys[p as usize]);
-            self.ranked.push(((gain, policy.recency * self.last_moves[p as usize], key), p));
+            let key = policy.keys.as_ref().map_or_else(
+                || self.rng.below(u32::MAX.into()) as u32,
+                |keys| keys[p as usize],
+            );
+            self.ranked
+                .push(((gain, policy.recency * self.last_moves[p as usize], key), p));
         }
         self.pick(policy.width, computation);
         self.work += self.picked.len() as u64 + self.ranked.len() as u64 / 32;
         computation.begin();
-        self.picked.iter().try_for_each(|&p| computation.stage_any(p, &mut self.rng))?;
+        self.picked
+            .iter()
+            .try_for_each(|&p| computation.stage_any(p, &mut self.rng))?;
         computation.commit()?;
-        self.picked.iter().for_each(|&p| self.last_moves[p as usize] = computation.counts().steps as i64);
+        self.picked
+            .iter()
+            .for_each(|&p| self.last_moves[p as usize] = computation.counts().steps as i64);
         if policy.gain == Gain::Nothing {
             return Ok(());
         }
         let machine = computation.machine();
         // A gain depends on the guards of those who read a processor.
         let radius = machine.protocol.assumed.distance.saturating_mul(2);
-        let near = self.surroundings.of(&machine.network, radius, self.picked.iter().copied());
+        let near = self
+            .surroundings
+            .of(&machine.network, radius, self.picked.iter().copied());
         near.iter().for_each(|&q| self.gains[q as usize] = None);
         self.shadow.begin();
-        computation
-            .staged()
-            .for_each(|(p, offer)| self.shadow.stage_row(p, offer, &computation.cells()[machine.row(p)]));
+        computation.staged().for_each(|(p, offer)| {
+            self.shadow
+                .stage_row(p, offer, &computation.cells()[machine.row(p)])
+        });
         self.shadow.commit()
     }
 
     fn pick(&mut self, width: Width, computation: &Computation) {
         self.picked.clear();
         if width == Width::Nobody {
-            return self.picked.extend(self.ranked.iter().max().map(|first| first.1));
+            return self
+                .picked
+                .extend(self.ranked.iter().max().map(|first| first.1));
         }
         self.ranked.sort_unstable();
         let keeps_apart = computation.daemon() == Daemon::LocallyCentral;
@@ -200,12 +257,14 @@ impl Driver {
                 self.picked.push(p);
             }
         }
-        self.picked.iter().for_each(|&p| self.is_picked[p as usize] = false);
+        self.picked
+            .iter()
+            .for_each(|&p| self.is_picked[p as usize] = false);
         self.picked.sort_unstable();
     }
 
     /// What a move gains. It is made in the shadow, and taken back.
-    fn try_out(&mut self, p: u32, gain: Gain) -> Result<i64, Fault> {
+    fn try_out(&mut self, p: u32, gain: Gain) -> Result<i64, EvalError> {
         let shadow = &mut self.shadow;
         shadow.cells()[shadow.machine().row(p)].clone_into(&mut self.row);
         let before = shadow.enabled().list().len() as i64;

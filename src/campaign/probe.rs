@@ -1,9 +1,9 @@
 //! The truth of one condition of a claim, as a computation goes on.
 
-use crate::diagnostic::Result;
-use crate::machine::{Code, Fault, Scene, State, Value};
+use crate::base::diagnostic::Result;
 use crate::simulate::{Computation, Tracked};
 use crate::syntax::deeper;
+use crate::system::{Code, EvalContext, EvalError, State, Value};
 use crate::typing::{Local, Op, Term, Type, Uses};
 
 /// The last step, and the configuration before it.
@@ -44,26 +44,49 @@ struct Part {
 
 impl Probe {
     /// A condition on the last step if `of_step`, else on the present configuration.
-    pub fn new(computation: &mut Computation, term: &Term, binders: &[Local], of_step: bool) -> Result<Self> {
+    pub fn new(
+        computation: &mut Computation,
+        term: &Term,
+        binders: &[Local],
+        of_step: bool,
+    ) -> Result<Self> {
         computation.prepare(term)?;
         let way = if of_step {
             let mut parts = Vec::new();
             let whole = computation.parts().0.compile(term, binders);
-            let rest =
-                term.is_closed().then(|| without_parts(computation, term, false, &mut parts)).transpose()?;
+            let rest = term
+                .is_closed()
+                .then(|| without_parts(computation, term, false, &mut parts))
+                .transpose()?;
             let parameters: Vec<Local> = (0..parts.len()).map(parameter).collect();
-            let rest = rest.map_or(whole, |rest| computation.parts().0.compile(&rest, &parameters));
-            Way::Step { whole, rest, parts, values: Vec::new() }
+            let rest = rest.map_or(whole, |rest| {
+                computation.parts().0.compile(&rest, &parameters)
+            });
+            Way::Step {
+                whole,
+                rest,
+                parts,
+                values: Vec::new(),
+            }
         } else if term.is_closed() {
             Way::Tracked(computation.track(term)?)
         } else {
             Way::State(computation.parts().0.compile(term, binders))
         };
-        Ok(Self { way, is_shared: term.is_closed(), known: None })
+        Ok(Self {
+            way,
+            is_shared: term.is_closed(),
+            known: None,
+        })
     }
 
     /// There is a new configuration. With `compare`, says whether a shared value may have changed.
-    pub fn renew(&mut self, computation: &mut Computation, past: &Past, compare: Option<&[Value]>) -> bool {
+    pub fn renew(
+        &mut self,
+        computation: &mut Computation,
+        past: &Past,
+        compare: Option<&[Value]>,
+    ) -> bool {
         if let Way::Step { parts, values, .. } = &mut self.way {
             values.clear();
             for part in parts {
@@ -83,7 +106,7 @@ impl Probe {
         computation: &mut Computation,
         past: &Past,
         arguments: &[Value],
-    ) -> Result<bool, Fault> {
+    ) -> Result<bool, EvalError> {
         if let Some(known) = self.known {
             return Ok(known);
         }
@@ -92,10 +115,22 @@ impl Probe {
         let now = State { cells, reachable };
         let truth = match &self.way {
             Way::Tracked(gauge) => computation.holds(*gauge)?,
-            Way::State(code) => machine.holds(*code, arguments, &Scene::at(now))?,
-            Way::Step { whole, rest, parts, values } => {
-                let before = State { cells: &past.cells, reachable: past.reachable };
-                let scene = Scene { before, after: now, moves: &past.moves };
+            Way::State(code) => machine.holds(*code, arguments, &EvalContext::at(now))?,
+            Way::Step {
+                whole,
+                rest,
+                parts,
+                values,
+            } => {
+                let before = State {
+                    cells: &past.cells,
+                    reachable: past.reachable,
+                };
+                let scene = EvalContext {
+                    before,
+                    after: now,
+                    moves: &past.moves,
+                };
                 match !parts.is_empty() && values.len() == parts.len() {
                     true => machine.holds(*rest, values, &scene)?,
                     false => machine.holds(*whole, arguments, &scene)?,
@@ -123,15 +158,34 @@ fn without_parts(
         && !term.uses.any(Uses::STEP)
         && [Type::INT, Type::BOOL].contains(&term.ty)
         && !matches!(term.op, Op::Each(_) | Op::When)
-        && term.find(&mut |inner| matches!(inner.op, Op::Fold(_))).is_some();
+        && term
+            .find(&mut |inner| matches!(inner.op, Op::Fold(_)))
+            .is_some();
     if is_part {
-        let mut name = Term::new(Op::Local(parameter(parts.len())), Vec::new(), term.ty.clone(), term.span);
+        let mut name = Term::new(
+            Op::Local(parameter(parts.len())),
+            Vec::new(),
+            term.ty.clone(),
+            term.span,
+        );
         // So that the compiler takes nothing around it for a constant.
         name.uses = Uses::STATE;
-        parts.push(Part { gauge: computation.track(term)?, is_primed, last: None });
+        parts.push(Part {
+            gauge: computation.track(term)?,
+            is_primed,
+            last: None,
+        });
         return Ok(name);
     }
     let is_primed = is_primed || term.op == Op::Prime;
-    let args = term.args.iter().map(|arg| deeper(|| without_parts(computation, arg, is_primed, parts)));
-    Ok(Term::new(term.op, args.collect::<Result<_>>()?, term.ty.clone(), term.span))
+    let args = term
+        .args
+        .iter()
+        .map(|arg| deeper(|| without_parts(computation, arg, is_primed, parts)));
+    Ok(Term::new(
+        term.op,
+        args.collect::<Result<_>>()?,
+        term.ty.clone(),
+        term.span,
+    ))
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{
     Batch, Bound, Cell, Claim, Distribution, Ending, Evidence, MEASURES, Plan, Series, Tally, Trial,
 };
-use crate::model::Measure;
+use crate::base::model::Measure;
 
 pub struct Report<'a> {
     pub plan: &'a Plan,
@@ -67,22 +67,33 @@ impl<'a> Report<'a> {
             Some(Row::new(plan, cell, joined))
         };
         let rows: Vec<Row<'_>> = plan.cells.iter().enumerate().filter_map(row).collect();
-        Self { plan, series: Series::of(&rows), rows }
+        Self {
+            plan,
+            series: Series::of(&rows),
+            rows,
+        }
     }
 }
 
 impl<'a> Row<'a> {
     fn new(plan: &'a Plan, cell: &'a Cell, batch: Batch) -> Self {
         let trials = &batch.trials;
-        let of = |name, value: &dyn Fn(&Trial) -> Option<u64>| Some((name, Distribution::of(trials, value)?));
-        let counted = MEASURES.map(|measure| of(measure.word(), &|trial| Some(trial.counts.of(measure))));
+        let of = |name, value: &dyn Fn(&Trial) -> Option<u64>| {
+            Some((name, Distribution::of(trials, value)?))
+        };
+        let counted =
+            MEASURES.map(|measure| of(measure.word(), &|trial| Some(trial.counts.of(measure))));
         let others = of("others", &|trial| Some(trial.recovery?.others));
         let spread = of("spread", &|trial| Some(trial.recovery?.spread));
         Self {
             plan,
             cell,
             stabilized: trials.iter().filter(|trial| trial.has_stabilized()).count(),
-            quantities: counted.into_iter().chain([others, spread]).flatten().collect(),
+            quantities: counted
+                .into_iter()
+                .chain([others, spread])
+                .flatten()
+                .collect(),
             is_precise: plan
                 .precision
                 .map(|precision| precision.excess(trials).is_some_and(|excess| excess <= 1.0)),
@@ -91,56 +102,96 @@ impl<'a> Row<'a> {
     }
 
     pub fn distribution(&self, measure: Measure) -> Option<&Distribution> {
-        self.quantities.iter().find(|quantity| quantity.0 == measure.word()).map(|quantity| &quantity.1)
+        self.quantities
+            .iter()
+            .find(|quantity| quantity.0 == measure.word())
+            .map(|quantity| &quantity.1)
     }
 
     /// The command that repeats a trial.
     pub fn command(&self, trial: usize) -> String {
-        let lead = self.batch.trials[trial].recovery.map(|recovery| recovery.lead);
+        let lead = self.batch.trials[trial]
+            .recovery
+            .map(|recovery| recovery.lead);
         self.plan.command(self.cell, trial as u64, lead, None)
     }
 
     /// Each way in which trials did not stabilize: how many, and the first.
     pub fn shortfalls(&self) -> impl Iterator<Item = (Ending, usize, usize)> {
-        [Ending::MaxSteps, Ending::Deadlock, Ending::Fault].into_iter().filter_map(|ending| {
-            let mut such = self.batch.trials.iter().enumerate().filter(|(_, trial)| trial.ending == ending);
-            such.next().map(|(first, _)| (ending, 1 + such.count(), first))
-        })
+        [Ending::MaxSteps, Ending::Deadlock, Ending::Fault]
+            .into_iter()
+            .filter_map(|ending| {
+                let mut such = self
+                    .batch
+                    .trials
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, trial)| trial.ending == ending);
+                such.next()
+                    .map(|(first, _)| (ending, 1 + such.count(), first))
+            })
     }
 
     /// The mean number of moves of each action, over the trials that stabilized.
     pub fn actions(&self) -> impl Iterator<Item = (&str, f64)> {
-        self.cell.actions.iter().enumerate().filter(|_| self.stabilized > 0).map(|(place, label)| {
-            let stabilized = self.batch.trials.iter().filter(|trial| trial.has_stabilized());
-            let moves: u64 = stabilized.filter_map(|trial| trial.actions.get(place)).sum();
-            (label.as_str(), moves as f64 / self.stabilized as f64)
-        })
+        self.cell
+            .actions
+            .iter()
+            .enumerate()
+            .filter(|_| self.stabilized > 0)
+            .map(|(place, label)| {
+                let stabilized = self
+                    .batch
+                    .trials
+                    .iter()
+                    .filter(|trial| trial.has_stabilized());
+                let moves: u64 = stabilized
+                    .filter_map(|trial| trial.actions.get(place))
+                    .sum();
+                (label.as_str(), moves as f64 / self.stabilized as f64)
+            })
     }
 
     pub fn claims(&self) -> impl Iterator<Item = (&Claim, &Tally, Verdict)> {
-        self.cell.claims.iter().zip(&self.batch.claims).map(|(claim, tally)| {
-            let verdict = match tally {
-                Tally { violation: Some(_), .. } => Verdict::Violated,
-                _ if !claim.is_refutable => Verdict::NotMonitored,
-                Tally { unknown: Some(_), .. } => Verdict::Unknown,
-                Tally { exercised: 0, .. } => Verdict::NotExercised,
-                _ => Verdict::NoViolation,
-            };
-            (claim, tally, verdict)
-        })
+        self.cell
+            .claims
+            .iter()
+            .zip(&self.batch.claims)
+            .map(|(claim, tally)| {
+                let verdict = match tally {
+                    Tally {
+                        violation: Some(_), ..
+                    } => Verdict::Violated,
+                    _ if !claim.is_refutable => Verdict::NotMonitored,
+                    Tally {
+                        unknown: Some(_), ..
+                    } => Verdict::Unknown,
+                    Tally { exercised: 0, .. } => Verdict::NotExercised,
+                    _ => Verdict::NoViolation,
+                };
+                (claim, tally, verdict)
+            })
     }
 
     /// Every trace, with the name of what it shows.
     pub fn evidence(&self) -> impl Iterator<Item = (&str, &Evidence)> {
-        let shrunk = self
-            .claims()
-            .filter_map(|(claim, tally, _)| Some((&*claim.name, tally.violation.as_ref()?.shrunk.as_ref()?)));
-        self.batch.found.iter().map(|found| ("search", &found.evidence)).chain(shrunk)
+        let shrunk = self.claims().filter_map(|(claim, tally, _)| {
+            Some((&*claim.name, tally.violation.as_ref()?.shrunk.as_ref()?))
+        });
+        self.batch
+            .found
+            .iter()
+            .map(|found| ("search", &found.evidence))
+            .chain(shrunk)
     }
 
     /// How many trials violate the claim at a place.
     pub fn violations(&self, claim: usize) -> usize {
-        self.batch.trials.iter().filter(|trial| trial.violated.contains(&claim)).count()
+        self.batch
+            .trials
+            .iter()
+            .filter(|trial| trial.violated.contains(&claim))
+            .count()
     }
 
     /// Each bound with what the finished runs measured against it.
@@ -158,7 +209,11 @@ impl<'a> Row<'a> {
             Some(Measurement {
                 claim: &claim.name,
                 bound,
-                measured: if bound.is_expected { mean? } else { reading.count as f64 },
+                measured: if bound.is_expected {
+                    mean?
+                } else {
+                    reading.count as f64
+                },
                 claimed: reading.bound,
                 unfinished: tally.unfinished,
             })

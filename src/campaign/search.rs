@@ -3,12 +3,12 @@
 use super::Search;
 use super::policy::{Driver, Policy};
 use super::work::{Progress, interrupted};
-use crate::diagnostic::Result;
-use crate::limits;
-use crate::machine::{Fault, Value};
-use crate::model::Measure;
-use crate::rng::Rng;
+use crate::base::diagnostic::Result;
+use crate::base::limits;
+use crate::base::model::Measure;
+use crate::base::rng::Rng;
 use crate::simulate::{Computation, Run, Start, Strategy};
+use crate::system::{EvalError, Value};
 use crate::trace::{Counts, Trace};
 
 /// What [`Progress`] is told of one search.
@@ -27,7 +27,7 @@ pub struct Best {
     pub count: u64,
     pub is_unbounded: bool,
     /// What goes wrong at the end of the trace, or in a step from there.
-    pub fault: Option<Fault>,
+    pub fault: Option<EvalError>,
 }
 
 #[derive(Clone)]
@@ -61,7 +61,12 @@ struct Repeats {
     times: u32,
 }
 
-pub fn search(run: &mut Run, search: &Search, rng: &mut Rng, progress: &dyn Progress) -> Result<Best> {
+pub fn search(
+    run: &mut Run,
+    search: &Search,
+    rng: &mut Rng,
+    progress: &dyn Progress,
+) -> Result<Best> {
     // It is read before the machine is copied, since either copy may have to show a fault in it.
     let read = |text: &String| Strategy::score(run.computation.parts().0, "--potential", text);
     let potential = search.potential.as_ref().map(read).transpose()?;
@@ -69,11 +74,19 @@ pub fn search(run: &mut Run, search: &Search, rng: &mut Rng, progress: &dyn Prog
     let potential = potential.map(|term| shadow.track(&term));
     let (potential, size) = (potential.transpose()?, f64::from(shadow.machine().size()));
     let driver = Driver::new(shadow, potential);
-    let mut searcher = Searcher { run, search, driver, repeats: Repeats::default() };
+    let mut searcher = Searcher {
+        run,
+        search,
+        driver,
+        repeats: Repeats::default(),
+    };
     let count = |score: &Score| score.counts.of(search.measure) as f64;
 
     let first = searcher.draw(rng)?;
-    let (mut best, mut current) = ((first.clone(), Score::default()), (first.clone(), Score::default()));
+    let (mut best, mut current) = (
+        (first.clone(), Score::default()),
+        (first.clone(), Score::default()),
+    );
     let (mut next, mut tried, mut told) = (first, 0.0, 0);
     loop {
         let Ok(score) = searcher.play(&next, None) else {
@@ -86,7 +99,11 @@ pub fn search(run: &mut Run, search: &Search, rng: &mut Rng, progress: &dyn Prog
         if score.is_unbounded || count(&score) > count(&best.1) {
             best = (next.clone(), score);
         }
-        let slack = if spent < OPENING { 0.0 } else { TEMPERATURE * (1.0 - spent) * rng.unit() };
+        let slack = if spent < OPENING {
+            0.0
+        } else {
+            TEMPERATURE * (1.0 - spent) * rng.unit()
+        };
         if count(&score) >= count(&current.1) * (1.0 - slack) {
             current = (next, score);
         }
@@ -104,18 +121,28 @@ pub fn search(run: &mut Run, search: &Search, rng: &mut Rng, progress: &dyn Prog
         }?;
     }
     progress.advance(PARTS - told);
-    searcher.driver.refusal.take().map_or_else(|| searcher.record(&best.0), Err)
+    searcher
+        .driver
+        .refusal
+        .take()
+        .map_or_else(|| searcher.record(&best.0), Err)
 }
 
 impl Searcher<'_> {
     fn draw(&mut self, rng: &mut Rng) -> Result<Candidate> {
-        Ok(Candidate { start: self.draw_start(rng)?, policies: vec![self.driver.draw(0, rng)] })
+        Ok(Candidate {
+            start: self.draw_start(rng)?,
+            policies: vec![self.driver.draw(0, rng)],
+        })
     }
 
     fn draw_start(&mut self, rng: &mut Rng) -> Result<Vec<Value>> {
         let (machine, cells) = self.run.computation.parts();
         let mut start = cells.to_vec();
-        self.run.start.fill(machine, &mut start, rng).map(|()| start)
+        self.run
+            .start
+            .fill(machine, &mut start, rng)
+            .map(|()| start)
     }
 
     /// A candidate near one whose computation has so many steps.
@@ -154,12 +181,15 @@ impl Searcher<'_> {
     fn vary_policies(&self, policies: &mut Vec<Policy>, steps: u64, rng: &mut Rng) {
         let place = rng.below(policies.len() as u64) as usize;
         match rng.below(7) {
-            0 if policies.len() < POLICIES => policies.push(self.driver.draw(1 + rng.below(steps + 1), rng)),
+            0 if policies.len() < POLICIES => {
+                policies.push(self.driver.draw(1 + rng.below(steps + 1), rng))
+            }
             1 if place > 0 => drop(policies.remove(place)),
             2 if place > 0 => {
                 let span = steps / 16 + 1;
-                policies[place].from =
-                    (policies[place].from + rng.below(2 * span + 1)).saturating_sub(span).max(1);
+                policies[place].from = (policies[place].from + rng.below(2 * span + 1))
+                    .saturating_sub(span)
+                    .max(1);
             }
             _ => policies[place] = self.driver.vary(policies[place].clone(), rng),
         }
@@ -175,12 +205,23 @@ impl Searcher<'_> {
         };
         trace.loop_start = score.loop_start;
         let daemon = self.run.computation.daemon();
-        let count = trace.validate(self.run.computation.parts().0, daemon)?.of(self.search.measure);
-        Ok(Best { trace, count, is_unbounded: score.is_unbounded, fault })
+        let count = trace
+            .validate(self.run.computation.parts().0, daemon)?
+            .of(self.search.measure);
+        Ok(Best {
+            trace,
+            count,
+            is_unbounded: score.is_unbounded,
+            fault,
+        })
     }
 
     /// Runs a candidate until it stabilizes, or shows that it need not.
-    fn play(&mut self, candidate: &Candidate, mut trace: Option<&mut Trace>) -> Result<Score, Fault> {
+    fn play(
+        &mut self,
+        candidate: &Candidate,
+        mut trace: Option<&mut Trace>,
+    ) -> Result<Score, EvalError> {
         self.run.computation.start_at(&candidate.start)?;
         self.repeats.save(&self.run.computation);
         let most = self.driver.work + (self.search.effort * 1e6) as u64;
@@ -207,14 +248,18 @@ impl Searcher<'_> {
                 (policy, later) = (next, rest);
             }
             let stepped = self.driver.step(policy, computation);
-            if let Some(trace) = trace.as_mut().filter(|_| computation.counts().steps > counts.steps) {
+            if let Some(trace) = trace
+                .as_mut()
+                .filter(|_| computation.counts().steps > counts.steps)
+            {
                 trace.steps.push(computation.moves());
             }
             stepped?;
             if self.repeats.is_back(computation) {
                 // Rounds are unbounded only if a whole one lies within the loop.
                 let (counts, then) = (computation.counts(), self.repeats.counts);
-                let is_unbounded = self.search.measure != Measure::Rounds || counts.rounds >= then.rounds + 2;
+                let is_unbounded =
+                    self.search.measure != Measure::Rounds || counts.rounds >= then.rounds + 2;
                 if is_unbounded || self.repeats.times >= 3 && later.is_empty() {
                     return Ok(Score {
                         counts,
@@ -231,7 +276,8 @@ impl Repeats {
     fn save(&mut self, computation: &Computation) {
         computation.cells().clone_into(&mut self.saved);
         self.differs.clear();
-        self.differs.resize(computation.machine().size() as usize, false);
+        self.differs
+            .resize(computation.machine().size() as usize, false);
         (self.counts, self.differing, self.times) = (computation.counts(), 0, 0);
     }
 
@@ -241,7 +287,8 @@ impl Repeats {
             let row = computation.machine().row(p);
             let differs = self.saved[row.clone()] != computation.cells()[row];
             self.differing += usize::from(differs);
-            self.differing -= usize::from(std::mem::replace(&mut self.differs[p as usize], differs));
+            self.differing -=
+                usize::from(std::mem::replace(&mut self.differs[p as usize], differs));
         }
         let is_back = self.differing == 0;
         self.times += u32::from(is_back);

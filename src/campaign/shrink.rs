@@ -1,9 +1,9 @@
 //! Makes a violation short: it starts later, and loses steps and then moves, as in delta debugging.
 
 use super::audit::Audit;
-use crate::machine::{Fault, Value};
-use crate::model::Daemon;
+use crate::base::model::Daemon;
 use crate::simulate::Computation;
+use crate::system::{EvalError, Value};
 use crate::trace::{Move, Trace};
 
 /// The work that one violation gets, in about as many moves. It is counted, so the result is always the same.
@@ -18,9 +18,19 @@ struct Shrinker<'a> {
 }
 
 /// A trace that violates the claim in the audit's focus, and its instance. `None` if no part of this one does.
-pub fn shrink(computation: &mut Computation, audit: &mut Audit, trace: Trace) -> Option<(Trace, usize)> {
+pub fn shrink(
+    computation: &mut Computation,
+    audit: &mut Audit,
+    trace: Trace,
+) -> Option<(Trace, usize)> {
     let length = trace.steps.len();
-    let mut shrinker = Shrinker { computation, audit, trace, instance: None, work: 0 };
+    let mut shrinker = Shrinker {
+        computation,
+        audit,
+        trace,
+        instance: None,
+        work: 0,
+    };
     let mut kept = 0;
     while !shrinker.start_after(length - kept) {
         if kept == length {
@@ -43,15 +53,22 @@ impl Shrinker<'_> {
     }
 
     fn drop_steps(&mut self) -> bool {
-        let (length, can_skip) = (self.trace.steps.len(), self.computation.daemon() != Daemon::Synchronous);
-        for span in
-            std::iter::successors(Some(length / 2), |span| Some(span / 2)).take_while(|&span| span > 0)
+        let (length, can_skip) = (
+            self.trace.steps.len(),
+            self.computation.daemon() != Daemon::Synchronous,
+        );
+        for span in std::iter::successors(Some(length / 2), |span| Some(span / 2))
+            .take_while(|&span| span > 0)
         {
             while self.work < EFFORT && span <= self.trace.steps.len() && self.start_after(span) {}
             let mut at = 0;
             while can_skip && self.work < EFFORT && at + span <= self.trace.steps.len() {
                 let steps = [&self.trace.steps[..at], &self.trace.steps[at + span..]].concat();
-                at += if self.attempt(self.trace.initial.clone(), steps) { 0 } else { span };
+                at += if self.attempt(self.trace.initial.clone(), steps) {
+                    0
+                } else {
+                    span
+                };
             }
         }
         self.trace.steps.len() < length
@@ -79,9 +96,15 @@ impl Shrinker<'_> {
     /// Keeps what can be made of these steps, if that violates the claim.
     fn attempt(&mut self, initial: Vec<Value>, steps: Vec<Vec<Move>>) -> bool {
         let size = u64::from(self.computation.machine().size());
-        self.work += size + steps.iter().map(|step| step.len() as u64 + size / 16).sum::<u64>();
-        let Some((trace, instance)) =
-            self.follow(&initial, &steps).ok().and_then(|()| self.audit.violation())
+        self.work += size
+            + steps
+                .iter()
+                .map(|step| step.len() as u64 + size / 16)
+                .sum::<u64>();
+        let Some((trace, instance)) = self
+            .follow(&initial, &steps)
+            .ok()
+            .and_then(|()| self.audit.violation())
         else {
             return false;
         };
@@ -90,7 +113,7 @@ impl Shrinker<'_> {
     }
 
     /// A move that is no longer enabled is left out, and one that cannot give its row gives another.
-    fn follow(&mut self, initial: &[Value], steps: &[Vec<Move>]) -> Result<(), Fault> {
+    fn follow(&mut self, initial: &[Value], steps: &[Vec<Move>]) -> Result<(), EvalError> {
         self.computation.start_at(initial)?;
         self.audit.start(self.computation);
         for step in steps {
@@ -100,7 +123,10 @@ impl Shrinker<'_> {
             let ((machine, cells), mut possible) = (self.computation.parts(), Vec::new());
             for made in step {
                 let offers = machine.offers(made.processor, cells)?;
-                let Some(&offer) = offers.iter().find(|&&offer| offer == made.offer).or(offers.first())
+                let Some(&offer) = offers
+                    .iter()
+                    .find(|&&offer| offer == made.offer)
+                    .or(offers.first())
                 else {
                     continue;
                 };
@@ -110,7 +136,11 @@ impl Shrinker<'_> {
                         row = Some(outcome.to_vec());
                     }
                 })?;
-                possible.extend(row.map(|row| Move { processor: made.processor, offer, row }));
+                possible.extend(row.map(|row| Move {
+                    processor: made.processor,
+                    offer,
+                    row,
+                }));
             }
             if !possible.is_empty() {
                 self.computation.step(&possible)?;

@@ -9,15 +9,15 @@ use super::checking::{self, Job};
 use super::gallery::{FullReport, Gallery};
 use super::terminal::{self, Output};
 use super::{Status, ledger, setup, traces};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::files;
-use crate::model::{Fairness, Measure};
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::files;
+use crate::base::model::{Fairness, Measure};
+use crate::base::text::{counted, quoted};
+use crate::check::{CheckRequest, Stop, Subject, Verdict};
 use crate::report::check::{Exhibit, Omitted, Report, not_reached, sweep};
 use crate::report::picture::{self, Medium};
 use crate::study::{Instance, Sweep};
-use crate::text::{counted, quoted};
 use crate::typing::Protocol;
-use crate::verify::{Question, Stop, Subject, Verdict};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -78,7 +78,9 @@ enum Format {
 pub fn run(mut args: Args, out: &mut Output) -> Result<Status> {
     let uses_seed = args.setup.options.uses_seed();
     let mut ledger = args.ledger.open(&mut args.setup.options, uses_seed)?;
-    let Sweep { instances, skipped, .. } = args.checking.limits.prepare(|| args.setup.sweep())?;
+    let Sweep {
+        instances, skipped, ..
+    } = args.checking.limits.prepare(|| args.setup.sweep())?;
     let questions = args.questions(&instances[0].protocol)?;
     let (jobs, pool) = (Job::all(&instances, &questions), args.setup.options.pool()?);
     let (checking, is_alone) = (&args.checking, jobs.len() == 1 && skipped == 0);
@@ -86,16 +88,30 @@ pub fn run(mut args: Args, out: &mut Output) -> Result<Status> {
     args.save.as_deref().map_or(Ok(()), files::make_folder)?;
     let seed = uses_seed.then(|| args.setup.options.seed());
     let (done, left) = ledger.begin(jobs.len(), || {
-        let models: Json =
-            questions.iter().map(|question| json!([question.daemon, question.fairness])).collect();
+        let models: Json = questions
+            .iter()
+            .map(|question| json!([question.daemon, question.fairness]))
+            .collect();
         let flags = json!({"claim": args.claim, "worst": args.worst, "expected": args.expected});
         let plan = json!({"flags": flags, "models": models, "skipped": skipped});
-        ledger::manifest("check", (jobs.len(), seed), args.format, instances.iter(), plan)
+        ledger::manifest(
+            "check",
+            (jobs.len(), seed),
+            args.format,
+            instances.iter(),
+            plan,
+        )
     })?;
     let mut results = Results::new((!args.ledger.is_shard()).then_some(args.format));
-    done.into_iter().for_each(|(place, result)| results.add(place, result, out));
-    let pending: Vec<_> =
-        left.iter().map(|&place| Job { question: jobs[place].question.clone(), ..jobs[place] }).collect();
+    done.into_iter()
+        .for_each(|(place, result)| results.add(place, result, out));
+    let pending: Vec<_> = left
+        .iter()
+        .map(|&place| Job {
+            question: jobs[place].question.clone(),
+            ..jobs[place]
+        })
+        .collect();
     // What is recorded may be merged in any format.
     let (is_recorded, mut stop) = (ledger.is_recording(), None);
     let colour = out.colour && !is_recorded;
@@ -103,34 +119,61 @@ pub fn run(mut args: Args, out: &mut Output) -> Result<Status> {
         let digest = |job: &Job<'_>, checked| {
             let place = left[pending.element_offset(job).expect("it is one of them")];
             let report = Report::new(job.instance, checked, seed);
-            let traces = || report.exhibits().map(|exhibit| (exhibit.name.clone(), exhibit.saved()));
-            let saved =
-                args.save.as_ref().map(|folder| traces::save(folder, (!is_alone).then_some(place), traces()));
+            let traces = || {
+                report
+                    .exhibits()
+                    .map(|exhibit| (exhibit.name.clone(), exhibit.saved()))
+            };
+            let saved = args
+                .save
+                .as_ref()
+                .map(|folder| traces::save(folder, (!is_alone).then_some(place), traces()));
             let saved = saved.transpose()?.unwrap_or_default();
             if let Some(gallery) = &gallery {
-                gallery.add(&report, place, &saved, || args.in_full(job, &report, &saved, false))?;
+                gallery.add(&report, place, &saved, || {
+                    args.in_full(job, &report, &saved, false)
+                })?;
             }
-            let mut result =
-                if is_recorded || args.format == Format::Json { report.json() } else { report.figures() };
+            let mut result = if is_recorded || args.format == Format::Json {
+                report.json()
+            } else {
+                report.figures()
+            };
             if is_alone && (is_recorded || args.format == Format::Text) {
                 result["text"] = args.in_full(job, &report, &saved, colour)?.text.into();
             }
             Ok((place, result, report.checked.stops().cloned().collect()))
         };
-        checking.sweep(&pool, &pending, digest, |(place, result, stops): (usize, Json, Vec<Stop>)| {
-            let is_to_redo =
-                stops.contains(&Stop::Interrupted) || ledger.is_kept() && stops.contains(&Stop::Timeout);
-            line.suspend(|| {
-                let recorded = if is_to_redo { Ok(()) } else { ledger.record(place, &result, out) };
-                recorded.map(|()| results.add(place, result, out))
-            })?;
-            stop = stop.take().or(stops.into_iter().next());
-            let done = left.partition_point(|&other| other <= place);
-            line.set_prefix(format!("{done} of {} done; ", left.len()));
-            Ok(out.is_open())
-        })
+        checking.sweep(
+            &pool,
+            &pending,
+            digest,
+            |(place, result, stops): (usize, Json, Vec<Stop>)| {
+                let is_to_redo = stops.contains(&Stop::Interrupted)
+                    || ledger.is_kept() && stops.contains(&Stop::Timeout);
+                line.suspend(|| {
+                    let recorded = if is_to_redo {
+                        Ok(())
+                    } else {
+                        ledger.record(place, &result, out)
+                    };
+                    recorded.map(|()| results.add(place, result, out))
+                })?;
+                stop = stop.take().or(stops.into_iter().next());
+                let done = left.partition_point(|&other| other <= place);
+                line.set_prefix(format!("{done} of {} done; ", left.len()));
+                Ok(out.is_open())
+            },
+        )
     })?;
-    let status = results.finish(Omitted { skipped, unreached, picks_claims: !args.claim.is_empty() }, out);
+    let status = results.finish(
+        Omitted {
+            skipped,
+            unreached,
+            picks_claims: !args.claim.is_empty(),
+        },
+        out,
+    );
     gallery.into_iter().for_each(|gallery| gallery.show(out));
     let halt = checking.limits.control.halted().filter(|_| unreached > 0);
     stop.as_ref().or(halt).inspect(|stop| checking.advise(stop));
@@ -140,10 +183,20 @@ pub fn run(mut args: Args, out: &mut Output) -> Result<Status> {
 /// Prints the results of all the shards of a sweep.
 pub fn merged(plan: &Json, all: BTreeMap<usize, Json>, is_json: bool, out: &mut Output) -> Status {
     let mut results = Results::new(Some(if is_json { Format::Json } else { Format::Text }));
-    all.into_iter().for_each(|(place, result)| results.add(place, result, out));
+    all.into_iter()
+        .for_each(|(place, result)| results.add(place, result, out));
     let skipped = plan["skipped"].as_u64().unwrap_or(0) as usize;
-    let picks_claims = plan["flags"]["claim"].as_array().is_some_and(|claims| !claims.is_empty());
-    results.finish(Omitted { skipped, unreached: 0, picks_claims }, out)
+    let picks_claims = plan["flags"]["claim"]
+        .as_array()
+        .is_some_and(|claims| !claims.is_empty());
+    results.finish(
+        Omitted {
+            skipped,
+            unreached: 0,
+            picks_claims,
+        },
+        out,
+    )
 }
 
 /// Prints the objects of checks in the order of their places. One that stands alone has its `text`.
@@ -158,11 +211,15 @@ struct Results {
 
 impl Results {
     fn new(format: Option<Format>) -> Self {
-        Self { format, ..Self::default() }
+        Self {
+            format,
+            ..Self::default()
+        }
     }
 
     fn add(&mut self, place: usize, result: Json, out: &mut Output) {
-        self.waiting.insert(self.format.map_or(self.checks.len(), |_| place), result);
+        self.waiting
+            .insert(self.format.map_or(self.checks.len(), |_| place), result);
         while let Some(Json::Object(mut result)) = self.waiting.remove(&self.checks.len()) {
             match (self.format, result.shift_remove("text")) {
                 (Some(Format::Json), _) => out.line(json!(result)),
@@ -206,7 +263,10 @@ impl Results {
                 .filter_map(move |check| check[key].as_object())
                 .flat_map(|object| object.values())
         };
-        match (under("claims").any(|verdict| verdict == "fails"), under("unknown").next()) {
+        match (
+            under("claims").any(|verdict| verdict == "fails"),
+            under("unknown").next(),
+        ) {
             (true, _) => Status::Fails,
             (false, Some(_)) => Status::Undecided,
             (false, None) if omitted.unreached > 0 => Status::Undecided,
@@ -226,15 +286,22 @@ impl Args {
         };
         if is_recorded {
             let error = Diagnostic::error("a check that is sharded or resumed draws no picture");
-            return Err(error.help("use `--save DIR`, and draw a trace with `attractor replay`").into());
+            return Err(error
+                .help("use `--save DIR`, and draw a trace with `attractor replay`")
+                .into());
         }
         Gallery::new(medium, &self.picture, &instance.bind()?).map(Some)
     }
 
-    fn questions(&self, protocol: &Protocol) -> Result<Vec<Question>> {
+    fn questions(&self, protocol: &Protocol) -> Result<Vec<CheckRequest>> {
         if protocol.legitimate.is_none() && (self.expected || !self.worst.is_empty()) {
-            let error = Diagnostic::error(format!("{} has no `Legitimate` to count up to", protocol.name()));
-            return Err(error.help("define it under `Specification`, or claim `steps until P ≤ …`").into());
+            let error = Diagnostic::error(format!(
+                "{} has no `Legitimate` to count up to",
+                protocol.name()
+            ));
+            return Err(error
+                .help("define it under `Specification`, or claim `steps until P ≤ …`")
+                .into());
         }
         let mut questions = self.checking.questions(protocol, &self.claim)?;
         for question in &mut questions {
@@ -243,15 +310,23 @@ impl Args {
         Ok(questions)
     }
 
-    fn in_full(&self, job: &Job<'_>, report: &Report, saved: &[PathBuf], colour: bool) -> Result<FullReport> {
+    fn in_full(
+        &self,
+        job: &Job<'_>,
+        report: &Report,
+        saved: &[PathBuf],
+        colour: bool,
+    ) -> Result<FullReport> {
         let mut text = report.summary(colour);
         let mut mended_by = Vec::new();
         for (place, exhibit) in report.exhibits().enumerate() {
-            let replay =
-                saved.get(place).map(|path| format!("attractor replay {}", quoted(&path.to_string_lossy())));
+            let replay = saved
+                .get(place)
+                .map(|path| format!("attractor replay {}", quoted(&path.to_string_lossy())));
             let by_saving = || "add `--save DIR`, and give `attractor replay` the file".to_owned();
             let replay = replay.or_else(|| exhibit.command());
-            let replay = replay.or_else(|| (!exhibit.witness.trace.steps.is_empty()).then(by_saving));
+            let replay =
+                replay.or_else(|| (!exhibit.witness.trace.steps.is_empty()).then(by_saving));
             mended_by.push(self.mending_fairness(job, &exhibit)?);
             text += &format!("\n{}", exhibit.text(mended_by[place], replay, colour));
         }
@@ -260,13 +335,23 @@ impl Args {
 
     /// The fairness under which a claim holds that a starving loop refutes, if there is any.
     fn mending_fairness(&self, job: &Job<'_>, exhibit: &Exhibit<'_>) -> Result<Option<Fairness>> {
-        let (Subject::Claim(claim), Some((least, _))) = (exhibit.subject, &exhibit.breach.starved) else {
+        let (Subject::Claim(claim), Some((least, _))) = (exhibit.subject, &exhibit.breach.starved)
+        else {
             return Ok(None);
         };
-        for fairness in [Fairness::Weak, Fairness::Strong].into_iter().filter(|fairness| fairness >= least) {
-            let question = Question { fairness, ..job.question.only(claim) };
+        for fairness in [Fairness::Weak, Fairness::Strong]
+            .into_iter()
+            .filter(|fairness| fairness >= least)
+        {
+            let question = CheckRequest {
+                fairness,
+                ..job.question.only(claim)
+            };
             let checked = self.checking.check(&Job { question, ..*job })?;
-            if matches!(checked.findings.claims[&claim].verdict, Verdict::Holds { .. }) {
+            if matches!(
+                checked.findings.claims[&claim].verdict,
+                Verdict::Holds { .. }
+            ) {
                 return Ok(Some(fairness));
             }
         }

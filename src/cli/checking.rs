@@ -5,11 +5,11 @@ use rayon::prelude::*;
 
 use super::terminal;
 use super::watch::Limits;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::model::{Daemon, Fairness};
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::model::{Daemon, Fairness};
+use crate::check::{self, Budget, CheckRequest, Checked, Engine, Stop};
 use crate::study::Instance;
 use crate::typing::{Protocol, WELL_DEFINED};
-use crate::verify::{self, Budget, Checked, Engine, Question, Stop};
 
 #[derive(clap::Args, Clone, Debug)]
 #[group(id = "checking")]
@@ -36,13 +36,18 @@ struct Several<T>(Vec<T>);
 /// One check to make.
 pub struct Job<'a> {
     pub instance: &'a Instance,
-    pub question: Question,
+    pub question: CheckRequest,
 }
 
 impl<'a> Job<'a> {
     /// Each question about each instance.
-    pub fn all(instances: &'a [Instance], questions: &[Question]) -> Vec<Self> {
-        let own = |instance| questions.iter().cloned().map(move |question| Self { instance, question });
+    pub fn all(instances: &'a [Instance], questions: &[CheckRequest]) -> Vec<Self> {
+        let own = |instance| {
+            questions
+                .iter()
+                .cloned()
+                .map(move |question| Self { instance, question })
+        };
         instances.iter().flat_map(own).collect()
     }
 }
@@ -65,29 +70,70 @@ const SMALL_NETWORK: u32 = 64;
 
 impl Args {
     /// The claims of these names, or else all, in each of the models that the flags name.
-    pub fn questions(&self, protocol: &Protocol, claims: &[String]) -> Result<Vec<Question>> {
-        fn chosen<T: Copy + Ord>(given: &[Several<T>], assumed: T) -> std::collections::BTreeSet<T> {
+    pub fn questions(&self, protocol: &Protocol, claims: &[String]) -> Result<Vec<CheckRequest>> {
+        fn chosen<T: Copy + Ord>(
+            given: &[Several<T>],
+            assumed: T,
+        ) -> std::collections::BTreeSet<T> {
             let given = given.iter().flat_map(|several| several.0.iter().copied());
-            given.clone().chain(given.count().eq(&0).then_some(assumed)).collect()
+            given
+                .clone()
+                .chain(given.count().eq(&0).then_some(assumed))
+                .collect()
         }
-        let names = || protocol.claims.iter().map(|claim| claim.name.as_str()).chain([WELL_DEFINED]);
-        if let Some(unknown) = claims.iter().find(|asked| names().all(|name| name != *asked)) {
-            let all = names().map(|name| format!("\"{name}\"")).collect::<Vec<_>>().join(", ");
-            let error = Diagnostic::error(format!("{} has no claim \"{unknown}\"", protocol.name()));
-            return Err(error.suggest(unknown, names()).note(format!("it has {all}")).into());
+        let names = || {
+            protocol
+                .claims
+                .iter()
+                .map(|claim| claim.name.as_str())
+                .chain([WELL_DEFINED])
+        };
+        if let Some(unknown) = claims
+            .iter()
+            .find(|asked| names().all(|name| name != *asked))
+        {
+            let all = names()
+                .map(|name| format!("\"{name}\""))
+                .collect::<Vec<_>>()
+                .join(", ");
+            let error =
+                Diagnostic::error(format!("{} has no claim \"{unknown}\"", protocol.name()));
+            return Err(error
+                .suggest(unknown, names())
+                .note(format!("it has {all}"))
+                .into());
         }
         let is_asked = |name: &str| claims.is_empty() || claims.iter().any(|asked| asked == name);
-        let mut own = Question { well_defined: is_asked(WELL_DEFINED), ..Question::of(protocol) };
-        own.claims.retain(|&claim| is_asked(&protocol.claims[claim].name));
-        let (daemons, fairness) = (chosen(&self.daemon, own.daemon), chosen(&self.fairness, own.fairness));
-        let models =
-            daemons.iter().flat_map(|&daemon| fairness.iter().map(move |&fairness| (daemon, fairness)));
-        Ok(models.map(|(daemon, fairness)| Question { daemon, fairness, ..own.clone() }).collect())
+        let mut own = CheckRequest {
+            well_defined: is_asked(WELL_DEFINED),
+            ..CheckRequest::of(protocol)
+        };
+        own.claims
+            .retain(|&claim| is_asked(&protocol.claims[claim].name));
+        let (daemons, fairness) = (
+            chosen(&self.daemon, own.daemon),
+            chosen(&self.fairness, own.fairness),
+        );
+        let models = daemons
+            .iter()
+            .flat_map(|&daemon| fairness.iter().map(move |&fairness| (daemon, fairness)));
+        Ok(models
+            .map(|(daemon, fairness)| CheckRequest {
+                daemon,
+                fairness,
+                ..own.clone()
+            })
+            .collect())
     }
 
     /// Call it within the pool of threads.
     pub fn check(&self, job: &Job<'_>) -> Result<Checked> {
-        verify::check(job.instance.bind()?, job.question.clone(), self.engine, &self.budget())
+        check::check(
+            job.instance.bind()?,
+            job.question.clone(),
+            self.engine,
+            &self.budget(),
+        )
     }
 
     pub fn budget(&self) -> Budget {
@@ -107,14 +153,21 @@ impl Args {
             if job.instance.network.size() > SMALL_NETWORK {
                 return false;
             }
-            let configurations = job.instance.bind().and_then(|machine| verify::configurations(&machine));
+            let configurations = job
+                .instance
+                .bind()
+                .and_then(|machine| check::configurations(&machine));
             configurations.is_ok_and(|configurations| configurations <= SMALL.into())
         };
         while !jobs.is_empty() {
             let batch;
             let most = 16 * pool.current_num_threads();
-            (batch, jobs) = jobs.split_at(jobs.iter().take(most).take_while(is_small).count().max(1));
-            let each = batch.par_iter().with_max_len(1).map(|job| digest(job, self.check(job)?));
+            (batch, jobs) =
+                jobs.split_at(jobs.iter().take(most).take_while(is_small).count().max(1));
+            let each = batch
+                .par_iter()
+                .with_max_len(1)
+                .map(|job| digest(job, self.check(job)?));
             for result in pool.install(|| each.collect::<Vec<_>>()) {
                 if !deliver(result?)? {
                     return Ok(0);
@@ -134,16 +187,15 @@ impl Args {
         } else {
             ", or leave the choice of engine to `--engine auto`"
         };
-        let smaller =
-            "ask for less with `--claim`, or take a smaller network; `attractor stats` tests large ones";
+        let smaller = "ask for less with `--claim`, or take a smaller network; `attractor stats` tests large ones";
         match stop {
-            Stop::Memory(_) if !self.limits.can_raise_memory() => {
-                terminal::note(format!("the system gives this process no more memory; {smaller}{engine}"))
-            }
+            Stop::Memory(_) if !self.limits.can_raise_memory() => terminal::note(format!(
+                "the system gives this process no more memory; {smaller}{engine}"
+            )),
             Stop::Memory(_) => terminal::note(format!("raise `--memory`{engine}; or {smaller}")),
             Stop::Timeout => terminal::note(format!("raise `--timeout`{engine}; or {smaller}")),
             Stop::Beyond(_) => terminal::note(format!("{smaller}{engine}")),
-            Stop::Interrupted | Stop::Effort | Stop::Fault => {}
+            Stop::Interrupted | Stop::Effort | Stop::EvalError => {}
         }
     }
 }
@@ -152,6 +204,9 @@ fn one_or_all<T: ValueEnum + std::fmt::Display>(text: &str) -> Result<Several<T>
     match T::from_str(text, true) {
         Ok(one) => Ok(Several(vec![one])),
         Err(_) if text.eq_ignore_ascii_case("all") => Ok(Several(T::value_variants().to_vec())),
-        Err(_) => Err(format!("expected {}, or all", crate::text::listed(T::value_variants(), "or"))),
+        Err(_) => Err(format!(
+            "expected {}, or all",
+            crate::base::text::listed(T::value_variants(), "or")
+        )),
     }
 }

@@ -4,7 +4,7 @@ use clap::CommandFactory;
 
 use super::terminal::Output;
 use super::{Cli, Status};
-use crate::diagnostic::Result;
+use crate::base::diagnostic::Result;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

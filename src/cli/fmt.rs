@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use super::Status;
 use super::terminal::{self, Output};
-use crate::diagnostic::Result;
+use crate::base::diagnostic::Result;
+use crate::base::text::printable;
+use crate::base::{files, limits};
+use crate::library;
 use crate::syntax::format::{Signs, Spelling, format};
-use crate::text::printable;
 use crate::typing::Text;
-use crate::{files, library, limits};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -48,14 +49,27 @@ pub fn run(args: Args, out: &mut Output) -> Result<Status> {
 /// Whether the file was not yet formatted.
 fn format_file(path: &Path, args: &Args, out: &mut Output) -> Result<bool> {
     let name = path.display().to_string();
-    let old = Text { text: files::read(path, limits::PROTOCOL_BYTES)?, identity: name.clone(), name };
+    let old = Text {
+        text: files::read(path, limits::PROTOCOL_BYTES)?,
+        identity: name.clone(),
+        name,
+    };
     let new = format(&old.name, &old.text, &spelling(&old, args))?;
     let differs = new != old.text;
     if path == Path::new("-") && !args.check {
         out.print(new);
     } else if differs && args.check {
-        let line = old.text.lines().zip(new.lines()).take_while(|(old, new)| old == new).count() + 1;
-        out.line(format_args!("{}: not formatted, from line {line}", printable(&old.name)));
+        let line = old
+            .text
+            .lines()
+            .zip(new.lines())
+            .take_while(|(old, new)| old == new)
+            .count()
+            + 1;
+        out.line(format_args!(
+            "{}: not formatted, from line {line}",
+            printable(&old.name)
+        ));
     } else if differs {
         files::write(path, &new)?;
         out.line(format_args!("{}: formatted", printable(&old.name)));
@@ -68,7 +82,16 @@ fn spelling(file: &Text, args: &Args) -> Spelling {
         return Spelling::default();
     }
     let ancestors = file.ancestors(&mut library::extended);
-    let chain = ancestors.iter().flat_map(|ancestors| ancestors.iter().chain([file]));
+    let chain = ancestors
+        .iter()
+        .flat_map(|ancestors| ancestors.iter().chain([file]));
     let texts: Vec<&str> = chain.map(|file| file.text.as_str()).collect();
-    Spelling::new(if args.ascii { Signs::Ascii } else { Signs::Unicode }, &texts)
+    Spelling::new(
+        if args.ascii {
+            Signs::Ascii
+        } else {
+            Signs::Unicode
+        },
+        &texts,
+    )
 }

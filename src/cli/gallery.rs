@@ -4,12 +4,12 @@ use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard};
 
 use super::terminal::{self, Output};
-use crate::diagnostic::Result;
-use crate::files;
-use crate::machine::Machine;
-use crate::model::Fairness;
+use crate::base::diagnostic::Result;
+use crate::base::files;
+use crate::base::model::Fairness;
 use crate::report::check::{Exhibit, Report};
 use crate::report::picture::{Medium, Options, PictureWriter};
+use crate::system::Machine;
 use crate::trace::Header;
 
 pub struct Gallery<'a> {
@@ -39,7 +39,11 @@ impl<'a> Gallery<'a> {
     /// Tries the options on a machine, so that a mistake shows before a long search.
     pub fn new(medium: Medium, options: &'a Options, machine: &Machine) -> Result<Self> {
         PictureWriter::new(medium, machine, Header::default(), options)?;
-        Ok(Self { medium, options, first: Mutex::default() })
+        Ok(Self {
+            medium,
+            options,
+            first: Mutex::default(),
+        })
     }
 
     /// `place` is that of the check in a sweep, and `saved` has the path of each exhibit, or none.
@@ -58,19 +62,36 @@ impl<'a> Gallery<'a> {
             exhibits.retain(|exhibit| leads(rank(exhibit), &self.first()));
         }
         let has_page = self.medium == Medium::Html && !exhibits.is_empty();
-        let full = if has_page { in_full()? } else { FullReport::default() };
+        let full = if has_page {
+            in_full()?
+        } else {
+            FullReport::default()
+        };
         for (number, exhibit) in exhibits.iter().enumerate() {
             let mended_by = full.mended_by.get(number).copied().flatten();
-            let (text, mut notes) = exhibit.picture(self.medium, self.options, mended_by, &full.text)?;
-            if let Some(path) = saved.get(number).map(|path| path.with_extension(self.medium.extension())) {
+            let (text, mut notes) =
+                exhibit.picture(self.medium, self.options, mended_by, &full.text)?;
+            if let Some(path) = saved
+                .get(number)
+                .map(|path| path.with_extension(self.medium.extension()))
+            {
                 files::write(&path, &text)?;
-                notes.drain(..).for_each(|note| terminal::note(format!("`{}`: {note}", path.display())));
+                notes
+                    .drain(..)
+                    .for_each(|note| terminal::note(format!("`{}`: {note}", path.display())));
             }
             let mut first = self.first();
             if leads(rank(exhibit), &first) {
                 let network = exhibit.machine().network.title();
-                notes.insert(0, format!("the picture is of \"{}\" on `{network}`", exhibit.name));
-                *first = Some(Picture { rank: rank(exhibit), text, notes });
+                notes.insert(
+                    0,
+                    format!("the picture is of \"{}\" on `{network}`", exhibit.name),
+                );
+                *first = Some(Picture {
+                    rank: rank(exhibit),
+                    text,
+                    notes,
+                });
             }
         }
         Ok(())

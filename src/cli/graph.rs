@@ -5,10 +5,10 @@ use unicode_width::UnicodeWidthStr;
 
 use super::terminal::{self, Output};
 use super::{Status, networks};
-use crate::diagnostic::Result;
+use crate::base::diagnostic::Result;
+use crate::base::text::{grouped, printable};
+use crate::base::{limits, rng};
 use crate::network::{Disconnected, Network};
-use crate::text::{grouped, printable};
-use crate::{limits, rng};
 
 /// Links followed in search of a diameter without `--exact`: under a second's worth.
 const QUICK_DIAMETER_WORK: u64 = 100_000_000;
@@ -59,13 +59,20 @@ enum Format {
 }
 
 pub fn run(args: Args, out: &mut Output) -> Result<Status> {
-    let chosen = networks::Args { graphs: [args.graphs, args.flagged].concat(), options: args.options };
+    let chosen = networks::Args {
+        graphs: [args.graphs, args.flagged].concat(),
+        options: args.options,
+    };
     let seed = args.seed.unwrap_or_else(rng::fresh_seed);
     let networks = chosen.load(seed, Disconnected::KeepWhole)?;
     if args.seed.is_none() && chosen.uses_seed() {
         terminal::note(format!("the seed is {seed}"));
     }
-    let work = if args.exact { limits::DIAMETER_WORK } else { QUICK_DIAMETER_WORK };
+    let work = if args.exact {
+        limits::DIAMETER_WORK
+    } else {
+        QUICK_DIAMETER_WORK
+    };
     match args.format {
         Format::Dot => out.print(Network::only(networks)?.to_dot()),
         Format::Graphml => out.print(Network::only(networks)?.to_graphml()),
@@ -81,7 +88,9 @@ pub fn run(args: Args, out: &mut Output) -> Result<Status> {
                 if !out.is_open() {
                     break;
                 }
-                let diameter = network.is_connected().then(|| network.diameter_bounds(work).into_inner());
+                let diameter = network
+                    .is_connected()
+                    .then(|| network.diameter_bounds(work).into_inner());
                 if args.format == Format::Json {
                     out.line(to_json(network, diameter));
                 } else {
@@ -115,27 +124,56 @@ fn to_json(network: &Network, diameter: Option<(u32, u32)>) -> Value {
 
 fn describe(network: &Network, diameter: Option<(u32, u32)>, out: &mut Output) {
     out.line(printable(network.title()));
-    let mut row = |name: &str, value: &str| out.line(format_args!("  {name:<18}{}", printable(value)));
+    let mut row =
+        |name: &str, value: &str| out.line(format_args!("  {name:<18}{}", printable(value)));
     row("nodes", &grouped(network.size()));
     row("edges", &grouped(network.edges()));
-    let least = network.processors().map(|p| network.neighbours(p).len()).min().unwrap_or(0);
+    let least = network
+        .processors()
+        .map(|p| network.neighbours(p).len())
+        .min()
+        .unwrap_or(0);
     row("degree", &between(least, network.max_degree()));
     row("root", &network.name(network.root()));
     if let Some((low, high)) = diameter {
         row("height", &grouped(network.height()));
-        let remark = if low < high { " (`--exact` searches longer)" } else { "" };
+        let remark = if low < high {
+            " (`--exact` searches longer)"
+        } else {
+            ""
+        };
         row("diameter", &(between(low as usize, high as usize) + remark));
     } else {
         let components = network.components();
-        row("connected", &format!("no: {} components", grouped(components.len())));
-        network.component_lines(&components).iter().for_each(|line| row("", line));
+        row(
+            "connected",
+            &format!("no: {} components", grouped(components.len())),
+        );
+        network
+            .component_lines(&components)
+            .iter()
+            .for_each(|line| row("", line));
     }
-    let shapes = [("ring", network.is_ring()), ("line", network.is_line()), ("tree", network.is_tree())];
+    let shapes = [
+        ("ring", network.is_ring()),
+        ("line", network.is_line()),
+        ("tree", network.is_tree()),
+    ];
     let lists: [(&str, Vec<&str>); 4] = [
-        ("shape", shapes.iter().filter(|shape| shape.1).map(|shape| shape.0).collect()),
+        (
+            "shape",
+            shapes
+                .iter()
+                .filter(|shape| shape.1)
+                .map(|shape| shape.0)
+                .collect(),
+        ),
         ("node attributes", network.node_attribute_names().collect()),
         ("edge attributes", network.link_attribute_names().collect()),
-        ("graph attributes", network.graph_attribute_names().collect()),
+        (
+            "graph attributes",
+            network.graph_attribute_names().collect(),
+        ),
     ];
     lists
         .iter()
@@ -144,7 +182,11 @@ fn describe(network: &Network, diameter: Option<(u32, u32)>, out: &mut Output) {
 }
 
 fn between(low: usize, high: usize) -> String {
-    if low == high { grouped(low) } else { format!("{} to {}", grouped(low), grouped(high)) }
+    if low == high {
+        grouped(low)
+    } else {
+        format!("{} to {}", grouped(low), grouped(high))
+    }
 }
 
 fn list_orders(network: &Network, most: usize, out: &mut Output) {
@@ -152,11 +194,22 @@ fn list_orders(network: &Network, most: usize, out: &mut Output) {
     let more = |count: usize| {
         (count > most).then(|| format!("… {} more (`--all` lists them)", grouped(count - most)))
     };
-    let width = network.processors().take(most).map(|p| name(p).width()).max().unwrap_or(0).min(40);
+    let width = network
+        .processors()
+        .take(most)
+        .map(|p| name(p).width())
+        .max()
+        .unwrap_or(0)
+        .min(40);
     out.line("  local orders");
     for p in network.processors().take(most) {
         let order = network.neighbours(p);
-        let names: Vec<String> = order.iter().take(most).map(|&q| name(q)).chain(more(order.len())).collect();
+        let names: Vec<String> = order
+            .iter()
+            .take(most)
+            .map(|&q| name(q))
+            .chain(more(order.len()))
+            .collect();
         let padding = " ".repeat(width.saturating_sub(name(p).width()));
         out.line(format!("    {}{padding}  {}", name(p), names.join(", ")).trim_end());
     }

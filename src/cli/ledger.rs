@@ -12,11 +12,11 @@ use serde_json::Value as Json;
 
 use super::setup;
 use super::terminal::{self, Output};
-use crate::diagnostic::{Diagnostic, Error, Result};
-use crate::limits;
+use crate::base::diagnostic::{Diagnostic, Error, Result};
+use crate::base::limits;
+use crate::base::text::{counted, grouped};
 use crate::shard::{self, Manifest, Results, Shard, Stamp};
 use crate::study::Instance;
-use crate::text::{counted, grouped};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Several machines")]
@@ -46,9 +46,15 @@ fn cannot(verb: &str, path: &Path) -> impl Fn(io::Error) -> Error {
 /// Adds the finished lines of a file, and gives them.
 pub fn read(source: impl Read, path: &Path, results: &mut Results) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    source.take(limits::RESULTS_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(cannot("read", path))?;
+    source
+        .take(limits::RESULTS_BYTES as u64 + 1)
+        .read_to_end(&mut bytes)
+        .map_err(cannot("read", path))?;
     if bytes.len() > limits::RESULTS_BYTES {
-        let limit = format!("it is larger than the limit of {} bytes", grouped(limits::RESULTS_BYTES));
+        let limit = format!(
+            "it is larger than the limit of {} bytes",
+            grouped(limits::RESULTS_BYTES)
+        );
         return Err(cannot("read", path)(io::Error::other(limit)));
     }
     bytes.truncate(shard::finished_lines(&bytes).len());
@@ -76,12 +82,28 @@ pub fn manifest<'a>(
     plan: Json,
 ) -> Manifest {
     let each = instances.map(|instance| {
-        let texts = instance.protocol.sources.texts().flat_map(str::lines).map(str::to_owned);
+        let texts = instance
+            .protocol
+            .sources
+            .texts()
+            .flat_map(str::lines)
+            .map(str::to_owned);
         shard::digest(texts.chain([instance.arguments(), instance.network.to_json().to_string()]))
     });
     let inputs = shard::digest(each.chain([env!("CARGO_PKG_VERSION").to_owned()]));
-    let format = format.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default();
-    Manifest { command: command.to_owned(), jobs, seed, format, inputs, plan, scopes: Vec::new() }
+    let format = format
+        .to_possible_value()
+        .map(|value| value.get_name().to_owned())
+        .unwrap_or_default();
+    Manifest {
+        command: command.to_owned(),
+        jobs,
+        seed,
+        format,
+        inputs,
+        plan,
+        scopes: Vec::new(),
+    }
 }
 
 impl Args {
@@ -92,8 +114,11 @@ impl Args {
     /// Reads what is done already. If a seed matters and none is given, it is that of those results.
     pub fn open(&self, options: &mut setup::Options, uses_seed: bool) -> Result<Ledger> {
         if self.shard.is_some() && uses_seed && options.seed.is_none() {
-            let error = Diagnostic::error("`--shard` needs `--seed`, or each shard would draw its own");
-            return Err(error.help("give every shard the same, such as `--seed 1`").into());
+            let error =
+                Diagnostic::error("`--shard` needs `--seed`, or each shard would draw its own");
+            return Err(error
+                .help("give every shard the same, such as `--seed 1`")
+                .into());
         }
         let mut saved = Results::default();
         let file = self
@@ -101,17 +126,30 @@ impl Args {
             .as_ref()
             .map(|path| Ok::<_, Error>((resumed(path, &mut saved)?, path.clone())))
             .transpose()?;
-        options.seed = options.seed.or(saved.manifest().and_then(|(manifest, _)| manifest.seed));
-        Ok(Ledger { shard: self.shard, file, saved, stamp: None })
+        options.seed = options
+            .seed
+            .or(saved.manifest().and_then(|(manifest, _)| manifest.seed));
+        Ok(Ledger {
+            shard: self.shard,
+            file,
+            saved,
+            stamp: None,
+        })
     }
 }
 
 /// The file, for this process alone, and ready for another line.
 fn resumed(path: &Path, saved: &mut Results) -> Result<File> {
-    let mut file =
-        File::options().read(true).append(true).create(true).open(path).map_err(cannot("open", path))?;
+    let mut file = File::options()
+        .read(true)
+        .append(true)
+        .create(true)
+        .open(path)
+        .map_err(cannot("open", path))?;
     if !file.metadata().is_ok_and(|metadata| metadata.is_file()) {
-        return Err(cannot("open", path)(io::Error::other("it is not a regular file")));
+        return Err(cannot("open", path)(io::Error::other(
+            "it is not a regular file",
+        )));
     }
     // Some network file systems have no locks.
     if let Err(TryLockError::WouldBlock) = file.try_lock() {
@@ -119,8 +157,14 @@ fn resumed(path: &Path, saved: &mut Results) -> Result<File> {
         return Err(error.help("give each shard a file of its own").into());
     }
     let kept = read(&file, path, saved)?;
-    let end: &[u8] = if kept.is_empty() || kept.ends_with(b"\n") { b"" } else { b"\n" };
-    file.set_len(kept.len() as u64).and_then(|()| file.write_all(end)).map_err(cannot("write", path))?;
+    let end: &[u8] = if kept.is_empty() || kept.ends_with(b"\n") {
+        b""
+    } else {
+        b"\n"
+    };
+    file.set_len(kept.len() as u64)
+        .and_then(|()| file.write_all(end))
+        .map_err(cannot("write", path))?;
     Ok(file)
 }
 
@@ -136,13 +180,18 @@ impl Ledger {
         if let (Some(manifest), Some((saved, part)), Some((_, path))) =
             (&manifest, self.saved.manifest(), &self.file)
         {
-            let other_shard = (part != shard).then(|| format!("it has shard {part}, and this is {shard}"));
+            let other_shard =
+                (part != shard).then(|| format!("it has shard {part}, and this is {shard}"));
             if let Some(how) = saved.difference(manifest).or(other_shard) {
-                let error =
-                    Diagnostic::error(format!("`{}` has the results of other work: {how}", path.display()));
-                let mut error = error.help("repeat the command that wrote it, or name another file");
+                let error = Diagnostic::error(format!(
+                    "`{}` has the results of other work: {how}",
+                    path.display()
+                ));
+                let mut error =
+                    error.help("repeat the command that wrote it, or name another file");
                 if saved.command == "check" && saved.jobs < manifest.jobs {
-                    error = error.help("if it has one case for each graph, add `--ids given --order given`");
+                    error = error
+                        .help("if it has one case for each graph, add `--ids given --order given`");
                 }
                 return Err(error.into());
             }
@@ -150,7 +199,10 @@ impl Ledger {
         self.stamp = manifest.map(|manifest| Stamp::new(shard, manifest));
         self.saved.drop_undecided();
         let done: BTreeMap<usize, R> = std::mem::take(&mut self.saved).into_jobs()?;
-        let left: Vec<usize> = shard.jobs(jobs).filter(|job| !done.contains_key(job)).collect();
+        let left: Vec<usize> = shard
+            .jobs(jobs)
+            .filter(|job| !done.contains_key(job))
+            .collect();
         if !done.is_empty() {
             terminal::note(format!(
                 "resuming: {} done, {} left",
@@ -172,9 +224,13 @@ impl Ledger {
 
     /// Writes the result of a job at once, if anything takes it.
     pub fn record(&mut self, job: usize, result: &impl Serialize, out: &mut Output) -> Result<()> {
-        let Some(line) = self.stamp.as_mut().map(|stamp| stamp.line(job, result)) else { return Ok(()) };
+        let Some(line) = self.stamp.as_mut().map(|stamp| stamp.line(job, result)) else {
+            return Ok(());
+        };
         if let Some((file, path)) = &mut self.file {
-            return file.write_all(line.as_bytes()).map_err(cannot("write", path));
+            return file
+                .write_all(line.as_bytes())
+                .map_err(cannot("write", path));
         }
         out.print(line);
         out.flush();

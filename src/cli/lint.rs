@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::Status;
 use super::terminal::{self, Output};
-use crate::diagnostic::{Error, Result};
-use crate::text::{counted, printable};
+use crate::base::diagnostic::{Error, Result};
+use crate::base::text::{counted, printable};
 use crate::typing::Protocol;
 
 #[derive(clap::Args)]
@@ -28,7 +28,10 @@ pub fn run(args: Args, out: &mut Output) -> Result<Status> {
                         counted(warnings, "warning")
                     }
                 };
-                out.line(format_args!("{}: {found}", printable(&path.to_string_lossy())));
+                out.line(format_args!(
+                    "{}: {found}",
+                    printable(&path.to_string_lossy())
+                ));
                 out.flush();
             }
             Err(error) => {

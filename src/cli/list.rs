@@ -5,9 +5,9 @@ use unicode_width::UnicodeWidthStr;
 
 use super::Status;
 use super::terminal::Output;
-use crate::diagnostic::Result;
+use crate::base::diagnostic::Result;
+use crate::base::model::Fairness;
 use crate::library;
-use crate::model::Fairness;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  attractor list --format json")]
@@ -25,8 +25,16 @@ enum Format {
 }
 
 pub fn run(args: Args, out: &mut Output) -> Result<Status> {
-    let mut rows =
-        vec![["protocol", "problem", "network", "daemon", "states of a processor"].map(str::to_owned)];
+    let mut rows = vec![
+        [
+            "protocol",
+            "problem",
+            "network",
+            "daemon",
+            "states of a processor",
+        ]
+        .map(str::to_owned),
+    ];
     for [name, problem, states] in library::catalogue() {
         let assumed = library::load_shipped(name)?.assumed;
         let (network, daemon, fairness) = (assumed.network, assumed.daemon, assumed.fairness);
@@ -48,10 +56,17 @@ pub fn run(args: Args, out: &mut Output) -> Result<Status> {
         rows.push([name, problem, network.word(), &daemon, states].map(str::to_owned));
     }
     if args.format == Format::Text {
-        let widths =
-            [0, 1, 2, 3, 4].map(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0));
+        let widths = [0, 1, 2, 3, 4].map(|column| {
+            rows.iter()
+                .map(|row| row[column].width())
+                .max()
+                .unwrap_or(0)
+        });
         for row in &rows {
-            let padded = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  "));
+            let padded = row
+                .iter()
+                .zip(widths)
+                .map(|(cell, width)| format!("{cell:width$}  "));
             out.line(padded.collect::<String>().trim_end());
         }
     }

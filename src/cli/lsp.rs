@@ -1,7 +1,7 @@
 //! `attractor lsp`
 
 use super::Status;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::base::diagnostic::{Diagnostic, Result};
 use crate::lsp::{self, Ending};
 
 #[derive(clap::Args)]

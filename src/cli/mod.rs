@@ -30,7 +30,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::diagnostic::{Cause, Result};
+use crate::base::diagnostic::{Cause, Result};
 
 /// Run and check self-stabilizing guarded-command protocols, typed as their papers print them.
 #[derive(Parser)]
@@ -119,13 +119,13 @@ impl Command {
 
 /// The whole of the `attractor` binary.
 pub fn main() -> ExitCode {
-    crate::memory::limit_arenas();
+    crate::base::memory::limit_arenas();
     let mut out = terminal::Output::standard();
     let ended = Cli::parse().command.run(&mut out);
     let status = out.finish().and(ended).unwrap_or_else(|error| {
         terminal::report(&error);
         match error.cause {
-            Cause::Fault => Status::Fails,
+            Cause::EvalError => Status::Fails,
             Cause::Input => Status::Refused,
             Cause::Limit => Status::Undecided,
         }

@@ -8,13 +8,13 @@ use rayon::prelude::*;
 use super::checking::{self, Format, Job};
 use super::terminal::{self, Output};
 use super::{Status, setup};
-use crate::diagnostic::{Diagnostic, Error, Result};
-use crate::machine::Machine;
+use crate::base::diagnostic::{Diagnostic, Error, Result};
+use crate::base::text::listed;
+use crate::check::{CheckRequest, Checked, Stop, ValidatedWitness, Verdict};
 use crate::report::mutation::{Extent, Fate, json, text};
 use crate::study::{Instance, Sweep};
-use crate::text::listed;
+use crate::system::Machine;
 use crate::typing::Protocol;
-use crate::verify::{Breach, Checked, Question, Stop, Verdict};
 use crate::workbench::{Mutant, Twins, mutants};
 
 #[derive(clap::Args)]
@@ -38,43 +38,75 @@ pub struct Args {
 }
 
 pub fn run(args: Args, out: &mut Output) -> Result<Status> {
-    let Sweep { mut instances, skipped, .. } = args.checking.limits.prepare(|| args.setup.sweep())?;
+    let Sweep {
+        mut instances,
+        skipped,
+        ..
+    } = args.checking.limits.prepare(|| args.setup.sweep())?;
     let pool = args.setup.options.pool()?;
     instances.sort_by_key(|instance| (instance.network.size(), instance.network.edges()));
     let (protocol, checking) = (instances[0].protocol.clone(), &args.checking);
-    let (questions, mutants) = (checking.questions(&protocol, &args.claim)?, mutants(&protocol));
+    let (questions, mutants) = (
+        checking.questions(&protocol, &args.claim)?,
+        mutants(&protocol),
+    );
     let fates = checking.limits.watch(pool.current_num_threads(), |line| {
         let mut baselines = Vec::new();
         let digest = |job: &Job<'_>, checked| Baseline::new(job.instance, &checked);
-        checking.sweep(&pool, &Job::all(&instances, &questions), digest, |baseline| {
-            baselines.push(baseline);
-            Ok(true)
-        })?;
+        checking.sweep(
+            &pool,
+            &Job::all(&instances, &questions),
+            digest,
+            |baseline| {
+                baselines.push(baseline);
+                Ok(true)
+            },
+        )?;
         let notes = notes_on_lost_claims(&protocol, &baselines)?;
         line.suspend(|| notes.iter().for_each(terminal::note));
         let fate = |mutant| {
             line.inc(1);
-            line.set_prefix(format!("{} of {} mutants; ", line.position(), mutants.len()));
+            line.set_prefix(format!(
+                "{} of {} mutants; ",
+                line.position(),
+                mutants.len()
+            ));
             args.fate(mutant, &baselines)
         };
-        pool.install(|| mutants.par_iter().with_max_len(1).map(fate).collect::<Result<Vec<_>>>())
+        pool.install(|| {
+            mutants
+                .par_iter()
+                .with_max_len(1)
+                .map(fate)
+                .collect::<Result<Vec<_>>>()
+        })
     })?;
     let results: Vec<_> = mutants.iter().zip(&fates).collect();
     let extent = Extent::new(&instances, &questions[0], skipped);
     match args.format {
         Format::Text => out.print(text(&protocol, &extent, &results, out.colour)),
-        Format::Json => results.iter().for_each(|(mutant, fate)| out.line(json(mutant, fate, &extent))),
+        Format::Json => results
+            .iter()
+            .for_each(|(mutant, fate)| out.line(json(mutant, fate, &extent))),
     }
-    let stop = fates.iter().find_map(|fate| if let Fate::Unknown(stop) = fate { Some(stop) } else { None });
+    let stop = fates.iter().find_map(|fate| {
+        if let Fate::Unknown(stop) = fate {
+            Some(stop)
+        } else {
+            None
+        }
+    });
     out.flush();
-    Ok(stop.inspect(|stop| checking.advise(stop)).map_or(Status::Done, |_| Status::Undecided))
+    Ok(stop
+        .inspect(|stop| checking.advise(stop))
+        .map_or(Status::Done, |_| Status::Undecided))
 }
 
 /// The verdicts in one case before anything is dropped.
 struct Baseline {
     instance: Instance,
     /// The claims that hold. Only those can notice.
-    holding: Question,
+    holding: CheckRequest,
     failing: Vec<usize>,
     undecided: Vec<usize>,
     /// Why something was not decided.
@@ -86,13 +118,16 @@ impl Baseline {
         if let Some(witness) = checked.findings.well_defined.witness() {
             let fault = witness.fault.as_ref().expect("it fails by a fault");
             let error: Error = checked.machine.explain(fault, Some(&witness.trace.initial));
-            return Err(
-                error.helped("mend this first: the protocol has this fault before anything is dropped")
-            );
+            return Err(error.helped(
+                "mend this first: the protocol has this fault before anything is dropped",
+            ));
         }
         let mut baseline = Self {
             instance: instance.clone(),
-            holding: Question { claims: Vec::new(), ..checked.question.clone() },
+            holding: CheckRequest {
+                claims: Vec::new(),
+                ..checked.question.clone()
+            },
             failing: Vec::new(),
             undecided: Vec::new(),
             stop: checked.stops().next().cloned(),
@@ -112,20 +147,34 @@ impl Baseline {
 fn notes_on_lost_claims(protocol: &Protocol, baselines: &[Baseline]) -> Result<Vec<String>> {
     let names = |claims: fn(&Baseline) -> &Vec<usize>| {
         let claims: BTreeSet<usize> = baselines.iter().flat_map(claims).copied().collect();
-        listed(claims.into_iter().map(|claim| format!("\"{}\"", protocol.claims[claim].name)), "and")
+        listed(
+            claims
+                .into_iter()
+                .map(|claim| format!("\"{}\"", protocol.claims[claim].name)),
+            "and",
+        )
     };
     let failing = names(|baseline| &baseline.failing);
     let undecided = names(|baseline| &baseline.undecided);
     let mut notes = Vec::new();
     if !failing.is_empty() {
-        if baselines.iter().all(|baseline| baseline.holding.claims.is_empty() && baseline.stop.is_none()) {
-            let error = Diagnostic::error(format!("no claim holds before anything is dropped: {failing}"));
+        if baselines
+            .iter()
+            .all(|baseline| baseline.holding.claims.is_empty() && baseline.stop.is_none())
+        {
+            let error = Diagnostic::error(format!(
+                "no claim holds before anything is dropped: {failing}"
+            ));
             return Err(error.help("`attractor check` shows why").into());
         }
-        notes.push(format!("a claim cannot notice where it does not hold to begin with: {failing}"));
+        notes.push(format!(
+            "a claim cannot notice where it does not hold to begin with: {failing}"
+        ));
     }
     if !undecided.is_empty() {
-        notes.push(format!("a claim cannot notice where it is undecided to begin with: {undecided}"));
+        notes.push(format!(
+            "a claim cannot notice where it is undecided to begin with: {undecided}"
+        ));
     }
     Ok(notes)
 }
@@ -143,7 +192,13 @@ impl Args {
             Err(error) => return Ok(Fate::Refused(error.diagnostics[0].message.clone())),
         };
         let (mut stop, mut moves_differ) = (None, Some(false));
-        for Baseline { instance: original, holding: question, stop: undecided, .. } in baselines {
+        for Baseline {
+            instance: original,
+            holding: question,
+            stop: undecided,
+            ..
+        } in baselines
+        {
             if let Err(halt) = control.go_on() {
                 return Ok(Fate::Unknown(halt));
             }
@@ -151,17 +206,24 @@ impl Args {
                 true => protocol.clone(),
                 false => Arc::new(protocol.with_constants("--set", &original.set)?),
             };
-            let instance = Instance { protocol, ..original.clone() };
+            let instance = Instance {
+                protocol,
+                ..original.clone()
+            };
             let machine = match instance.bind() {
                 Ok(machine) => machine,
                 Err(error) => return Ok(Fate::Refused(error.diagnostics[0].message.clone())),
             };
-            let checked = self.checking.check(&Job { instance: &instance, question: question.clone() })?;
+            let checked = self.checking.check(&Job {
+                instance: &instance,
+                question: question.clone(),
+            })?;
             let mut refuted = checked
                 .verdicts()
                 .filter_map(|(subject, name, verdict)| Some((subject, name, verdict.witness()?)));
             if let Some((subject, name, witness)) = refuted.next() {
-                let breach = Breach::of(&checked, subject, witness).expect("it has been confirmed");
+                let breach = ValidatedWitness::of(&checked, subject, witness)
+                    .expect("it has been confirmed");
                 let (claim, network) = (name.to_owned(), instance.network.title().to_owned());
                 return Ok(Fate::Noticed {
                     claim,
@@ -171,7 +233,9 @@ impl Args {
                     reason: breach.reason,
                 });
             }
-            stop = stop.or(checked.stops().next().cloned()).or(undecided.clone());
+            stop = stop
+                .or(checked.stops().next().cloned())
+                .or(undecided.clone());
             if moves_differ != Some(true) {
                 match self.moves_differ([original.bind()?, machine]) {
                     Ok(true) => moves_differ = Some(true),
@@ -185,7 +249,9 @@ impl Args {
 
     fn moves_differ(&self, machines: [Machine; 2]) -> Result<bool, Stop> {
         let budget = self.checking.budget();
-        let Some(mut twins) = Twins::new(machines, &budget)? else { return Ok(true) };
+        let Some(mut twins) = Twins::new(machines, &budget)? else {
+            return Ok(true);
+        };
         Ok(twins.difference(&budget)?.is_some())
     }
 }

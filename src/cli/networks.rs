@@ -3,10 +3,10 @@
 use std::fmt;
 
 use super::terminal;
-use crate::diagnostic::Result;
+use crate::base::diagnostic::Result;
+use crate::base::text::flag;
 use crate::network::{Disconnected, Format, Loader, Network, Scale};
 use crate::study::LocalOrders;
-use crate::text::flag;
 
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "Networks")]
@@ -98,7 +98,11 @@ impl Args {
             format: options.graph_format,
             root: options.root.as_deref(),
             scales: &options.scale,
-            disconnected: if options.largest_component { Disconnected::KeepLargest } else { disconnected },
+            disconnected: if options.largest_component {
+                Disconnected::KeepLargest
+            } else {
+                disconnected
+            },
             seed,
             shuffle: options.order.unwrap_or_default().seed(seed),
             notes: Vec::new(),
@@ -107,7 +111,10 @@ impl Args {
         const SHOWN: usize = 20;
         loader.notes.iter().take(SHOWN).for_each(terminal::note);
         if loader.notes.len() > SHOWN {
-            terminal::note(format!("{} more notes on networks are not shown", loader.notes.len() - SHOWN));
+            terminal::note(format!(
+                "{} more notes on networks are not shown",
+                loader.notes.len() - SHOWN
+            ));
         }
         networks
     }
@@ -138,12 +145,25 @@ impl Args {
                 .map(|format| flag("--graph-format", &format.name())),
         );
         if network.is_from_file() {
-            flags.extend(options.scale.iter().map(|scale| flag("--scale", &scale.to_string())));
+            flags.extend(
+                options
+                    .scale
+                    .iter()
+                    .map(|scale| flag("--scale", &scale.to_string())),
+            );
         }
         flags.extend(options.root.as_ref().map(|root| flag("--root", root)));
-        let shuffle = options.order.unwrap_or_default().seed(seed).filter(|_| !network.is_spelled());
+        let shuffle = options
+            .order
+            .unwrap_or_default()
+            .seed(seed)
+            .filter(|_| !network.is_spelled());
         flags.extend(shuffle.map(|seed| format!("--order {}", Order::Shuffled(Some(seed)))));
-        flags.extend(options.largest_component.then(|| "--largest-component".to_owned()));
+        flags.extend(
+            options
+                .largest_component
+                .then(|| "--largest-component".to_owned()),
+        );
         flags.join(" ")
     }
 }
@@ -169,8 +189,13 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("it's $a file.dot");
         std::fs::write(&path, "a -1 0.5\n-1 c\nc a\nc d\n").unwrap();
-        let file = flag("-g", path.to_str().unwrap()) + " --graph-format edges --root -1 --scale weight=10";
-        for flags in ["-g gnp:8..9,0.5 -g all:4 --root 2", "-g adj:1,2,3/0/0/0/ --largest-component", &file] {
+        let file = flag("-g", path.to_str().unwrap())
+            + " --graph-format edges --root -1 --scale weight=10";
+        for flags in [
+            "-g gnp:8..9,0.5 -g all:4 --root 2",
+            "-g adj:1,2,3/0/0/0/ --largest-component",
+            &file,
+        ] {
             let chosen = args(&format!("{flags} --order shuffle"));
             assert!(chosen.uses_seed());
             for network in chosen.many(7).unwrap() {

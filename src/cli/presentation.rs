@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 use super::terminal::{self, Output};
 use super::{Status, traces};
+use crate::base::diagnostic::Result;
+use crate::base::files;
+use crate::base::model::Measure;
+use crate::base::text::quoted;
 use crate::campaign::{Batch, Plan, Report, Row, Verdict};
-use crate::diagnostic::Result;
-use crate::files;
-use crate::model::Measure;
 use crate::report::stats;
-use crate::text::quoted;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
@@ -50,7 +50,12 @@ impl Args {
     }
 
     /// Prints the cells whose jobs are all done, and writes the files that are asked for.
-    pub fn present(&self, plan: &Plan, batches: BTreeMap<usize, Batch>, out: &mut Output) -> Result<Status> {
+    pub fn present(
+        &self,
+        plan: &Plan,
+        batches: BTreeMap<usize, Batch>,
+        out: &mut Output,
+    ) -> Result<Status> {
         let (report, format) = (Report::new(plan, batches), self.format.unwrap_or_default());
         match format {
             Format::Text => out.print(stats::text(&report, out.colour)),
@@ -61,11 +66,22 @@ impl Args {
         let is_whole = report.rows.len() == plan.cells.len();
         if let Some(path) = self.plot.as_ref().filter(|_| is_whole) {
             let searched = plan.search.as_ref().map(|search| search.measure);
-            files::write(path, &stats::plot(&report, self.measure.or(searched).unwrap_or(Measure::Rounds)))?;
+            files::write(
+                path,
+                &stats::plot(
+                    &report,
+                    self.measure.or(searched).unwrap_or(Measure::Rounds),
+                ),
+            )?;
         }
         if let Some(folder) = &self.save {
             save(&report, folder)?;
-        } else if format == Format::Text && report.rows.iter().any(|row| row.evidence().next().is_some()) {
+        } else if format == Format::Text
+            && report
+                .rows
+                .iter()
+                .any(|row| row.evidence().next().is_some())
+        {
             terminal::note("`--save DIR` writes the traces, for `attractor replay`");
         }
         let is_open = |row: &Row<'_>| {
@@ -83,10 +99,24 @@ fn save(report: &Report<'_>, folder: &std::path::Path) -> Result<()> {
     files::make_folder(folder)?;
     for (place, row) in report.rows.iter().enumerate() {
         let texts = row.evidence().map(|(name, evidence)| {
-            (name.to_owned(), evidence.lines.iter().map(|line| format!("{line}\n")).collect())
+            (
+                name.to_owned(),
+                evidence
+                    .lines
+                    .iter()
+                    .map(|line| format!("{line}\n"))
+                    .collect(),
+            )
         });
-        for path in traces::save(folder, (report.plan.cells.len() > 1).then_some(place), texts)? {
-            terminal::note(format!("saved: attractor replay {}", quoted(&path.to_string_lossy())));
+        for path in traces::save(
+            folder,
+            (report.plan.cells.len() > 1).then_some(place),
+            texts,
+        )? {
+            terminal::note(format!(
+                "saved: attractor replay {}",
+                quoted(&path.to_string_lossy())
+            ));
         }
     }
     Ok(())
@@ -94,9 +124,20 @@ fn save(report: &Report<'_>, folder: &std::path::Path) -> Result<()> {
 
 fn parse_plot(text: &str) -> Result<PathBuf, &'static str> {
     let path = PathBuf::from(text);
-    if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg")) {
-        return Err("a plot is SVG, so its name ends in `.svg`; `rsvg-convert` makes PDF or PNG of it");
+    if !path
+        .extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("svg"))
+    {
+        return Err(
+            "a plot is SVG, so its name ends in `.svg`; `rsvg-convert` makes PDF or PNG of it",
+        );
     }
-    let has_folder = path.parent().is_none_or(|folder| folder.as_os_str().is_empty() || folder.is_dir());
-    if has_folder { Ok(path) } else { Err("its folder does not exist") }
+    let has_folder = path
+        .parent()
+        .is_none_or(|folder| folder.as_os_str().is_empty() || folder.is_dir());
+    if has_folder {
+        Ok(path)
+    } else {
+        Err("its folder does not exist")
+    }
 }

@@ -6,13 +6,14 @@ use std::sync::Arc;
 use super::terminal::{self, Output};
 use super::traces::{Format, note_omissions};
 use super::{Status, setup};
-use crate::diagnostic::{Cause, Diagnostic, Error, Result};
-use crate::machine::Machine;
+use crate::base::diagnostic::{Cause, Diagnostic, Error, Result};
+use crate::base::{files, limits};
+use crate::library;
 use crate::report::picture;
 use crate::simulate::{Computation, Tracked};
+use crate::system::Machine;
 use crate::trace::{Frame, Header, Kind, Saved, Summary, Watched};
 use crate::typing::{Outside, Protocol};
-use crate::{files, library, limits};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -44,8 +45,14 @@ pub struct Args {
 }
 
 pub fn run(args: Args, out: &mut Output) -> Result<Status> {
-    let saved = Saved::parse(&args.trace.to_string_lossy(), &files::read(&args.trace, limits::TRACE_BYTES)?)?;
-    let path = args.protocol.clone().map_or_else(|| locate(&args.trace, &saved.header.file), Ok)?;
+    let saved = Saved::parse(
+        &args.trace.to_string_lossy(),
+        &files::read(&args.trace, limits::TRACE_BYTES)?,
+    )?;
+    let path = args
+        .protocol
+        .clone()
+        .map_or_else(|| locate(&args.trace, &saved.header.file), Ok)?;
     let mut machine = bind(&setup::load(&path)?, &saved)?;
     if args.protocol.is_none() && machine.protocol.name() != saved.protocol {
         terminal::note(format!(
@@ -61,14 +68,24 @@ pub fn run(args: Args, out: &mut Output) -> Result<Status> {
 
     let mut columns = Columns::new(&machine, &saved, &args.watch)?;
     let file = path.to_string_lossy().into_owned();
-    let header = Header { file, watches: args.watch.clone(), ..saved.header.clone() };
+    let header = Header {
+        file,
+        watches: args.watch.clone(),
+        ..saved.header.clone()
+    };
     let mut writer = args.format.writer(&machine, header, &args.picture)?;
     let (mut summary, mut text, mut fault) = (Summary::default(), String::new(), None);
     trace.play(&mut machine, saved.daemon, |machine, mut frame, cells| {
         if frame.kind == Kind::Start || fault.is_none() {
             fault = columns.fill(&mut frame, cells).err();
         }
-        frame.watched.resize(args.watch.len(), Watched { text: "?".to_owned(), ..Watched::default() });
+        frame.watched.resize(
+            args.watch.len(),
+            Watched {
+                text: "?".to_owned(),
+                ..Watched::default()
+            },
+        );
         summary.note(&frame);
         if !args.quiet {
             writer.frame(machine, &frame, cells, &mut text);
@@ -77,8 +94,10 @@ pub fn run(args: Args, out: &mut Output) -> Result<Status> {
         Ok(())
     })?;
     if !args.quiet {
-        summary.ending =
-            Some(("replayed", format!("A computation of {}, which ends", machine.protocol.name())));
+        summary.ending = Some((
+            "replayed",
+            format!("A computation of {}, which ends", machine.protocol.name()),
+        ));
         summary.error = fault.clone();
         summary.starved = trace.starved(&mut machine);
         writer.finish(&machine, &summary, &trace.last(&machine), &mut text);
@@ -91,11 +110,15 @@ pub fn run(args: Args, out: &mut Output) -> Result<Status> {
         terminal::report(&fault);
         terminal::note("the steps are a computation all the same");
     }
-    match (saved.last.and_then(|last| last.legitimate), summary.legitimate) {
+    match (
+        saved.last.and_then(|last| last.legitimate),
+        summary.legitimate,
+    ) {
         (Some(said), Some(found)) if said != found => {
-            let error =
-                Diagnostic::error(format!("`Legitimate` is {found} at the end, and the summary says {said}"));
-            Err(Error::from(error).because(Cause::Fault))
+            let error = Diagnostic::error(format!(
+                "`Legitimate` is {found} at the end, and the summary says {said}"
+            ));
+            Err(Error::from(error).because(Cause::EvalError))
         }
         _ => Ok(Status::Done),
     }
@@ -107,30 +130,54 @@ fn locate(trace: &Path, file: &str) -> Result<PathBuf> {
         return Ok(file.into());
     }
     let trace = trace.canonicalize().unwrap_or_default();
-    trace.ancestors().skip(1).map(|folder| folder.join(file)).find(|path| path.is_file()).ok_or_else(|| {
-        let error = Diagnostic::error(format!("the trace is one of `{file}`, which is not here"));
-        error.help("say where the protocol is with `--protocol`").into()
-    })
+    trace
+        .ancestors()
+        .skip(1)
+        .map(|folder| folder.join(file))
+        .find(|path| path.is_file())
+        .ok_or_else(|| {
+            let error =
+                Diagnostic::error(format!("the trace is one of `{file}`, which is not here"));
+            error
+                .help("say where the protocol is with `--protocol`")
+                .into()
+        })
 }
 
 /// The protocol on the trace's network, with the constants that it had.
 fn bind(protocol: &Protocol, saved: &Saved) -> Result<Machine> {
     let network = Arc::new(saved.network.clone());
     let with = |set: &[_]| {
-        Machine::new(Arc::new(protocol.with_constants("the saved constant", set)?), network.clone())
+        Machine::new(
+            Arc::new(protocol.with_constants("the saved constant", set)?),
+            network.clone(),
+        )
     };
     let mut set = saved.header.set.clone();
     set.retain(|(name, _)| protocol.constants().any(|constant| constant == name));
     let machine = with(&set)?;
     let given = set.len();
     for (name, value) in machine.constants() {
-        match saved.constants.get(name).filter(|&was| *was != machine.json(value)) {
-            Some(was) if was.is_number() || was.is_boolean() => set.push((name.to_owned(), was.to_string())),
-            Some(was) => terminal::note(format!("`{name}` was {was}, and is now {}", machine.show(value))),
+        match saved
+            .constants
+            .get(name)
+            .filter(|&was| *was != machine.json(value))
+        {
+            Some(was) if was.is_number() || was.is_boolean() => {
+                set.push((name.to_owned(), was.to_string()))
+            }
+            Some(was) => terminal::note(format!(
+                "`{name}` was {was}, and is now {}",
+                machine.show(value)
+            )),
             None => {}
         }
     }
-    if set.len() == given { Ok(machine) } else { with(&set) }
+    if set.len() == given {
+        Ok(machine)
+    } else {
+        with(&set)
+    }
 }
 
 /// `Legitimate` and the watches along a trace.
@@ -143,28 +190,47 @@ struct Columns {
 impl Columns {
     fn new(machine: &Machine, saved: &Saved, watches: &[String]) -> Result<Self> {
         let mut computation = Computation::new(machine.clone(), saved.daemon);
-        let legitimate = machine.protocol.legitimate.as_ref().and_then(|term| computation.track(term).ok());
+        let legitimate = machine
+            .protocol
+            .legitimate
+            .as_ref()
+            .and_then(|term| computation.track(term).ok());
         let track = |text: &String| {
-            let watch = computation.parts().0.expression(Outside::value("--watch", text))?;
+            let watch = computation
+                .parts()
+                .0
+                .expression(Outside::value("--watch", text))?;
             computation.track(&watch.term)
         };
-        Ok(Self { watches: watches.iter().map(track).collect::<Result<_>>()?, computation, legitimate })
+        Ok(Self {
+            watches: watches.iter().map(track).collect::<Result<_>>()?,
+            computation,
+            legitimate,
+        })
     }
 
-    fn fill(&mut self, frame: &mut Frame, cells: &[crate::machine::Value]) -> Result<()> {
+    fn fill(&mut self, frame: &mut Frame, cells: &[crate::system::Value]) -> Result<()> {
         let computation = &mut self.computation;
         computation.begin();
-        frame
-            .changes
-            .iter()
-            .for_each(|change| computation.stage_row(change.processor, change.offer, &change.after));
-        let made = if frame.kind == Kind::Start { computation.start_at(cells) } else { computation.commit() };
+        frame.changes.iter().for_each(|change| {
+            computation.stage_row(change.processor, change.offer, &change.after)
+        });
+        let made = if frame.kind == Kind::Start {
+            computation.start_at(cells)
+        } else {
+            computation.commit()
+        };
         let filled = made.and_then(|()| {
-            frame.legitimate = self.legitimate.map(|term| computation.holds(term)).transpose()?;
+            frame.legitimate = self
+                .legitimate
+                .map(|term| computation.holds(term))
+                .transpose()?;
             self.watches.iter().try_for_each(|&watch| {
-                computation
-                    .value(watch)
-                    .map(|value| frame.watched.push(Watched::of(computation.machine(), value)))
+                computation.value(watch).map(|value| {
+                    frame
+                        .watched
+                        .push(Watched::of(computation.machine(), value))
+                })
             })
         });
         filled.map_err(|fault| computation.explain(&fault))

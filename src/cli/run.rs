@@ -6,13 +6,13 @@ use super::terminal::{self, Output};
 use super::traces::{Format, note_omissions};
 use super::watch::Limits;
 use super::{Status, setup};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::model::Fairness;
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::model::Fairness;
+use crate::base::rng::{Rng, stream};
+use crate::base::{files, limits};
 use crate::report::picture;
-use crate::rng::{Rng, stream};
 use crate::simulate::{Recorder, Request, Run, Strategy};
 use crate::trace::Header;
-use crate::{files, limits};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -77,14 +77,21 @@ pub struct Args {
 
 pub fn run(args: Args, out: &mut Output) -> Result<Status> {
     if args.quiet && !matches!(args.format, Format::Text | Format::Json) {
-        let error = Diagnostic::error("`--quiet` prints the summary, which this format does not have");
+        let error =
+            Diagnostic::error("`--quiet` prints the summary, which this format does not have");
         return Err(error.help("use `--format text` or `--format json`").into());
     }
     let (instance, machine) = args.limits.prepare(|| args.setup.one())?;
     let request = Request {
         strategy: args.daemon,
-        init: args.init.map(|value| text_or_file("--init", value)).transpose()?,
-        schedule: args.schedule.map(|value| text_or_file("--schedule", value)).transpose()?,
+        init: args
+            .init
+            .map(|value| text_or_file("--init", value))
+            .transpose()?,
+        schedule: args
+            .schedule
+            .map(|value| text_or_file("--schedule", value))
+            .transpose()?,
         until: args.until,
         steps: args.steps,
         max_steps: args.max_steps,
@@ -93,13 +100,22 @@ pub fn run(args: Args, out: &mut Output) -> Result<Status> {
     let mut run = args.limits.prepare(|| Run::new(machine, &request))?;
     let seed = args.setup.options.seed();
     if run.undecided.is_some() {
-        terminal::note("`Legitimate` is not shown: too many configurations are reachable to list them");
+        terminal::note(
+            "`Legitimate` is not shown: too many configurations are reachable to list them",
+        );
     }
-    if matches!(args.format, Format::Csv | Format::Svg | Format::Tikz) && args.setup.options.seed.is_none() {
+    if matches!(args.format, Format::Csv | Format::Svg | Format::Tikz)
+        && args.setup.options.seed.is_none()
+    {
         terminal::note(format!("the seed is {seed}"));
     }
-    let header = Header { watches: args.watch.clone(), ..instance.header(&run.strategy, Some(seed)) };
-    let mut writer = args.format.writer(run.computation.machine(), header, &args.picture)?;
+    let header = Header {
+        watches: args.watch.clone(),
+        ..instance.header(&run.strategy, Some(seed))
+    };
+    let mut writer = args
+        .format
+        .writer(run.computation.machine(), header, &args.picture)?;
     let mut sink = |text: &str| {
         out.print(text);
         out.is_open()
@@ -110,20 +126,30 @@ pub fn run(args: Args, out: &mut Output) -> Result<Status> {
     let outcome = args.limits.watch(1, |line| {
         // The trace is the progress.
         line.set_draw_target(indicatif::ProgressDrawTarget::hidden());
-        if args.quiet { run.go(&mut rng, &mut ()) } else { run.go(&mut rng, &mut recorder) }
+        if args.quiet {
+            run.go(&mut rng, &mut ())
+        } else {
+            run.go(&mut rng, &mut recorder)
+        }
     })?;
     recorder.finish(&run.computation, &run.describe(&outcome));
     let drawn = note_omissions(&*writer);
-    run.shortfall(&outcome).map_or(drawn.map(|()| Status::Done), Err)
+    run.shortfall(&outcome)
+        .map_or(drawn.map(|()| Status::Done), Err)
 }
 
 /// The value of a flag, or the file that `@FILE` names, with what messages call it.
 pub fn text_or_file(flag: &str, value: String) -> Result<(String, String)> {
     let (origin, text) = match value.strip_prefix('@') {
-        Some(path) => (path.to_owned(), files::read(Path::new(path), limits::SCRIPT_BYTES)?),
+        Some(path) => (
+            path.to_owned(),
+            files::read(Path::new(path), limits::SCRIPT_BYTES)?,
+        ),
         None if value.contains(['.', '/']) && Path::new(&value).is_file() => {
             let error = Diagnostic::error(format!("`{flag}` takes text, and `{value}` is a file"));
-            return Err(error.help(format!("to read it, write `{flag} @{value}`")).into());
+            return Err(error
+                .help(format!("to read it, write `{flag} @{value}`"))
+                .into());
         }
         None => (flag.to_owned(), value),
     };
@@ -136,6 +162,8 @@ pub fn text_or_file(flag: &str, value: String) -> Result<(String, String)> {
 }
 
 fn parse_fault(text: &str) -> Result<(u64, u32), &'static str> {
-    let parsed = text.split_once(':').and_then(|(step, count)| step.parse().ok().zip(count.parse().ok()));
+    let parsed = text
+        .split_once(':')
+        .and_then(|(step, count)| step.parse().ok().zip(count.parse().ok()));
     parsed.ok_or("expected STEP:K, such as `10:2` for two processors after step 10")
 }

@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::{networks, terminal};
-use crate::diagnostic::{Diagnostic, Error, Result};
-use crate::machine::Machine;
-use crate::memory;
+use crate::base::diagnostic::{Diagnostic, Error, Result};
+use crate::base::memory;
+use crate::base::rng::fresh_seed;
+use crate::base::text::grouped;
 use crate::network::Network;
-use crate::rng::fresh_seed;
 use crate::study::{Ids, Instance, Sweep, SweepRequest};
-use crate::text::grouped;
+use crate::system::Machine;
 use crate::typing::Protocol;
 
 #[derive(clap::Args, Clone, Debug)]
@@ -78,14 +78,23 @@ impl Args {
     pub fn one(&self) -> Result<(Instance, Machine)> {
         let (protocol, options) = (load(&self.protocol)?, &self.options);
         let networks = [Arc::new(options.networks.one(options.seed())?)];
-        let request = SweepRequest { widens_census: false, ..options.request(&networks) };
-        let Sweep { mut instances, skipped, .. } = sweep(&request, &self.protocol, &protocol)?;
+        let request = SweepRequest {
+            widens_census: false,
+            ..options.request(&networks)
+        };
+        let Sweep {
+            mut instances,
+            skipped,
+            ..
+        } = sweep(&request, &self.protocol, &protocol)?;
         if instances.len() + skipped > 1 {
             let error = Diagnostic::error(format!(
                 "`--set`, `--ids` and `--input` give {} combinations, and this command takes one",
                 grouped(instances.len() + skipped)
             ));
-            return Err(error.help("give single values; `check` and `stats` take ranges").into());
+            return Err(error
+                .help("give single values; `check` and `stats` take ranges")
+                .into());
         }
         let machine = instances[0].bind()?;
         Ok((instances.remove(0), machine))
@@ -93,7 +102,11 @@ impl Args {
 
     pub fn sweep(&self) -> Result<Sweep> {
         let protocol = load(&self.protocol)?;
-        sweep(&self.options.request(&self.options.networks()?), &self.protocol, &protocol)
+        sweep(
+            &self.options.request(&self.options.networks()?),
+            &self.protocol,
+            &protocol,
+        )
     }
 }
 
@@ -107,7 +120,8 @@ pub fn sweep(request: &SweepRequest<'_>, path: &Path, protocol: &Protocol) -> Re
 impl Options {
     /// `--seed`, or one that is drawn once.
     pub fn seed(&self) -> u64 {
-        self.seed.unwrap_or_else(|| *self.drawn.get_or_init(fresh_seed))
+        self.seed
+            .unwrap_or_else(|| *self.drawn.get_or_init(fresh_seed))
     }
 
     /// Whether another seed would give other instances.
@@ -121,7 +135,9 @@ impl Options {
 
     pub fn threads(&self) -> usize {
         let cores = || std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        self.threads.map_or_else(cores, usize::from).min(memory::most_threads())
+        self.threads
+            .map_or_else(cores, usize::from)
+            .min(memory::most_threads())
     }
 
     /// As many threads as `--threads` asks for.
@@ -131,13 +147,20 @@ impl Options {
             .stack_size(memory::THREAD_STACK)
             .build();
         pool.map_err(|cause| {
-            Diagnostic::error(format!("cannot start the threads: {cause}")).help("lower `--threads`").into()
+            Diagnostic::error(format!("cannot start the threads: {cause}"))
+                .help("lower `--threads`")
+                .into()
         })
     }
 
     /// Reads the networks. Standard input can be read only once.
     pub fn networks(&self) -> Result<Vec<Arc<Network>>> {
-        Ok(self.networks.many(self.seed())?.into_iter().map(Arc::new).collect())
+        Ok(self
+            .networks
+            .many(self.seed())?
+            .into_iter()
+            .map(Arc::new)
+            .collect())
     }
 
     /// What these flags ask for on these networks.
@@ -156,18 +179,25 @@ impl Options {
 }
 
 fn parse_setting(text: &str) -> Result<(String, String), &'static str> {
-    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE, such as `K=5`")?;
+    let (name, value) = text
+        .split_once('=')
+        .ok_or("expected NAME=VALUE, such as `K=5`")?;
     Ok((name.trim().to_owned(), value.trim().to_owned()))
 }
 
 fn parse_ids(text: &str) -> Result<Ids, &'static str> {
-    let list = text.split(',').map(|id| id.trim().parse()).collect::<Result<Vec<i64>, _>>();
+    let list = text
+        .split(',')
+        .map(|id| id.trim().parse())
+        .collect::<Result<Vec<i64>, _>>();
     match (text, text.strip_prefix("shuffle@").map(str::parse), list) {
         ("given", ..) => Ok(Ids::Given),
         ("all", ..) => Ok(Ids::All),
         ("shuffle", ..) => Ok(Ids::Shuffled(None)),
         (_, Some(Ok(seed)), _) => Ok(Ids::Shuffled(Some(seed))),
-        (.., Ok(ids)) if ids.iter().collect::<HashSet<_>>().len() == ids.len() => Ok(Ids::Listed(ids)),
+        (.., Ok(ids)) if ids.iter().collect::<HashSet<_>>().len() == ids.len() => {
+            Ok(Ids::Listed(ids))
+        }
         (.., Ok(_)) => Err("identifiers must be distinct"),
         _ => Err("expected `given`, `shuffle`, `shuffle@SEED`, `all`, or a list such as `2,0,1`"),
     }

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use super::Status;
 use super::terminal::{self, Output};
-use crate::diagnostic::Result;
+use crate::base::diagnostic::Result;
+use crate::base::text::printable;
 use crate::library;
 use crate::report::latex;
-use crate::text::printable;
 use crate::typing::Protocol;
 
 #[derive(clap::Args)]
@@ -30,7 +30,7 @@ pub struct Args {
 
 pub fn run(args: Args, out: &mut Output) -> Result<Status> {
     if args.bytecode {
-        out.print(crate::machine::listing(&Protocol::load(&args.protocol)?));
+        out.print(crate::system::listing(&Protocol::load(&args.protocol)?));
         return Ok(Status::Done);
     }
     if args.latex {
@@ -38,15 +38,26 @@ pub fn run(args: Args, out: &mut Output) -> Result<Status> {
         return Ok(Status::Done);
     }
     for line in library::find(&args.protocol)?.text.lines() {
-        out.line(line.split('\t').map(printable).collect::<Vec<_>>().join("\t"));
+        out.line(
+            line.split('\t')
+                .map(printable)
+                .collect::<Vec<_>>()
+                .join("\t"),
+        );
     }
     Ok(Status::Done)
 }
 
 fn print_latex(protocol: &Protocol, box_alone: bool, out: &mut Output) {
-    let text = if box_alone { latex::algorithm(protocol) } else { latex::document(protocol) };
+    let text = if box_alone {
+        latex::algorithm(protocol)
+    } else {
+        latex::document(protocol)
+    };
     if latex::lacks_letters(&text) {
-        terminal::note("LaTeX's standard fonts lack some of these letters, which are written as `[U+…]`");
+        terminal::note(
+            "LaTeX's standard fonts lack some of these letters, which are written as `[U+…]`",
+        );
     }
     out.print(text);
 }

@@ -10,15 +10,15 @@ use super::run::text_or_file;
 use super::terminal::{self, Output};
 use super::watch::Limits;
 use super::{Status, ledger, presentation, setup};
+use crate::base::control::{Control, Stop};
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::limits;
+use crate::base::model::{Daemon, Fairness, Measure};
+use crate::base::text::{counted, flag, grouped};
 use crate::campaign::{Batch, Bench, Campaign, Cell, Claim, Plan, Precision, Progress, Search};
-use crate::control::{Control, Stop};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::limits;
-use crate::model::{Daemon, Fairness, Measure};
 use crate::shard;
 use crate::simulate::{Request, Strategy};
 use crate::study::{Instance, SweepRequest, within_sweep};
-use crate::text::{counted, flag, grouped};
 use crate::typing::{Protocol, WELL_DEFINED};
 
 #[derive(clap::Args)]
@@ -41,7 +41,12 @@ pub struct Args {
     precision: Option<f64>,
 
     /// Give up on the precision after so many trials on a network
-    #[arg(long, value_name = "N", default_value_t = 1_000_000, requires = "precision")]
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 1_000_000,
+        requires = "precision"
+    )]
     max_trials: u64,
 
     /// Any daemons of `run`, or `all` four [default: the protocol's own]
@@ -85,7 +90,12 @@ pub struct Args {
     search: Option<Measure>,
 
     /// A number that is large where much is left to do, to guide the search
-    #[arg(long, value_name = "EXPR", requires = "search", allow_hyphen_values = true)]
+    #[arg(
+        long,
+        value_name = "EXPR",
+        requires = "search",
+        allow_hyphen_values = true
+    )]
     potential: Option<String>,
 
     /// How many independent searches on each network
@@ -122,16 +132,34 @@ pub fn run(mut args: Args, out: &mut Output) -> Result<Status> {
         terminal::note(format!("the seed is {}", args.options.seed()));
     }
     args.options.seed = Some(args.options.seed());
-    let init = args.init.clone().map(|value| text_or_file("--init", value)).transpose()?;
-    let (sources, cells): (Vec<_>, Vec<_>) = args.limits.prepare(|| args.cells())?.into_iter().unzip();
+    let init = args
+        .init
+        .clone()
+        .map(|value| text_or_file("--init", value))
+        .transpose()?;
+    let (sources, cells): (Vec<_>, Vec<_>) =
+        args.limits.prepare(|| args.cells())?.into_iter().unzip();
     let plan = args.plan(cells)?;
     let (done, left) = ledger.begin::<Batch>(plan.jobs(), || {
-        let (format, mut all) = (args.presentation.format.unwrap_or_default(), serde_json::json!(plan));
+        let (format, mut all) = (
+            args.presentation.format.unwrap_or_default(),
+            serde_json::json!(plan),
+        );
         all["init"] = shard::digest(init.iter().flat_map(|(_, text)| text.lines())).into();
         let instances = sources.iter().map(|source| &source.0);
-        let manifest = ledger::manifest("stats", (plan.jobs(), Some(plan.seed)), format, instances, all);
+        let manifest = ledger::manifest(
+            "stats",
+            (plan.jobs(), Some(plan.seed)),
+            format,
+            instances,
+            all,
+        );
         shard::Manifest {
-            scopes: plan.cells.iter().filter_map(|cell| cell.scope.clone()).collect(),
+            scopes: plan
+                .cells
+                .iter()
+                .filter_map(|cell| cell.scope.clone())
+                .collect(),
             ..manifest
         }
     })?;
@@ -142,16 +170,31 @@ pub fn run(mut args: Args, out: &mut Output) -> Result<Status> {
         let bar = Bar::new(line, control);
         let prepare = |place: usize| {
             let (instance, strategy): &(Instance, Strategy) = &sources[place];
-            let (strategy, init, until) = (Some(strategy.clone()), init.clone(), args.until.clone());
-            let request = Request { strategy, init, until, max_steps: args.max_steps, ..Request::default() };
+            let (strategy, init, until) =
+                (Some(strategy.clone()), init.clone(), args.until.clone());
+            let request = Request {
+                strategy,
+                init,
+                until,
+                max_steps: args.max_steps,
+                ..Request::default()
+            };
             let mut machine = instance.bind()?;
             machine.obey(control.clone());
-            Bench::new((&plan, &plan.cells[place]), machine, &request, instance.header("", None), &bar)
+            Bench::new(
+                (&plan, &plan.cells[place]),
+                machine,
+                &request,
+                instance.header("", None),
+                &bar,
+            )
         };
         pool.install(|| {
             Campaign::new(&plan, &prepare, &bar).work(&left, |job, batch| {
                 let (done, ledger, out) = &mut *desk.lock().expect("no holder panics");
-                ledger.record(job, &batch, out).map(|()| drop(done.insert(job, batch)))
+                ledger
+                    .record(job, &batch, out)
+                    .map(|()| drop(done.insert(job, batch)))
             })
         })
     });
@@ -188,20 +231,30 @@ impl Args {
                 "{} on {cells} are past the limit of {limit} in all",
                 counted(self.trials, "trial")
             ));
-            return Err(error.help("lower `--trials`, or run several campaigns").into());
+            return Err(error
+                .help("lower `--trials`, or run several campaigns")
+                .into());
         }
         let (searches, effort) = (self.searches, self.effort);
         Ok(Plan {
             seed: self.options.seed(),
-            trials: self.precision.map_or(self.trials, |_| self.trials.min(self.max_trials).max(2)),
-            precision: self.precision.map(|share| Precision { share, max_trials: self.max_trials.min(most) }),
+            trials: self
+                .precision
+                .map_or(self.trials, |_| self.trials.min(self.max_trials).max(2)),
+            precision: self.precision.map(|share| Precision {
+                share,
+                max_trials: self.max_trials.min(most),
+            }),
             search: self.search.map(|measure| Search {
                 measure,
                 searches,
                 effort,
                 potential: self.potential.clone(),
             }),
-            until: self.until.as_ref().map(|until| (until.clone(), flag("--until", until))),
+            until: self
+                .until
+                .as_ref()
+                .map(|until| (until.clone(), flag("--until", until))),
             max_steps: self.max_steps,
             linger: self.linger,
             cells,
@@ -210,18 +263,25 @@ impl Args {
 
     /// By protocol, then network, constants, identifiers, daemon and faults.
     fn cells(&self) -> Result<Vec<((Instance, Strategy), Cell)>> {
-        let protocols: Vec<Protocol> =
-            self.protocols.iter().map(|path| setup::load(path)).collect::<Result<_>>()?;
+        let protocols: Vec<Protocol> = self
+            .protocols
+            .iter()
+            .map(|path| setup::load(path))
+            .collect::<Result<_>>()?;
         self.check_claims(&protocols)?;
         let (networks, mut cells) = (self.options.networks()?, Vec::new());
-        let has = |protocol: &Protocol, name: &str| protocol.constants().any(|constant| constant == name);
+        let has =
+            |protocol: &Protocol, name: &str| protocol.constants().any(|constant| constant == name);
         for (path, protocol) in self.protocols.iter().zip(&protocols) {
             let mut options = self.options.clone();
-            options
-                .set
-                .retain(|(name, _)| has(protocol, name) || !protocols.iter().any(|other| has(other, name)));
+            options.set.retain(|(name, _)| {
+                has(protocol, name) || !protocols.iter().any(|other| has(other, name))
+            });
             // Trials sample, so a census stays the list of its graphs.
-            let request = SweepRequest { widens_census: false, ..options.request(&networks) };
+            let request = SweepRequest {
+                widens_census: false,
+                ..options.request(&networks)
+            };
             let sweep = setup::sweep(&request, path, protocol)?;
             if sweep.skipped > 0 {
                 terminal::note(format!(
@@ -230,8 +290,16 @@ impl Args {
                     protocol.name()
                 ));
             }
-            let has_namesake = protocols.iter().filter(|other| other.name() == protocol.name()).count() > 1;
-            let name = if has_namesake { path.to_string_lossy() } else { protocol.name().into() };
+            let has_namesake = protocols
+                .iter()
+                .filter(|other| other.name() == protocol.name())
+                .count()
+                > 1;
+            let name = if has_namesake {
+                path.to_string_lossy()
+            } else {
+                protocol.name().into()
+            };
             for instance in &sweep.instances {
                 self.add_cells(&name, instance, &options, &mut cells)?;
             }
@@ -246,7 +314,8 @@ impl Args {
         options: &setup::Options,
         cells: &mut Vec<((Instance, Strategy), Cell)>,
     ) -> Result<()> {
-        let (machine, protocol, network) = (instance.bind()?, &instance.protocol, &instance.network);
+        let (machine, protocol, network) =
+            (instance.bind()?, &instance.protocol, &instance.network);
         if let Some(count) = self.faults.iter().find(|&&count| count > network.size()) {
             let (title, size) = (network.title(), counted(network.size(), "processor"));
             return Err(Diagnostic::error(format!(
@@ -261,10 +330,15 @@ impl Args {
             .filter(|(name, _)| is_chosen(name))
             .map(|(name, value)| format!("{name}={value}"));
         let ids = instance.ids.as_ref().filter(|_| options.sweeps_ids());
-        let ids =
-            ids.map(|ids| format!("ids={}", ids.iter().map(i64::to_string).collect::<Vec<_>>().join(",")));
+        let ids = ids.map(|ids| {
+            format!(
+                "ids={}",
+                ids.iter().map(i64::to_string).collect::<Vec<_>>().join(",")
+            )
+        });
         let is_asked = |name: &str| {
-            !self.no_claims && (self.claim.is_empty() || self.claim.iter().any(|asked| asked == name))
+            !self.no_claims
+                && (self.claim.is_empty() || self.claim.iter().any(|asked| asked == name))
         };
         let cell = Cell {
             protocol: name.to_owned(),
@@ -276,24 +350,43 @@ impl Args {
                 .into_iter()
                 .map(|(name, value)| (name.to_owned(), machine.json(value)))
                 .collect(),
-            settings: set.chain(ids).chain(instance.inputs.iter().cloned()).collect(),
+            settings: set
+                .chain(ids)
+                .chain(instance.inputs.iter().cloned())
+                .collect(),
             faults: None,
             command: String::new(),
             actions: protocol.labels.clone(),
             claims: Claim::list(protocol, is_asked),
-            scope: Some(instance.scope.asking(protocol, |name| name == WELL_DEFINED || is_asked(name))),
+            scope: Some(
+                instance
+                    .scope
+                    .asking(protocol, |name| name == WELL_DEFINED || is_asked(name)),
+            ),
         };
         let own = Strategy::Random(protocol.assumed.daemon);
-        let strategies =
-            self.daemon.iter().flat_map(|daemons| &daemons.0).chain(self.daemon.is_empty().then_some(&own));
+        let strategies = self
+            .daemon
+            .iter()
+            .flat_map(|daemons| &daemons.0)
+            .chain(self.daemon.is_empty().then_some(&own));
         for strategy in strategies {
             let mut words = vec![format!("attractor run {}", instance.arguments())];
             words.extend((*strategy != own).then(|| flag("--daemon", &strategy.to_string())));
             words.extend(self.init.as_ref().map(|init| flag("--init", init)));
-            for faults in self.faults.iter().copied().map(Some).chain(self.faults.is_empty().then_some(None))
+            for faults in self
+                .faults
+                .iter()
+                .copied()
+                .map(Some)
+                .chain(self.faults.is_empty().then_some(None))
             {
-                let cell =
-                    Cell { daemon: strategy.to_string(), faults, command: words.join(" "), ..cell.clone() };
+                let cell = Cell {
+                    daemon: strategy.to_string(),
+                    faults,
+                    command: words.join(" "),
+                    ..cell.clone()
+                };
                 cells.push(((instance.clone(), strategy.clone()), cell));
             }
         }
@@ -308,10 +401,16 @@ impl Args {
                 .map(|claim| &*claim.name)
                 .chain([WELL_DEFINED])
         };
-        match self.claim.iter().find(|asked| names().all(|name| name != *asked)) {
-            Some(unknown) => Err(Diagnostic::error(format!("there is no claim \"{unknown}\""))
-                .suggest(unknown, names())
-                .into()),
+        match self
+            .claim
+            .iter()
+            .find(|asked| names().all(|name| name != *asked))
+        {
+            Some(unknown) => Err(
+                Diagnostic::error(format!("there is no claim \"{unknown}\""))
+                    .suggest(unknown, names())
+                    .into(),
+            ),
             None => Ok(()),
         }
     }
@@ -325,8 +424,9 @@ struct Bar<'a> {
 
 impl<'a> Bar<'a> {
     fn new(line: &'a ProgressBar, control: &'a Control) -> Self {
-        let style =
-            ProgressStyle::with_template("{elapsed_precise} {wide_bar} {percent:>3}%, about {eta} left");
+        let style = ProgressStyle::with_template(
+            "{elapsed_precise} {wide_bar} {percent:>3}%, about {eta} left",
+        );
         line.set_style(style.expect("the template is right"));
         line.set_length(0);
         Self { line, control }
@@ -348,15 +448,28 @@ impl Progress for Bar<'_> {
 
 fn parse_daemons(text: &str) -> Result<Daemons, String> {
     Ok(Daemons(match text {
-        "all" => Daemon::value_variants().iter().copied().map(Strategy::Random).collect(),
+        "all" => Daemon::value_variants()
+            .iter()
+            .copied()
+            .map(Strategy::Random)
+            .collect(),
         _ if text.starts_with("greedy:") => vec![text.parse()?],
-        _ => text.split(',').map(|word| word.trim().parse()).collect::<Result<_, _>>()?,
+        _ => text
+            .split(',')
+            .map(|word| word.trim().parse())
+            .collect::<Result<_, _>>()?,
     }))
 }
 
 fn parse_share(text: &str) -> Result<f64, &'static str> {
-    let (number, scale) = text.strip_suffix('%').map_or((text, 1.0), |percent| (percent, 100.0));
-    let share = number.trim().parse::<f64>().ok().map(|number| number / scale);
+    let (number, scale) = text
+        .strip_suffix('%')
+        .map_or((text, 1.0), |percent| (percent, 100.0));
+    let share = number
+        .trim()
+        .parse::<f64>()
+        .ok()
+        .map(|number| number / scale);
     share
         .filter(|&share| 0.0 < share && share < 1.0)
         .ok_or("expected a share below 100%, such as `1%` or `0.01`")

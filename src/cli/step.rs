@@ -11,15 +11,15 @@ use rustyline::{CompletionType, Config, Context, Editor};
 use super::run::text_or_file;
 use super::terminal::{self, Output};
 use super::{Status, setup};
-use crate::diagnostic::{Diagnostic, Error, Result};
-use crate::files;
-use crate::machine::Machine;
-use crate::model::Fairness;
+use crate::base::diagnostic::{Diagnostic, Error, Result};
+use crate::base::files;
+use crate::base::model::Fairness;
+use crate::base::rng::{Rng, stream};
+use crate::base::text::{counted, printable};
 use crate::report::table::{Cell, table};
-use crate::rng::{Rng, stream};
 use crate::simulate::Strategy;
 use crate::syntax::ast::Namespace;
-use crate::text::{counted, printable};
+use crate::system::Machine;
 use crate::trace::{Header, JsonWriter, TextWriter, title};
 use crate::workbench::{COMMANDS, Session};
 
@@ -46,8 +46,13 @@ pub struct Args {
 
 pub fn run(args: Args, out: &mut Output) -> Result<Status> {
     let ((instance, machine), seed) = (args.setup.one()?, args.setup.options.seed());
-    let strategy = args.daemon.unwrap_or(Strategy::Random(machine.protocol.assumed.daemon));
-    let init = args.init.map(|value| text_or_file("--init", value)).transpose()?;
+    let strategy = args
+        .daemon
+        .unwrap_or(Strategy::Random(machine.protocol.assumed.daemon));
+    let init = args
+        .init
+        .map(|value| text_or_file("--init", value))
+        .transpose()?;
     let mut session = Session::new(machine, &strategy, init, Rng::new(seed, stream::trial(0)))?;
     out.print(format_args!(
         "{}, {strategy} daemon, seed {seed}\n\n{}",
@@ -59,7 +64,9 @@ pub fn run(args: Args, out: &mut Output) -> Result<Status> {
         // A script cannot see that a command has failed, so it ends there.
         for (number, line) in (1..).zip(std::io::stdin().lines()) {
             let line = line.map_err(|cause| {
-                unreadable(cause).prefixed(&format!("line {number}")).helped("save the script as UTF-8")
+                unreadable(cause)
+                    .prefixed(&format!("line {number}"))
+                    .helped("save the script as UTF-8")
             })?;
             let line = line.trim_start_matches('\u{feff}').trim();
             if line.is_empty() || line.starts_with("//") || line.starts_with('#') {
@@ -72,17 +79,27 @@ pub fn run(args: Args, out: &mut Output) -> Result<Status> {
                 break;
             }
         }
-        return Ok(if session.has_missed_a_goal { Status::Fails } else { Status::Done });
+        return Ok(if session.has_missed_a_goal {
+            Status::Fails
+        } else {
+            Status::Done
+        });
     }
-    let config = Config::builder().auto_add_history(true).completion_type(CompletionType::List).build();
-    let mut editor =
-        Editor::with_history(config.clone(), MemHistory::with_config(&config)).map_err(unreadable)?;
+    let config = Config::builder()
+        .auto_add_history(true)
+        .completion_type(CompletionType::List)
+        .build();
+    let mut editor = Editor::with_history(config.clone(), MemHistory::with_config(&config))
+        .map_err(unreadable)?;
     editor.set_helper(Some(Words::of(session.machine())));
     out.line("\nType a processor to move it, or `help`.");
     loop {
         out.line("");
         out.flush();
-        match editor.readline("> ").map(|line| obey(&mut session, &header, line.trim(), out)) {
+        match editor
+            .readline("> ")
+            .map(|line| obey(&mut session, &header, line.trim(), out))
+        {
             Ok(Ok(true)) | Err(ReadlineError::Interrupted) => {}
             Ok(Ok(false)) | Err(ReadlineError::Eof) => return Ok(Status::Done),
             Ok(Err(error)) => terminal::report(&error),
@@ -100,8 +117,9 @@ fn obey(session: &mut Session, header: &Header, line: &str, out: &mut Output) ->
     let text = match line.split_once(char::is_whitespace).unwrap_or((line, "")) {
         ("quit" | "exit", _) => return Ok(false),
         ("help" | "?", _) => {
-            let row =
-                |[name, rest, job]: [&str; 3]| vec![Cell::plain(format!("{name} {rest}")), Cell::plain(job)];
+            let row = |[name, rest, job]: [&str; 3]| {
+                vec![Cell::plain(format!("{name} {rest}")), Cell::plain(job)]
+            };
             table(&COMMANDS.map(row), false)
         }
         ("trace", _) => session.write(&mut TextWriter::bare(header.clone()))?,
@@ -109,8 +127,15 @@ fn obey(session: &mut Session, header: &Header, line: &str, out: &mut Output) ->
         ("save", path) => {
             let path = path.trim().trim_matches(['"', '\'']);
             refuse_to_replace(path)?;
-            files::write(Path::new(path), &session.write(&mut JsonWriter::new(header.clone()))?)?;
-            format!("Saved {} in {}.\n", counted(session.steps(), "step"), printable(path))
+            files::write(
+                Path::new(path),
+                &session.write(&mut JsonWriter::new(header.clone()))?,
+            )?;
+            format!(
+                "Saved {} in {}.\n",
+                counted(session.steps(), "step"),
+                printable(path)
+            )
         }
         _ => session.obey(line)?,
     };
@@ -124,7 +149,9 @@ fn refuse_to_replace(path: &str) -> Result<()> {
     let is_trace = |text: String| text.is_empty() || text.starts_with("{\"trace\":");
     if Path::new(path).is_file() && !std::fs::read_to_string(path).is_ok_and(is_trace) {
         let error = Diagnostic::error(format!("`{path}` exists, and is not a trace"));
-        return Err(error.help("choose another name, such as `trace.jsonl`").into());
+        return Err(error
+            .help("choose another name, such as `trace.jsonl`")
+            .into());
     }
     Ok(())
 }
@@ -134,11 +161,24 @@ struct Words(Vec<String>);
 
 impl Words {
     fn of(machine: &Machine) -> Self {
-        let entries =
-            machine.protocol.document.entries.iter().filter(|entry| entry.namespace() != Namespace::Claims);
-        let processors = machine.network.processors().take(10_000).map(|p| machine.network.name(p));
-        let quoted =
-            |name: &str| if name.contains([' ', '+', ':']) { format!("\"{name}\"") } else { name.to_owned() };
+        let entries = machine
+            .protocol
+            .document
+            .entries
+            .iter()
+            .filter(|entry| entry.namespace() != Namespace::Claims);
+        let processors = machine
+            .network
+            .processors()
+            .take(10_000)
+            .map(|p| machine.network.name(p));
+        let quoted = |name: &str| {
+            if name.contains([' ', '+', ':']) {
+                format!("\"{name}\"")
+            } else {
+                name.to_owned()
+            }
+        };
         let mut words: Vec<String> = processors.map(|name| quoted(&printable(&name))).collect();
         words.extend(entries.map(|entry| entry.name.text.clone()));
         words.sort();
@@ -150,12 +190,25 @@ impl Words {
 impl Completer for Words {
     type Candidate = String;
 
-    fn complete(&self, line: &str, at: usize, _: &Context<'_>) -> rustyline::Result<(usize, Vec<String>)> {
-        let start = line[..at].trim_end_matches(|c: char| c.is_alphanumeric() || c == '"').len();
-        let commands = COMMANDS.iter().map(|command| command[0]).chain(["help"]).filter(|_| start == 0);
+    fn complete(
+        &self,
+        line: &str,
+        at: usize,
+        _: &Context<'_>,
+    ) -> rustyline::Result<(usize, Vec<String>)> {
+        let start = line[..at]
+            .trim_end_matches(|c: char| c.is_alphanumeric() || c == '"')
+            .len();
+        let commands = COMMANDS
+            .iter()
+            .map(|command| command[0])
+            .chain(["help"])
+            .filter(|_| start == 0);
         let words = commands.chain(self.0.iter().map(String::as_str));
-        let fits =
-            |word: &&str| word.trim_start_matches('"').starts_with(line[start..at].trim_start_matches('"'));
+        let fits = |word: &&str| {
+            word.trim_start_matches('"')
+                .starts_with(line[start..at].trim_start_matches('"'))
+        };
         Ok((start, words.filter(fits).map(str::to_owned).collect()))
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Write};
 
-use crate::diagnostic::{Diagnostic, Error, Result};
+use crate::base::diagnostic::{Diagnostic, Error, Result};
 
 fn in_colour(stream: &impl IsTerminal) -> bool {
     stream.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
@@ -34,11 +34,18 @@ pub struct Output<'a> {
 
 impl<'a> Output<'a> {
     pub fn standard() -> Self {
-        Self { colour: in_colour(&io::stdout()), ..Self::to(BufWriter::new(io::stdout())) }
+        Self {
+            colour: in_colour(&io::stdout()),
+            ..Self::to(BufWriter::new(io::stdout()))
+        }
     }
 
     pub fn to(sink: impl Write + Send + 'a) -> Self {
-        Self { sink: Box::new(sink), failure: None, colour: false }
+        Self {
+            sink: Box::new(sink),
+            failure: None,
+            colour: false,
+        }
     }
 
     pub fn print(&mut self, text: impl Display) {
@@ -65,8 +72,13 @@ impl<'a> Output<'a> {
     /// A closed pipe is no error; a full disk is.
     pub fn finish(mut self) -> Result<()> {
         self.flush();
-        match self.failure.filter(|failure| failure.kind() != io::ErrorKind::BrokenPipe) {
-            Some(failure) => Err(Diagnostic::error(format!("cannot write the output: {failure}")).into()),
+        match self
+            .failure
+            .filter(|failure| failure.kind() != io::ErrorKind::BrokenPipe)
+        {
+            Some(failure) => {
+                Err(Diagnostic::error(format!("cannot write the output: {failure}")).into())
+            }
             None => Ok(()),
         }
     }

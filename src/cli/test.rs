@@ -7,13 +7,13 @@ use rayon::prelude::*;
 
 use super::Status;
 use super::terminal::Output;
-use crate::diagnostic::{Diagnostic, Error, Result};
+use crate::base::diagnostic::{Diagnostic, Error, Result};
+use crate::base::text::{counted, printable};
+use crate::base::{files, limits};
 use crate::report::pinned;
 use crate::report::snapshot::difference;
 use crate::report::table::Tone;
-use crate::text::{counted, printable};
 use crate::workbench::{Case, Snapshot, read_cases};
-use crate::{files, limits};
 
 #[derive(clap::Args)]
 #[command(
@@ -53,16 +53,28 @@ enum Outcome {
 pub fn run(args: Args, out: &mut Output) -> Result<Status> {
     let mut found = Vec::new();
     for path in &args.paths {
-        if path.is_dir() { search(path, &mut found)? } else { found.push(path.clone()) }
+        if path.is_dir() {
+            search(path, &mut found)?
+        } else {
+            found.push(path.clone())
+        }
     }
     let mut outcomes = Vec::new();
     for path in &found {
         let path = path.strip_prefix(".").unwrap_or(path);
-        let cases = read_cases(&path.to_string_lossy(), &files::read(path, limits::SNAPSHOT_BYTES)?)?;
+        let cases = read_cases(
+            &path.to_string_lossy(),
+            &files::read(path, limits::SNAPSHOT_BYTES)?,
+        )?;
         let (snapshots, colour) = (path.with_extension("snapshots"), out.colour);
-        let chosen =
-            cases.par_iter().filter(|case| args.only.as_ref().is_none_or(|only| case.name.contains(only)));
-        let tried: Vec<_> = chosen.map(|case| try_case(case, &snapshots, args.accept, colour)).collect();
+        let chosen = cases.par_iter().filter(|case| {
+            args.only
+                .as_ref()
+                .is_none_or(|only| case.name.contains(only))
+        });
+        let tried: Vec<_> = chosen
+            .map(|case| try_case(case, &snapshots, args.accept, colour))
+            .collect();
         out.line(Tone::Heading.paint(&printable(&path.to_string_lossy()), colour));
         for tried in tried {
             let (outcome, text) = tried?;
@@ -71,9 +83,17 @@ pub fn run(args: Args, out: &mut Output) -> Result<Status> {
         }
         let is_stale = |path: &PathBuf| cases.iter().all(|case| !path.ends_with(&case.file));
         let stale = entries(&snapshots).into_iter().flatten().filter(is_stale);
-        for path in stale.filter(|path| path.extension().is_some_and(|extension| extension == "txt")) {
-            let (word, path) = (Tone::Doubtful.paint("stale   ", colour), path.to_string_lossy());
-            out.line(format_args!("  {word} {} belongs to no case, and can be deleted", printable(&path)));
+        for path in
+            stale.filter(|path| path.extension().is_some_and(|extension| extension == "txt"))
+        {
+            let (word, path) = (
+                Tone::Doubtful.paint("stale   ", colour),
+                path.to_string_lossy(),
+            );
+            out.line(format_args!(
+                "  {word} {} belongs to no case, and can be deleted",
+                printable(&path)
+            ));
         }
     }
     if outcomes.is_empty() {
@@ -82,19 +102,37 @@ pub fn run(args: Args, out: &mut Output) -> Result<Status> {
             return Err(error.help("drop `--only` to see them all").into());
         }
         let error = Diagnostic::error("there is no case to run");
-        return Err(error.help("list cases in `cases.toml`; `attractor test --help` shows how").into());
+        return Err(error
+            .help("list cases in `cases.toml`; `attractor test --help` shows how")
+            .into());
     }
-    let count = |wanted| outcomes.iter().filter(|&&outcome| outcome == wanted).count();
+    let count = |wanted| {
+        outcomes
+            .iter()
+            .filter(|&&outcome| outcome == wanted)
+            .count()
+    };
     let (failed, broken) = (count(Outcome::Failed), count(Outcome::Broken));
     let counts = [
         (count(Outcome::Passed), "passed"),
         (count(Outcome::Accepted), "accepted"),
         (failed + broken, "failed"),
     ];
-    let counts: Vec<_> =
-        counts.iter().filter(|count| count.0 > 0).map(|(n, word)| format!("{n} {word}")).collect();
-    let advice = if failed > 0 { " If what they print now is right, add `--accept`." } else { "" };
-    out.line(format_args!("\n{}: {}.{advice}", counted(outcomes.len(), "case"), counts.join(", ")));
+    let counts: Vec<_> = counts
+        .iter()
+        .filter(|count| count.0 > 0)
+        .map(|(n, word)| format!("{n} {word}"))
+        .collect();
+    let advice = if failed > 0 {
+        " If what they print now is right, add `--accept`."
+    } else {
+        ""
+    };
+    out.line(format_args!(
+        "\n{}: {}.{advice}",
+        counted(outcomes.len(), "case"),
+        counts.join(", ")
+    ));
     Ok(match (broken, failed) {
         (0, 0) => Status::Done,
         (0, _) => Status::Fails,
@@ -103,9 +141,12 @@ pub fn run(args: Args, out: &mut Output) -> Result<Status> {
 }
 
 fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
-    let listed = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: Vec<PathBuf> =
-        listed.map_err(|cause| Diagnostic::error(format!("cannot read `{}`: {cause}", folder.display())))?;
+    let listed = folder
+        .read_dir()
+        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<PathBuf> = listed.map_err(|cause| {
+        Diagnostic::error(format!("cannot read `{}`: {cause}", folder.display()))
+    })?;
     paths.sort();
     Ok(paths)
 }
@@ -123,20 +164,44 @@ fn search(folder: &Path, found: &mut Vec<PathBuf>) -> Result<()> {
     Ok(())
 }
 
-fn try_case(case: &Case, snapshots: &Path, accept: bool, colour: bool) -> Result<(Outcome, String)> {
+fn try_case(
+    case: &Case,
+    snapshots: &Path,
+    accept: bool,
+    colour: bool,
+) -> Result<(Outcome, String)> {
     let line = |word, tone: Tone| {
-        format!("  {} {}\n", tone.paint(&format!("{word:8}"), colour), printable(&case.name))
+        format!(
+            "  {} {}\n",
+            tone.paint(&format!("{word:8}"), colour),
+            printable(&case.name)
+        )
     };
     let folder = snapshots.parent().unwrap_or(Path::new(""));
     let now = match snapshot_of(case, &case.arguments, folder)? {
         Ok(now) => now,
-        Err(message) => return Ok((Outcome::Broken, line("broken", Tone::Bad) + &indented(message.lines()))),
+        Err(message) => {
+            return Ok((
+                Outcome::Broken,
+                line("broken", Tone::Bad) + &indented(message.lines()),
+            ));
+        }
     };
     let path = snapshots.join(&case.file);
-    let stored = path.exists().then(|| files::read(&path, limits::SNAPSHOT_BYTES)).transpose()?;
+    let stored = path
+        .exists()
+        .then(|| files::read(&path, limits::SNAPSHOT_BYTES))
+        .transpose()?;
     let stored = stored.map(|file| Snapshot::read(&file));
-    let caveats = if case.prints_verdicts() { indented(pinned::caveats(&now.text)) } else { String::new() };
-    if stored.as_ref().is_some_and(|stored| is_same(case, stored, &now)) {
+    let caveats = if case.prints_verdicts() {
+        indented(pinned::caveats(&now.text))
+    } else {
+        String::new()
+    };
+    if stored
+        .as_ref()
+        .is_some_and(|stored| is_same(case, stored, &now))
+    {
         return Ok((Outcome::Passed, line("ok", Tone::Good) + &caveats));
     }
     if accept {
@@ -145,7 +210,10 @@ fn try_case(case: &Case, snapshots: &Path, accept: bool, colour: bool) -> Result
         return Ok((Outcome::Accepted, line("accepted", Tone::Good) + &caveats));
     }
     let Some(stored) = stored else {
-        return Ok((Outcome::Failed, line("new", Tone::Bad) + "    it has no snapshot yet\n"));
+        return Ok((
+            Outcome::Failed,
+            line("new", Tone::Bad) + "    it has no snapshot yet\n",
+        ));
     };
     let [stored, now] = match (stored.version, now.version) {
         (1, 2) => in_version_1(case, folder, &stored, now)?,
@@ -154,7 +222,10 @@ fn try_case(case: &Case, snapshots: &Path, accept: bool, colour: bool) -> Result
     if is_same(case, &stored, &now) {
         return Ok((Outcome::Passed, line("ok", Tone::Good) + &caveats));
     }
-    Ok((Outcome::Failed, line("differs", Tone::Bad) + &difference(&stored.written(), &now.written(), colour)))
+    Ok((
+        Outcome::Failed,
+        line("differs", Tone::Bad) + &difference(&stored.written(), &now.written(), colour),
+    ))
 }
 
 fn indented<'a>(lines: impl Iterator<Item = &'a str>) -> String {
@@ -163,8 +234,11 @@ fn indented<'a>(lines: impl Iterator<Item = &'a str>) -> String {
 
 /// The widths of a check's columns may follow cells that its snapshot leaves out.
 fn is_same(case: &Case, stored: &Snapshot, now: &Snapshot) -> bool {
-    let has_same_text =
-        if case.prints_verdicts() { pinned::agree(&stored.text, &now.text) } else { stored.text == now.text };
+    let has_same_text = if case.prints_verdicts() {
+        pinned::agree(&stored.text, &now.text)
+    } else {
+        stored.text == now.text
+    };
     has_same_text && stored.version == now.version && stored.fails == now.fails
 }
 
@@ -172,8 +246,15 @@ fn is_same(case: &Case, stored: &Snapshot, now: &Snapshot) -> bool {
 ///
 /// Such a snapshot has one case for each graph of a census, so those cases are checked again for the comparison.
 /// The exit status is that of the whole sweep, so that a claim which fails in another case is not missed.
-fn in_version_1(case: &Case, folder: &Path, stored: &Snapshot, now: Snapshot) -> Result<[Snapshot; 2]> {
-    let stored = stored.with_text(&pinned::with_short_counts(&pinned::without_engine(&stored.text)));
+fn in_version_1(
+    case: &Case,
+    folder: &Path,
+    stored: &Snapshot,
+    now: Snapshot,
+) -> Result<[Snapshot; 2]> {
+    let stored = stored.with_text(&pinned::with_short_counts(&pinned::without_engine(
+        &stored.text,
+    )));
     let mut text = now.text;
     if stored.fails == now.fails
         && pinned::varies_cases(&text)
@@ -186,22 +267,32 @@ fn in_version_1(case: &Case, folder: &Path, stored: &Snapshot, now: Snapshot) ->
 }
 
 /// What a case prints with these arguments. Wrong input and an undecided check give a message instead.
-fn snapshot_of(case: &Case, arguments: &[String], folder: &Path) -> Result<Result<Snapshot, String>> {
+fn snapshot_of(
+    case: &Case,
+    arguments: &[String],
+    folder: &Path,
+) -> Result<Result<Snapshot, String>> {
     let start = |program| {
         let mut command = Command::new(program);
-        command.args(arguments).current_dir(Path::new(".").join(folder)).stdin(Stdio::null()).output()
+        command
+            .args(arguments)
+            .current_dir(Path::new(".").join(folder))
+            .stdin(Stdio::null())
+            .output()
     };
     let output = std::env::current_exe().and_then(start);
-    let output =
-        output.map_err(|cause| Error::from(Diagnostic::error(format!("cannot run a case: {cause}"))))?;
-    let [stdout, stderr] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    let output = output
+        .map_err(|cause| Error::from(Diagnostic::error(format!("cannot run a case: {cause}"))))?;
+    let [stdout, stderr] =
+        [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
     Ok(match output.status.code() {
-        _ if stdout.len() + stderr.len() >= limits::SNAPSHOT_BYTES / 2 => {
-            Err("it prints too much for a snapshot: shorten it by `--steps`, or add `--quiet`".to_owned())
-        }
-        Some(status @ (0 | 1)) if case.prints_verdicts() && !stdout.is_empty() => {
-            Ok(Snapshot::new(2, &pinned::without_engine(&stdout), status == 1))
-        }
+        _ if stdout.len() + stderr.len() >= limits::SNAPSHOT_BYTES / 2 => Err(
+            "it prints too much for a snapshot: shorten it by `--steps`, or add `--quiet`"
+                .to_owned(),
+        ),
+        Some(status @ (0 | 1)) if case.prints_verdicts() && !stdout.is_empty() => Ok(
+            Snapshot::new(2, &pinned::without_engine(&stdout), status == 1),
+        ),
         Some(0) => Ok(Snapshot::new(1, &stdout, false)),
         Some(1) => Ok(Snapshot::new(1, &format!("{stdout}{stderr}"), true)),
         _ => Err(format!("{stdout}{stderr}")),

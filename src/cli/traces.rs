@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::terminal;
-use crate::diagnostic::Result;
-use crate::files;
-use crate::machine::Machine;
+use crate::base::diagnostic::Result;
+use crate::base::files;
+use crate::base::text::file_stem;
 use crate::report::picture::{self, Medium, PictureWriter};
-use crate::text::file_stem;
+use crate::system::Machine;
 use crate::trace::{CsvWriter, Header, ItfWriter, JsonWriter, TextWriter, Writer};
 
 #[derive(clap::ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -38,8 +38,9 @@ impl Format {
         header: Header,
         options: &picture::Options,
     ) -> Result<Box<dyn Writer>> {
-        let picture =
-            |medium, header| Ok(Box::new(PictureWriter::new(medium, machine, header, options)?) as _);
+        let picture = |medium, header| {
+            Ok(Box::new(PictureWriter::new(medium, machine, header, options)?) as _)
+        };
         let plain: Box<dyn Writer> = match self {
             Self::Text => Box::new(TextWriter::new(header)),
             Self::Json => Box::new(JsonWriter::new(header)),
@@ -64,9 +65,16 @@ pub fn save(
     for (name, text) in traces {
         let name = file_stem(&place.map_or(name.clone(), |place| format!("{} {name}", place + 1)));
         let numbered = |copy| {
-            folder.join(if copy == 1 { format!("{name}.jsonl") } else { format!("{name}-{copy}.jsonl") })
+            folder.join(if copy == 1 {
+                format!("{name}.jsonl")
+            } else {
+                format!("{name}-{copy}.jsonl")
+            })
         };
-        let path = (1..).map(numbered).find(|path| !paths.contains(path)).expect("some name is free");
+        let path = (1..)
+            .map(numbered)
+            .find(|path| !paths.contains(path))
+            .expect("some name is free");
         files::write(&path, &text)?;
         paths.push(path);
     }
@@ -75,5 +83,7 @@ pub fn save(
 
 /// Tells what a writer that has finished has left out.
 pub fn note_omissions(writer: &dyn Writer) -> Result<()> {
-    writer.omissions().map(|omissions| omissions.into_iter().for_each(terminal::note))
+    writer
+        .omissions()
+        .map(|omissions| omissions.into_iter().for_each(terminal::note))
 }

@@ -8,10 +8,10 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{Status, terminal};
-use crate::control::{Control, Progress, Stop};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::memory;
-use crate::text::printable;
+use crate::base::control::{Control, Progress, Stop};
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::memory;
+use crate::base::text::printable;
 
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
@@ -66,7 +66,9 @@ impl Limits {
 
     /// Whether a sweep must start no further case. Even listing them all as unknown could take minutes.
     pub fn is_too_late(&self) -> bool {
-        self.halted_at.get().is_some_and(|halted| halted.elapsed() >= WIND_DOWN)
+        self.halted_at
+            .get()
+            .is_some_and(|halted| halted.elapsed() >= WIND_DOWN)
     }
 
     /// Reads the input, and builds and binds the networks. Nothing is decided yet, so nothing can be lost:
@@ -86,7 +88,11 @@ impl Limits {
     /// Runs a job that works on so many networks side by side, and halts the control at a limit.
     ///
     /// The job gets the line of progress, to print around it and to set its prefix.
-    pub fn watch<T>(&self, threads: usize, job: impl FnOnce(&ProgressBar) -> Result<T>) -> Result<T> {
+    pub fn watch<T>(
+        &self,
+        threads: usize,
+        job: impl FnOnce(&ProgressBar) -> Result<T>,
+    ) -> Result<T> {
         let style = ProgressStyle::with_template("{elapsed_precise} {prefix}{wide_msg}");
         let line = ProgressBar::no_length().with_style(style.expect("the template is right"));
         let mut display = Display::new(&line);
@@ -104,12 +110,18 @@ impl Limits {
 
     /// The limit that the process has passed, if any.
     fn passed(&self, threads: usize) -> Option<Stop> {
-        let bytes = self.memory.unwrap_or(u64::MAX).saturating_mul(threads as u64);
+        let bytes = self
+            .memory
+            .unwrap_or(u64::MAX)
+            .saturating_mul(threads as u64);
         if IS_INTERRUPTED.load(Relaxed) {
             Some(Stop::Interrupted)
         } else if memory::is_exhausted(bytes.saturating_add(OVERHEAD_BYTES)) {
             Some(Stop::Memory(self.memory()))
-        } else if self.timeout.is_some_and(|timeout| self.start.elapsed() >= timeout) {
+        } else if self
+            .timeout
+            .is_some_and(|timeout| self.start.elapsed() >= timeout)
+        {
             Some(Stop::Timeout)
         } else {
             None
@@ -153,7 +165,14 @@ struct Display<'a> {
 impl<'a> Display<'a> {
     fn new(line: &'a ProgressBar) -> Self {
         let start = Instant::now();
-        Self { line, start, pass_start: start, done: 0, caution_since: None, has_cautioned: false }
+        Self {
+            line,
+            start,
+            pass_start: start,
+            done: 0,
+            caution_since: None,
+            has_cautioned: false,
+        }
     }
 
     fn show(&mut self, progress: Progress) {
@@ -163,7 +182,8 @@ impl<'a> Display<'a> {
         self.done = progress.done;
         if self.start.elapsed() >= PATIENCE {
             let estimate = estimate(progress.done, progress.parts, self.pass_start.elapsed());
-            self.line.set_message(printable(&progress.task).into_owned() + &estimate);
+            self.line
+                .set_message(printable(&progress.task).into_owned() + &estimate);
         }
         match progress.caution {
             Some(caution) => self.caution(caution),
@@ -189,18 +209,33 @@ fn estimate(done: u64, parts: u64, spent: Duration) -> String {
         return String::new();
     }
     let left = spent.mul_f64(((parts - done) as f64 / done as f64).min(1e6));
-    format!(": {}% of this pass, about {} left", 100 * done / parts, indicatif::HumanDuration(left))
+    format!(
+        ": {}% of this pass, about {} left",
+        100 * done / parts,
+        indicatif::HumanDuration(left)
+    )
 }
 
 fn parse_size(text: &str) -> Result<u64, &'static str> {
     let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
     let unit = unit.to_ascii_lowercase();
     let unit = unit.strip_suffix('b').unwrap_or(&unit);
-    let (prefix, base) = unit.strip_suffix('i').map_or((unit, 1000f64), |prefix| (prefix, 1024.0));
-    let power = ["", "k", "m", "g", "t"].iter().position(|&known| known == prefix);
-    let bytes =
-        number.trim().parse::<f64>().ok().zip(power).map(|(number, power)| number * base.powi(power as i32));
-    bytes.filter(|&bytes| bytes >= 1.0).map(|bytes| bytes as u64).ok_or("expected a size such as 500M or 16G")
+    let (prefix, base) = unit
+        .strip_suffix('i')
+        .map_or((unit, 1000f64), |prefix| (prefix, 1024.0));
+    let power = ["", "k", "m", "g", "t"]
+        .iter()
+        .position(|&known| known == prefix);
+    let bytes = number
+        .trim()
+        .parse::<f64>()
+        .ok()
+        .zip(power)
+        .map(|(number, power)| number * base.powi(power as i32));
+    bytes
+        .filter(|&bytes| bytes >= 1.0)
+        .map(|bytes| bytes as u64)
+        .ok_or("expected a size such as 500M or 16G")
 }
 
 fn parse_seconds(text: &str) -> Result<Duration, &'static str> {

@@ -6,7 +6,7 @@ mod tests;
 
 use clap::ValueEnum;
 
-use crate::diagnostic::Result;
+use crate::base::diagnostic::Result;
 use crate::network::{self, Format};
 
 /// Gives a text to the parser of this name, and says whether it was accepted. Panics on a bug.
@@ -17,11 +17,19 @@ pub fn feed(parser: &str, text: &str) -> bool {
         "schedule" => protocol::schedule(text),
         "trace" => protocol::trace(text),
         "family" => network::fuzz::family(text),
-        _ => network::fuzz::file(Format::from_str(&parser.replace('_', "-"), false).unwrap(), text),
+        _ => network::fuzz::file(
+            Format::from_str(&parser.replace('_', "-"), false).unwrap(),
+            text,
+        ),
     };
-    outcome.inspect_err(|refusal| assert_harmless(&refusal.to_string())).is_ok()
+    outcome
+        .inspect_err(|refusal| assert_harmless(&refusal.to_string()))
+        .is_ok()
 }
 
 fn assert_harmless(shown: &str) {
-    assert!(!shown.contains(|c: char| c.is_control() && c != '\n'), "this steers a terminal: {shown:?}");
+    assert!(
+        !shown.contains(|c: char| c.is_control() && c != '\n'),
+        "this steers a terminal: {shown:?}"
+    );
 }

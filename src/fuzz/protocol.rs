@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use super::assert_harmless;
-use crate::diagnostic::{Cause, Error, Result};
+use crate::base::diagnostic::{Cause, Error, Result};
+use crate::base::model::Topology;
+use crate::base::rng::Rng;
 use crate::library::extended;
-use crate::machine::{Machine, Scene, Value};
-use crate::model::Topology;
 use crate::network::Network;
-use crate::rng::Rng;
 use crate::simulate::{Ending, Recorder, Request, Run};
 use crate::syntax::format::{Spelling, format};
 use crate::syntax::read_file;
+use crate::system::{EvalContext, Machine, Value};
 use crate::trace::{Header, JsonWriter, Saved};
 use crate::typing::{Protocol, Text};
 
@@ -26,7 +26,11 @@ const SUBJECT: &str = "Protocol Subject
 
 fn read(text: &str) -> Result<Arc<Protocol>> {
     // An identity like that of a shipped protocol keeps `extends` away from the disk.
-    let text = Text { name: "fuzz.gc".to_owned(), identity: "\0fuzz".to_owned(), text: text.to_owned() };
+    let text = Text {
+        name: "fuzz.gc".to_owned(),
+        identity: "\0fuzz".to_owned(),
+        text: text.to_owned(),
+    };
     Protocol::read(text, &mut extended).map(Arc::new)
 }
 
@@ -53,11 +57,18 @@ pub fn source(text: &str) -> Result<()> {
     let mut machine = bind(protocol.clone())?;
     let cells = run(&machine, Request::default())?;
     for claim in &protocol.claims {
-        let instances = machine.instances(claim).map_err(|fault| machine.refusal(&fault))?;
+        let instances = machine
+            .instances(claim)
+            .map_err(|fault| machine.refusal(&fault))?;
         let (locals, values): (Vec<_>, Vec<_>) = instances.into_iter().take(1).flatten().unzip();
-        for term in claim.form.predicates().into_iter().filter(|_| locals.len() == claim.binders.len()) {
+        for term in claim
+            .form
+            .predicates()
+            .into_iter()
+            .filter(|_| locals.len() == claim.binders.len())
+        {
             let code = machine.compile(term, &locals);
-            let holds = machine.holds(code, &values, &Scene::of(&cells));
+            let holds = machine.holds(code, &values, &EvalContext::of(&cells));
             holds.map_err(|fault| machine.explain(&fault, Some(&cells)))?;
         }
     }
@@ -66,25 +77,51 @@ pub fn source(text: &str) -> Result<()> {
 
 pub fn init(text: &str) -> Result<()> {
     let init = Some(("--init".to_owned(), text.to_owned()));
-    run(&bind(subject())?, Request { init, ..Request::default() }).map(drop)
+    run(
+        &bind(subject())?,
+        Request {
+            init,
+            ..Request::default()
+        },
+    )
+    .map(drop)
 }
 
 pub fn schedule(text: &str) -> Result<()> {
     let schedule = Some(("--schedule".to_owned(), text.to_owned()));
-    run(&bind(subject())?, Request { schedule, ..Request::default() }).map(drop)
+    run(
+        &bind(subject())?,
+        Request {
+            schedule,
+            ..Request::default()
+        },
+    )
+    .map(drop)
 }
 
 pub fn trace(text: &str) -> Result<()> {
     let saved = Saved::parse("trace", text)?;
     let protocol = subject().with_constants("the saved constant", &saved.header.set)?;
     let mut machine = Machine::new(Arc::new(protocol), Arc::new(saved.network.clone()))?;
-    saved.trace(&mut machine)?.validate(&mut machine, saved.daemon).map(drop)
+    saved
+        .trace(&mut machine)?
+        .validate(&mut machine, saved.daemon)
+        .map(drop)
 }
 
 /// Makes a few steps, whose saved trace must replay. Gives the last configuration.
 fn run(machine: &Machine, request: Request) -> Result<Vec<Value>> {
-    let mut run = Run::new(machine.clone(), &Request { steps: Some(6), ..request })?;
-    let mut writer = JsonWriter::new(Header { daemon: run.strategy.to_string(), ..Header::default() });
+    let mut run = Run::new(
+        machine.clone(),
+        &Request {
+            steps: Some(6),
+            ..request
+        },
+    )?;
+    let mut writer = JsonWriter::new(Header {
+        daemon: run.strategy.to_string(),
+        ..Header::default()
+    });
     let mut json = String::new();
     let mut sink = |text: &str| {
         json += text;
@@ -98,7 +135,9 @@ fn run(machine: &Machine, request: Request) -> Result<Vec<Value>> {
     }
     let mut machine = machine.clone();
     match Saved::parse("trace", &json).and_then(|saved| saved.trace(&mut machine)) {
-        Err(error) if error.cause != Cause::Limit => panic!("a run does not replay: {error}\n{json}"),
+        Err(error) if error.cause != Cause::Limit => {
+            panic!("a run does not replay: {error}\n{json}")
+        }
         _ => Ok(run.computation.cells().to_vec()),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::diagnostic::{Diagnostic, Span};
+use crate::base::diagnostic::{Diagnostic, Span};
 use crate::syntax::ast::{Entry, File};
 use crate::syntax::read_file;
 use crate::typing::{Opener, Protocol, Text};
@@ -21,8 +21,16 @@ impl Analysis {
         let mut noting =
             |child: &Text, path: &str| open(child, path).inspect(|text| texts.push(text.clone()));
         let (protocol, errors) = Protocol::analyse(text, &mut noting);
-        let files = (0..).zip(&texts).map(|(file, text)| read_file(file, &text.text).0).collect();
-        Self { protocol, errors, texts, files }
+        let files = (0..)
+            .zip(&texts)
+            .map(|(file, text)| read_file(file, &text.text).0)
+            .collect();
+        Self {
+            protocol,
+            errors,
+            texts,
+            files,
+        }
     }
 
     pub fn own(&self) -> &Text {
@@ -36,7 +44,10 @@ impl Analysis {
     /// The name of a file of the chain, without its folder.
     pub fn file_name(&self, file: u32) -> &str {
         let name = &self.texts[file as usize].name;
-        Path::new(name).file_name().and_then(|name| name.to_str()).unwrap_or(name)
+        Path::new(name)
+            .file_name()
+            .and_then(|name| name.to_str())
+            .unwrap_or(name)
     }
 
     /// The entry whose name stands at a place.

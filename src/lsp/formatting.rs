@@ -14,16 +14,32 @@ use crate::syntax::format::{Spelling, format};
 const PATIENCE: Duration = Duration::from_secs(1);
 
 /// A file that does not parse gets none: its diagnostics say why.
-pub fn edits(workspace: &Workspace, asked: DocumentFormattingParams) -> Answer<Option<Vec<TextEdit>>> {
+pub fn edits(
+    workspace: &Workspace,
+    asked: DocumentFormattingParams,
+) -> Answer<Option<Vec<TextEdit>>> {
     let old = workspace.text(&asked.text_document.uri)?;
-    let Ok(new) = format(&old.name, &old.text, &Spelling::default()) else { return Ok(None) };
-    let diff = TextDiff::configure().timeout(PATIENCE).diff_lines(old.text.as_str(), new.as_str());
+    let Ok(new) = format(&old.name, &old.text, &Spelling::default()) else {
+        return Ok(None);
+    };
+    let diff = TextDiff::configure()
+        .timeout(PATIENCE)
+        .diff_lines(old.text.as_str(), new.as_str());
     let end = Lines::new(&old.text).position(old.text.len());
     let start_of = |line: usize| Position::new(line as u32, 0).min(end);
-    let edits = diff.ops().iter().filter(|change| change.tag() != DiffTag::Equal).map(|change| {
-        let (gone, written) =
-            (change.old_range(), change.new_range().filter_map(|line| diff.new_slice(line)));
-        TextEdit::new(Range::new(start_of(gone.start), start_of(gone.end)), written.collect())
-    });
+    let edits = diff
+        .ops()
+        .iter()
+        .filter(|change| change.tag() != DiffTag::Equal)
+        .map(|change| {
+            let (gone, written) = (
+                change.old_range(),
+                change.new_range().filter_map(|line| diff.new_slice(line)),
+            );
+            TextEdit::new(
+                Range::new(start_of(gone.start), start_of(gone.end)),
+                written.collect(),
+            )
+        });
     Ok(Some(edits.collect()))
 }

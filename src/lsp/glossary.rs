@@ -8,22 +8,40 @@ const MEANINGS: &[(&[&str], &str)] = &[
     (&["r"], "the root"),
     (&["V"], "the set of all processors"),
     (&["N"], "the set of a processor's neighbours"),
-    (&["Δ", "deg"], "the largest degree, or that of one processor"),
+    (
+        &["Δ", "deg"],
+        "the largest degree, or that of one processor",
+    ),
     (&["diameter"], "the largest distance between two processors"),
     (&["height"], "the largest distance from the root"),
     (&["id"], "an integer that no other processor has"),
-    (&["left", "right"], "that neighbour on a ring or a line, or `⊥` past an end"),
-    (&["index"], "the place on a ring or a line, from 0 at the root"),
-    (&["parent"], "the neighbour towards the root of a tree, or `⊥` at the root"),
+    (
+        &["left", "right"],
+        "that neighbour on a ring or a line, or `⊥` past an end",
+    ),
+    (
+        &["index"],
+        "the place on a ring or a line, from 0 at the root",
+    ),
+    (
+        &["parent"],
+        "the neighbour towards the root of a tree, or `⊥` at the root",
+    ),
     (&["children"], "the neighbours away from the root of a tree"),
-    (&["port"], "the place of `q` in the local order of `p`, from 1, and 0 for `⊥`"),
+    (
+        &["port"],
+        "the place of `q` in the local order of `p`, from 1, and 0 for `⊥`",
+    ),
     (&["Bool"], "the set of `true` and `false`"),
     (&["ℕ", "Nat"], "the integers from 0 up"),
     (&["ℤ", "Int"], "the integers"),
     (&["Seq"], "the sequences of at most `k` members of `S`"),
     (&["take"], "the first `k` elements of a sequence"),
     (&["abs"], "the absolute value"),
-    (&["only"], "the one member of a set, and a fault if there is not exactly one"),
+    (
+        &["only"],
+        "the one member of a set, and a fault if there is not exactly one",
+    ),
     (&["min"], "the least"),
     (&["max"], "the greatest"),
     (&["sum"], "the sum, with equal terms counted each time"),
@@ -37,27 +55,41 @@ const MEANINGS: &[(&[&str], &str)] = &[
     (&["enabled"], "whether a guard of `q` is true"),
     (&["terminal"], "whether no processor is enabled"),
     (&["chain"], "`q` and all that the pointer `D` leads to"),
-    (&["reachable"], "whether some computation from `P` passes here"),
+    (
+        &["reachable"],
+        "whether some computation from `P` passes here",
+    ),
     (&["moved"], "whether `q` moves in this step"),
-    (&["fired"], "whether an action of that label runs in this step"),
+    (
+        &["fired"],
+        "whether an action of that label runs in this step",
+    ),
 ];
 
 pub fn meaning(name: &str) -> Option<&'static str> {
-    MEANINGS.iter().find(|(names, _)| names.contains(&name)).map(|(_, meaning)| *meaning)
+    MEANINGS
+        .iter()
+        .find(|(names, _)| names.contains(&name))
+        .map(|(_, meaning)| *meaning)
 }
 
 /// How a given name is written and what it means, in Markdown.
 pub fn explain(name: &str) -> Option<String> {
     let said = format!("`{name}`: {}.", meaning(name)?);
     let usage = given_usage(name)?;
-    Some(if usage.trim_matches('`') == name { said } else { format!("{said} Write {usage}.") })
+    Some(if usage.trim_matches('`') == name {
+        said
+    } else {
+        format!("{said} Write {usage}.")
+    })
 }
 
 #[cfg(test)]
 mod tests {
     #[test]
     fn every_given_name_is_explained() {
-        let unexplained = crate::typing::given_names().filter(|name| super::explain(name).is_none());
+        let unexplained =
+            crate::typing::given_names().filter(|name| super::explain(name).is_none());
         assert_eq!(unexplained.collect::<Vec<_>>(), [""; 0]);
     }
 }

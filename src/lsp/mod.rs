@@ -41,7 +41,9 @@ pub fn serve() -> Result<Ending, Failure> {
     let (connection, threads) = Connection::stdio();
     let ending = converse(&connection);
     let is_hung_up = ending.as_ref().err().is_none_or(|failure| {
-        failure.downcast_ref().is_some_and(lsp_server::ProtocolError::channel_is_disconnected)
+        failure
+            .downcast_ref()
+            .is_some_and(lsp_server::ProtocolError::channel_is_disconnected)
     });
     drop(connection);
     // The reader knows why the input ended. If it has not, the reader is still waiting.
@@ -72,7 +74,9 @@ fn converse(connection: &Connection) -> Result<Ending, Failure> {
             Message::Request(request) if request.method == request::Shutdown::METHOD => {
                 // Its temporary files go first: some editors kill a server as soon as it has answered.
                 drop(workspace);
-                connection.sender.send(Response::new_ok(request.id, ()).into())?;
+                connection
+                    .sender
+                    .send(Response::new_ok(request.id, ()).into())?;
                 return await_exit(connection);
             }
             Message::Request(request) => Some(respond(&workspace, request).into()),
@@ -102,7 +106,8 @@ fn await_exit(connection: &Connection) -> Result<Ending, Failure> {
         match message {
             Message::Request(request) => {
                 let reason = "the server has been shut down".to_owned();
-                let refusal = Response::new_err(request.id, ErrorCode::InvalidRequest as i32, reason);
+                let refusal =
+                    Response::new_err(request.id, ErrorCode::InvalidRequest as i32, reason);
                 connection.sender.send(refusal.into())?;
             }
             Message::Notification(news) if news.method == notification::Exit::METHOD => break,
@@ -113,7 +118,11 @@ fn await_exit(connection: &Connection) -> Result<Ending, Failure> {
 }
 
 fn published(uri: Uri, diagnostics: Vec<lsp_types::Diagnostic>, version: Option<i32>) -> Message {
-    let published = PublishDiagnosticsParams { uri, diagnostics, version };
+    let published = PublishDiagnosticsParams {
+        uri,
+        diagnostics,
+        version,
+    };
     Notification::new(notification::PublishDiagnostics::METHOD.into(), published).into()
 }
 
@@ -131,27 +140,40 @@ fn capabilities() -> Value {
 }
 
 fn folders(editor: &Value) -> Vec<std::path::PathBuf> {
-    let listed = editor["workspaceFolders"].as_array().into_iter().flatten().map(|folder| &folder["uri"]);
-    listed.chain([&editor["rootUri"]]).filter_map(|folder| uri::to_path(folder.as_str()?)).collect()
+    let listed = editor["workspaceFolders"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .map(|folder| &folder["uri"]);
+    listed
+        .chain([&editor["rootUri"]])
+        .filter_map(|folder| uri::to_path(folder.as_str()?))
+        .collect()
 }
 
 /// Follows what the editor has open, and gives the file that it closed.
 fn take_in(workspace: &mut Workspace, news: Notification) -> serde_json::Result<Option<Uri>> {
     match news.method.as_str() {
         notification::DidOpenTextDocument::METHOD => {
-            let file =
-                serde_json::from_value::<lsp_types::DidOpenTextDocumentParams>(news.params)?.text_document;
+            let file = serde_json::from_value::<lsp_types::DidOpenTextDocumentParams>(news.params)?
+                .text_document;
             workspace.hold(file.uri, file.version, file.text);
         }
         notification::DidChangeTextDocument::METHOD => {
-            let mut changed: lsp_types::DidChangeTextDocumentParams = serde_json::from_value(news.params)?;
+            let mut changed: lsp_types::DidChangeTextDocumentParams =
+                serde_json::from_value(news.params)?;
             if let Some(whole) = changed.content_changes.pop() {
-                workspace.hold(changed.text_document.uri, changed.text_document.version, whole.text);
+                workspace.hold(
+                    changed.text_document.uri,
+                    changed.text_document.version,
+                    whole.text,
+                );
             }
         }
         notification::DidCloseTextDocument::METHOD => {
             let file =
-                serde_json::from_value::<lsp_types::DidCloseTextDocumentParams>(news.params)?.text_document;
+                serde_json::from_value::<lsp_types::DidCloseTextDocumentParams>(news.params)?
+                    .text_document;
             workspace.release(&file.uri);
             return Ok(Some(file.uri));
         }
@@ -171,7 +193,10 @@ fn respond(workspace: &Workspace, request: Request) -> Response {
         request::Completion::METHOD => call(completion::complete, workspace, params),
         request::DocumentSymbolRequest::METHOD => call(outline::outline, workspace, params),
         request::Formatting::METHOD => call(formatting::edits, workspace, params),
-        _ => Err((ErrorCode::MethodNotFound, format!("`{method}` is not supported"))),
+        _ => Err((
+            ErrorCode::MethodNotFound,
+            format!("`{method}` is not supported"),
+        )),
     };
     match result {
         Ok(result) => Response::new_ok(id, result),
@@ -184,8 +209,9 @@ fn call<P: serde::de::DeserializeOwned, R: serde::Serialize>(
     workspace: &Workspace,
     params: Value,
 ) -> Result<Value, (ErrorCode, String)> {
-    let params =
-        serde_json::from_value(params).map_err(|cause| (ErrorCode::InvalidParams, cause.to_string()))?;
-    let result = feature(workspace, params).map_err(|refusal| (ErrorCode::RequestFailed, refusal))?;
+    let params = serde_json::from_value(params)
+        .map_err(|cause| (ErrorCode::InvalidParams, cause.to_string()))?;
+    let result =
+        feature(workspace, params).map_err(|refusal| (ErrorCode::RequestFailed, refusal))?;
     Ok(json!(result))
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::analysis::Analysis;
 use super::workspace::Workspace;
-use crate::diagnostic::Span;
+use crate::base::diagnostic::Span;
 use crate::syntax::ast::{Entry, Namespace};
 
 #[derive(Clone, PartialEq, Eq)]
@@ -34,24 +34,47 @@ impl Analysis {
     /// The names in the file itself that the protocol declares, in the order of the text.
     pub fn mentions(&self) -> impl Iterator<Item = Mention> {
         let (own, protocol) = (&self.files[0], &self.protocol);
-        let declared = own.entries.iter().map(|entry| entry.name.span).chain(protocol.types.keys().copied());
-        let removed = own.removals.iter().chain(&own.replacing).filter_map(|(name, namespace)| {
-            let is_claim = *namespace == Namespace::Claims;
-            let is_meant = |entry: &&Entry| {
-                entry.name.text == name.text && (entry.namespace() == Namespace::Claims) == is_claim
-            };
-            Some((name.span, self.inherited().find(is_meant)?.name.span))
-        });
-        let used = protocol.references.iter().map(|(&span, &place)| (span, place));
-        let places: BTreeMap<Span, Span> =
-            declared.map(|span| (span, span)).chain(removed).chain(used).collect();
-        let written = places.into_iter().filter(|(span, _)| span.file == 0 && span.start < span.end);
-        written.map(|(span, place)| Mention { span, place, meaning: self.meaning(place) })
+        let declared = own
+            .entries
+            .iter()
+            .map(|entry| entry.name.span)
+            .chain(protocol.types.keys().copied());
+        let removed = own
+            .removals
+            .iter()
+            .chain(&own.replacing)
+            .filter_map(|(name, namespace)| {
+                let is_claim = *namespace == Namespace::Claims;
+                let is_meant = |entry: &&Entry| {
+                    entry.name.text == name.text
+                        && (entry.namespace() == Namespace::Claims) == is_claim
+                };
+                Some((name.span, self.inherited().find(is_meant)?.name.span))
+            });
+        let used = protocol
+            .references
+            .iter()
+            .map(|(&span, &place)| (span, place));
+        let places: BTreeMap<Span, Span> = declared
+            .map(|span| (span, span))
+            .chain(removed)
+            .chain(used)
+            .collect();
+        let written = places
+            .into_iter()
+            .filter(|(span, _)| span.file == 0 && span.start < span.end);
+        written.map(|(span, place)| Mention {
+            span,
+            place,
+            meaning: self.meaning(place),
+        })
     }
 
     /// The name that a cursor is in, or just after.
     pub fn mention(&self, cursor: Span) -> Option<Mention> {
-        self.mentions().filter(|mention| mention.span.holds(cursor)).last()
+        self.mentions()
+            .filter(|mention| mention.span.holds(cursor))
+            .last()
     }
 
     fn meaning(&self, place: Span) -> Meaning {
@@ -69,12 +92,14 @@ impl Analysis {
 
     /// The nearest entry of the same name in a file that an entry's own extends.
     pub fn replaced(&self, entry: &Entry) -> Option<&Entry> {
-        self.inherited().find(|old| old.span.file > entry.span.file && Meaning::of(old) == Meaning::of(entry))
+        self.inherited()
+            .find(|old| old.span.file > entry.span.file && Meaning::of(old) == Meaning::of(entry))
     }
 
     /// Where the file itself has a meaning.
     pub fn mentions_of(&self, meaning: &Meaning) -> impl Iterator<Item = Mention> {
-        self.mentions().filter(move |mention| mention.meaning == *meaning)
+        self.mentions()
+            .filter(move |mention| mention.meaning == *meaning)
     }
 }
 
@@ -84,7 +109,12 @@ impl Workspace {
         if let Meaning::Bound(_) = meaning {
             return vec![analysis];
         }
-        let knows = |text| self.analyse_with(&[], text).mentions_of(meaning).next().is_some();
+        let knows = |text| {
+            self.analyse_with(&[], text)
+                .mentions_of(meaning)
+                .next()
+                .is_some()
+        };
         let oldest = analysis.texts.iter().rposition(knows).unwrap_or(0);
         self.family(&analysis, oldest as u32)
     }

@@ -5,7 +5,7 @@ use lsp_types::{DocumentSymbol, DocumentSymbolParams, SymbolKind};
 use super::Answer;
 use super::lines::Lines;
 use super::workspace::Workspace;
-use crate::diagnostic::Span;
+use crate::base::diagnostic::Span;
 use crate::syntax::Outline;
 use crate::syntax::ast::{Body, Entry};
 use crate::syntax::node::Rule;
@@ -26,14 +26,22 @@ pub fn outline(workspace: &Workspace, asked: DocumentSymbolParams) -> Answer<Vec
         children,
     };
     let nodes = Outline::read(0, text).nodes;
-    let sections = nodes.chunk_by(|_, (_, next)| next.rule != Rule::heading).filter_map(|section| {
-        let ((_, heading), (_, last)) = (section.first()?, section.last()?);
-        let whole = heading.span.to(last.span);
-        let children = (entries.iter().filter(|entry| whole.holds(entry.span)))
-            .map(|entry| symbol(entry.name.span, entry.span, kind(entry), None));
-        (heading.rule == Rule::heading)
-            .then(|| symbol(heading.span, whole, SymbolKind::NAMESPACE, Some(children.collect())))
-    });
+    let sections = nodes
+        .chunk_by(|_, (_, next)| next.rule != Rule::heading)
+        .filter_map(|section| {
+            let ((_, heading), (_, last)) = (section.first()?, section.last()?);
+            let whole = heading.span.to(last.span);
+            let children = (entries.iter().filter(|entry| whole.holds(entry.span)))
+                .map(|entry| symbol(entry.name.span, entry.span, kind(entry), None));
+            (heading.rule == Rule::heading).then(|| {
+                symbol(
+                    heading.span,
+                    whole,
+                    SymbolKind::NAMESPACE,
+                    Some(children.collect()),
+                )
+            })
+        });
     Ok(sections.collect())
 }
 

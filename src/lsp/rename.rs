@@ -9,7 +9,7 @@ use super::analysis::Analysis;
 use super::lines::Lines;
 use super::names::{Meaning, Mention};
 use super::workspace::Workspace;
-use crate::diagnostic::Span;
+use crate::base::diagnostic::Span;
 use crate::library;
 use crate::syntax::ast::Namespace;
 use crate::syntax::node::{Node, Rule};
@@ -25,33 +25,50 @@ pub fn rename(workspace: &Workspace, asked: RenameParams) -> Answer<WorkspaceEdi
     let name = spelled(asked.new_name.trim(), &meaning)?;
     let (mut drafts, mut changes) = (Vec::new(), Vec::new());
     for file in &files {
-        let spans: Vec<Span> = file.mentions_of(&meaning).map(|mention| mention.span).collect();
+        let spans: Vec<Span> = file
+            .mentions_of(&meaning)
+            .map(|mention| mention.span)
+            .collect();
         if !spans.is_empty() {
-            let uri = workspace.uri(file.own()).ok_or_else(|| format!("`{}` has no URI", file.own().name))?;
+            let uri = workspace
+                .uri(file.own())
+                .ok_or_else(|| format!("`{}` has no URI", file.own().name))?;
             let lines = Lines::new(&file.own().text);
-            let edits = spans.iter().map(|span| TextEdit::new(lines.range(span.range()), name.clone()));
+            let edits = spans
+                .iter()
+                .map(|span| TextEdit::new(lines.range(span.range()), name.clone()));
             changes.push((uri, edits.collect()));
             drafts.push(rewritten(file.own(), &spans, &name));
         }
     }
-    match files.iter().find(|file| Shape::of(file) != Shape::of(&workspace.analyse_with(&drafts, file.own())))
+    match files
+        .iter()
+        .find(|file| Shape::of(file) != Shape::of(&workspace.analyse_with(&drafts, file.own())))
     {
-        Some(file) => {
-            Err(format!("`{name}` already has a meaning in `{}`: choose another name", file.file_name(0)))
-        }
+        Some(file) => Err(format!(
+            "`{name}` already has a meaning in `{}`: choose another name",
+            file.file_name(0)
+        )),
         None => Ok(WorkspaceEdit::new(changes.into_iter().collect())),
     }
 }
 
 /// The name at the cursor and the files that share it, if all its uses can be found and changed.
-fn renamable(workspace: &Workspace, cursor: &TextDocumentPositionParams) -> Answer<(Mention, Vec<Analysis>)> {
+fn renamable(
+    workspace: &Workspace,
+    cursor: &TextDocumentPositionParams,
+) -> Answer<(Mention, Vec<Analysis>)> {
     let (analysis, cursor) = workspace.at(cursor)?;
-    let mention = analysis.mention(cursor).ok_or("only a name that the protocol declares can be renamed")?;
+    let mention = analysis
+        .mention(cursor)
+        .ok_or("only a name that the protocol declares can be renamed")?;
     let name = analysis.text(mention.span).to_owned();
     if mention.place.range().is_empty()
         || mention.meaning == Meaning::Shared(Namespace::Values, "Legitimate".into())
     {
-        return Err(format!("`{name}` cannot be renamed: the language gives it its meaning"));
+        return Err(format!(
+            "`{name}` cannot be renamed: the language gives it its meaning"
+        ));
     }
     let files = workspace.scope(analysis, &mention.meaning);
     if let Some(shipped) = files.iter().find(|file| library::is_shipped(file.own())) {
@@ -60,10 +77,14 @@ fn renamable(workspace: &Workspace, cursor: &TextDocumentPositionParams) -> Answ
             "`{name}` comes from the shipped `{file}`: to rename it, save a copy of that file"
         ));
     }
-    match files.iter().find(|file| !file.errors.is_empty() && file.own().text.contains(&name)) {
-        Some(file) => {
-            Err(format!("fix the errors of `{}` first: they may hide uses of `{name}`", file.file_name(0)))
-        }
+    match files
+        .iter()
+        .find(|file| !file.errors.is_empty() && file.own().text.contains(&name))
+    {
+        Some(file) => Err(format!(
+            "fix the errors of `{}` first: they may hide uses of `{name}`",
+            file.file_name(0)
+        )),
         None => Ok((mention, files)),
     }
 }
@@ -71,10 +92,16 @@ fn renamable(workspace: &Workspace, cursor: &TextDocumentPositionParams) -> Answ
 /// The new name as the text must have it: a claim's is in quotes.
 fn spelled(name: &str, meaning: &Meaning) -> Answer<String> {
     let (rule, name, advice) = match meaning {
-        Meaning::Shared(Namespace::Claims, _) => {
-            (Rule::string, format!("\"{}\"", name.trim_matches('"')), "write one line, with no quotes inside")
-        }
-        _ => (Rule::name, name.to_owned(), "write a letter and then letters or digits, and no reserved word"),
+        Meaning::Shared(Namespace::Claims, _) => (
+            Rule::string,
+            format!("\"{}\"", name.trim_matches('"')),
+            "write one line, with no quotes inside",
+        ),
+        _ => (
+            Rule::name,
+            name.to_owned(),
+            "write a letter and then letters or digits, and no reserved word",
+        ),
     };
     match Node::parse(rule, 0, &name, 0) {
         Ok(token) if token.span.range() == (0..name.len()) => Ok(name),
@@ -84,7 +111,10 @@ fn spelled(name: &str, meaning: &Meaning) -> Answer<String> {
 
 fn rewritten(file: &Text, spans: &[Span], name: &str) -> Text {
     let mut draft = file.clone();
-    spans.iter().rev().for_each(|span| draft.text.replace_range(span.range(), name));
+    spans
+        .iter()
+        .rev()
+        .for_each(|span| draft.text.replace_range(span.range(), name));
     draft
 }
 
@@ -98,8 +128,15 @@ struct Shape {
 
 impl Shape {
     fn of(analysis: &Analysis) -> Self {
-        let Analysis { protocol, errors, .. } = analysis;
-        let pairs = || protocol.references.iter().map(|(&span, &place)| [span, place]);
+        let Analysis {
+            protocol, errors, ..
+        } = analysis;
+        let pairs = || {
+            protocol
+                .references
+                .iter()
+                .map(|(&span, &place)| [span, place])
+        };
         let spans = Vec::from_iter(pairs().flatten().collect::<BTreeSet<_>>());
         Self {
             references: pairs()

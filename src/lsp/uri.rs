@@ -5,13 +5,22 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use lsp_server::Message;
 use lsp_types::Uri;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode, utf8_percent_encode};
+use percent_encoding::{
+    AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode, utf8_percent_encode,
+};
 use serde_json::Value;
 
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b':');
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'.')
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b':');
 
 pub fn to_path(uri: &str) -> Option<PathBuf> {
-    let (_, path) = uri.split_once(':').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("file"))?;
+    let (_, path) = uri
+        .split_once(':')
+        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("file"))?;
     let path = match path.strip_prefix("//") {
         Some(rest) if rest.starts_with("localhost/") => &rest["localhost".len()..],
         Some(rest) => rest,
@@ -19,12 +28,27 @@ pub fn to_path(uri: &str) -> Option<PathBuf> {
     };
     let path = percent_decode_str(path).decode_utf8().ok()?;
     // Windows has `file:///C:/…`.
-    Some(if cfg!(windows) { path.trim_start_matches('/') } else { &path }.into())
+    Some(
+        if cfg!(windows) {
+            path.trim_start_matches('/')
+        } else {
+            &path
+        }
+        .into(),
+    )
 }
 
 pub fn from_path(path: &Path) -> Option<Uri> {
-    let path = path.to_str()?.trim_start_matches(r"\\?\").replace(MAIN_SEPARATOR, "/");
-    format!("file:///{}", utf8_percent_encode(path.trim_start_matches('/'), ESCAPED)).parse().ok()
+    let path = path
+        .to_str()?
+        .trim_start_matches(r"\\?\")
+        .replace(MAIN_SEPARATOR, "/");
+    format!(
+        "file:///{}",
+        utf8_percent_encode(path.trim_start_matches('/'), ESCAPED)
+    )
+    .parse()
+    .ok()
 }
 
 /// Editors leave characters such as `[`, `|` and `é` unescaped, which [`Uri`] refuses. Such a URI is escaped on
@@ -37,13 +61,15 @@ pub struct Spellings {
 
 impl Spellings {
     pub fn escaped(&mut self, mut message: Message) -> Message {
-        let uri = payload(&mut message).and_then(|payload| payload.pointer_mut("/textDocument/uri"));
+        let uri =
+            payload(&mut message).and_then(|payload| payload.pointer_mut("/textDocument/uri"));
         if let Some(Value::String(uri)) = uri
             && uri.parse::<Uri>().is_err()
         {
             let bytes: Vec<u8> = percent_decode_str(uri).collect();
             let escaped = percent_encode(&bytes, ESCAPED).to_string();
-            self.originals.insert(escaped.clone(), std::mem::replace(uri, escaped));
+            self.originals
+                .insert(escaped.clone(), std::mem::replace(uri, escaped));
         }
         message
     }

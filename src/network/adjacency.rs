@@ -4,8 +4,8 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use crate::diagnostic::Diagnostic;
-use crate::rng::Rng;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::rng::Rng;
 
 pub type Edge = (u32, u32);
 
@@ -32,7 +32,11 @@ impl Adjacency {
             neighbours.extend(list);
             starts.push(neighbours.len() as u32);
         }
-        Self { starts, neighbours, sorted_ports: OnceLock::new() }
+        Self {
+            starts,
+            neighbours,
+            sorted_ports: OnceLock::new(),
+        }
     }
 
     /// From edges without loops. A local order is that in which the edges first appear.
@@ -42,7 +46,9 @@ impl Adjacency {
             ends[p as usize] += 1;
             ends[q as usize] += 1;
         }
-        let total = ends.iter_mut().fold(0, |start, degree| start + std::mem::replace(degree, start));
+        let total = ends
+            .iter_mut()
+            .fold(0, |start, degree| start + std::mem::replace(degree, start));
         let mut neighbours = vec![0; total as usize];
         for (p, q) in edges.flat_map(|(p, q)| [(p, q), (q, p)]) {
             neighbours[ends[p as usize] as usize] = q;
@@ -63,7 +69,11 @@ impl Adjacency {
             starts[p as usize + 1] = kept as u32;
         }
         neighbours.truncate(kept);
-        Self { starts, neighbours, sorted_ports: OnceLock::new() }
+        Self {
+            starts,
+            neighbours,
+            sorted_ports: OnceLock::new(),
+        }
     }
 
     /// From edges without loops, with ascending local orders.
@@ -78,10 +88,15 @@ impl Adjacency {
         let neighbour = |p: usize, word: &str| match word.trim().parse::<u32>() {
             Ok(q) if q as usize == p => Err(format!("processor {p} lists itself")),
             Ok(q) if (q as usize) < size => Ok(q),
-            _ => Err(format!("processor {p} lists `{word}`, but the processors are 0 to {}", size - 1)),
+            _ => Err(format!(
+                "processor {p} lists `{word}`, but the processors are 0 to {}",
+                size - 1
+            )),
         };
         let list = |(p, list): (usize, &str)| {
-            list.split_terminator(',').map(|word| neighbour(p, word)).collect::<Result<Vec<_>, _>>()
+            list.split_terminator(',')
+                .map(|word| neighbour(p, word))
+                .collect::<Result<Vec<_>, _>>()
         };
         let lists: Result<Vec<_>, _> = text.split('/').enumerate().map(list).collect();
         let adjacency = Self::from_lists(lists.map_err(Diagnostic::error)?);
@@ -104,7 +119,10 @@ impl Adjacency {
             let slots = self.slots(p);
             reorder(p, &mut self.neighbours[slots]);
         }
-        Self { sorted_ports: OnceLock::new(), ..self }
+        Self {
+            sorted_ports: OnceLock::new(),
+            ..self
+        }
     }
 
     pub fn shuffled(self, rng: &mut Rng) -> Self {
@@ -135,7 +153,9 @@ impl Adjacency {
     }
 
     pub fn degrees(&self) -> impl Iterator<Item = usize> {
-        self.starts.windows(2).map(|pair| (pair[1] - pair[0]) as usize)
+        self.starts
+            .windows(2)
+            .map(|pair| (pair[1] - pair[0]) as usize)
     }
 
     #[inline]
@@ -145,7 +165,9 @@ impl Adjacency {
             return order.iter().position(|&neighbour| neighbour == q);
         }
         let ports = &self.sorted_ports.get_or_init(|| self.sort_ports())[self.slots(p)];
-        let found = ports.binary_search_by_key(&q, |&port| order[port as usize]).ok()?;
+        let found = ports
+            .binary_search_by_key(&q, |&port| order[port as usize])
+            .ok()?;
         Some(ports[found] as usize)
     }
 

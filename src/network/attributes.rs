@@ -21,7 +21,11 @@ impl<K: Copy + Ord> Columns<K> {
 
     /// Every value, as its owner, its name and its text.
     pub fn values(&self) -> impl Iterator<Item = (K, &str, &str)> {
-        self.0.iter().flat_map(|(name, column)| column.iter().map(|(owner, text)| (*owner, &**name, &**text)))
+        self.0.iter().flat_map(|(name, column)| {
+            column
+                .iter()
+                .map(|(owner, text)| (*owner, &**name, &**text))
+        })
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -30,12 +34,18 @@ impl<K: Copy + Ord> Columns<K> {
 
     /// The values of each attribute, to be rewritten.
     pub fn columns_mut(&mut self) -> impl Iterator<Item = (&str, &mut [(K, Arc<str>)])> {
-        self.0.iter_mut().map(|(name, column)| (&**name, &mut column[..]))
+        self.0
+            .iter_mut()
+            .map(|(name, column)| (&**name, &mut column[..]))
     }
 
     /// Gives the values of one attribute to another too.
     pub fn copy(&mut self, from: &str, to: &str) {
-        self.0.extend(self.0.get(from).map(|column| (to.to_owned(), column.clone())));
+        self.0.extend(
+            self.0
+                .get(from)
+                .map(|column| (to.to_owned(), column.clone())),
+        );
     }
 
     fn drop_empty_values(&mut self) {
@@ -65,7 +75,10 @@ impl<K: Copy + Ord> Columns<K> {
                 column.reverse();
             }
             column.sort_by_key(|entry| entry.0);
-            if column.windows(2).any(|pair| pair[0].0 == pair[1].0 && pair[0].1 != pair[1].1) {
+            if column
+                .windows(2)
+                .any(|pair| pair[0].0 == pair[1].0 && pair[0].1 != pair[1].1)
+            {
                 disputed.push(name.clone());
             }
             column.dedup_by_key(|entry| entry.0);
@@ -114,6 +127,10 @@ impl Attributes {
     pub fn renumber(&mut self, new: impl Fn(u32) -> Option<u32>) {
         self.nodes.renumber(&new);
         self.links.renumber(|(p, q)| new(p).zip(new(q)));
-        self.arrows = self.arrows.iter().filter_map(|&(p, q)| new(p).zip(new(q))).collect();
+        self.arrows = self
+            .arrows
+            .iter()
+            .filter_map(|&(p, q)| new(p).zip(new(q)))
+            .collect();
     }
 }

@@ -52,11 +52,21 @@ fn graphs(n: usize) -> Vec<Adjacency> {
             matrix
         };
         let rows = |matrix| (0..1 << (n - first - 1)).map(move |row| with_row(matrix, row));
-        grown = grown.into_iter().flat_map(rows).filter(|m| is_least(m, first, n, &mut Vec::new())).collect();
+        grown = grown
+            .into_iter()
+            .flat_map(rows)
+            .filter(|m| is_least(m, first, n, &mut Vec::new()))
+            .collect();
     }
-    let lists = |matrix: Matrix| (0..n).map(move |p| (0..n as u32).filter(move |q| matrix[p] >> q & 1 == 1));
-    let graphs = grown.into_iter().map(|matrix| Adjacency::from_lists(lists(matrix)));
-    graphs.filter(|graph| !graph.distances(0).contains(&UNREACHED)).collect()
+    let lists = |matrix: Matrix| {
+        (0..n).map(move |p| (0..n as u32).filter(move |q| matrix[p] >> q & 1 == 1))
+    };
+    let graphs = grown
+        .into_iter()
+        .map(|matrix| Adjacency::from_lists(lists(matrix)));
+    graphs
+        .filter(|graph| !graph.distances(0).contains(&UNREACHED))
+        .collect()
 }
 
 /// Whether no renaming that fills the last positions with `placed`, and keeps the root, is smaller.
@@ -67,7 +77,9 @@ fn is_least(matrix: &Matrix, first: usize, n: usize, placed: &mut Vec<usize>) ->
     let position = n - 1 - placed.len();
     let own_row = u32::from(matrix[position]) >> (position + 1);
     for p in if position == 0 { 0..1 } else { first.max(1)..n } {
-        let row = placed.iter().fold(0, |row, &q| row << 1 | u32::from(matrix[p] >> q & 1));
+        let row = placed
+            .iter()
+            .fold(0, |row, &q| row << 1 | u32::from(matrix[p] >> q & 1));
         if placed.contains(&p) || row > own_row {
             continue;
         }
@@ -85,9 +97,19 @@ fn trees(n: usize) -> Vec<Adjacency> {
     let mut depths: Vec<usize> = (0..n).collect();
     let mut found = Vec::new();
     loop {
-        let parent = |p: usize| depths[..p].iter().rposition(|&depth| depth < depths[p]).unwrap_or(0);
-        found.push(Adjacency::ascending(n as u32, (1..n).map(|p| (parent(p) as u32, p as u32))));
-        let Some(last) = depths.iter().rposition(|&depth| depth > 1) else { return found };
+        let parent = |p: usize| {
+            depths[..p]
+                .iter()
+                .rposition(|&depth| depth < depths[p])
+                .unwrap_or(0)
+        };
+        found.push(Adjacency::ascending(
+            n as u32,
+            (1..n).map(|p| (parent(p) as u32, p as u32)),
+        ));
+        let Some(last) = depths.iter().rposition(|&depth| depth > 1) else {
+            return found;
+        };
         let period = last - parent(last);
         (last..n).for_each(|p| depths[p] = depths[p - period]);
     }
@@ -97,7 +119,9 @@ fn trees(n: usize) -> Vec<Adjacency> {
 /// `lists` are the local orders of the first processors, which have met `met` processors in all.
 fn extend_orders(n: u32, lists: &mut Vec<Vec<u32>>, met: u32, found: &mut Vec<Adjacency>) {
     match lists.len() as u32 {
-        p if p == n => found.push(Adjacency::from_lists(lists.iter().map(|list| list.iter().copied()))),
+        p if p == n => found.push(Adjacency::from_lists(
+            lists.iter().map(|list| list.iter().copied()),
+        )),
         p if p < met => {
             lists.push(Vec::new());
             extend_last_order(n, lists, met, found);

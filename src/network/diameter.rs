@@ -4,8 +4,8 @@ use std::ops::RangeInclusive;
 
 use super::Network;
 use super::adjacency::Adjacency;
-use crate::diagnostic::{Cause, Diagnostic, Error, Result};
-use crate::limits;
+use crate::base::diagnostic::{Cause, Diagnostic, Error, Result};
+use crate::base::limits;
 
 /// Single searches made before the rest go 64 at a time. Most real graphs need fewer.
 const SINGLE_SEARCHES: usize = 40;
@@ -13,7 +13,10 @@ const SINGLE_SEARCHES: usize = 40;
 impl Network {
     /// The largest distance in a connected network, unless finding it would take too long.
     pub(crate) fn diameter(&self) -> Result<u32> {
-        let bounds = self.derived.diameter.get_or_init(|| self.diameter_bounds(limits::DIAMETER_WORK));
+        let bounds = self
+            .derived
+            .diameter
+            .get_or_init(|| self.diameter_bounds(limits::DIAMETER_WORK));
         let (low, high) = bounds.clone().into_inner();
         if low == high {
             return Ok(low);
@@ -28,12 +31,18 @@ impl Network {
         let exactly = |diameter| diameter..=diameter;
         if self.is_symmetric
             || self.is_ring()
-            || self.adjacency.degrees().all(|d| d + 1 == self.size() as usize)
+            || self
+                .adjacency
+                .degrees()
+                .all(|d| d + 1 == self.size() as usize)
         {
             exactly(self.height())
         } else if self.is_tree() {
             let depths = self.distances(self.root);
-            let deepest = self.processors().max_by_key(|&p| depths[p as usize]).unwrap_or(0);
+            let deepest = self
+                .processors()
+                .max_by_key(|&p| depths[p as usize])
+                .unwrap_or(0);
             exactly(self.distances(deepest).into_iter().max().unwrap_or(0))
         } else {
             bound_eccentricities(&self.adjacency, work)
@@ -50,19 +59,31 @@ struct Candidate {
 
 /// After Takes and Kosters: one search bounds every eccentricity, by the triangle inequality.
 fn bound_eccentricities(graph: &Adjacency, mut work: u64) -> RangeInclusive<u32> {
-    let mut candidates: Vec<_> =
-        graph.processors().map(|p| Candidate { p, low: 0, high: u32::MAX }).collect();
+    let mut candidates: Vec<_> = graph
+        .processors()
+        .map(|p| Candidate {
+            p,
+            low: 0,
+            high: u32::MAX,
+        })
+        .collect();
     let mut longest = 0;
     // The best lower bound of each processor, candidate or not: the central ones bound the others best.
     let mut lows = vec![0; candidates.len()];
     for search in 0..SINGLE_SEARCHES {
         let degree = |p| graph.neighbours(p).len();
         let source = if search % 2 == 0 {
-            graph.processors().min_by_key(|&p| (lows[p as usize], !degree(p)))
+            graph
+                .processors()
+                .min_by_key(|&p| (lows[p as usize], !degree(p)))
         } else {
-            candidates.iter().max_by_key(|c| (c.high, c.low)).map(|c| c.p)
+            candidates
+                .iter()
+                .max_by_key(|c| (c.high, c.low))
+                .map(|c| c.p)
         };
-        let Some(source) = source.filter(|_| !candidates.is_empty() && (search < 2 || work > 0)) else {
+        let Some(source) = source.filter(|_| !candidates.is_empty() && (search < 2 || work > 0))
+        else {
             break;
         };
         let distances = graph.distances(source);
@@ -73,7 +94,10 @@ fn bound_eccentricities(graph: &Adjacency, mut work: u64) -> RangeInclusive<u32>
         }
         lows[source as usize] = u32::MAX;
         candidates.retain_mut(|c| {
-            (c.low, c.high) = (lows[c.p as usize], c.high.min(eccentricity + distances[c.p as usize]));
+            (c.low, c.high) = (
+                lows[c.p as usize],
+                c.high.min(eccentricity + distances[c.p as usize]),
+            );
             c.high > longest
         });
         work = work.saturating_sub(2 * graph.edges() as u64 + u64::from(graph.size()));
@@ -81,7 +105,9 @@ fn bound_eccentricities(graph: &Adjacency, mut work: u64) -> RangeInclusive<u32>
     candidates.sort_by_key(|c| c.high);
     while !candidates.is_empty() {
         let rest = candidates.len().saturating_sub(64);
-        let Some(found) = largest_eccentricity(graph, &candidates[rest..], &mut work) else { break };
+        let Some(found) = largest_eccentricity(graph, &candidates[rest..], &mut work) else {
+            break;
+        };
         longest = longest.max(found);
         candidates.truncate(rest);
         candidates.retain(|c| c.high > longest);
@@ -93,8 +119,14 @@ fn bound_eccentricities(graph: &Adjacency, mut work: u64) -> RangeInclusive<u32>
 fn largest_eccentricity(graph: &Adjacency, sources: &[Candidate], work: &mut u64) -> Option<u32> {
     // For each processor, the searches that have reached it, and those that did so in the last level.
     let mut marks = vec![(0u64, 0u64); graph.size() as usize];
-    let mut frontier: Vec<(u32, u64)> = sources.iter().zip(0..).map(|(c, bit)| (c.p, 1 << bit)).collect();
-    frontier.iter().for_each(|&(p, bit)| marks[p as usize].0 = bit);
+    let mut frontier: Vec<(u32, u64)> = sources
+        .iter()
+        .zip(0..)
+        .map(|(c, bit)| (c.p, 1 << bit))
+        .collect();
+    frontier
+        .iter()
+        .for_each(|&(p, bit)| marks[p as usize].0 = bit);
     let (mut depth, mut reached) = (0, Vec::new());
     loop {
         for (p, searches) in frontier.drain(..) {
@@ -113,6 +145,10 @@ fn largest_eccentricity(graph: &Adjacency, sources: &[Candidate], work: &mut u64
             return Some(depth);
         }
         depth += 1;
-        frontier.extend(reached.drain(..).map(|q| (q, std::mem::take(&mut marks[q as usize].1))));
+        frontier.extend(
+            reached
+                .drain(..)
+                .map(|q| (q, std::mem::take(&mut marks[q as usize].1))),
+        );
     }
 }

@@ -2,8 +2,8 @@
 
 use super::adjacency::{Adjacency, Edge};
 use super::{Network, random, within_limits};
-use crate::diagnostic::Diagnostic;
-use crate::rng::{Rng, stream};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::rng::{Rng, stream};
 
 /// How each family is written, for messages.
 pub const USAGES: [&str; 17] = [
@@ -46,7 +46,10 @@ pub enum Member {
 
 impl Member {
     pub fn is_random(self) -> bool {
-        matches!(self, Self::RandomTree(_) | Self::Gnp(..) | Self::Barabasi(..) | Self::Disk(..))
+        matches!(
+            self,
+            Self::RandomTree(_) | Self::Gnp(..) | Self::Barabasi(..) | Self::Disk(..)
+        )
     }
 
     fn title(self, seed: u64) -> String {
@@ -72,7 +75,9 @@ impl Member {
         let pairs = |n: u32| u64::from(n) * u64::from(n.saturating_sub(1)) / 2;
         match self {
             Self::Ring(n) => (n.into(), n.into()),
-            Self::Path(n) | Self::Star(n) | Self::BinaryTree(n) | Self::RandomTree(n) => (n.into(), n.into()),
+            Self::Path(n) | Self::Star(n) | Self::BinaryTree(n) | Self::RandomTree(n) => {
+                (n.into(), n.into())
+            }
             Self::Complete(n) => (n.into(), pairs(n)),
             Self::Grid(rows, columns) | Self::Torus(rows, columns) => {
                 let n = u64::from(rows) * u64::from(columns);
@@ -85,7 +90,10 @@ impl Member {
             Self::Petersen => (10, 15),
             Self::Gnp(n, p) => (n.into(), (pairs(n) as f64 * p) as u64),
             Self::Barabasi(n, m) => (n.into(), u64::from(n.saturating_sub(m)) * u64::from(m)),
-            Self::Disk(n, radius) => (n.into(), (pairs(n) as f64 * random::chance_within(radius)) as u64),
+            Self::Disk(n, radius) => (
+                n.into(),
+                (pairs(n) as f64 * random::chance_within(radius)) as u64,
+            ),
         }
     }
 
@@ -100,7 +108,9 @@ impl Member {
             Self::Gnp(_, p) if !(0.0..=1.0).contains(&p) => {
                 refuse("the probability P must be between 0 and 1")
             }
-            Self::Barabasi(n, m) if !(1..n).contains(&m) => refuse("M must be at least 1 and less than N"),
+            Self::Barabasi(n, m) if !(1..n).contains(&m) => {
+                refuse("M must be at least 1 and less than N")
+            }
             Self::Disk(_, radius) if !(0.0..f64::INFINITY).contains(&radius) => {
                 refuse("the radius must be a distance in the unit square, such as 0.2")
             }
@@ -122,7 +132,9 @@ impl Member {
             Self::Ring(_) => Adjacency::ascending(n, (0..n).map(|p| (p, (p + 1) % n))),
             Self::Path(_) => Adjacency::ascending(n, (1..n).map(|p| (p - 1, p))),
             Self::Star(_) => Adjacency::ascending(n, (1..n).map(|p| (0, p))),
-            Self::Complete(_) => Adjacency::from_lists((0..n).map(|p| (0..n).filter(move |&q| q != p))),
+            Self::Complete(_) => {
+                Adjacency::from_lists((0..n).map(|p| (0..n).filter(move |&q| q != p)))
+            }
             Self::Grid(rows, columns) => lattice(rows, columns, false),
             Self::Torus(rows, columns) => lattice(rows, columns, true),
             Self::Hypercube(dimension) => {
@@ -131,12 +143,15 @@ impl Member {
             }
             Self::BinaryTree(_) => Adjacency::ascending(n, (1..n).map(|p| ((p - 1) / 2, p))),
             Self::Petersen => {
-                let edges = (0..5).flat_map(|p| [(p, (p + 1) % 5), (p, p + 5), (p + 5, (p + 2) % 5 + 5)]);
+                let edges =
+                    (0..5).flat_map(|p| [(p, (p + 1) % 5), (p, p + 5), (p + 5, (p + 2) % 5 + 5)]);
                 Adjacency::ascending(n, edges)
             }
             Self::RandomTree(_) => Adjacency::ascending(n, random::tree(n, rng).iter().copied()),
             Self::Gnp(_, p) => connected(random::gnp(n, p, rng)),
-            Self::Barabasi(_, m) => Adjacency::ascending(n, random::barabasi(n, m, rng).iter().copied()),
+            Self::Barabasi(_, m) => {
+                Adjacency::ascending(n, random::barabasi(n, m, rng).iter().copied())
+            }
             Self::Disk(_, radius) => {
                 points = (0..n).map(|_| (rng.unit(), rng.unit())).collect();
                 connected(random::disk(&points, radius))
@@ -148,7 +163,9 @@ impl Member {
         if !points.is_empty() {
             let mut attributes = super::Attributes::default();
             for (p, (x, y)) in (0..).zip(points) {
-                attributes.nodes.push("pos", p, format!("{x:.6},{y:.6}").into());
+                attributes
+                    .nodes
+                    .push("pos", p, format!("{x:.6},{y:.6}").into());
             }
             network = network.with_details(Vec::new(), attributes);
         }
@@ -160,9 +177,14 @@ impl Member {
 fn lattice(rows: u32, columns: u32, wraps: bool) -> Adjacency {
     let edges = (0..rows * columns).flat_map(move |p| {
         let (row, column) = (p / columns, p % columns);
-        let across = (wraps || column + 1 < columns).then_some(row * columns + (column + 1) % columns);
+        let across =
+            (wraps || column + 1 < columns).then_some(row * columns + (column + 1) % columns);
         let down = (wraps || row + 1 < rows).then_some((row + 1) % rows * columns + column);
-        [across, down].into_iter().flatten().filter(move |&q| q != p).map(move |q| (p, q))
+        [across, down]
+            .into_iter()
+            .flatten()
+            .filter(move |&q| q != p)
+            .map(move |q| (p, q))
     });
     Adjacency::ascending(rows * columns, edges)
 }

@@ -2,8 +2,8 @@
 
 use super::spec::Spec;
 use super::{Format, Network, read};
-use crate::diagnostic::Result;
-use crate::limits;
+use crate::base::diagnostic::Result;
+use crate::base::limits;
 
 fn first(format: Option<Format>, text: String) -> Result<Network> {
     Ok(read::networks("file", text, format, &mut Vec::new())?.remove(0))
@@ -13,7 +13,10 @@ fn first(format: Option<Format>, text: String) -> Result<Network> {
 pub fn file(format: Format, text: &str) -> Result<()> {
     // A header may declare millions of nodes, which are slow to build and show nothing new.
     let is_large = |nodes: usize| (1_000..=limits::PROCESSORS).contains(&nodes);
-    if text.split(|c: char| !c.is_ascii_digit()).any(|number| number.parse().is_ok_and(is_large)) {
+    if text
+        .split(|c: char| !c.is_ascii_digit())
+        .any(|number| number.parse().is_ok_and(is_large))
+    {
         return Ok(());
     }
     // Guessing the format must not panic either.
@@ -25,7 +28,11 @@ pub fn file(format: Format, text: &str) -> Result<()> {
         (Format::Graphml, network.to_graphml()),
     ];
     for (format, text) in written {
-        assert_eq!(first(Some(format), text.clone()).unwrap().adjacency(), network.adjacency(), "{text}");
+        assert_eq!(
+            first(Some(format), text.clone()).unwrap().adjacency(),
+            network.adjacency(),
+            "{text}"
+        );
     }
     Ok(())
 }

@@ -5,9 +5,9 @@ use std::path::Path;
 use super::read::{self, Format};
 use super::spec::{self, Spec};
 use super::{Network, Scale, within_sweep};
-use crate::diagnostic::{Diagnostic, Error, Result};
-use crate::rng::{Rng, stream};
-use crate::text::counted;
+use crate::base::diagnostic::{Diagnostic, Error, Result};
+use crate::base::rng::{Rng, stream};
+use crate::base::text::counted;
 
 /// What to do with a graph that is not connected.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -49,11 +49,18 @@ impl Network {
 
     /// The network of a list that must hold just one.
     pub(crate) fn only(networks: Vec<Self>) -> Result<Self> {
-        <[Self; 1]>::try_from(networks).map(|[network]| network).map_err(|networks| {
-            let refusal = Diagnostic::error(format!("one network is needed here, not {}", networks.len()));
-            let example = networks.first().map_or("ring:5", Self::title);
-            refusal.help(format!("name one of them, such as `{example}`")).into()
-        })
+        <[Self; 1]>::try_from(networks)
+            .map(|[network]| network)
+            .map_err(|networks| {
+                let refusal = Diagnostic::error(format!(
+                    "one network is needed here, not {}",
+                    networks.len()
+                ));
+                let example = networks.first().map_or("ring:5", Self::title);
+                refusal
+                    .help(format!("name one of them, such as `{example}`"))
+                    .into()
+            })
     }
 
     /// Whether the network that `-g` names depends on `--seed`.
@@ -88,16 +95,28 @@ impl Loader<'_> {
     fn build(&mut self, text: &str) -> Result<Vec<Network>> {
         Ok(match Spec::parse(text)? {
             Spec::Members(members, seed) => {
-                let built = members.iter().map(|member| member.build(seed.unwrap_or(self.seed)));
+                let built = members
+                    .iter()
+                    .map(|member| member.build(seed.unwrap_or(self.seed)));
                 let (networks, added): (Vec<_>, Vec<_>) = built.unzip();
                 if let added @ 1.. = added.iter().sum::<usize>() {
-                    self.notes.push(format!("{text}: added {} to join components", counted(added, "edge")));
+                    self.notes.push(format!(
+                        "{text}: added {} to join components",
+                        counted(added, "edge")
+                    ));
                 }
                 networks
             }
             Spec::Census(census, sizes) => {
-                let listed = |adjacency| Network { census: Some(census), ..Network::spelled(adjacency) };
-                sizes.into_iter().flat_map(|n| census.list(n)).map(listed).collect()
+                let listed = |adjacency| Network {
+                    census: Some(census),
+                    ..Network::spelled(adjacency)
+                };
+                sizes
+                    .into_iter()
+                    .flat_map(|n| census.list(n))
+                    .map(listed)
+                    .collect()
             }
             Spec::Spelled(adjacency) => vec![Network::spelled(adjacency)],
             Spec::File if text != "-" && matches!(Path::new(text).try_exists(), Ok(false)) => {
@@ -127,7 +146,9 @@ impl Loader<'_> {
             };
         }
         if let Some(seed) = self.shuffle {
-            network.adjacency = network.adjacency.shuffled(&mut Rng::new(seed, stream::ORDERS));
+            network.adjacency = network
+                .adjacency
+                .shuffled(&mut Rng::new(seed, stream::ORDERS));
             if network.is_spelled() {
                 network.title = network.adjacency();
             }
@@ -137,8 +158,13 @@ impl Loader<'_> {
 
     fn named_root(&mut self, network: &Network, text: &str) -> Result<u32> {
         let (title, names) = (network.title(), &network.details.names);
-        if let Some(root) = network.find(text).or_else(|| network.find_by_other_name(text)) {
-            let others = names.labelled(text).chain(network.processors().filter(|&p| names.key(p) == text));
+        if let Some(root) = network
+            .find(text)
+            .or_else(|| network.find_by_other_name(text))
+        {
+            let others = names
+                .labelled(text)
+                .chain(network.processors().filter(|&p| names.key(p) == text));
             if others.into_iter().any(|p| p != root) && !names.keys.is_empty() {
                 let key = names.key(root);
                 self.notes.push(format!(
@@ -149,7 +175,10 @@ impl Loader<'_> {
         }
         let namesakes: Vec<u32> = names.labelled(text).collect();
         if !namesakes.is_empty() {
-            let message = format!("{} nodes of `{title}` have the label `{text}`", namesakes.len());
+            let message = format!(
+                "{} nodes of `{title}` have the label `{text}`",
+                namesakes.len()
+            );
             return Err(Diagnostic::error(message)
                 .help(format!("give an id: {}", network.some_names(&namesakes)))
                 .into());
@@ -157,7 +186,10 @@ impl Loader<'_> {
         let refusal = Diagnostic::error(format!("`{title}` has no node `{text}` to be the root"));
         let known = names.labels.iter().chain(&names.keys).map(|name| &**name);
         let all: Vec<u32> = network.processors().collect();
-        Err(refusal.note(format!("its nodes are {}", network.some_names(&all))).suggest(text, known).into())
+        Err(refusal
+            .note(format!("its nodes are {}", network.some_names(&all)))
+            .suggest(text, known)
+            .into())
     }
 
     fn keep_largest(&mut self, whole: Network, root: Option<u32>) -> Result<Network> {
@@ -169,8 +201,10 @@ impl Loader<'_> {
             components.len()
         ));
         if let Some(root) = root.filter(|root| kept.binary_search(root).is_err()) {
-            let message =
-                format!("the root `{}` is not in the largest component of `{title}`", whole.name(root));
+            let message = format!(
+                "the root `{}` is not in the largest component of `{title}`",
+                whole.name(root)
+            );
             let help = format!("give `--root` one of {}", whole.some_names(kept));
             return Err(Diagnostic::error(message).help(help).into());
         }
@@ -181,11 +215,16 @@ impl Loader<'_> {
 /// The node with a true `root` attribute, else the graph's `root`, else the only node whose SASA `algo` names a root.
 fn marked_root(network: &Network) -> Result<Option<u32>> {
     let refuse = |message| {
-        Err(Diagnostic::error(message).help("mark one node with `root=true`, or use `--root`").into())
+        Err(Diagnostic::error(message)
+            .help("mark one node with `root=true`, or use `--root`")
+            .into())
     };
     let (title, attributes) = (network.title(), &network.details.attributes.nodes);
     let mut marked = Vec::new();
-    for (p, name, value) in attributes.values().filter(|(_, name, _)| super::marks_root(name)) {
+    for (p, name, value) in attributes
+        .values()
+        .filter(|(_, name, _)| super::marks_root(name))
+    {
         match value.trim().to_lowercase().as_str() {
             "true" | "yes" | "1" | "1.0" => marked.push(p),
             "false" | "no" | "0" | "0.0" | "" | "nan" => {}
@@ -199,14 +238,33 @@ fn marked_root(network: &Network) -> Result<Option<u32>> {
     }
     marked.dedup();
     if marked.len() > 1 {
-        return refuse(format!("`{title}` has several roots: {}", network.some_names(&marked)));
+        return refuse(format!(
+            "`{title}` has several roots: {}",
+            network.some_names(&marked)
+        ));
     }
     let names_root = |algo: &str| {
-        let file = algo.rsplit('/').next().unwrap_or(algo).to_lowercase().replace(['_', '-'], "");
-        file.contains("root") && !["nonroot", "notroot", "noroot"].iter().any(|other| file.contains(other))
+        let file = algo
+            .rsplit('/')
+            .next()
+            .unwrap_or(algo)
+            .to_lowercase()
+            .replace(['_', '-'], "");
+        file.contains("root")
+            && !["nonroot", "notroot", "noroot"]
+                .iter()
+                .any(|other| file.contains(other))
     };
-    let by_algo: Vec<u32> =
-        network.processors().filter(|&p| attributes.get("algo", p).is_some_and(names_root)).collect();
-    let named = network.graph_attribute("root").and_then(|name| network.find(name));
-    Ok(marked.first().copied().or(named).or(by_algo.first().copied().filter(|_| by_algo.len() == 1)))
+    let by_algo: Vec<u32> = network
+        .processors()
+        .filter(|&p| attributes.get("algo", p).is_some_and(names_root))
+        .collect();
+    let named = network
+        .graph_attribute("root")
+        .and_then(|name| network.find(name));
+    Ok(marked
+        .first()
+        .copied()
+        .or(named)
+        .or(by_algo.first().copied().filter(|_| by_algo.len() == 1)))
 }

@@ -4,7 +4,7 @@
 //! an attribute that already means something else.
 
 use super::Network;
-use crate::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diagnostic;
 
 /// The node attributes that are read for their own sake: `id` gives `id_p`, for one.
 const RESERVED_ON_NODES: &str = "algo id init is_root label name pos root";
@@ -48,12 +48,17 @@ impl Network {
         } else {
             spellings(input, self.node_attribute_names())
         };
-        found.retain(|&name| name == input || !is_declared(name) && !self.is_reserved(name, on_links));
+        found.retain(|&name| {
+            name == input || !is_declared(name) && !self.is_reserved(name, on_links)
+        });
         match found[..] {
             [one, other, ..] => {
-                let message =
-                    format!("`{}` has the attributes `{one}` and `{other}`, but no `{input}`", self.title);
-                Err(Diagnostic::error(message).help(format!("rename the one that is meant to `{input}`")))
+                let message = format!(
+                    "`{}` has the attributes `{one}` and `{other}`, but no `{input}`",
+                    self.title
+                );
+                Err(Diagnostic::error(message)
+                    .help(format!("rename the one that is meant to `{input}`")))
             }
             _ => Ok(found.pop()),
         }
@@ -63,7 +68,9 @@ impl Network {
     fn is_reserved(&self, name: &str, on_links: bool) -> bool {
         let attributes = &self.details.attributes;
         if let Some(withheld) = &attributes.withheld {
-            return withheld.iter().any(|(own, own_on_links)| own == name && *own_on_links == on_links);
+            return withheld
+                .iter()
+                .any(|(own, own_on_links)| own == name && *own_on_links == on_links);
         }
         let is_ours = !on_links && lists(RESERVED_ON_NODES, &name.to_lowercase());
         is_ours || attributes.is_from_dot && lists(GRAPHVIZ_ON_PARTS, name)
@@ -72,12 +79,17 @@ impl Network {
     /// The attributes that these inputs would take if they were not reserved, and whether each is on links.
     pub(super) fn withheld_from(&self, inputs: &[&str]) -> Vec<(String, bool)> {
         let is_wanted = |name: &str| {
-            inputs.iter().any(|&input| input != name && input.to_lowercase() == name.to_lowercase())
+            inputs
+                .iter()
+                .any(|&input| input != name && input.to_lowercase() == name.to_lowercase())
         };
         let of_nodes = self.node_attribute_names().map(|name| (name, false));
         let all = of_nodes.chain(self.link_attribute_names().map(|name| (name, true)));
-        let withheld = all.filter(|&(name, on_links)| is_wanted(name) && self.is_reserved(name, on_links));
-        withheld.map(|(name, on_links)| (name.to_owned(), on_links)).collect()
+        let withheld =
+            all.filter(|&(name, on_links)| is_wanted(name) && self.is_reserved(name, on_links));
+        withheld
+            .map(|(name, on_links)| (name.to_owned(), on_links))
+            .collect()
     }
 
     /// The graph attribute that is named after a constant. `is_declared` tells the protocol's other names.
@@ -86,7 +98,9 @@ impl Network {
         constant: &str,
         is_declared: impl Fn(&str) -> bool,
     ) -> Option<&str> {
-        let names = self.graph_attribute_names().filter(|&name| name == constant || !is_declared(name));
+        let names = self
+            .graph_attribute_names()
+            .filter(|&name| name == constant || !is_declared(name));
         // `K=0.6; k=5` draws with the one and means the other.
         let (for_graphviz, others): (Vec<&str>, Vec<&str>) =
             names.partition(|name| self.is_for_graphviz(name));
@@ -101,8 +115,9 @@ impl Network {
         }
         // `K` is the length of a spring to two of the layouts, and the number of states in SASA's files.
         let has_springs = matches!(self.graph_attribute("layout"), Some("fdp" | "sfdp"));
-        let is_length =
-            self.graph_attribute(name).is_some_and(|k| k.contains('.') && k.parse::<f64>().is_ok());
+        let is_length = self
+            .graph_attribute(name)
+            .is_some_and(|k| k.contains('.') && k.parse::<f64>().is_ok());
         has_springs || is_length && self.details.attributes.is_from_dot
     }
 }

@@ -34,10 +34,10 @@ pub(crate) use self::load::{Disconnected, Loader};
 use self::names::Names;
 pub(crate) use self::read::Format;
 pub(crate) use self::scale::Scale;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::limits;
-use crate::rng::{Rng, stream};
-use crate::text::grouped;
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::limits;
+use crate::base::rng::{Rng, stream};
+use crate::base::text::grouped;
 
 /// A connected undirected graph with a root, and a fixed order on each processor's neighbours.
 #[derive(Clone, Debug)]
@@ -98,12 +98,22 @@ impl Network {
 
     fn with_details(self, keys: Vec<Arc<str>>, attributes: Attributes) -> Self {
         let names = Names::new(keys, &attributes.nodes);
-        let network = Self { details: Arc::new(Details { names, attributes }), ..self };
-        Self { ids: network.ids_from_attribute().ok().flatten(), ..network }
+        let network = Self {
+            details: Arc::new(Details { names, attributes }),
+            ..self
+        };
+        Self {
+            ids: network.ids_from_attribute().ok().flatten(),
+            ..network
+        }
     }
 
     fn with_root(self, root: u32) -> Self {
-        Self { root, derived: Derived::default(), ..self }
+        Self {
+            root,
+            derived: Derived::default(),
+            ..self
+        }
     }
 
     /// What reports call it. Given to `-g`, it names the same graph again.
@@ -165,7 +175,10 @@ impl Network {
     }
 
     pub(crate) fn link_attribute(&self, name: &str, p: u32, q: u32) -> Option<&str> {
-        self.details.attributes.links.get(name, (p.min(q), p.max(q)))
+        self.details
+            .attributes
+            .links
+            .get(name, (p.min(q), p.max(q)))
     }
 
     pub(crate) fn graph_attribute(&self, name: &str) -> Option<&str> {
@@ -187,7 +200,9 @@ impl Network {
     /// The identifier `id_p`. Whoever uses it calls [`Self::check_ids`] first.
     #[inline]
     pub(crate) fn id(&self, p: u32) -> i64 {
-        self.ids.as_ref().map_or(i64::from(p), |ids| ids[p as usize])
+        self.ids
+            .as_ref()
+            .map_or(i64::from(p), |ids| ids[p as usize])
     }
 
     /// Refuses an `id` attribute that does not give every processor an integer of its own.
@@ -206,18 +221,29 @@ impl Network {
     }
 
     fn ids_from_attribute(&self) -> Result<Option<Vec<i64>>, String> {
-        let spellings = || self.node_attribute_names().filter(|name| name.eq_ignore_ascii_case("id"));
+        let spellings = || {
+            self.node_attribute_names()
+                .filter(|name| name.eq_ignore_ascii_case("id"))
+        };
         // Names ascend, so the last is `id` itself if that is present.
-        let Some(attribute) = spellings().last() else { return Ok(None) };
+        let Some(attribute) = spellings().last() else {
+            return Ok(None);
+        };
         let id = |p| match self.node_attribute(attribute, p) {
-            Some(text) => text.trim().parse().map_err(|_| format!("`{}` has the id `{text}`", self.name(p))),
+            Some(text) => text
+                .trim()
+                .parse()
+                .map_err(|_| format!("`{}` has the id `{text}`", self.name(p))),
             None => Err(format!("`{}` has no id", self.name(p))),
         };
         let ids: Vec<i64> = self.processors().map(id).collect::<Result<_, _>>()?;
         match first_repeat(&ids) {
-            Some((p, q)) => {
-                Err(format!("`{}` and `{}` both have the id {}", self.name(p), self.name(q), ids[p as usize]))
-            }
+            Some((p, q)) => Err(format!(
+                "`{}` and `{}` both have the id {}",
+                self.name(p),
+                self.name(q),
+                ids[p as usize]
+            )),
             None => Ok(Some(ids)),
         }
     }
@@ -225,7 +251,10 @@ impl Network {
     /// The same network with these identifiers: distinct, and one for each processor.
     pub(crate) fn with_ids(&self, ids: Vec<i64>) -> Self {
         assert_eq!(ids.len(), self.size() as usize);
-        Self { ids: Some(ids), ..self.clone() }
+        Self {
+            ids: Some(ids),
+            ..self.clone()
+        }
     }
 
     /// The same network with its identifiers dealt out again.
@@ -239,7 +268,9 @@ impl Network {
 /// The positions of the first item that occurs twice.
 fn first_repeat<T: Hash + Eq>(items: &[T]) -> Option<(u32, u32)> {
     let mut seen = HashMap::with_capacity(items.len());
-    (0..).zip(items).find_map(|(later, item)| Some((seen.insert(item, later)?, later)))
+    (0..)
+        .zip(items)
+        .find_map(|(later, item)| Some((seen.insert(item, later)?, later)))
 }
 
 /// Refuses a size, found or only declared, that is past the limits.
@@ -262,12 +293,17 @@ fn within_sweep(networks: usize, size: u64) -> Result<(), Diagnostic> {
 
 /// Whether a node attribute of this name says which node is the root.
 fn marks_root(attribute: &str) -> bool {
-    ["root", "is_root"].iter().any(|name| attribute.eq_ignore_ascii_case(name))
+    ["root", "is_root"]
+        .iter()
+        .any(|name| attribute.eq_ignore_ascii_case(name))
 }
 
 fn at_most(count: u64, limit: usize, what: &str) -> Result<(), Diagnostic> {
     if count <= limit as u64 {
         return Ok(());
     }
-    Err(Diagnostic::error(format!("this is past the limit of {} {what}", grouped(limit))))
+    Err(Diagnostic::error(format!(
+        "this is past the limit of {} {what}",
+        grouped(limit)
+    )))
 }

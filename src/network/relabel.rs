@@ -47,8 +47,9 @@ impl Network {
         let are_linked = |a, b| self.port(a, b).is_some();
         for image in self.processors() {
             let keeps_root = (p == self.root) == (image == self.root);
-            let keeps_links =
-                (0..).zip(&*images).all(|(q, &other)| are_linked(p, q) == are_linked(image, other));
+            let keeps_links = (0..)
+                .zip(&*images)
+                .all(|(q, &other)| are_linked(p, q) == are_linked(image, other));
             if keeps_root && keeps_links && !images.contains(&image) {
                 images.push(image);
                 self.extend_automorphism(images, found);
@@ -59,24 +60,38 @@ impl Network {
 
     /// The number of ways to order the neighbours of all processors. It saturates.
     pub(crate) fn count_local_orders(&self) -> u64 {
-        self.adjacency.degrees().flat_map(|degree| 1..=degree as u64).fold(1, u64::saturating_mul)
+        self.adjacency
+            .degrees()
+            .flat_map(|degree| 1..=degree as u64)
+            .fold(1, u64::saturating_mul)
     }
 
     /// A network of a census in every local order, but once for those that `automorphisms` map to each other.
-    pub(crate) fn in_all_local_orders(&self, automorphisms: &[Vec<u32>]) -> impl Iterator<Item = Self> {
-        let orders_of = |p| self.neighbours(p).iter().copied().permutations(self.neighbours(p).len());
+    pub(crate) fn in_all_local_orders(
+        &self,
+        automorphisms: &[Vec<u32>],
+    ) -> impl Iterator<Item = Self> {
+        let orders_of = |p| {
+            self.neighbours(p)
+                .iter()
+                .copied()
+                .permutations(self.neighbours(p).len())
+        };
         let all = self.processors().map(orders_of).multi_cartesian_product();
-        all.filter(|orders| automorphisms.iter().all(|images| *orders <= renamed(orders, images))).map(
-            |orders| {
-                let adjacency = Adjacency::from_lists(orders);
-                Self {
-                    title: format!("adj:{adjacency}"),
-                    adjacency,
-                    derived: Derived::default(),
-                    ..self.clone()
-                }
-            },
-        )
+        all.filter(|orders| {
+            automorphisms
+                .iter()
+                .all(|images| *orders <= renamed(orders, images))
+        })
+        .map(|orders| {
+            let adjacency = Adjacency::from_lists(orders);
+            Self {
+                title: format!("adj:{adjacency}"),
+                adjacency,
+                derived: Derived::default(),
+                ..self.clone()
+            }
+        })
     }
 
     /// The same network with an attribute on every node, by position.
@@ -96,7 +111,12 @@ impl Network {
 
     /// The same network with an attribute on every link, in the ascending order of their pairs of ends.
     pub(crate) fn with_link_attribute(&self, name: &str, values: &[&str]) -> Self {
-        let later = |p| self.neighbours(p).iter().filter(move |&&q| p < q).map(move |&q| (p, q));
+        let later = |p| {
+            self.neighbours(p)
+                .iter()
+                .filter(move |&&q| p < q)
+                .map(move |&q| (p, q))
+        };
         let mut network = self.clone();
         let links = &mut Arc::make_mut(&mut network.details).attributes.links;
         for (link, &value) in self.processors().flat_map(later).sorted().zip(values) {

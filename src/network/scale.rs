@@ -8,8 +8,8 @@ use num_bigint::{BigInt, Sign};
 
 use super::attributes::Columns;
 use super::{Network, lookup};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::text::{counted, listed};
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::text::{counted, listed};
 
 /// An attribute of nodes or edges, and the factor by which to multiply it.
 #[derive(Clone, Debug)]
@@ -25,9 +25,14 @@ impl FromStr for Scale {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         const USAGE: &str = "expected an attribute and a positive factor, such as `weight=100`";
         let (name, written) = text.rsplit_once('=').ok_or(USAGE)?;
-        let factor =
-            Decimal::parse(written).filter(|factor| factor.digits.sign() == Sign::Plus).ok_or(USAGE)?;
-        Ok(Self { name: name.trim().to_owned(), written_factor: written.trim().to_owned(), factor })
+        let factor = Decimal::parse(written)
+            .filter(|factor| factor.digits.sign() == Sign::Plus)
+            .ok_or(USAGE)?;
+        Ok(Self {
+            name: name.trim().to_owned(),
+            written_factor: written.trim().to_owned(),
+            factor,
+        })
     }
 }
 
@@ -53,8 +58,10 @@ impl Decimal {
             return None;
         }
         let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
-        let exponent =
-            exponent.parse::<i32>().ok().filter(|exponent| exponent.unsigned_abs() <= LARGEST as u32)?;
+        let exponent = exponent
+            .parse::<i32>()
+            .ok()
+            .filter(|exponent| exponent.unsigned_abs() <= LARGEST as u32)?;
         let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
         Some(Self {
             digits: format!("{whole}{fraction}").parse().ok()?,
@@ -64,14 +71,21 @@ impl Decimal {
 
     /// The whole number nearest to the product, with halves away from zero, and whether it is exact.
     fn times(&self, factor: &Self) -> (BigInt, bool) {
-        let (product, exponent) = (&self.digits * &factor.digits, self.exponent + factor.exponent);
+        let (product, exponent) = (
+            &self.digits * &factor.digits,
+            self.exponent + factor.exponent,
+        );
         let power = BigInt::from(10).pow(exponent.unsigned_abs());
         if exponent >= 0 {
             return (product * power, true);
         }
         let is_exact = (&product % &power).sign() == Sign::NoSign;
         let half = &power / 2;
-        let shifted = if product.sign() == Sign::Minus { product - half } else { product + half };
+        let shifted = if product.sign() == Sign::Minus {
+            product - half
+        } else {
+            product + half
+        };
         (shifted / power, is_exact)
     }
 }
@@ -90,11 +104,16 @@ impl Scale {
         name: &str,
         losses: &mut Losses,
     ) -> Result<(), String> {
-        let values = columns.columns_mut().filter(|(own, _)| *own == name).flat_map(|(_, values)| values);
+        let values = columns
+            .columns_mut()
+            .filter(|(own, _)| *own == name)
+            .flat_map(|(_, values)| values);
         for (_, value) in values {
-            let number = Decimal::parse(value).ok_or_else(|| format!("`{value}` is not a number"))?;
+            let number =
+                Decimal::parse(value).ok_or_else(|| format!("`{value}` is not a number"))?;
             let (whole, is_exact) = number.times(&self.factor);
-            let whole = i64::try_from(whole).map_err(|_| format!("`{value}` would be past 64 bits"))?;
+            let whole =
+                i64::try_from(whole).map_err(|_| format!("`{value}` would be past 64 bits"))?;
             losses.rounded += usize::from(!is_exact);
             losses.vanished += usize::from(!is_exact && whole == 0);
             *value = whole.to_string().into();
@@ -109,15 +128,27 @@ impl Network {
         let mut done = Vec::new();
         for scale in scales {
             let name = self.attribute_to_scale(scale)?;
-            let refuse =
-                |cause| Diagnostic::error(format!("cannot scale `{name}` of `{}`: {cause}", self.title));
+            let refuse = |cause| {
+                Diagnostic::error(format!(
+                    "cannot scale `{name}` of `{}`: {cause}",
+                    self.title
+                ))
+            };
             if done.contains(&name) {
-                return Err(refuse("`--scale` names it twice".to_owned()).help("give one factor").into());
+                return Err(refuse("`--scale` names it twice".to_owned())
+                    .help("give one factor")
+                    .into());
             }
-            let (attributes, mut losses) =
-                (&mut Arc::make_mut(&mut self.details).attributes, Losses::default());
-            scale.apply(&mut attributes.nodes, &name, &mut losses).map_err(refuse)?;
-            scale.apply(&mut attributes.links, &name, &mut losses).map_err(refuse)?;
+            let (attributes, mut losses) = (
+                &mut Arc::make_mut(&mut self.details).attributes,
+                Losses::default(),
+            );
+            scale
+                .apply(&mut attributes.nodes, &name, &mut losses)
+                .map_err(refuse)?;
+            scale
+                .apply(&mut attributes.links, &name, &mut losses)
+                .map_err(refuse)?;
             if losses.rounded > 0 {
                 let to_zero = if losses.vanished > 0 {
                     format!(", {} of them to 0", losses.vanished)
@@ -139,18 +170,25 @@ impl Network {
     }
 
     fn attribute_to_scale(&self, scale: &Scale) -> Result<String, Diagnostic> {
-        let mut names: Vec<&str> = self.link_attribute_names().chain(self.node_attribute_names()).collect();
+        let mut names: Vec<&str> = self
+            .link_attribute_names()
+            .chain(self.node_attribute_names())
+            .collect();
         names.sort_unstable();
         names.dedup();
         if let [name] = lookup::spellings(&scale.name, names.iter().copied())[..] {
             return Ok(name.to_owned());
         }
-        let refusal =
-            Diagnostic::error(format!("`{}` has no attribute `{}` to scale", self.title, scale.name));
+        let refusal = Diagnostic::error(format!(
+            "`{}` has no attribute `{}` to scale",
+            self.title, scale.name
+        ));
         if names.is_empty() {
             return Err(refusal.help("leave `--scale` out"));
         }
-        Err(refusal
-            .help(format!("it has {}", listed(names.iter().take(20).map(|name| format!("`{name}`")), "and"))))
+        Err(refusal.help(format!(
+            "it has {}",
+            listed(names.iter().take(20).map(|name| format!("`{name}`")), "and")
+        )))
     }
 }

@@ -28,11 +28,17 @@ impl Network {
 
     /// The largest distance from the root.
     pub(crate) fn height(&self) -> u32 {
-        *self.derived.height.get_or_init(|| self.distances(self.root).into_iter().max().unwrap_or(0))
+        *self
+            .derived
+            .height
+            .get_or_init(|| self.distances(self.root).into_iter().max().unwrap_or(0))
     }
 
     pub(crate) fn max_degree(&self) -> usize {
-        *self.derived.max_degree.get_or_init(|| self.adjacency.degrees().max().unwrap_or(0))
+        *self
+            .derived
+            .max_degree
+            .get_or_init(|| self.adjacency.degrees().max().unwrap_or(0))
     }
 
     pub(crate) fn is_ring(&self) -> bool {
@@ -83,8 +89,14 @@ impl Network {
 
     fn find_parents(&self) -> Vec<u32> {
         let depths = self.distances(self.root);
-        let parent = |p| self.neighbours(p).iter().find(|&&q| depths[q as usize] < depths[p as usize]);
-        self.processors().map(|p| parent(p).copied().unwrap_or(NOBODY)).collect()
+        let parent = |p| {
+            self.neighbours(p)
+                .iter()
+                .find(|&&q| depths[q as usize] < depths[p as usize])
+        };
+        self.processors()
+            .map(|p| parent(p).copied().unwrap_or(NOBODY))
+            .collect()
     }
 
     #[inline]
@@ -95,11 +107,17 @@ impl Network {
     /// Whether it is a ring from a file whose arrows all point the same way round. It turns that way.
     pub(super) fn follows_arrows(&self) -> bool {
         let arrows = &self.details.attributes.arrows;
-        !arrows.is_empty() && self.is_ring() && arrows.iter().all(|&(p, q)| self.right(p) == Some(q))
+        !arrows.is_empty()
+            && self.is_ring()
+            && arrows.iter().all(|&(p, q)| self.right(p) == Some(q))
     }
 
     fn other_neighbour(&self, p: u32, known: u32) -> u32 {
-        self.neighbours(p).iter().copied().find(|&q| q != known).unwrap_or(NOBODY)
+        self.neighbours(p)
+            .iter()
+            .copied()
+            .find(|&q| q != known)
+            .unwrap_or(NOBODY)
     }
 
     fn walk_right(&self) -> Vec<Place> {
@@ -111,7 +129,8 @@ impl Network {
         }
         let places = self.walk_towards(self.other_neighbour(self.root, NOBODY));
         let arrows = &self.details.attributes.arrows;
-        let all_point_left = !arrows.is_empty() && arrows.iter().all(|&(p, q)| places[p as usize].left == q);
+        let all_point_left =
+            !arrows.is_empty() && arrows.iter().all(|&(p, q)| places[p as usize].left == q);
         if all_point_left && self.is_ring() {
             self.walk_towards(places[self.root as usize].left)
         } else {
@@ -122,12 +141,20 @@ impl Network {
     /// The places that follow if `first` is to the right of the root.
     fn walk_towards(&self, first: u32) -> Vec<Place> {
         let other = |p, known| self.other_neighbour(p, known);
-        let mut place = Place { left: other(self.root, first), right: first, index: 0 };
+        let mut place = Place {
+            left: other(self.root, first),
+            right: first,
+            index: 0,
+        };
         let mut places = vec![place; self.size() as usize];
         let mut previous = self.root;
         for index in 1..self.size() {
             let p = place.right;
-            place = Place { left: previous, right: other(p, previous), index };
+            place = Place {
+                left: previous,
+                right: other(p, previous),
+                index,
+            };
             places[p as usize] = place;
             previous = p;
         }

@@ -4,9 +4,9 @@ use super::adjacency::Adjacency;
 use super::census::Census;
 use super::families::{Member, USAGES};
 use super::within_sweep;
-use crate::diagnostic::{Diagnostic, nearest};
-use crate::limits;
-use crate::text::{grouped, listed};
+use crate::base::diagnostic::{Diagnostic, nearest};
+use crate::base::limits;
+use crate::base::text::{grouped, listed};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
@@ -24,7 +24,10 @@ fn family_name(usage: &str) -> &str {
 
 impl Spec {
     pub fn parse(text: &str) -> Result<Self> {
-        let Some(usage) = USAGES.iter().find(|usage| family_name(usage) == family_name(text)) else {
+        let Some(usage) = USAGES
+            .iter()
+            .find(|usage| family_name(usage) == family_name(text))
+        else {
             return Ok(Self::File);
         };
         let (name, parameters) = text.split_once(':').unwrap_or((text, ""));
@@ -40,7 +43,11 @@ impl Spec {
             let shown: String = text.chars().take(60).collect();
             let more = if shown.len() < text.len() { "…" } else { "" };
             refusal.message = format!("cannot build `{shown}{more}`: {}", refusal.message);
-            let range = if parameters.contains('-') { ", and a range of sizes as `3..5`" } else { "" };
+            let range = if parameters.contains('-') {
+                ", and a range of sizes as `3..5`"
+            } else {
+                ""
+            };
             if refusal.notes.is_empty() {
                 refusal.help(format!("it is written `{usage}`{range}"))
             } else {
@@ -61,9 +68,13 @@ impl Spec {
         if sizes.contains(&0) {
             return Err(Diagnostic::error("a network needs at least one processor"));
         } else if sizes.iter().any(|&n| n > largest) {
-            let message =
-                format!("this is past the limit of {} networks in a sweep", grouped(limits::NETWORKS));
-            return Err(Diagnostic::error(message).help(format!("the largest is `{name}:{largest}`")));
+            let message = format!(
+                "this is past the limit of {} networks in a sweep",
+                grouped(limits::NETWORKS)
+            );
+            return Err(
+                Diagnostic::error(message).help(format!("the largest is `{name}:{largest}`"))
+            );
         }
         Ok(Self::Census(census, sizes))
     }
@@ -73,7 +84,9 @@ impl Spec {
             Some((parameters, seed)) => (parameters, Some(number(seed, "a seed")?)),
             None => (parameters, None),
         };
-        let each = |text, member: &dyn Fn(u32) -> Member| Ok(sizes(text)?.into_iter().map(member).collect());
+        let each = |text, member: &dyn Fn(u32) -> Member| {
+            Ok(sizes(text)?.into_iter().map(member).collect())
+        };
         let members: Vec<Member> = match (name, parameters.split_once(',')) {
             ("petersen", _) if parameters.is_empty() => vec![Member::Petersen],
             ("ring", None) => each(parameters, &Member::Ring)?,
@@ -88,14 +101,24 @@ impl Spec {
             ("gnp", Some((n, p))) => {
                 number(p, "a probability").and_then(|p| each(n, &|n| Member::Gnp(n, p)))?
             }
-            ("barabasi", Some((n, m))) => size(m).and_then(|m| each(n, &|n| Member::Barabasi(n, m)))?,
-            ("disk", Some((n, r))) => number(r, "a radius").and_then(|r| each(n, &|n| Member::Disk(n, r)))?,
+            ("barabasi", Some((n, m))) => {
+                size(m).and_then(|m| each(n, &|n| Member::Barabasi(n, m)))?
+            }
+            ("disk", Some((n, r))) => {
+                number(r, "a radius").and_then(|r| each(n, &|n| Member::Disk(n, r)))?
+            }
             _ => return Err(Diagnostic::error("it has the wrong number of parameters")),
         };
         if seed.is_some() && !members[0].is_random() {
             return Err(Diagnostic::error("it is not random, so it takes no seed"));
         }
-        within_sweep(members.len(), members.iter().map(|member| member.check()).sum::<Result<u64>>()?)?;
+        within_sweep(
+            members.len(),
+            members
+                .iter()
+                .map(|member| member.check())
+                .sum::<Result<u64>>()?,
+        )?;
         Ok(Self::Members(members, seed))
     }
 
@@ -107,8 +130,14 @@ impl Spec {
 
 /// For a path that names no file, and may be a slip for a family.
 pub fn unknown(text: &str) -> Diagnostic {
-    let refusal = Diagnostic::error(format!("`{text}` is neither a file nor a family of networks"));
-    let name = text.split(|c: char| c == ':' || c.is_ascii_digit()).next().unwrap_or(text).trim();
+    let refusal = Diagnostic::error(format!(
+        "`{text}` is neither a file nor a family of networks"
+    ));
+    let name = text
+        .split(|c: char| c == ':' || c.is_ascii_digit())
+        .next()
+        .unwrap_or(text)
+        .trim();
     let meant = match name {
         "cycle" => "ring",
         "line" | "chain" => "path",
@@ -135,12 +164,15 @@ fn number<T: std::str::FromStr>(text: &str, what: &str) -> Result<T> {
 /// One that is too large to hold is past every limit, and is refused as such.
 fn size(text: &str) -> Result<u32> {
     let is_huge = text.len() > 9 && text.bytes().all(|byte| byte.is_ascii_digit());
-    number(text, "a whole number").or_else(|refusal| if is_huge { Ok(u32::MAX) } else { Err(refusal) })
+    number(text, "a whole number")
+        .or_else(|refusal| if is_huge { Ok(u32::MAX) } else { Err(refusal) })
 }
 
 /// `5`, `3..8`, `10..100+10` or `8..1024*2`.
 fn sizes(text: &str) -> Result<Vec<u32>> {
-    let Some((first, rest)) = text.split_once("..") else { return Ok(vec![size(text)?]) };
+    let Some((first, rest)) = text.split_once("..") else {
+        return Ok(vec![size(text)?]);
+    };
     let (last, stride) = rest.split_at(rest.find(['+', '*', 'x']).unwrap_or(rest.len()));
     range(size(first)?, size(last)?, stride)
 }
@@ -155,7 +187,9 @@ fn range(first: u32, last: u32, stride: &str) -> Result<Vec<u32>> {
     if first > last {
         return Err(Diagnostic::error("the range is empty").help("write the smaller size first"));
     } else if next(&first).is_some_and(|second| second <= first) {
-        return Err(Diagnostic::error("the range never advances").help("write `10..100+10` or `8..1024*2`"));
+        return Err(
+            Diagnostic::error("the range never advances").help("write `10..100+10` or `8..1024*2`")
+        );
     }
     let sizes = std::iter::successors(Some(first), next).take_while(|&size| size <= last);
     within_sweep(sizes.clone().take(limits::NETWORKS + 1).count(), 0)?;
@@ -164,18 +198,24 @@ fn range(first: u32, last: u32, stride: &str) -> Result<Vec<u32>> {
 
 /// `3x4`, or `2x2..8x8` with any stride, in which the sides that differ grow together.
 fn rectangles(text: &str, member: fn(u32, u32) -> Member) -> Result<Vec<Member>> {
-    let refusal =
-        |message| Diagnostic::error(message).help("write `3x4`, `2x2..8x8`, `2x2..2x8` or `4x4..64x64*2`");
-    let sides =
-        |text| str::split_once(text, ['x', 'X', '×']).ok_or_else(|| refusal("a size needs both sides"));
+    let refusal = |message| {
+        Diagnostic::error(message).help("write `3x4`, `2x2..8x8`, `2x2..2x8` or `4x4..64x64*2`")
+    };
+    let sides = |text| {
+        str::split_once(text, ['x', 'X', '×']).ok_or_else(|| refusal("a size needs both sides"))
+    };
     let (first, last) = text.split_once("..").unwrap_or((text, text));
     let ((first_rows, first_columns), (last_rows, rest)) = (sides(first)?, sides(last)?);
     let (last_columns, stride) = rest.split_at(rest.find(['+', '*', 'x']).unwrap_or(rest.len()));
     let rows = range(size(first_rows)?, size(last_rows)?, stride)?;
     let columns = range(size(first_columns)?, size(last_columns)?, stride)?;
     if rows.len() != columns.len() && rows.len().min(columns.len()) > 1 {
-        return Err(refusal("the rows and the columns take different numbers of steps"));
+        return Err(refusal(
+            "the rows and the columns take different numbers of steps",
+        ));
     }
     let count = rows.len().max(columns.len());
-    Ok((0..count).map(|i| member(rows[i % rows.len()], columns[i % columns.len()])).collect())
+    Ok((0..count)
+        .map(|i| member(rows[i % rows.len()], columns[i % columns.len()]))
+        .collect())
 }

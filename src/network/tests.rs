@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::json;
 
 use super::{Disconnected, Format, Loader, Network, read};
-use crate::rng::Rng;
+use crate::base::rng::Rng;
 
 fn all(text: &str) -> Vec<Network> {
     Loader::default().load(&[text]).unwrap()
@@ -16,7 +16,9 @@ fn one(text: &str) -> Network {
 }
 
 fn file(format: Format, text: &str) -> Network {
-    read::networks("file", text.into(), Some(format), &mut Vec::new()).unwrap().remove(0)
+    read::networks("file", text.into(), Some(format), &mut Vec::new())
+        .unwrap()
+        .remove(0)
 }
 
 fn each<T>(network: &Network, of: impl Fn(&Network, u32) -> T) -> Vec<T> {
@@ -25,11 +27,21 @@ fn each<T>(network: &Network, of: impl Fn(&Network, u32) -> T) -> Vec<T> {
 
 #[test]
 fn a_port_is_the_place_in_the_local_order_at_any_degree() {
-    for network in
-        (Loader { shuffle: Some(3), ..Loader::default() }).load(&["barabasi:120,6", "star:40"]).unwrap()
+    for network in (Loader {
+        shuffle: Some(3),
+        ..Loader::default()
+    })
+    .load(&["barabasi:120,6", "star:40"])
+    .unwrap()
     {
-        for (p, q) in network.processors().flat_map(|p| network.processors().map(move |q| (p, q))) {
-            assert_eq!(network.port(p, q), network.neighbours(p).iter().position(|&other| other == q));
+        for (p, q) in network
+            .processors()
+            .flat_map(|p| network.processors().map(move |q| (p, q)))
+        {
+            assert_eq!(
+                network.port(p, q),
+                network.neighbours(p).iter().position(|&other| other == q)
+            );
         }
     }
 }
@@ -47,9 +59,17 @@ fn the_diameter_is_the_largest_of_all_distances() {
     ];
     let unmarked = Network::spelled(one("torus:15x14").adjacency);
     for network in families.into_iter().flat_map(all).chain([unmarked]) {
-        let naive = network.processors().flat_map(|p| network.distances(p)).max().unwrap();
+        let naive = network
+            .processors()
+            .flat_map(|p| network.distances(p))
+            .max()
+            .unwrap();
         assert_eq!(network.diameter().unwrap(), naive, "{}", network.title());
-        assert!(network.diameter_bounds(0).contains(&naive), "{}", network.title());
+        assert!(
+            network.diameter_bounds(0).contains(&naive),
+            "{}",
+            network.title()
+        );
     }
 }
 
@@ -77,29 +97,53 @@ fn a_line_starts_at_its_root_and_a_tree_hangs_from_it() {
     assert_eq!(each(&line, Network::right), [None, Some(0), Some(1)]);
     assert_eq!(each(&line, Network::left), [Some(1), Some(2), None]);
     assert!(!one("path:3").with_root(1).is_line() && one("path:1").is_line());
-    assert_eq!(each(&one("binary-tree:4").with_root(1), Network::parent), [Some(1), None, Some(0), Some(1)]);
+    assert_eq!(
+        each(&one("binary-tree:4").with_root(1), Network::parent),
+        [Some(1), None, Some(0), Some(1)]
+    );
 }
 
 #[test]
 fn two_triangles_are_no_ring() {
-    let mut loader = Loader { disconnected: Disconnected::KeepWhole, ..Loader::default() };
+    let mut loader = Loader {
+        disconnected: Disconnected::KeepWhole,
+        ..Loader::default()
+    };
     assert!(!loader.load(&["adj:1,2/0,2/0,1/4,5/3,5/3,4"]).unwrap()[0].is_ring());
 }
 
 #[test]
 fn identifiers_come_from_the_file_or_are_refused() {
     let ids = |network: Network| {
-        network.check_ids().map(|()| each(&network, Network::id)).map_err(|e| e.to_string())
+        network
+            .check_ids()
+            .map(|()| each(&network, Network::id))
+            .map_err(|e| e.to_string())
     };
     let dot = |text| ids(file(Format::Dot, text));
     assert_eq!(dot("graph { 7 -- 3 }").unwrap(), [0, 1]);
     assert_eq!(dot("graph { a [id=7] b [id=-3] a -- b }").unwrap(), [7, -3]);
-    assert_eq!(ids(file(Format::Gml, "graph [ node [ id 9 ] node [ id 4 ] ]")).unwrap(), [9, 4]);
+    assert_eq!(
+        ids(file(Format::Gml, "graph [ node [ id 9 ] node [ id 4 ] ]")).unwrap(),
+        [9, 4]
+    );
     let graphml = "<graphml><key id='k' attr.name='id'/><graph><node id='1'><data key='k'>8</data></node></graph></graphml>";
     assert_eq!(ids(file(Format::Graphml, graphml)).unwrap(), [8]);
-    assert!(dot("graph { a [id=7] a -- b }").unwrap_err().contains("`b` has no id"));
-    assert!(dot("graph { node [id=7] a -- b }").unwrap_err().contains("`a` and `b` both have the id 7"));
-    assert!(dot("graph { a [id=x] }").unwrap_err().contains("`a` has the id `x`"));
+    assert!(
+        dot("graph { a [id=7] a -- b }")
+            .unwrap_err()
+            .contains("`b` has no id")
+    );
+    assert!(
+        dot("graph { node [id=7] a -- b }")
+            .unwrap_err()
+            .contains("`a` and `b` both have the id 7")
+    );
+    assert!(
+        dot("graph { a [id=x] }")
+            .unwrap_err()
+            .contains("`a` has the id `x`")
+    );
     let shuffled = ids(one("ring:9").with_shuffled_ids(1)).unwrap();
     assert!(!shuffled.is_sorted() && BTreeSet::from_iter(shuffled).into_iter().eq(0..9));
 }
@@ -108,14 +152,29 @@ fn identifiers_come_from_the_file_or_are_refused() {
 fn a_saved_network_comes_back_whole() {
     assert_eq!(one("ring:1000").to_json(), json!("ring:1000"));
     assert_eq!(one("disk:9,0.5@4").to_json(), json!("disk:9,0.5@4"));
-    let shuffled =
-        Loader { shuffle: Some(1), root: Some("2"), ..Loader::default() }.load(&["ring:7", "disk:9,0.5"]);
-    let read = file(Format::Dot, "graph { K=4 b [label=Bee, id=5] a [id=2] c [id=9] c -- a [w=3] a -- b }")
-        .with_root(1);
-    for network in shuffled.unwrap().into_iter().chain([one("grid:2x3").with_shuffled_ids(2), read]) {
+    let shuffled = Loader {
+        shuffle: Some(1),
+        root: Some("2"),
+        ..Loader::default()
+    }
+    .load(&["ring:7", "disk:9,0.5"]);
+    let read = file(
+        Format::Dot,
+        "graph { K=4 b [label=Bee, id=5] a [id=2] c [id=9] c -- a [w=3] a -- b }",
+    )
+    .with_root(1);
+    for network in shuffled
+        .unwrap()
+        .into_iter()
+        .chain([one("grid:2x3").with_shuffled_ids(2), read])
+    {
         let back = Network::from_json(&network.to_json()).unwrap();
         let facts = |n: &Network| {
-            (n.title().to_owned(), n.to_dot(), each(n, |n, p| (n.name(p).into_owned(), n.id(p), n.right(p))))
+            (
+                n.title().to_owned(),
+                n.to_dot(),
+                each(n, |n, p| (n.name(p).into_owned(), n.id(p), n.right(p))),
+            )
         };
         assert_eq!(facts(&back), facts(&network));
     }
@@ -143,8 +202,12 @@ fn a_damaged_saved_network_is_refused() {
 
 #[test]
 fn every_local_order_survives_every_writer() {
-    let shuffled =
-        Loader { shuffle: Some(5), root: Some("4"), ..Loader::default() }.load(&["complete:9", "gnp:60,0.1"]);
+    let shuffled = Loader {
+        shuffle: Some(5),
+        root: Some("4"),
+        ..Loader::default()
+    }
+    .load(&["complete:9", "gnp:60,0.1"]);
     for network in all("all-orders:1..4").into_iter().chain(shuffled.unwrap()) {
         let written = [
             (Format::Dot, network.to_dot()),
@@ -162,9 +225,15 @@ fn every_local_order_survives_every_writer() {
 #[test]
 fn orders_that_some_order_of_edges_gives_are_written_without_attributes() {
     for seed in 0..50 {
-        let mut lines: Vec<String> = (0..8).flat_map(|p| (0..p).map(move |q| format!("{p} {q}\n"))).collect();
+        let mut lines: Vec<String> = (0..8)
+            .flat_map(|p| (0..p).map(move |q| format!("{p} {q}\n")))
+            .collect();
         Rng::new(seed, 0).shuffle(&mut lines);
-        assert!(!file(Format::Edges, &lines.concat()).to_dot().contains("local_order"));
+        assert!(
+            !file(Format::Edges, &lines.concat())
+                .to_dot()
+                .contains("local_order")
+        );
     }
 }
 
@@ -172,9 +241,14 @@ fn orders_that_some_order_of_edges_gives_are_written_without_attributes() {
 fn random_trees_are_uniform_over_the_sixteen_that_cayley_counts() {
     let mut counts = BTreeMap::new();
     for seed in 0..3200 {
-        *counts.entry(one(&format!("random-tree:4@{seed}")).adjacency()).or_insert(0) += 1;
+        *counts
+            .entry(one(&format!("random-tree:4@{seed}")).adjacency())
+            .or_insert(0) += 1;
     }
-    assert!(counts.len() == 16 && counts.values().all(|count| (150..250).contains(count)), "{counts:?}");
+    assert!(
+        counts.len() == 16 && counts.values().all(|count| (150..250).contains(count)),
+        "{counts:?}"
+    );
 }
 
 #[test]
@@ -189,6 +263,9 @@ fn a_disk_network_joins_exactly_the_points_within_its_radius() {
             .flat_map(|q| (0..q).map(move |p| (p, q)))
             .filter(near)
             .map(|(p, q)| (p as u32, q as u32));
-        assert_eq!(BTreeSet::from_iter(super::random::disk(&points, radius).0), naive.collect());
+        assert_eq!(
+            BTreeSet::from_iter(super::random::disk(&points, radius).0),
+            naive.collect()
+        );
     }
 }

@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 
 use super::check::{ALL_LEGITIMATE, ALMOST_SURELY};
 use super::scope::{ASKED, HELD_FIXED, LEFT_OUT, TRIED, VARIANT};
-use crate::text::grouped;
+use crate::base::text::grouped;
 
 /// The keys of a check's object that depend on the engine.
 const ENGINE_KEYS: [&str; 3] = ["engine", "counterexamples", "attained"];
@@ -36,17 +36,26 @@ pub fn without_engine(report: &str) -> String {
 
 /// Whether a line starts a witness, or a message from standard error.
 fn ends_summary(line: &str) -> bool {
-    ["\"", "The worst ", "The expected ", "warning: ", "note: "].iter().any(|start| line.starts_with(start))
+    ["\"", "The worst ", "The expected ", "warning: ", "note: "]
+        .iter()
+        .any(|start| line.starts_with(start))
 }
 
 fn line_without_engine(line: &str) -> String {
-    if let Some((sizes, _)) = line.rsplit_once(" (").filter(|_| line.ends_with(" engine)")) {
+    if let Some((sizes, _)) = line
+        .rsplit_once(" (")
+        .filter(|_| line.ends_with(" engine)"))
+    {
         return sizes.to_owned();
     }
     if !line.starts_with("  ") || line.starts_with("  attractor ") {
         return line.to_owned();
     }
-    let cells: Vec<&str> = line.split("  ").map(str::trim).filter(|cell| !cell.is_empty()).collect();
+    let cells: Vec<&str> = line
+        .split("  ")
+        .map(str::trim)
+        .filter(|cell| !cell.is_empty())
+        .collect();
     let is_broken_bound = |cell: &&str| {
         let count = cell.split_once(", not ").map(|(count, _)| count);
         count.is_some_and(|count| count == "unbounded" || count.parse::<f64>().is_ok())
@@ -54,11 +63,22 @@ fn line_without_engine(line: &str) -> String {
     match cells[..] {
         // The reason for `unknown` names what the engine lacked.
         ["fails" | "unknown", name, remark] if !["holds", "fails", "unknown"].contains(&name) => {
-            line.strip_suffix(remark).unwrap_or(line).trim_end().to_owned()
+            line.strip_suffix(remark)
+                .unwrap_or(line)
+                .trim_end()
+                .to_owned()
         }
-        _ => cells.iter().copied().filter(is_broken_bound).fold(line.to_owned(), |line, cell| {
-            line.replacen(cell, &format!("{:width$}", "fails", width = cell.chars().count()), 1)
-        }),
+        _ => cells
+            .iter()
+            .copied()
+            .filter(is_broken_bound)
+            .fold(line.to_owned(), |line, cell| {
+                line.replacen(
+                    cell,
+                    &format!("{:width$}", "fails", width = cell.chars().count()),
+                    1,
+                )
+            }),
     }
 }
 
@@ -69,7 +89,9 @@ fn object_without_engine(mut check: serde_json::Map<String, Json>) -> Json {
         bounds.retain(|claim, _| verdicts[claim] == "holds");
     }
     if let Some(Json::Object(reasons)) = check.get_mut("unknown") {
-        reasons.values_mut().for_each(|reason| *reason = "unknown".into());
+        reasons
+            .values_mut()
+            .for_each(|reason| *reason = "unknown".into());
     }
     check.into()
 }
@@ -77,47 +99,77 @@ fn object_without_engine(mut check: serde_json::Map<String, Json>) -> Json {
 /// Whether two reports say the same, however their columns are padded.
 pub fn agree(first: &str, second: &str) -> bool {
     let words = |text: &'_ str| -> Vec<String> {
-        text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect()
+        text.lines()
+            .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "))
+            .collect()
     };
     words(first) == words(second)
 }
 
 /// The lines of a report that say what it leaves out.
 pub fn caveats(report: &str) -> impl Iterator<Item = &str> {
-    report.lines().filter(|line| [HELD_FIXED, ASKED, LEFT_OUT].iter().any(|start| line.starts_with(start)))
+    report.lines().filter(|line| {
+        [HELD_FIXED, ASKED, LEFT_OUT]
+            .iter()
+            .any(|start| line.starts_with(start))
+    })
 }
 
 /// Whether a report may have several cases for one graph of a census.
 pub fn varies_cases(report: &str) -> bool {
-    let has_graph = |line| serde_json::from_str::<Json>(line).is_ok_and(|check| check.get("graph").is_some());
-    report.lines().any(|line| line.starts_with(TRIED) || has_graph(line))
+    let has_graph =
+        |line| serde_json::from_str::<Json>(line).is_ok_and(|check| check.get("graph").is_some());
+    report
+        .lines()
+        .any(|line| line.starts_with(TRIED) || has_graph(line))
 }
 
 /// A report of version 1 with its counts as they are written now, the longest as powers of ten.
 pub fn with_short_counts(report: &str) -> String {
     let shortened = |word: &str| {
         let digits = word.replace(',', "");
-        let is_count =
-            word.contains(',') && !word.ends_with(',') && digits.bytes().all(|byte| byte.is_ascii_digit());
-        if is_count && digits.len() > u64::MAX.to_string().len() { grouped(digits) } else { word.to_owned() }
+        let is_count = word.contains(',')
+            && !word.ends_with(',')
+            && digits.bytes().all(|byte| byte.is_ascii_digit());
+        if is_count && digits.len() > u64::MAX.to_string().len() {
+            grouped(digits)
+        } else {
+            word.to_owned()
+        }
     };
-    report.lines().map(|line| line.split(' ').map(shortened).collect::<Vec<_>>().join(" ") + "\n").collect()
+    report
+        .lines()
+        .map(|line| line.split(' ').map(shortened).collect::<Vec<_>>().join(" ") + "\n")
+        .collect()
 }
 
 /// A report without the statements that a snapshot of version 1, such as `pinned`, could not hold.
 pub fn as_version_1(report: &str, pinned: &str) -> String {
     let is_newer = |line: &str| {
-        let starts =
-            [VARIANT, HELD_FIXED, ASKED, TRIED, LEFT_OUT, ALL_LEGITIMATE, "Where these hold, it is "];
+        let starts = [
+            VARIANT,
+            HELD_FIXED,
+            ASKED,
+            TRIED,
+            LEFT_OUT,
+            ALL_LEGITIMATE,
+            "Where these hold, it is ",
+        ];
         starts.iter().any(|start| line.starts_with(start))
     };
     // Version 1 said "Every claim" of those that `--claim` had picked.
-    let had_every_claim = pinned.lines().any(|line| line.starts_with("Every claim holds in "));
+    let had_every_claim = pinned
+        .lines()
+        .any(|line| line.starts_with("Every claim holds in "));
     let picks_claims = report.lines().any(|line| line.starts_with(ASKED));
-    let mut old_objects = pinned.lines().filter_map(|line| serde_json::from_str::<Json>(line).ok());
+    let mut old_objects = pinned
+        .lines()
+        .filter_map(|line| serde_json::from_str::<Json>(line).ok());
     let mut lines = Vec::new();
     for line in report.lines().filter(|line| !is_newer(line)) {
-        let holding = line.strip_prefix("These hold in ").and_then(|rest| rest.split_once(':'));
+        let holding = line
+            .strip_prefix("These hold in ")
+            .and_then(|rest| rest.split_once(':'));
         lines.push(match (holding, serde_json::from_str(line)) {
             (_, Ok(Json::Object(mut check))) => {
                 let old = old_objects.next();
@@ -127,7 +179,11 @@ pub fn as_version_1(report: &str, pinned: &str) -> String {
             (Some((cases, _)), _) if had_every_claim && picks_claims => {
                 format!("Every claim holds in {cases}.")
             }
-            _ => line.strip_suffix(ALMOST_SURELY).unwrap_or(line).trim_end().to_owned(),
+            _ => line
+                .strip_suffix(ALMOST_SURELY)
+                .unwrap_or(line)
+                .trim_end()
+                .to_owned(),
         });
     }
     lines.join("\n").trim_end().to_owned() + "\n"

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value as Json;
 
+use crate::base::text::{counted, grouped, listed, printable};
 use crate::study::{Aspect, Scope};
-use crate::text::{counted, grouped, listed, printable};
 
 // How each line starts.
 pub const VARIANT: &str = "As a variant, it ";
@@ -35,8 +35,13 @@ pub fn add_keys(object: &mut Json, scope: &Scope) {
 
 /// The lines under the title of a report on one protocol.
 pub fn heading(cases: &[Case<'_>]) -> Vec<String> {
-    let Some(first) = cases.first() else { return Vec::new() };
-    [variant(first.scope), held_fixed(cases), asked(first.scope)].into_iter().flatten().collect()
+    let Some(first) = cases.first() else {
+        return Vec::new();
+    };
+    [variant(first.scope), held_fixed(cases), asked(first.scope)]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 /// The line that names what a variant replaces and removes.
@@ -48,11 +53,19 @@ pub fn variant(scope: &Scope) -> Option<String> {
 pub fn merged(cases: &[Case<'_>]) -> Scope {
     let mut scope = Scope::default();
     for (aspect, found) in gather(cases, |scope| &scope.held_fixed) {
-        scope.held_fixed.insert(aspect.clone(), found.only_value().unwrap_or(ONE_EACH).to_owned());
+        scope.held_fixed.insert(
+            aspect.clone(),
+            found.only_value().unwrap_or(ONE_EACH).to_owned(),
+        );
     }
     for (aspect, found) in gather(cases, |scope| &scope.varied) {
-        let extents = found.sizes.iter().map(|(extent, sizes)| format!("{extent} for {}", of_sizes(sizes)));
-        scope.varied.insert(aspect.clone(), extents.collect::<Vec<_>>().join("; "));
+        let extents = found
+            .sizes
+            .iter()
+            .map(|(extent, sizes)| format!("{extent} for {}", of_sizes(sizes)));
+        scope
+            .varied
+            .insert(aspect.clone(), extents.collect::<Vec<_>>().join("; "));
     }
     scope
 }
@@ -60,12 +73,24 @@ pub fn merged(cases: &[Case<'_>]) -> Scope {
 /// `replaces A and B, and removes C`.
 pub fn changes(scope: &Scope) -> Option<String> {
     let clause = |verb: &str, names: &[String]| {
-        let more = names.len().checked_sub(NAMED_CHANGES).filter(|&more| more > 0);
-        let shown = names.iter().take(NAMED_CHANGES).map(|name| format!("`{}`", printable(name)));
-        let all = listed(shown.chain(more.map(|more| format!("{} more", grouped(more)))), "and");
+        let more = names
+            .len()
+            .checked_sub(NAMED_CHANGES)
+            .filter(|&more| more > 0);
+        let shown = names
+            .iter()
+            .take(NAMED_CHANGES)
+            .map(|name| format!("`{}`", printable(name)));
+        let all = listed(
+            shown.chain(more.map(|more| format!("{} more", grouped(more)))),
+            "and",
+        );
         (!names.is_empty()).then(|| format!("{verb} {all}"))
     };
-    let clauses = [clause("replaces", &scope.replaced), clause("removes", &scope.removed)];
+    let clauses = [
+        clause("replaces", &scope.replaced),
+        clause("removes", &scope.removed),
+    ];
     let clauses: Vec<String> = clauses.into_iter().flatten().collect();
     (!clauses.is_empty()).then(|| clauses.join(", and "))
 }
@@ -73,7 +98,8 @@ pub fn changes(scope: &Scope) -> Option<String> {
 /// The line that says that only some claims were asked.
 pub fn asked(scope: &Scope) -> Option<String> {
     let all = counted(scope.asked.len() + scope.not_asked.len(), "claim");
-    (!scope.not_asked.is_empty()).then(|| format!("{ASKED}{} of its {all}.", grouped(scope.asked.len())))
+    (!scope.not_asked.is_empty())
+        .then(|| format!("{ASKED}{} of its {all}.", grouped(scope.asked.len())))
 }
 
 /// The line that names what no case varies.
@@ -104,7 +130,11 @@ pub fn closing(cases: &[Case<'_>]) -> Vec<String> {
     for (aspect, found) in &varied {
         for (extent, sizes) in &found.sizes {
             let is_everywhere = found.sizes.len() == 1 && !held.contains_key(aspect);
-            let place = if is_everywhere { String::new() } else { format!(" for {}", of_sizes(sizes)) };
+            let place = if is_everywhere {
+                String::new()
+            } else {
+                format!(" for {}", of_sizes(sizes))
+            };
             tried.push(match aspect {
                 Aspect::LocalOrders => format!("every local order{place}"),
                 Aspect::Input(name) => format!("`{name}` in {extent}{place}"),
@@ -116,16 +146,27 @@ pub fn closing(cases: &[Case<'_>]) -> Vec<String> {
     for (aspect, found) in &held {
         let is_partial = varied.contains_key(aspect);
         let sizes = found.sizes.values().flatten().copied().collect();
-        let place = if is_partial { format!(" for {}", of_sizes(&sizes)) } else { String::new() };
+        let place = if is_partial {
+            format!(" for {}", of_sizes(&sizes))
+        } else {
+            String::new()
+        };
         left_out.push(match aspect {
             Aspect::Identifiers => format!("other identifiers{place} (see `--ids`)"),
-            Aspect::IdentifierValues => "other values of the identifiers (see `identifiers`)".to_owned(),
-            Aspect::LocalOrders => format!("other local orders{place} (see `all-orders:N` and `--order`)"),
+            Aspect::IdentifierValues => {
+                "other values of the identifiers (see `identifiers`)".to_owned()
+            }
+            Aspect::LocalOrders => {
+                format!("other local orders{place} (see `all-orders:N` and `--order`)")
+            }
             Aspect::Numbering => "other numberings of the processors".to_owned(),
             Aspect::Input(name) => format!("other values of `{name}` (see `--input`)"),
         });
     }
-    [line(TRIED, &tried), line(LEFT_OUT, &left_out)].into_iter().flatten().collect()
+    [line(TRIED, &tried), line(LEFT_OUT, &left_out)]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 /// What the cases say of one aspect.
@@ -137,7 +178,11 @@ struct Found<'a> {
 
 impl Found<'_> {
     fn only_value(&self) -> Option<&str> {
-        self.sizes.keys().next().copied().filter(|_| self.sizes.len() == 1)
+        self.sizes
+            .keys()
+            .next()
+            .copied()
+            .filter(|_| self.sizes.len() == 1)
     }
 }
 
@@ -148,7 +193,12 @@ fn gather<'a>(
     let mut all: BTreeMap<&Aspect, Found<'_>> = BTreeMap::new();
     for case in cases {
         for (aspect, value) in part(case.scope) {
-            all.entry(aspect).or_default().sizes.entry(value).or_default().insert(case.processors);
+            all.entry(aspect)
+                .or_default()
+                .sizes
+                .entry(value)
+                .or_default()
+                .insert(case.processors);
         }
     }
     all

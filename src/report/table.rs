@@ -43,7 +43,11 @@ pub struct Cell {
 
 impl Cell {
     pub fn new(text: impl ToString, tone: Tone) -> Self {
-        Self { text: crate::text::printable(&text.to_string()).into_owned(), tone, is_right: false }
+        Self {
+            text: crate::base::text::printable(&text.to_string()).into_owned(),
+            tone,
+            is_right: false,
+        }
     }
 
     pub fn plain(text: impl ToString) -> Self {
@@ -52,22 +56,42 @@ impl Cell {
 
     /// A number, which is aligned to the right.
     pub fn number(text: impl ToString) -> Self {
-        Self { is_right: true, ..Self::plain(text) }
+        Self {
+            is_right: true,
+            ..Self::plain(text)
+        }
     }
 }
 
 /// The rows, each on a line that starts with two spaces. A row may be short, or empty.
 pub fn table(rows: &[Vec<Cell>], colour: bool) -> String {
     let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
-    let width =
-        |column| rows.iter().filter_map(|row| row.get(column)).map(|cell: &Cell| cell.text.width()).max();
+    let width = |column| {
+        rows.iter()
+            .filter_map(|row| row.get(column))
+            .map(|cell: &Cell| cell.text.width())
+            .max()
+    };
     let widths: Vec<usize> = (0..columns).filter_map(width).collect();
     let padded = |(cell, width): (&Cell, &usize)| {
-        let (text, room) = (cell.tone.paint(&cell.text, colour), " ".repeat(width - cell.text.width()));
-        if cell.is_right { format!("  {room}{text}") } else { format!("  {text}{room}") }
+        let (text, room) = (
+            cell.tone.paint(&cell.text, colour),
+            " ".repeat(width - cell.text.width()),
+        );
+        if cell.is_right {
+            format!("  {room}{text}")
+        } else {
+            format!("  {text}{room}")
+        }
     };
     let line = |row: &Vec<Cell>| {
-        row.iter().zip(&widths).map(padded).collect::<String>().trim_end().to_owned() + "\n"
+        row.iter()
+            .zip(&widths)
+            .map(padded)
+            .collect::<String>()
+            .trim_end()
+            .to_owned()
+            + "\n"
     };
     rows.iter().map(line).collect()
 }

@@ -8,10 +8,10 @@ use super::engine::Engine;
 use super::foresight::SHORT_LIST;
 use super::gauge::Gauge;
 use super::reachable::{self, Reachable, hash_row};
-use crate::diagnostic::{Error, Result};
-use crate::machine::{Chooser, Fault, Machine, Offer, State, Value};
-use crate::model::Daemon;
-use crate::rng::Rng;
+use crate::base::diagnostic::{Error, Result};
+use crate::base::model::Daemon;
+use crate::base::rng::Rng;
+use crate::system::{Chooser, EnabledAction, EvalError, Machine, State, Value};
 use crate::trace::{Change, Counts, Enabled, Move};
 use crate::typing::{Op, Term};
 
@@ -99,12 +99,12 @@ impl Computation {
     }
 
     /// A fault in the present configuration, with its source and its view.
-    pub fn explain(&self, fault: &Fault) -> Error {
+    pub fn explain(&self, fault: &EvalError) -> Error {
         self.machine().explain(fault, Some(self.cells()))
     }
 
     /// Starts, or starts again, in this configuration.
-    pub fn start_at(&mut self, cells: &[Value]) -> Result<(), Fault> {
+    pub fn start_at(&mut self, cells: &[Value]) -> Result<(), EvalError> {
         self.engine.cells.copy_from_slice(cells);
         self.load()
     }
@@ -119,18 +119,21 @@ impl Computation {
         start.fill(&mut self.engine.machine, &mut self.engine.cells, rng)
     }
 
-    pub(super) fn load(&mut self) -> Result<(), Fault> {
+    pub(super) fn load(&mut self) -> Result<(), EvalError> {
         self.has_started = true;
         self.gauges.iter_mut().for_each(Gauge::forget);
         self.engine.load().inspect(|()| self.locate())
     }
 
     pub fn checkpoint(&self) -> Checkpoint {
-        Checkpoint { cells: self.engine.cells.clone(), enabled: self.engine.enabled.clone() }
+        Checkpoint {
+            cells: self.engine.cells.clone(),
+            enabled: self.engine.enabled.clone(),
+        }
     }
 
     /// The same draws give the same steps from here as they did.
-    pub fn restore(&mut self, checkpoint: &Checkpoint) -> Result<(), Fault> {
+    pub fn restore(&mut self, checkpoint: &Checkpoint) -> Result<(), EvalError> {
         let started = self.start_at(&checkpoint.cells);
         self.engine.enabled.clone_from(&checkpoint.enabled);
         started
@@ -161,8 +164,9 @@ impl Computation {
                 note(start, &mut needed);
             }
         }
-        let missing: Vec<usize> =
-            (0..needed.len()).filter(|&set| needed[set] && self.sets[set].is_none()).collect();
+        let missing: Vec<usize> = (0..needed.len())
+            .filter(|&set| needed[set] && self.sets[set].is_none())
+            .collect();
         if missing.is_empty() {
             return Ok(());
         }
@@ -172,26 +176,30 @@ impl Computation {
             self.sets[set] = Some(Arc::new(found.map_err(|fault| self.explain(&fault))?));
             Ok(())
         });
-        back.map_or(Ok(()), |back| self.restore(&back)).map_err(|fault| self.explain(&fault))?;
+        back.map_or(Ok(()), |back| self.restore(&back))
+            .map_err(|fault| self.explain(&fault))?;
         explored
     }
 
     /// A compound value lasts until the next evaluation.
     #[inline(always)]
-    pub fn value(&mut self, term: Tracked) -> Result<Value, Fault> {
+    pub fn value(&mut self, term: Tracked) -> Result<Value, EvalError> {
         self.gauges[term.0].value(&mut self.engine, self.inside)
     }
 
     /// The truth of a condition.
     #[inline(always)]
-    pub fn holds(&mut self, condition: Tracked) -> Result<bool, Fault> {
+    pub fn holds(&mut self, condition: Tracked) -> Result<bool, EvalError> {
         let value = self.value(condition)?;
         self.machine().truth(value)
     }
 
     /// The configuration, with the reachable sets that have been prepared.
     pub fn state(&self) -> State<'_> {
-        State { cells: self.cells(), reachable: self.inside }
+        State {
+            cells: self.cells(),
+            reachable: self.inside,
+        }
     }
 
     /// An enabled processor, each as likely as any other.
@@ -211,22 +219,27 @@ impl Computation {
 
     /// Stages a move of an enabled processor, and draws among its enabled actions.
     #[inline(always)]
-    pub fn stage_any(&mut self, p: u32, rng: &mut Rng) -> Result<(), Fault> {
+    pub fn stage_any(&mut self, p: u32, rng: &mut Rng) -> Result<(), EvalError> {
         self.engine.stage_any(p, rng)
     }
 
     /// Stages an enabled action.
-    pub fn stage(&mut self, p: u32, offer: Offer, chooser: &mut dyn Chooser) -> Result<(), Fault> {
+    pub fn stage(
+        &mut self,
+        p: u32,
+        offer: EnabledAction,
+        chooser: &mut dyn Chooser,
+    ) -> Result<(), EvalError> {
         self.engine.stage(p, offer, chooser)
     }
 
     /// Stages a move whose outcome is known or, with no offer, a corruption. One commit makes only one kind.
-    pub fn stage_row(&mut self, p: u32, offer: Option<Offer>, row: &[Value]) {
+    pub fn stage_row(&mut self, p: u32, offer: Option<EnabledAction>, row: &[Value]) {
         self.engine.stage_row(p, offer, row);
     }
 
     /// Stages random states for some random processors, no more than there are. They are drawn by Floyd's method.
-    pub fn stage_faults(&mut self, count: u32, rng: &mut Rng) -> Result<(), Fault> {
+    pub fn stage_faults(&mut self, count: u32, rng: &mut Rng) -> Result<(), EvalError> {
         let (size, mut victims) = (self.machine().size(), BTreeSet::new());
         for last in size - count..size {
             if !victims.insert(rng.below(u64::from(last) + 1) as u32) {
@@ -236,42 +249,64 @@ impl Computation {
         self.begin();
         victims.into_iter().try_for_each(|p| {
             let mut row = self.cells()[self.machine().row(p)].to_vec();
-            self.machine().draw(p, &mut row, rng).map(|()| self.stage_row(p, None, &row))
+            self.machine()
+                .draw(p, &mut row, rng)
+                .map(|()| self.stage_row(p, None, &row))
         })
     }
 
     /// The processors and the offers that are staged, or that were just committed.
     #[inline]
-    pub fn staged(&self) -> impl Iterator<Item = (u32, Option<Offer>)> + Clone {
-        self.engine.staged.iter().map(|staged| (staged.processor, staged.offer))
+    pub fn staged(&self) -> impl Iterator<Item = (u32, Option<EnabledAction>)> + Clone {
+        self.engine
+            .staged
+            .iter()
+            .map(|staged| (staged.processor, staged.offer))
     }
 
     /// The same as the step of a trace.
     pub fn moves(&self) -> Vec<Move> {
         let made = |&staged: &super::engine::Staged| {
-            Some(Move { processor: staged.processor, offer: staged.offer?, row: self.engine.row_of(staged) })
+            Some(Move {
+                processor: staged.processor,
+                offer: staged.offer?,
+                row: self.engine.row_of(staged),
+            })
         };
         self.engine.staged.iter().filter_map(made).collect()
     }
 
     /// What is staged and not yet committed, for a frame.
-    pub fn changes(&mut self) -> Result<Vec<Change>, Fault> {
+    pub fn changes(&mut self) -> Result<Vec<Change>, EvalError> {
         let (count, engine) = (self.engine.staged.len(), &mut self.engine);
         let change = |place| {
             let staged: super::engine::Staged = engine.staged[place];
             let row = engine.row_of(staged);
-            Change::new(&mut engine.machine, &engine.cells, staged.processor, staged.offer, &row)
+            Change::new(
+                &mut engine.machine,
+                &engine.cells,
+                staged.processor,
+                staged.offer,
+                &row,
+            )
         };
         (0..count).map(change).collect()
     }
 
     /// Makes what is staged. A fault is one of a guard in the new configuration.
     #[inline(always)]
-    pub fn commit(&mut self) -> Result<(), Fault> {
+    pub fn commit(&mut self) -> Result<(), EvalError> {
         for gauge in &mut self.gauges {
-            self.engine.staged.iter().for_each(|staged| gauge.touch(staged.processor));
+            self.engine
+                .staged
+                .iter()
+                .for_each(|staged| gauge.touch(staged.processor));
         }
-        let is_fault = self.engine.staged.first().is_some_and(|staged| staged.offer.is_none());
+        let is_fault = self
+            .engine
+            .staged
+            .first()
+            .is_some_and(|staged| staged.offer.is_none());
         if self.outside != 0 {
             self.rehash();
         }
@@ -294,15 +329,21 @@ impl Computation {
     }
 
     /// Makes at least one step of the random central daemon, and more as long as no tracked term can change.
-    pub(super) fn sprint(&mut self, last: u64, rng: &mut Rng) -> Result<(), Fault> {
+    pub(super) fn sprint(&mut self, last: u64, rng: &mut Rng) -> Result<(), EvalError> {
         self.engine.sprint(last, rng)?;
-        if self.engine.staged.is_empty() { Ok(()) } else { self.engine.commit() }
+        if self.engine.staged.is_empty() {
+            Ok(())
+        } else {
+            self.engine.commit()
+        }
     }
 
     /// Makes a step whose moves are known.
-    pub fn step(&mut self, moves: &[Move]) -> Result<(), Fault> {
+    pub fn step(&mut self, moves: &[Move]) -> Result<(), EvalError> {
         self.begin();
-        moves.iter().for_each(|made| self.stage_row(made.processor, Some(made.offer), &made.row));
+        moves
+            .iter()
+            .for_each(|made| self.stage_row(made.processor, Some(made.offer), &made.row));
         self.commit()
     }
 
@@ -322,7 +363,12 @@ impl Computation {
 
     /// Takes the rows of the staged processors out of the hash, or puts them in.
     fn rehash(&mut self) {
-        let Engine { machine, cells, staged, .. } = &self.engine;
+        let Engine {
+            machine,
+            cells,
+            staged,
+            ..
+        } = &self.engine;
         for staged in staged {
             self.hash ^= hash_row(staged.processor, &cells[machine.row(staged.processor)]);
         }
@@ -330,7 +376,10 @@ impl Computation {
 
     fn locate(&mut self) {
         self.inside = 0;
-        self.outside = self.sets.iter().rfold(0, |bits, set| bits << 1 | u64::from(set.is_some()));
+        self.outside = self
+            .sets
+            .iter()
+            .rfold(0, |bits, set| bits << 1 | u64::from(set.is_some()));
         if self.outside != 0 {
             self.hash = reachable::hash(self.machine(), self.cells());
             self.look_up();
@@ -338,7 +387,12 @@ impl Computation {
     }
 
     fn look_up(&mut self) {
-        let Engine { machine, cells, enabled, .. } = &self.engine;
+        let Engine {
+            machine,
+            cells,
+            enabled,
+            ..
+        } = &self.engine;
         let holds = |set: &Arc<Reachable>| {
             enabled.list().len() <= set.most_enabled && set.contains(machine, self.hash, cells)
         };

@@ -7,10 +7,10 @@ use std::str::FromStr;
 use clap::ValueEnum;
 
 use super::Computation;
-use crate::diagnostic::{Diagnostic, Result, nearest};
-use crate::machine::{Code, Fault, Machine, Offer, Scene, Value};
-use crate::model::Daemon;
-use crate::rng::Rng;
+use crate::base::diagnostic::{Diagnostic, Result, nearest};
+use crate::base::model::Daemon;
+use crate::base::rng::Rng;
+use crate::system::{Code, EnabledAction, EvalContext, EvalError, Machine, Value};
 use crate::trace::Surroundings;
 use crate::typing::{Base, Outside, Term, Uses};
 
@@ -26,16 +26,27 @@ pub enum Strategy {
 impl Strategy {
     /// The daemon whose steps it makes.
     pub fn daemon(&self) -> Daemon {
-        if let Self::Random(daemon) = self { *daemon } else { Daemon::Central }
+        if let Self::Random(daemon) = self {
+            *daemon
+        } else {
+            Daemon::Central
+        }
     }
 
     /// Types the value of a flag as a number that a daemon is to make large.
     pub fn score(machine: &mut Machine, flag: &str, text: &str) -> Result<Term> {
-        let score = machine.expression(Outside { allowed: Uses::STATE, ..Outside::value(flag, text) })?.term;
+        let score = machine
+            .expression(Outside {
+                allowed: Uses::STATE,
+                ..Outside::value(flag, text)
+            })?
+            .term;
         if !matches!(score.ty.base, Base::Int | Base::Bool) {
             let what = score.ty.describe(&machine.protocol.symbols);
             let error = Diagnostic::error(format!("`{flag}` needs a number to make large"));
-            return Err(machine.protocol.error(error.at(score.span, format!("this is {what}"))));
+            return Err(machine
+                .protocol
+                .error(error.at(score.span, format!("this is {what}"))));
         }
         Ok(score)
     }
@@ -49,13 +60,21 @@ impl FromStr for Strategy {
             ("round-robin", _) => Ok(Self::RoundRobin),
             ("oldest-first", _) => Ok(Self::OldestFirst),
             (_, Some(score)) => Ok(Self::Greedy(score.to_owned())),
-            _ => <Daemon as ValueEnum>::from_str(text, true).map(Self::Random).map_err(|_| {
-                let random = Daemon::value_variants().iter().map(|daemon| daemon.word());
-                let all: Vec<&str> = random.chain(["round-robin", "oldest-first", "greedy:EXPR"]).collect();
-                let meant =
-                    nearest(text, all.iter().copied()).map(|meant| format!("; did you mean `{meant}`?"));
-                format!("expected {}{}", crate::text::listed(all, "or"), meant.unwrap_or_default())
-            }),
+            _ => <Daemon as ValueEnum>::from_str(text, true)
+                .map(Self::Random)
+                .map_err(|_| {
+                    let random = Daemon::value_variants().iter().map(|daemon| daemon.word());
+                    let all: Vec<&str> = random
+                        .chain(["round-robin", "oldest-first", "greedy:EXPR"])
+                        .collect();
+                    let meant = nearest(text, all.iter().copied())
+                        .map(|meant| format!("; did you mean `{meant}`?"));
+                    format!(
+                        "expected {}{}",
+                        crate::base::text::listed(all, "or"),
+                        meant.unwrap_or_default()
+                    )
+                }),
         }
     }
 }
@@ -92,25 +111,38 @@ impl Scheduler {
         let way = match strategy {
             Strategy::Random(daemon) => Way::Random(*daemon),
             Strategy::RoundRobin => Way::Queue(Queue::default()),
-            Strategy::OldestFirst => Way::Queue(Queue { by_age: true, ..Queue::default() }),
+            Strategy::OldestFirst => Way::Queue(Queue {
+                by_age: true,
+                ..Queue::default()
+            }),
             Strategy::Greedy(text) => {
                 let score = Strategy::score(machine, "--daemon greedy", text)?;
                 Way::Greedy(machine.compile(&score, &[]))
             }
         };
-        Ok(Self { way, picked: Vec::new(), is_picked: Vec::new() })
+        Ok(Self {
+            way,
+            picked: Vec::new(),
+            is_picked: Vec::new(),
+        })
     }
 
     /// Stages the next step of a computation that is not terminal.
     #[inline(always)]
-    pub fn pick(&mut self, computation: &mut Computation, rng: &mut Rng) -> Result<(), Fault> {
-        let Way::Random(Daemon::Central) = self.way else { return self.pick_otherwise(computation, rng) };
+    pub fn pick(&mut self, computation: &mut Computation, rng: &mut Rng) -> Result<(), EvalError> {
+        let Way::Random(Daemon::Central) = self.way else {
+            return self.pick_otherwise(computation, rng);
+        };
         let p = computation.draw(rng);
         computation.begin();
         computation.stage_any(p, rng)
     }
 
-    fn pick_otherwise(&mut self, computation: &mut Computation, rng: &mut Rng) -> Result<(), Fault> {
+    fn pick_otherwise(
+        &mut self,
+        computation: &mut Computation,
+        rng: &mut Rng,
+    ) -> Result<(), EvalError> {
         let enabled = computation.enabled().list();
         self.picked.clear();
         match &mut self.way {
@@ -130,7 +162,9 @@ impl Scheduler {
         }
         self.picked.sort_unstable();
         computation.begin();
-        self.picked.iter().try_for_each(|&p| computation.stage_any(p, rng))
+        self.picked
+            .iter()
+            .try_for_each(|&p| computation.stage_any(p, rng))
     }
 
     fn drop_neighbours(&mut self, computation: &Computation, rng: &mut Rng) {
@@ -141,7 +175,9 @@ impl Scheduler {
             is_picked[p as usize] = !network.neighbours(p).iter().any(|&q| is_picked[q as usize]);
             is_picked[p as usize]
         });
-        self.picked.iter().for_each(|&p| is_picked[p as usize] = false);
+        self.picked
+            .iter()
+            .for_each(|&p| is_picked[p as usize] = false);
     }
 }
 
@@ -169,7 +205,10 @@ impl Queue {
             Some((p, _)) if moved().eq([Some(p)]) => p..p + 1,
             _ => machine.network.processors(),
         };
-        for &p in self.surroundings.of(&machine.network, machine.protocol.assumed.distance, changed) {
+        for &p in self
+            .surroundings
+            .of(&machine.network, machine.protocol.assumed.distance, changed)
+        {
             match (computation.enabled().contains(p), self.since[p as usize]) {
                 (true, None) => {
                     let since = *self.since[p as usize].insert(if self.by_age { steps } else { 0 });
@@ -182,8 +221,15 @@ impl Queue {
                 _ => {}
             }
         }
-        let after = self.last.filter(|_| !self.by_age).map_or(0, |last| last.0 + 1);
-        let next = self.waiting.range((0, after)..).next().or(self.waiting.first());
+        let after = self
+            .last
+            .filter(|_| !self.by_age)
+            .map_or(0, |last| last.0 + 1);
+        let next = self
+            .waiting
+            .range((0, after)..)
+            .next()
+            .or(self.waiting.first());
         let (since, p) = *next.expect("some processor is enabled");
         self.waiting.remove(&(since, p));
         (self.since[p as usize], self.last) = (None, Some((p, steps + 1)));
@@ -192,38 +238,49 @@ impl Queue {
 }
 
 /// The daemon decides `choose` too. It cannot foresee `random`, and goes by the mean of such a move.
-fn pick_greedily(score: Code, computation: &mut Computation, rng: &mut Rng) -> Result<(), Fault> {
+fn pick_greedily(
+    score: Code,
+    computation: &mut Computation,
+    rng: &mut Rng,
+) -> Result<(), EvalError> {
     /// A mean as its whole part and the rest, so that large integers compare exactly.
     type Score = (i64, f64);
-    let mut best: Vec<(Score, u32, Offer, Option<Vec<Value>>)> = Vec::new();
+    let mut best: Vec<(Score, u32, EnabledAction, Option<Vec<Value>>)> = Vec::new();
     let mut enabled = computation.enabled().list().to_vec();
     enabled.sort_unstable();
     for p in enabled {
         let (machine, cells) = computation.parts();
         for offer in machine.offers(p, cells)?.to_vec() {
-            let (mut outcomes, mut by_chance, (machine, cells)) = (Vec::new(), false, computation.parts());
+            let (mut outcomes, mut by_chance, (machine, cells)) =
+                (Vec::new(), false, computation.parts());
             machine.outcomes(p, offer, cells, |_, row, picks| {
                 by_chance |= picks.iter().any(|pick| pick.by_chance && pick.count > 1);
                 outcomes.push((
                     row.to_vec(),
-                    picks.iter().fold(1.0, |chance, pick| chance / pick.count as f64),
+                    picks
+                        .iter()
+                        .fold(1.0, |chance, pick| chance / pick.count as f64),
                     0,
                 ));
             })?;
             for (row, _, value) in &mut outcomes {
                 *value = computation.supposing(p, row, |machine, cells| {
-                    match machine.evaluate(score, &[], &Scene::of(cells))? {
+                    match machine.evaluate(score, &[], &EvalContext::of(cells))? {
                         Value::Bool(truth) => Ok(truth.into()),
                         value => machine.integer(value),
                     }
                 })?;
             }
-            let mean: f64 = outcomes.iter().map(|(_, chance, value)| chance * *value as f64).sum();
+            let mean: f64 = outcomes
+                .iter()
+                .map(|(_, chance, value)| chance * *value as f64)
+                .sum();
             let candidates = match by_chance {
                 true => vec![((mean.floor() as i64, mean - mean.floor()), p, offer, None)],
-                false => {
-                    outcomes.into_iter().map(|(row, _, value)| ((value, 0.0), p, offer, Some(row))).collect()
-                }
+                false => outcomes
+                    .into_iter()
+                    .map(|(row, _, value)| ((value, 0.0), p, offer, Some(row)))
+                    .collect(),
             };
             for candidate in candidates {
                 if best.first().is_some_and(|best| best.0 < candidate.0) {

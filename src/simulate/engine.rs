@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::sight::Sight;
 use super::views::{Known, Views};
-use crate::machine::{Chooser, Fault, Machine, Offer, Value};
-use crate::rng::Rng;
+use crate::base::rng::Rng;
+use crate::system::{Chooser, EnabledAction, EvalError, Machine, Value};
 use crate::trace::{Enabled, Surroundings};
 
 #[derive(Clone)]
@@ -27,7 +27,7 @@ pub struct Engine {
 #[derive(Clone, Copy)]
 pub struct Staged {
     pub processor: u32,
-    pub offer: Option<Offer>,
+    pub offer: Option<EnabledAction>,
     next: Next,
 }
 
@@ -51,7 +51,11 @@ impl Chooser for Probe<'_> {
 impl Engine {
     /// Without `shortcuts`, the VM judges every neighbour of a move.
     pub fn new(machine: Machine, shortcuts: bool) -> Self {
-        let sight = if shortcuts { Sight::of(&machine.protocol) } else { Sight::All };
+        let sight = if shortcuts {
+            Sight::of(&machine.protocol)
+        } else {
+            Sight::All
+        };
         Self {
             views: shortcuts.then(|| Views::new(&machine, sight)).flatten(),
             cells: vec![Value::Bottom; machine.cells()],
@@ -66,13 +70,16 @@ impl Engine {
     }
 
     /// Starts to count from the configuration in `cells`.
-    pub fn load(&mut self) -> Result<(), Fault> {
+    pub fn load(&mut self) -> Result<(), EvalError> {
         self.begin();
         self.enabled.reset(self.machine.size());
         if let Some(views) = &mut self.views {
             views.load(&self.machine, &self.cells);
         }
-        self.machine.network.processors().try_for_each(|p| self.refresh(p))
+        self.machine
+            .network
+            .processors()
+            .try_for_each(|p| self.refresh(p))
     }
 
     #[inline(always)]
@@ -83,20 +90,28 @@ impl Engine {
 
     #[inline(always)]
     fn known(&self, p: u32) -> Known {
-        self.views.as_ref().map_or(Known::NOTHING, |views| views.known(p))
+        self.views
+            .as_ref()
+            .map_or(Known::NOTHING, |views| views.known(p))
     }
 
     /// Stages a move of an enabled processor, and draws among its enabled actions.
     #[inline(always)]
-    pub fn stage_any(&mut self, processor: u32, rng: &mut Rng) -> Result<(), Fault> {
+    pub fn stage_any(&mut self, processor: u32, rng: &mut Rng) -> Result<(), EvalError> {
         let known = self.known(processor);
-        let Some(state) = known.state() else { return self.stage_by_vm(processor, known, rng) };
-        self.staged.push(Staged { processor, offer: known.offer(), next: Next::State(state) });
+        let Some(state) = known.state() else {
+            return self.stage_by_vm(processor, known, rng);
+        };
+        self.staged.push(Staged {
+            processor,
+            offer: known.offer(),
+            next: Next::State(state),
+        });
         Ok(())
     }
 
     #[inline(never)]
-    fn stage_by_vm(&mut self, p: u32, known: Known, rng: &mut Rng) -> Result<(), Fault> {
+    fn stage_by_vm(&mut self, p: u32, known: Known, rng: &mut Rng) -> Result<(), EvalError> {
         let mut probe = Probe(rng, false);
         let offer = match known.offer() {
             Some(offer) => offer,
@@ -113,34 +128,65 @@ impl Engine {
     }
 
     /// Notes that the move that the VM has just made is the only one in its view.
-    fn learn_move(&mut self, p: u32, offer: Offer) {
+    fn learn_move(&mut self, p: u32, offer: EnabledAction) {
         if let Some(views) = &mut self.views {
-            views.learn(p, Known::only(offer, Some(Views::number(&self.machine, p, self.machine.made()))));
+            views.learn(
+                p,
+                Known::only(
+                    offer,
+                    Some(Views::number(&self.machine, p, self.machine.made())),
+                ),
+            );
         }
     }
 
     #[inline]
-    pub fn stage(&mut self, processor: u32, offer: Offer, chooser: &mut dyn Chooser) -> Result<(), Fault> {
+    pub fn stage(
+        &mut self,
+        processor: u32,
+        offer: EnabledAction,
+        chooser: &mut dyn Chooser,
+    ) -> Result<(), EvalError> {
         let next = Next::Row(self.rows.len() as u32);
-        self.rows.extend_from_slice(self.machine.make(processor, offer, &self.cells, chooser)?);
-        self.staged.push(Staged { processor, offer: Some(offer), next });
+        self.rows
+            .extend_from_slice(self.machine.make(processor, offer, &self.cells, chooser)?);
+        self.staged.push(Staged {
+            processor,
+            offer: Some(offer),
+            next,
+        });
         Ok(())
     }
 
-    pub fn stage_row(&mut self, processor: u32, offer: Option<Offer>, row: &[Value]) {
-        self.staged.push(Staged { processor, offer, next: Next::Row(self.rows.len() as u32) });
+    pub fn stage_row(&mut self, processor: u32, offer: Option<EnabledAction>, row: &[Value]) {
+        self.staged.push(Staged {
+            processor,
+            offer,
+            next: Next::Row(self.rows.len() as u32),
+        });
         self.rows.extend_from_slice(row);
     }
 
     /// The row that a staged move gives.
     pub fn row_of(&self, staged: Staged) -> Vec<Value> {
         let mut row = vec![Value::Bottom; self.machine.row(staged.processor).len()];
-        write(&self.machine, &self.rows, staged.processor, staged.next, &mut row);
+        write(
+            &self.machine,
+            &self.rows,
+            staged.processor,
+            staged.next,
+            &mut row,
+        );
         row
     }
 
     /// Appends every row that a processor can get by a move, and where each starts.
-    pub fn list_rows(&mut self, p: u32, rows: &mut Vec<Value>, starts: &mut Vec<usize>) -> Result<(), Fault> {
+    pub fn list_rows(
+        &mut self,
+        p: u32,
+        rows: &mut Vec<Value>,
+        starts: &mut Vec<usize>,
+    ) -> Result<(), EvalError> {
         let (first, start) = (starts.len(), rows.len());
         if let Some(state) = self.known(p).state() {
             starts.push(start);
@@ -163,22 +209,34 @@ impl Engine {
 
     /// Makes what is staged, by ascending processor: a step, or corruptions.
     #[inline(always)]
-    pub fn commit(&mut self) -> Result<(), Fault> {
+    pub fn commit(&mut self) -> Result<(), EvalError> {
         match self.staged[..] {
-            [Staged { processor, offer: Some(_), next }] if self.machine.protocol.assumed.distance <= 1 => {
-                self.make_alone(processor, next)
-            }
+            [
+                Staged {
+                    processor,
+                    offer: Some(_),
+                    next,
+                },
+            ] if self.machine.protocol.assumed.distance <= 1 => self.make_alone(processor, next),
             _ => self.commit_several(),
         }
     }
 
     /// Makes steps of the random central daemon without staging them, up to the step `last` or the first
     /// that changes how many are enabled. A step that needs the VM is staged instead, and ends it.
-    pub fn sprint(&mut self, last: u64, rng: &mut Rng) -> Result<(), Fault> {
+    pub fn sprint(&mut self, last: u64, rng: &mut Rng) -> Result<(), EvalError> {
         let count = self.enabled.list().len();
         self.begin();
         loop {
-            let Self { machine, cells, enabled, views: Some(views), least, .. } = self else {
+            let Self {
+                machine,
+                cells,
+                enabled,
+                views: Some(views),
+                least,
+                ..
+            } = self
+            else {
                 let p = self.enabled.list()[rng.below(count as u64) as usize];
                 return self.stage_by_vm(p, Known::NOTHING, rng);
             };
@@ -203,7 +261,7 @@ impl Engine {
 
     /// It examines the processors in the order of [`Surroundings`], without those that cannot have noticed.
     #[inline(always)]
-    fn make_alone(&mut self, p: u32, next: Next) -> Result<(), Fault> {
+    fn make_alone(&mut self, p: u32, next: Next) -> Result<(), EvalError> {
         self.enabled.begin_step();
         self.enabled.moved(p);
         match self.apply(p, next) {
@@ -213,26 +271,36 @@ impl Engine {
     }
 
     #[inline(always)]
-    fn refresh_readers(&mut self, p: u32, readers: Range<usize>) -> Result<(), Fault> {
+    fn refresh_readers(&mut self, p: u32, readers: Range<usize>) -> Result<(), EvalError> {
         for number in readers {
-            self.refresh(self.views.as_ref().map_or(p, |views| views.reader(p, number)))?;
+            self.refresh(
+                self.views
+                    .as_ref()
+                    .map_or(p, |views| views.reader(p, number)),
+            )?;
         }
         Ok(())
     }
 
-    fn commit_several(&mut self) -> Result<(), Fault> {
+    fn commit_several(&mut self) -> Result<(), EvalError> {
         if self.staged.iter().all(|staged| staged.offer.is_none()) {
             self.enabled.end_round();
         } else {
             self.enabled.begin_step();
-            self.staged.iter().for_each(|staged| self.enabled.moved(staged.processor));
+            self.staged
+                .iter()
+                .for_each(|staged| self.enabled.moved(staged.processor));
         }
         for place in 0..self.staged.len() {
             self.apply(self.staged[place].processor, self.staged[place].next);
         }
         let mut surroundings = std::mem::take(&mut self.surroundings);
         let changed = self.staged.iter().map(|staged| staged.processor);
-        let near = surroundings.of(&self.machine.network, self.machine.protocol.assumed.distance, changed);
+        let near = surroundings.of(
+            &self.machine.network,
+            self.machine.protocol.assumed.distance,
+            changed,
+        );
         let refreshed = near.iter().try_for_each(|&q| self.refresh(q));
         self.surroundings = surroundings;
         refreshed
@@ -244,16 +312,18 @@ impl Engine {
         let row = &mut self.cells[self.machine.row(p)];
         write(&self.machine, &self.rows, p, next, row);
         let views = self.views.as_mut()?;
-        Some(
-            views.set(
-                p,
-                if let Next::State(state) = next { state } else { Views::number(&self.machine, p, row) },
-            ),
-        )
+        Some(views.set(
+            p,
+            if let Next::State(state) = next {
+                state
+            } else {
+                Views::number(&self.machine, p, row)
+            },
+        ))
     }
 
     #[inline(never)]
-    fn refresh_neighbours(&mut self, p: u32) -> Result<(), Fault> {
+    fn refresh_neighbours(&mut self, p: u32) -> Result<(), EvalError> {
         self.refresh(p)?;
         for port in 0..self.machine.network.neighbours(p).len() {
             let q = self.machine.network.neighbours(p)[port];
@@ -265,7 +335,7 @@ impl Engine {
     }
 
     #[inline(always)]
-    fn refresh(&mut self, p: u32) -> Result<(), Fault> {
+    fn refresh(&mut self, p: u32) -> Result<(), EvalError> {
         let is_enabled = match self.views.as_ref().and_then(|views| views.is_enabled(p)) {
             Some(is_enabled) => is_enabled,
             None => self.judge(p)?,
@@ -275,13 +345,15 @@ impl Engine {
     }
 
     #[inline(never)]
-    fn judge(&mut self, p: u32) -> Result<bool, Fault> {
+    fn judge(&mut self, p: u32) -> Result<bool, EvalError> {
         let known = match *self.machine.offers(p, &self.cells)? {
             [] => Known::DISABLED,
             [offer] => Known::only(offer, None),
             _ => Known::ENABLED,
         };
-        self.views.iter_mut().for_each(|views| views.learn(p, known));
+        self.views
+            .iter_mut()
+            .for_each(|views| views.learn(p, known));
         Ok(known != Known::DISABLED)
     }
 }
@@ -307,14 +379,18 @@ fn glide(
     let count = enabled.list().len();
     while enabled.list().len() == count && enabled.counts().steps != last {
         let p = enabled.list()[rng.below(count as u64) as usize];
-        let Some(state) = views.known(p).state() else { return Halt::Move(p) };
+        let Some(state) = views.known(p).state() else {
+            return Halt::Move(p);
+        };
         enabled.begin_step();
         enabled.moved(p);
         write(p, state);
         let readers = views.set(p, state);
         for number in readers.clone() {
             let q = views.reader(p, number);
-            let Some(is_enabled) = views.is_enabled(q) else { return Halt::Guards(p, number..readers.end) };
+            let Some(is_enabled) = views.is_enabled(q) else {
+                return Halt::Guards(p, number..readers.end);
+            };
             enabled.set(q, is_enabled);
         }
     }

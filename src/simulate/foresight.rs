@@ -5,7 +5,7 @@
 use prefetch_index::prefetch_index;
 
 use super::engine::Engine;
-use crate::rng::Rng;
+use crate::base::rng::Rng;
 
 /// A list up to this length is drawn from directly.
 pub const SHORT_LIST: usize = 1 << 14;
@@ -28,7 +28,10 @@ impl Engine {
         }
         if let Some((p, views)) = mover_in(2).zip(self.views.as_ref()) {
             views.prefetch_known(p);
-            views.readers_of(p).skip(1).for_each(|number| self.prefetch(views.reader(p, number)));
+            views
+                .readers_of(p)
+                .skip(1)
+                .for_each(|number| self.prefetch(views.reader(p, number)));
         }
         loop {
             if let Some(&p) = list.get(rng.below(bound) as usize) {

@@ -4,8 +4,8 @@
 //! again only when a tally has changed, or a processor that it read.
 
 use super::engine::Engine;
-use crate::machine::{Code, Fault, Machine, Scene, State, Value};
 use crate::syntax::deeper;
+use crate::system::{Code, EvalContext, EvalError, Machine, State, Value};
 use crate::trace::Surroundings;
 use crate::typing::{Binary, Elsewhere, Fold, Given, Local, Op, Term, Type, Unary, Uses};
 
@@ -70,7 +70,9 @@ impl Marks {
     }
 
     fn clear(&mut self) {
-        self.list.drain(..).for_each(|p| self.is_marked[p as usize] = false);
+        self.list
+            .drain(..)
+            .for_each(|p| self.is_marked[p as usize] = false);
     }
 }
 
@@ -80,7 +82,10 @@ impl Gauge {
         let mut tallies = Vec::new();
         let rest = without_tallies(machine, term, &mut tallies);
         let parameters: Vec<Local> = (0..tallies.len()).map(parameter).collect();
-        let marks = || Marks { list: Vec::new(), is_marked: vec![false; machine.size() as usize] };
+        let marks = || Marks {
+            list: Vec::new(),
+            is_marked: vec![false; machine.size() as usize],
+        };
         Self {
             read: marks(),
             changed: marks(),
@@ -122,7 +127,7 @@ impl Gauge {
 
     /// A compound value lasts until the next evaluation.
     #[inline(always)]
-    pub fn value(&mut self, engine: &mut Engine, reachable: u64) -> Result<Value, Fault> {
+    pub fn value(&mut self, engine: &mut Engine, reachable: u64) -> Result<Value, EvalError> {
         match self.known {
             Some((value, enabled, bits))
                 if self.changed.list.is_empty()
@@ -135,13 +140,28 @@ impl Gauge {
         }
     }
 
-    fn update(&mut self, engine: &mut Engine, reachable: u64) -> Result<Value, Fault> {
-        let Engine { machine, cells, enabled, .. } = engine;
-        let (scene, enabled) = (Scene::at(State { cells, reachable }), enabled.list().len());
-        let (mut known, mut is_sure) = (self.known.take().filter(|known| known.2 == reachable), true);
+    fn update(&mut self, engine: &mut Engine, reachable: u64) -> Result<Value, EvalError> {
+        let Engine {
+            machine,
+            cells,
+            enabled,
+            ..
+        } = engine;
+        let (scene, enabled) = (
+            EvalContext::at(State { cells, reachable }),
+            enabled.list().len(),
+        );
+        let (mut known, mut is_sure) =
+            (self.known.take().filter(|known| known.2 == reachable), true);
         for (tally, argument) in self.tallies.iter_mut().zip(&mut self.arguments) {
             let total = tally.shares.as_mut().map_or(enabled as i64, |shares| {
-                shares.update(machine, &scene, &self.changed, &mut self.surroundings, tally.fold);
+                shares.update(
+                    machine,
+                    &scene,
+                    &self.changed,
+                    &mut self.surroundings,
+                    tally.fold,
+                );
                 is_sure &= shares.doubtful == 0;
                 shares.total
             });
@@ -155,19 +175,26 @@ impl Gauge {
             *argument = value;
         }
         self.changed.clear();
-        let found =
-            is_sure.then(|| known.map(|known| known.0).or_else(|| self.evaluate_rest(machine, &scene)));
-        let Some(value) = found.flatten() else { return machine.evaluate(self.whole, &[], &scene) };
+        let found = is_sure.then(|| {
+            known
+                .map(|known| known.0)
+                .or_else(|| self.evaluate_rest(machine, &scene))
+        });
+        let Some(value) = found.flatten() else {
+            return machine.evaluate(self.whole, &[], &scene);
+        };
         self.known = value.is_scalar().then_some((value, enabled, reachable));
         Ok(value)
     }
 
-    fn evaluate_rest(&mut self, machine: &mut Machine, scene: &Scene<'_>) -> Option<Value> {
+    fn evaluate_rest(&mut self, machine: &mut Machine, scene: &EvalContext<'_>) -> Option<Value> {
         machine.reads = Some(std::mem::take(&mut self.spare));
         let value = machine.evaluate(self.rest, &self.arguments, scene);
         self.spare = machine.reads.take().unwrap_or_default();
         self.read.clear();
-        self.spare.drain(..).for_each(|(owner, _)| self.read.insert(owner));
+        self.spare
+            .drain(..)
+            .for_each(|(owner, _)| self.read.insert(owner));
         value.ok()
     }
 }
@@ -176,7 +203,7 @@ impl Shares {
     fn update(
         &mut self,
         machine: &mut Machine,
-        scene: &Scene<'_>,
+        scene: &EvalContext<'_>,
         changed: &Marks,
         near: &mut Surroundings,
         fold: Fold,
@@ -185,15 +212,19 @@ impl Shares {
             self.each.clear();
             self.each.resize(machine.size() as usize, 0);
             (self.total, self.doubtful) = (0, 0);
-            machine.network.processors().for_each(|p| self.count(machine, scene, p, fold));
+            machine
+                .network
+                .processors()
+                .for_each(|p| self.count(machine, scene, p, fold));
         } else {
             let near = near.of(&machine.network, self.radius, changed.list.iter().copied());
-            near.iter().for_each(|&p| self.count(machine, scene, p, fold));
+            near.iter()
+                .for_each(|&p| self.count(machine, scene, p, fold));
         }
     }
 
-    fn count(&mut self, machine: &mut Machine, scene: &Scene<'_>, p: u32, fold: Fold) {
-        const LARGEST: u64 = i64::MAX as u64 / (crate::limits::PROCESSORS as u64 + 1);
+    fn count(&mut self, machine: &mut Machine, scene: &EvalContext<'_>, p: u32, fold: Fold) {
+        const LARGEST: u64 = i64::MAX as u64 / (crate::base::limits::PROCESSORS as u64 + 1);
         let share = match machine.evaluate(self.code, &[Value::Processor(p)], scene) {
             Ok(Value::Bool(truth)) => i64::from(truth != (fold == Fold::All)),
             Ok(Value::Int(number)) if number.unsigned_abs() <= LARGEST => number,
@@ -217,13 +248,22 @@ fn parameter(tally: usize) -> Local {
 
 fn without_tallies(machine: &mut Machine, term: &Term, tallies: &mut Vec<Tally>) -> Term {
     if let Some(tally) = tally(machine, term) {
-        let mut name = Term::new(Op::Local(parameter(tallies.len())), Vec::new(), term.ty.clone(), term.span);
+        let mut name = Term::new(
+            Op::Local(parameter(tallies.len())),
+            Vec::new(),
+            term.ty.clone(),
+            term.span,
+        );
         // So that the compiler takes nothing around it for a constant.
         name.uses = Uses::STATE;
         tallies.push(tally);
         return name;
     }
-    let args = term.args.iter().map(|arg| deeper(|| without_tallies(machine, arg, tallies))).collect();
+    let args = term
+        .args
+        .iter()
+        .map(|arg| deeper(|| without_tallies(machine, arg, tallies)))
+        .collect();
     Term::new(term.op, args, term.ty.clone(), term.span)
 }
 
@@ -232,10 +272,14 @@ fn tally(machine: &mut Machine, term: &Term) -> Option<Tally> {
         (Op::Fold(fold @ (Fold::All | Fold::Some | Fold::One | Fold::Count | Fold::Sum)), nest) => {
             (fold, nest)
         }
-        (Op::Unary(Unary::Size), set) if set.op == Op::Fold(Fold::Filter) => (Fold::Count, &set.args[0]),
+        (Op::Unary(Unary::Size), set) if set.op == Op::Fold(Fold::Filter) => {
+            (Fold::Count, &set.args[0])
+        }
         _ => return None,
     };
-    let (Op::Each(local), [set, body]) = (nest.op, &nest.args[..]) else { return None };
+    let (Op::Each(local), [set, body]) = (nest.op, &nest.args[..]) else {
+        return None;
+    };
     let is_fixed = set.uses == Uses::NOTHING && set.ty == Type::set(Type::PROCESSOR);
     if !term.is_closed() || !term.uses.any(Uses::STATE) || !is_fixed {
         return None;
@@ -244,24 +288,42 @@ fn tally(machine: &mut Machine, term: &Term) -> Option<Tally> {
     let mut body = body.clone();
     if set.unfolded().op != Op::Given(Given::Everyone) {
         let member = make(Op::Local(local), Vec::new(), Type::PROCESSOR);
-        let is_member = make(Op::Binary(Binary::Member), vec![member, set.clone()], Type::BOOL);
+        let is_member = make(
+            Op::Binary(Binary::Member),
+            vec![member, set.clone()],
+            Type::BOOL,
+        );
         body = make(Op::When, vec![is_member, body], Type::BOOL);
     }
-    let counted =
-        if fold == Fold::All { body.args.first().filter(|_| body.op == Op::Not) } else { Some(&body) };
-    if counted.is_some_and(|test| test.op == Op::Unary(Unary::Enabled) && test.args[0].op == Op::Local(local))
-    {
+    let counted = if fold == Fold::All {
+        body.args.first().filter(|_| body.op == Op::Not)
+    } else {
+        Some(&body)
+    };
+    if counted.is_some_and(|test| {
+        test.op == Op::Unary(Unary::Enabled) && test.args[0].op == Op::Local(local)
+    }) {
         return Some(Tally { fold, shares: None });
     }
-    let share =
-        make(Op::Fold(if fold == Fold::One { Fold::Count } else { fold }), vec![body], term.ty.clone());
+    let share = make(
+        Op::Fold(if fold == Fold::One { Fold::Count } else { fold }),
+        vec![body],
+        term.ty.clone(),
+    );
     let reach = machine.protocol.reach(&share, local);
     (reach.elsewhere != Elsewhere::Anywhere).then(|| {
         let (radius, reads_root) = (reach.hops.unwrap_or(0), reach.elsewhere == Elsewhere::Root);
         let code = machine.compile(&share, &[local]);
         Tally {
             fold,
-            shares: Some(Shares { code, radius, reads_root, each: Vec::new(), total: 0, doubtful: 0 }),
+            shares: Some(Shares {
+                code,
+                radius,
+                reads_root,
+                each: Vec::new(),
+                total: 0,
+                doubtful: 0,
+            }),
         }
     })
 }

@@ -10,9 +10,9 @@ use std::sync::Arc;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::engine::Engine;
-use crate::limits;
-use crate::machine::{Fault, Machine, Scene, Slot, State, Value};
-use crate::model::Daemon;
+use crate::base::limits;
+use crate::base::model::Daemon;
+use crate::system::{EvalContext, EvalError, Machine, Slot, State, Value};
 use crate::typing::{Fold, Op, Term, Unary};
 
 /// The hash of a configuration is the exclusive or of these.
@@ -26,7 +26,10 @@ pub fn hash_row(p: u32, row: &[Value]) -> u64 {
 }
 
 pub fn hash(machine: &Machine, cells: &[Value]) -> u64 {
-    machine.network.processors().fold(0, |hash, p| hash ^ hash_row(p, &cells[machine.row(p)]))
+    machine
+        .network
+        .processors()
+        .fold(0, |hash, p| hash ^ hash_row(p, &cells[machine.row(p)]))
 }
 
 #[derive(Default)]
@@ -67,7 +70,8 @@ impl Reachable {
     }
 
     fn rebuild(&self, machine: &Machine, node: u32, cells: &mut Vec<Value>) {
-        let parent = |&node: &u32| Some(self.nodes[node as usize].parent).filter(|&parent| parent != node);
+        let parent =
+            |&node: &u32| Some(self.nodes[node as usize].parent).filter(|&parent| parent != node);
         let mut path: Vec<u32> = std::iter::successors(Some(node), parent).collect();
 
         cells.clear();
@@ -75,13 +79,17 @@ impl Reachable {
         for node in path.into_iter().rev() {
             let mut values = self.values_of(node);
             for row in self.writers_of(node).iter().map(|&p| machine.row(p)) {
-                cells[row.clone()].copy_from_slice(values.split_off(..row.len()).unwrap_or_default());
+                cells[row.clone()]
+                    .copy_from_slice(values.split_off(..row.len()).unwrap_or_default());
             }
         }
     }
 
     fn writers_of(&self, node: u32) -> &[u32] {
-        let end = self.nodes.get(node as usize + 1).map_or(self.writers.len(), |next| next.writers as usize);
+        let end = self
+            .nodes
+            .get(node as usize + 1)
+            .map_or(self.writers.len(), |next| next.writers as usize);
         &self.writers[self.nodes[node as usize].writers as usize..end]
     }
 
@@ -97,11 +105,20 @@ impl Reachable {
         daemon: Daemon,
         number: usize,
         earlier: &[Option<Arc<Self>>],
-    ) -> Result<Self, Fault> {
+    ) -> Result<Self, EvalError> {
         let start = engine.machine.protocol.reachables[number].clone();
-        let mut search =
-            Search { engine, daemon, set: Self::default(), open: Vec::new(), work: 0, ways: Ways::default() };
-        search.seed(&start, earlier).and_then(|()| search.run()).map_err(|fault| fault.at(start.span))?;
+        let mut search = Search {
+            engine,
+            daemon,
+            set: Self::default(),
+            open: Vec::new(),
+            work: 0,
+            ways: Ways::default(),
+        };
+        search
+            .seed(&start, earlier)
+            .and_then(|()| search.run())
+            .map_err(|fault| fault.at(start.span))?;
         Ok(search.set)
     }
 }
@@ -136,7 +153,7 @@ struct Ways {
 }
 
 impl Search<'_> {
-    fn spend(&mut self, work: usize) -> Result<(), Fault> {
+    fn spend(&mut self, work: usize) -> Result<(), EvalError> {
         self.work = self.work.saturating_add(work);
         let size = self.engine.cells.len();
         if self.work <= limits::EXPLORED_WORK + 256 * size
@@ -144,14 +161,20 @@ impl Search<'_> {
         {
             return Ok(());
         }
-        Err(Fault::limit("too many configurations are reachable from here for a run to list them"))
+        Err(EvalError::limit(
+            "too many configurations are reachable from here for a run to list them",
+        ))
     }
 
-    fn seed(&mut self, start: &Term, earlier: &[Option<Arc<Reachable>>]) -> Result<(), Fault> {
+    fn seed(&mut self, start: &Term, earlier: &[Option<Arc<Reachable>>]) -> Result<(), EvalError> {
         let code = self.engine.machine.compile(start, &[]);
-        for named in named_in(start).map_or(vec![None], |named| named.into_iter().map(Some).collect()) {
+        for named in
+            named_in(start).map_or(vec![None], |named| named.into_iter().map(Some).collect())
+        {
             let free = self.fix(named)?;
-            let count = free.iter().try_fold(1u64, |count, (_, slot)| count.checked_mul(slot.states()?));
+            let count = free
+                .iter()
+                .try_fold(1u64, |count, (_, slot)| count.checked_mul(slot.states()?));
             let count = count.unwrap_or(u64::MAX);
             self.spend((count as usize).saturating_mul(self.engine.cells.len().max(1)))?;
             for mut number in 0..count {
@@ -163,10 +186,13 @@ impl Search<'_> {
                 }
                 let hash = hash(machine, cells);
                 let is_in = |set: &Option<Arc<Reachable>>| {
-                    set.as_ref().is_some_and(|set| set.contains(machine, hash, cells))
+                    set.as_ref()
+                        .is_some_and(|set| set.contains(machine, hash, cells))
                 };
-                let reachable = earlier.iter().rfold(0, |bits, set| bits << 1 | u64::from(is_in(set)));
-                if machine.holds(code, &[], &Scene::at(State { cells, reachable }))? {
+                let reachable = earlier
+                    .iter()
+                    .rfold(0, |bits, set| bits << 1 | u64::from(is_in(set)));
+                if machine.holds(code, &[], &EvalContext::at(State { cells, reachable }))? {
                     self.add(hash, None)?;
                 }
             }
@@ -175,7 +201,7 @@ impl Search<'_> {
     }
 
     /// Gives the engine's cells the values of a named configuration, and lists the slots that are still free.
-    fn fix(&mut self, named: Option<u32>) -> Result<Vec<(u32, Slot)>, Fault> {
+    fn fix(&mut self, named: Option<u32>) -> Result<Vec<(u32, Slot)>, EvalError> {
         let (Engine { machine, cells, .. }, mut free) = (&mut *self.engine, Vec::new());
         let mut written = Vec::new();
         for p in machine.network.processors() {
@@ -187,32 +213,46 @@ impl Search<'_> {
             }
             let slots = machine.slots(p).iter().enumerate();
             free.extend(
-                slots.filter(|&(number, _)| written.get(number) != Some(&true)).map(|(_, slot)| (p, *slot)),
+                slots
+                    .filter(|&(number, _)| written.get(number) != Some(&true))
+                    .map(|(_, slot)| (p, *slot)),
             );
         }
         Ok(free)
     }
 
     /// Stores the engine's cells unless they are known: whole, or as the step from a parent.
-    fn add(&mut self, hash: u64, parent: Option<Open>) -> Result<(), Fault> {
-        let (Engine { machine, cells, .. }, set, step) = (&*self.engine, &mut self.set, &self.ways.step);
-        let Some(key) = set.free_hash(machine, hash, cells) else { return self.spend(2 * cells.len() + 16) };
+    fn add(&mut self, hash: u64, parent: Option<Open>) -> Result<(), EvalError> {
+        let (Engine { machine, cells, .. }, set, step) =
+            (&*self.engine, &mut self.set, &self.ways.step);
+        let Some(key) = set.free_hash(machine, hash, cells) else {
+            return self.spend(2 * cells.len() + 16);
+        };
         let node = set.nodes.len() as u32;
         let parent = parent.filter(|parent| parent.depth + step.len() <= machine.size() as usize);
         let (writers, values) = (set.writers.len() as u32, set.values.len() as u32);
-        set.nodes.push(Node { parent: parent.map_or(node, |parent| parent.node), writers, values });
+        set.nodes.push(Node {
+            parent: parent.map_or(node, |parent| parent.node),
+            writers,
+            values,
+        });
         set.index.insert(key, node);
         if parent.is_some() {
             set.writers.extend(step.iter().map(|&(p, _)| p));
-            set.values.extend(step.iter().flat_map(|&(p, _)| &cells[machine.row(p)]));
+            set.values
+                .extend(step.iter().flat_map(|&(p, _)| &cells[machine.row(p)]));
         } else {
             set.values.extend_from_slice(cells);
         }
-        self.open.push(Open { node, hash, depth: parent.map_or(0, |parent| parent.depth + step.len()) });
+        self.open.push(Open {
+            node,
+            hash,
+            depth: parent.map_or(0, |parent| parent.depth + step.len()),
+        });
         self.spend(1)
     }
 
-    fn run(&mut self) -> Result<(), Fault> {
+    fn run(&mut self) -> Result<(), EvalError> {
         let mut last = None;
         while let Some(open) = self.open.pop() {
             let engine = &mut *self.engine;
@@ -223,12 +263,15 @@ impl Search<'_> {
                     engine.stage_row(
                         p,
                         None,
-                        values.split_off(..engine.machine.row(p).len()).unwrap_or_default(),
+                        values
+                            .split_off(..engine.machine.row(p).len())
+                            .unwrap_or_default(),
                     );
                 }
                 engine.commit()?;
             } else {
-                self.set.rebuild(&engine.machine, open.node, &mut engine.cells);
+                self.set
+                    .rebuild(&engine.machine, open.node, &mut engine.cells);
                 engine.load()?;
                 self.spend(8 * self.engine.cells.len())?;
             }
@@ -238,8 +281,13 @@ impl Search<'_> {
         Ok(())
     }
 
-    fn list_ways(&mut self) -> Result<(), Fault> {
-        let Ways { movers, starts, rows, .. } = &mut self.ways;
+    fn list_ways(&mut self) -> Result<(), EvalError> {
+        let Ways {
+            movers,
+            starts,
+            rows,
+            ..
+        } = &mut self.ways;
         movers.clear();
         starts.clear();
         rows.clear();
@@ -252,7 +300,7 @@ impl Search<'_> {
         self.spend(4 * self.ways.starts.len())
     }
 
-    fn expand(&mut self, open: Open) -> Result<(), Fault> {
+    fn expand(&mut self, open: Open) -> Result<(), EvalError> {
         if self.daemon == Daemon::Central {
             for mover in 0..self.ways.movers.len() {
                 let (p, ways) = self.ways.movers[mover].clone();
@@ -264,19 +312,36 @@ impl Search<'_> {
             return Ok(());
         }
         let least = usize::from(self.daemon == Daemon::Synchronous);
-        self.ways.digits.splice(.., std::iter::repeat_n(least, self.ways.movers.len()));
+        self.ways
+            .digits
+            .splice(.., std::iter::repeat_n(least, self.ways.movers.len()));
         loop {
-            let Ways { movers, starts, digits, step, .. } = &mut self.ways;
+            let Ways {
+                movers,
+                starts,
+                digits,
+                step,
+                ..
+            } = &mut self.ways;
             let chosen = movers.iter().zip(&*digits).filter(|(_, digit)| **digit > 0);
-            step.splice(.., chosen.map(|((p, ways), digit)| (*p, starts[ways.start + digit - 1])));
+            step.splice(
+                ..,
+                chosen.map(|((p, ways), digit)| (*p, starts[ways.start + digit - 1])),
+            );
             let network = &self.engine.machine.network;
-            let clashes = |&(p, _): &(u32, usize)| step.iter().any(|&(q, _)| network.port(p, q).is_some());
-            if !step.is_empty() && (self.daemon != Daemon::LocallyCentral || !step.iter().any(clashes)) {
+            let clashes =
+                |&(p, _): &(u32, usize)| step.iter().any(|&(q, _)| network.port(p, q).is_some());
+            if !step.is_empty()
+                && (self.daemon != Daemon::LocallyCentral || !step.iter().any(clashes))
+            {
                 self.follow(open)?;
             }
             self.spend(self.ways.movers.len())?;
             let Ways { movers, digits, .. } = &mut self.ways;
-            let Some(next) = movers.iter().zip(&*digits).position(|((_, ways), &digit)| digit < ways.len())
+            let Some(next) = movers
+                .iter()
+                .zip(&*digits)
+                .position(|((_, ways), &digit)| digit < ways.len())
             else {
                 return Ok(());
             };
@@ -286,7 +351,7 @@ impl Search<'_> {
     }
 
     /// Adds the successor by one step, which is made in the cells and taken back.
-    fn follow(&mut self, parent: Open) -> Result<(), Fault> {
+    fn follow(&mut self, parent: Open) -> Result<(), EvalError> {
         let hash = parent.hash ^ self.swap();
         let added = self.add(hash, Some(parent));
         self.swap();
@@ -295,7 +360,8 @@ impl Search<'_> {
 
     /// Exchanges the rows of the step with those in the cells, and gives the change in the hash.
     fn swap(&mut self) -> u64 {
-        let (Engine { machine, cells, .. }, Ways { rows, step, .. }) = (&mut *self.engine, &mut self.ways);
+        let (Engine { machine, cells, .. }, Ways { rows, step, .. }) =
+            (&mut *self.engine, &mut self.ways);
         step.iter().fold(0, |change, &(p, start)| {
             let old = &mut cells[machine.row(p)];
             let new = &mut rows[start..][..old.len()];

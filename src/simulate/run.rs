@@ -1,12 +1,12 @@
 //! A computation from its start to its end.
 
 use super::{Computation, Schedule, Scheduler, Start, Strategy, Tracked};
-use crate::control::Stop;
-use crate::diagnostic::{Cause, Diagnostic, Error, Result};
-use crate::machine::{Fault, Machine};
-use crate::model::Daemon;
-use crate::rng::Rng;
-use crate::text::{counted, printable};
+use crate::base::control::Stop;
+use crate::base::diagnostic::{Cause, Diagnostic, Error, Result};
+use crate::base::model::Daemon;
+use crate::base::rng::Rng;
+use crate::base::text::{counted, printable};
+use crate::system::{EvalError, Machine};
 use crate::trace::{Kind, Summary};
 use crate::typing::Outside;
 
@@ -49,13 +49,18 @@ pub trait Observer {
 
     /// A step or some corruptions are staged.
     #[inline(always)]
-    fn before(&mut self, _: &mut Computation) -> Result<(), Fault> {
+    fn before(&mut self, _: &mut Computation) -> Result<(), EvalError> {
         Ok(())
     }
 
     /// There is a new configuration. The answer is whether to go on.
     #[inline(always)]
-    fn after(&mut self, _: &mut Computation, _: Kind, _legitimate: Option<bool>) -> Result<bool, Fault> {
+    fn after(
+        &mut self,
+        _: &mut Computation,
+        _: Kind,
+        _legitimate: Option<bool>,
+    ) -> Result<bool, EvalError> {
         Ok(true)
     }
 
@@ -100,14 +105,28 @@ fn default_max_steps(size: u32) -> u64 {
 
 impl Run {
     pub fn new(machine: Machine, request: &Request) -> Result<Self> {
-        let strategy = request.strategy.clone().unwrap_or(Strategy::Random(machine.protocol.assumed.daemon));
-        Self::on(Computation::new(machine, strategy.daemon()), strategy, request)
+        let strategy = request
+            .strategy
+            .clone()
+            .unwrap_or(Strategy::Random(machine.protocol.assumed.daemon));
+        Self::on(
+            Computation::new(machine, strategy.daemon()),
+            strategy,
+            request,
+        )
     }
 
-    pub(super) fn on(mut computation: Computation, strategy: Strategy, request: &Request) -> Result<Self> {
+    pub(super) fn on(
+        mut computation: Computation,
+        strategy: Strategy,
+        request: &Request,
+    ) -> Result<Self> {
         let (machine, _) = computation.parts();
-        let start =
-            request.init.as_ref().map(|(origin, text)| Start::parse(machine, origin, text)).transpose()?;
+        let start = request
+            .init
+            .as_ref()
+            .map(|(origin, text)| Start::parse(machine, origin, text))
+            .transpose()?;
         let schedule = request
             .schedule
             .as_ref()
@@ -130,15 +149,19 @@ impl Run {
         let scheduler = Scheduler::new(&strategy, &mut computation)?;
 
         let is_default = until.is_none() && steps.is_none();
-        let (legitimate, undecided) =
-            match protocol.legitimate.as_ref().map(|term| computation.track(term)).transpose() {
-                Ok(tracked) => (tracked, None),
-                Err(error) if error.cause == Cause::Limit && !is_default => (None, Some(error)),
-                Err(error) if error.cause == Cause::Limit => {
-                    return Err(error.helped("end the run by `--steps` or `--until`"));
-                }
-                Err(error) => return Err(error),
-            };
+        let (legitimate, undecided) = match protocol
+            .legitimate
+            .as_ref()
+            .map(|term| computation.track(term))
+            .transpose()
+        {
+            Ok(tracked) => (tracked, None),
+            Err(error) if error.cause == Cause::Limit && !is_default => (None, Some(error)),
+            Err(error) if error.cause == Cause::Limit => {
+                return Err(error.helped("end the run by `--steps` or `--until`"));
+            }
+            Err(error) => return Err(error),
+        };
         let until = match (until, request.until.as_deref().map(str::trim)) {
             (_, Some("Legitimate")) if legitimate.is_some() => legitimate.zip(Some(String::new())),
             (Some(until), Some(text)) => Some((computation.track(&until.term)?, text.to_owned())),
@@ -165,10 +188,13 @@ impl Run {
         self.computation.fill(&self.start, rng)?;
         let mut summary = Summary::default();
         let ending = self.proceed(rng, observer, &mut summary);
-        let ending = ending.unwrap_or_else(|fault| match self.computation.machine().control().halted() {
-            Some(stop) if fault.is_limit() => Ending::Halted(stop.clone()),
-            _ => Ending::Failed(self.computation.explain(&fault)),
-        });
+        let ending =
+            ending.unwrap_or_else(
+                |fault| match self.computation.machine().control().halted() {
+                    Some(stop) if fault.is_limit() => Ending::Halted(stop.clone()),
+                    _ => Ending::Failed(self.computation.explain(&fault)),
+                },
+            );
         Ok(Outcome { summary, ending })
     }
 
@@ -177,15 +203,23 @@ impl Run {
         rng: &mut Rng,
         observer: &mut O,
         summary: &mut Summary,
-    ) -> Result<Ending, Fault> {
+    ) -> Result<Ending, EvalError> {
         let sprints = O::IS_IDLE && self.strategy == Strategy::Random(Daemon::Central);
-        let Self { computation, scheduler, .. } = self;
+        let Self {
+            computation,
+            scheduler,
+            ..
+        } = self;
         let (mut faults, until) = (&self.faults[..], self.until.as_ref().map(|until| until.0));
         let last = self.steps.unwrap_or(u64::MAX).min(self.max_steps);
         let (mut kind, mut made) = (Kind::Start, computation.load());
         loop {
             let steps = computation.counts().steps;
-            let judged = made.and_then(|()| self.legitimate.map(|term| computation.holds(term)).transpose());
+            let judged = made.and_then(|()| {
+                self.legitimate
+                    .map(|term| computation.holds(term))
+                    .transpose()
+            });
             let legitimate = judged.inspect_err(|_| {
                 summary.observe(computation.counts(), None);
                 observer.broken(computation, kind);
@@ -201,10 +235,16 @@ impl Run {
             {
                 computation.stage_faults(*count, rng)?;
                 (kind, faults) = (Kind::Fault, later);
-            } else if faults.is_empty() && until.map_or(Ok(false), |until| computation.holds(until))? {
+            } else if faults.is_empty()
+                && until.map_or(Ok(false), |until| computation.holds(until))?
+            {
                 return Ok(Ending::Reached);
             } else if steps == last && (self.steps == Some(steps) || !computation.is_terminal()) {
-                return Ok(if self.steps == Some(steps) { Ending::Counted } else { Ending::MaxSteps });
+                return Ok(if self.steps == Some(steps) {
+                    Ending::Counted
+                } else {
+                    Ending::MaxSteps
+                });
             } else if let Some(schedule) = self.schedule.as_ref().filter(|_| steps < last) {
                 kind = Kind::Step;
                 if let Err(error) = schedule.stage(steps as usize, computation, rng) {
@@ -213,7 +253,10 @@ impl Run {
             } else if computation.is_terminal() {
                 return Ok(Ending::Terminal);
             } else if sprints && computation.may_sprint() {
-                let stop = faults.first().map_or(last, |fault| fault.0.min(last)).min(steps + LONGEST_SPRINT);
+                let stop = faults
+                    .first()
+                    .map_or(last, |fault| fault.0.min(last))
+                    .min(steps + LONGEST_SPRINT);
                 (kind, made) = (Kind::Step, computation.sprint(stop, rng));
                 continue;
             } else {
@@ -226,20 +269,22 @@ impl Run {
     }
 
     /// Draws a start as [`Self::go`] does, for a caller that then makes the steps. A guard may fault there.
-    pub fn begin(&mut self, rng: &mut Rng) -> Result<Result<(), Fault>> {
-        self.computation.fill(&self.start, rng).map(|()| self.computation.load())
+    pub fn begin(&mut self, rng: &mut Rng) -> Result<Result<(), EvalError>> {
+        self.computation
+            .fill(&self.start, rng)
+            .map(|()| self.computation.load())
     }
 
     /// Makes the daemon's next step, in a computation that is not terminal.
     #[inline(always)]
-    pub fn step(&mut self, rng: &mut Rng) -> Result<(), Fault> {
+    pub fn step(&mut self, rng: &mut Rng) -> Result<(), EvalError> {
         self.scheduler.pick(&mut self.computation, rng)?;
         self.computation.commit()
     }
 
     /// Whether the condition of `until` holds or, if there is none, no processor is enabled.
     #[inline(always)]
-    pub fn has_arrived(&mut self) -> Result<bool, Fault> {
+    pub fn has_arrived(&mut self) -> Result<bool, EvalError> {
         match self.until {
             Some((until, _)) => self.computation.holds(until),
             None => Ok(self.computation.is_terminal()),
@@ -248,7 +293,10 @@ impl Run {
 
     /// Why a run that ended so has not done what was asked.
     pub fn shortfall(&self, outcome: &Outcome) -> Option<Error> {
-        let target = self.until.as_ref().map(|(_, text)| if text.is_empty() { "Legitimate" } else { text });
+        let target = self
+            .until
+            .as_ref()
+            .map(|(_, text)| if text.is_empty() { "Legitimate" } else { text });
         let steps = counted(outcome.summary.counts.steps, "step");
         let error = match (&outcome.ending, target) {
             (Ending::Failed(error), _) => return Some(error.clone()),
@@ -262,16 +310,18 @@ impl Run {
             (Ending::Counted, Some(target)) => {
                 Diagnostic::error(format!("`{target}` was not reached within {steps}"))
             }
-            (Ending::MaxSteps, Some(target)) => {
-                Diagnostic::error(format!("`{target}` was not reached within {steps}"))
-                    .help("raise `--max-steps`, or let `attractor check` look for a loop on a small network")
-            }
+            (Ending::MaxSteps, Some(target)) => Diagnostic::error(format!(
+                "`{target}` was not reached within {steps}"
+            ))
+            .help(
+                "raise `--max-steps`, or let `attractor check` look for a loop on a small network",
+            ),
             (Ending::MaxSteps, None) => {
                 Diagnostic::error(format!("the computation has not ended within {steps}"))
                     .help("raise `--max-steps`, or end it by `--steps` or `--until`")
             }
         };
-        Some(Error::from(error).because(Cause::Fault))
+        Some(Error::from(error).because(Cause::EvalError))
     }
 
     /// The summary, with why the run ended.
@@ -287,21 +337,35 @@ impl Run {
             (Ending::Halted(_), _) => ("halted", "Halted".to_owned()),
             (Ending::Failed(_), _) => ("error", "Stopped by an error".to_owned()),
         };
-        Summary { ending: Some((word, sentence)), error: self.shortfall(outcome), ..outcome.summary.clone() }
+        Summary {
+            ending: Some((word, sentence)),
+            error: self.shortfall(outcome),
+            ..outcome.summary.clone()
+        }
     }
 }
 
 /// The faults in the order of their steps.
-fn checked_faults(machine: &Machine, faults: &[(u64, u32)], steps: Option<u64>) -> Result<Vec<(u64, u32)>> {
+fn checked_faults(
+    machine: &Machine,
+    faults: &[(u64, u32)],
+    steps: Option<u64>,
+) -> Result<Vec<(u64, u32)>> {
     for &(step, count) in faults {
         let objection = match steps {
             _ if count > machine.size() => {
-                format!("the network has only {}", counted(machine.size(), "processor"))
+                format!(
+                    "the network has only {}",
+                    counted(machine.size(), "processor")
+                )
             }
             Some(steps) if step > steps => format!("the run has only {}", counted(steps, "step")),
             _ => continue,
         };
-        return Err(Diagnostic::error(format!("`--fault {step}:{count}` cannot strike: {objection}")).into());
+        return Err(Diagnostic::error(format!(
+            "`--fault {step}:{count}` cannot strike: {objection}"
+        ))
+        .into());
     }
     let mut faults = faults.to_vec();
     faults.retain(|fault| fault.1 > 0);

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::Computation;
-use crate::diagnostic::{Diagnostic, Error, Result, Sources, Span};
-use crate::machine::Machine;
-use crate::rng::Rng;
+use crate::base::diagnostic::{Diagnostic, Error, Result, Sources, Span};
+use crate::base::rng::Rng;
+use crate::system::Machine;
 use crate::trace::{check_daemon, disabled};
 
 #[derive(Clone, Debug)]
@@ -26,9 +26,16 @@ impl Schedule {
     pub fn parse(machine: &Machine, origin: &str, text: &str) -> Result<Self> {
         let mut sources = Sources::default();
         sources.add(origin, text);
-        let mut reader = Reader { machine, text, at: 0 };
+        let mut reader = Reader {
+            machine,
+            text,
+            at: 0,
+        };
         let steps = std::iter::from_fn(|| reader.step().transpose()).collect::<Result<_, _>>();
-        Ok(Self { steps: steps.map_err(|error| Error::new(&sources, [error]))?, sources })
+        Ok(Self {
+            steps: steps.map_err(|error| Error::new(&sources, [error]))?,
+            sources,
+        })
     }
 
     pub fn steps(&self) -> usize {
@@ -39,15 +46,21 @@ impl Schedule {
     pub fn stage(&self, step: usize, computation: &mut Computation, rng: &mut Rng) -> Result<()> {
         let moves = &self.steps[step];
         let place = format!("step {}", computation.counts().steps + 1);
-        let refuse =
-            |error: Diagnostic, span| Error::new(&self.sources, [error.at(span, "")]).prefixed(&place);
+        let refuse = |error: Diagnostic, span| {
+            Error::new(&self.sources, [error.at(span, "")]).prefixed(&place)
+        };
         let whole = moves.iter().fold(moves[0].span, |span, made| Span {
             start: span.start.min(made.span.start),
             end: span.end.max(made.span.end),
             ..span
         });
         let mut choices = Vec::new();
-        for Scripted { processor: p, action, span } in moves {
+        for Scripted {
+            processor: p,
+            action,
+            span,
+        } in moves
+        {
             let (machine, cells) = computation.parts();
             let offers = match action {
                 Some(action) => machine.offers_named(*p, action, cells),
@@ -55,20 +68,38 @@ impl Schedule {
             };
             let offers = offers.map_err(|fault| computation.explain(&fault))?;
             if offers.is_empty() {
-                let mut error = disabled(computation.machine(), *p, action.as_deref(), computation.cells());
-                return Err(refuse(error.diagnostics.remove(0).note(enabled_now(computation)), *span));
+                let mut error = disabled(
+                    computation.machine(),
+                    *p,
+                    action.as_deref(),
+                    computation.cells(),
+                );
+                return Err(refuse(
+                    error.diagnostics.remove(0).note(enabled_now(computation)),
+                    *span,
+                ));
             }
             choices.push((*p, offers));
         }
         let movers: Vec<u32> = moves.iter().map(|made| made.processor).collect();
-        check_daemon(computation.machine(), computation.daemon(), &movers, computation.enabled().list())
-            .map_err(|error| {
-                refuse(error.help("`--daemon distributed` allows any set of enabled processors"), whole)
-            })?;
+        check_daemon(
+            computation.machine(),
+            computation.daemon(),
+            &movers,
+            computation.enabled().list(),
+        )
+        .map_err(|error| {
+            refuse(
+                error.help("`--daemon distributed` allows any set of enabled processors"),
+                whole,
+            )
+        })?;
         computation.begin();
         for (p, offers) in choices {
             let offer = offers[rng.below(offers.len() as u64) as usize];
-            computation.stage(p, offer, rng).map_err(|fault| computation.explain(&fault))?;
+            computation
+                .stage(p, offer, rng)
+                .map_err(|fault| computation.explain(&fault))?;
         }
         Ok(())
     }
@@ -79,7 +110,10 @@ fn enabled_now(computation: &Computation) -> String {
     enabled.sort_unstable();
     match enabled.is_empty() {
         true => "no processor is enabled".to_owned(),
-        false => format!("enabled: {}", computation.machine().network.some_names(&enabled)),
+        false => format!(
+            "enabled: {}",
+            computation.machine().network.some_names(&enabled)
+        ),
     }
 }
 
@@ -123,8 +157,14 @@ impl<'a> Reader<'a> {
             return Err(self.error(self.at..self.at, "expected a space, `+` or `:` here"));
         }
         moves.sort_by_key(|made| made.processor);
-        match moves.windows(2).find(|pair| pair[0].processor == pair[1].processor) {
-            Some(pair) => Err(self.error(pair[1].span.range(), "a processor moves only once in a step")),
+        match moves
+            .windows(2)
+            .find(|pair| pair[0].processor == pair[1].processor)
+        {
+            Some(pair) => Err(self.error(
+                pair[1].span.range(),
+                "a processor moves only once in a step",
+            )),
             None => Ok(Some(moves)),
         }
     }
@@ -132,32 +172,53 @@ impl<'a> Reader<'a> {
     fn scripted(&mut self) -> Result<Scripted, Diagnostic> {
         let (start, processor) = (self.at, self.processor()?);
         let action = self.eat(':').then(|| self.action()).transpose()?;
-        Ok(Scripted { processor, action, span: Span::new(0, start..self.at) })
+        Ok(Scripted {
+            processor,
+            action,
+            span: Span::new(0, start..self.at),
+        })
     }
 
     fn processor(&mut self) -> Result<u32, Diagnostic> {
         let (start, network) = (self.at, &self.machine.network);
         let is_quoted = self.eat('"');
-        let name =
-            self.until(|c| if is_quoted { c == '"' } else { c.is_whitespace() || c == '+' || c == ':' });
+        let name = self.until(|c| {
+            if is_quoted {
+                c == '"'
+            } else {
+                c.is_whitespace() || c == '+' || c == ':'
+            }
+        });
         if is_quoted && !self.eat('"') {
             return Err(self.error(start..start + 1, "this quote is never closed"));
         }
-        network.find(name).or((name == "r").then(|| network.root())).ok_or_else(|| {
-            if name.is_empty() {
-                return self
-                    .error(start..self.at, "expected a processor here")
-                    .help("write a step as `a`, `a:Label` or `a+b`, without spaces");
-            }
-            let error = self.error(start..self.at, format!("there is no processor `{name}`"));
-            let names: Vec<_> = network.processors().take(10_000).map(|p| network.name(p)).collect();
-            let all: Vec<u32> = network.processors().collect();
-            let error = error.note(format!("there are {}", network.some_names(&all)));
-            match names.iter().find(|known| known.split([' ', '+', ':']).next() == Some(name)) {
-                Some(known) => error.help(format!("put the name in double quotes: \"{known}\"")),
-                None => error.suggest(name, names.iter().map(AsRef::as_ref)),
-            }
-        })
+        network
+            .find(name)
+            .or((name == "r").then(|| network.root()))
+            .ok_or_else(|| {
+                if name.is_empty() {
+                    return self
+                        .error(start..self.at, "expected a processor here")
+                        .help("write a step as `a`, `a:Label` or `a+b`, without spaces");
+                }
+                let error = self.error(start..self.at, format!("there is no processor `{name}`"));
+                let names: Vec<_> = network
+                    .processors()
+                    .take(10_000)
+                    .map(|p| network.name(p))
+                    .collect();
+                let all: Vec<u32> = network.processors().collect();
+                let error = error.note(format!("there are {}", network.some_names(&all)));
+                match names
+                    .iter()
+                    .find(|known| known.split([' ', '+', ':']).next() == Some(name))
+                {
+                    Some(known) => {
+                        error.help(format!("put the name in double quotes: \"{known}\""))
+                    }
+                    None => error.suggest(name, names.iter().map(AsRef::as_ref)),
+                }
+            })
     }
 
     fn action(&mut self) -> Result<String, Diagnostic> {
@@ -166,10 +227,19 @@ impl<'a> Reader<'a> {
             depth += i32::from(c == '(') - i32::from(c == ')');
             depth <= 0 && (c.is_whitespace() || c == '+')
         });
-        let (label, labels) = (action.split('(').next().unwrap_or(action), &self.machine.protocol.labels);
+        let (label, labels) = (
+            action.split('(').next().unwrap_or(action),
+            &self.machine.protocol.labels,
+        );
         if !labels.iter().any(|known| known == label) {
-            let error = self.error(start..start + label.len(), format!("there is no action `{label}`"));
-            let error = error.note(format!("there are {}", crate::text::listed(labels, "and")));
+            let error = self.error(
+                start..start + label.len(),
+                format!("there is no action `{label}`"),
+            );
+            let error = error.note(format!(
+                "there are {}",
+                crate::base::text::listed(labels, "and")
+            ));
             return Err(error.suggest(label, labels.iter().map(String::as_str)));
         }
         if depth != 0 {

@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::machine::Machine;
 use crate::network::Network;
 use crate::syntax::deeper;
+use crate::system::Machine;
 use crate::typing::{Binary, Local, Op, Protocol, Term, Unary};
 
 /// The neighbours whose variables some action reads.
@@ -30,21 +30,31 @@ impl Sight {
     /// Takes in what a term reads, and says which processor the term is.
     fn widen(&mut self, term: &Term, locals: &mut FxHashMap<Local, Self>) -> Self {
         let Some((first, rest)) = term.args.split_first() else {
-            let Op::Local(local) = term.op else { return Self::All };
+            let Op::Local(local) = term.op else {
+                return Self::All;
+            };
             return locals.get(&local).copied().unwrap_or(Self::All);
         };
         let first = deeper(|| self.widen(first, locals));
         if let Op::Let(local) = term.op {
             locals.insert(local, first);
         }
-        let last = rest.iter().fold(first, |_, arg| deeper(|| self.widen(arg, locals)));
+        let last = rest
+            .iter()
+            .fold(first, |_, arg| deeper(|| self.widen(arg, locals)));
         match (term.op, first) {
             (Op::Let(_) | Op::Call(_) | Op::Unary(Unary::InReach), _) => return last,
             (Op::Unary(Unary::Left), Self::Own) => return Self::Left,
             (Op::Unary(Unary::Right), Self::Own) => return Self::Right,
             (Op::Unary(Unary::Parent), Self::Own) => return Self::Parent,
             (Op::Read(_), Self::Own) => {}
-            (Op::Read(_), _) => *self = if [Self::Own, first].contains(self) { first } else { Self::All },
+            (Op::Read(_), _) => {
+                *self = if [Self::Own, first].contains(self) {
+                    first
+                } else {
+                    Self::All
+                }
+            }
             _ => {}
         }
         Self::All
@@ -63,7 +73,11 @@ impl Sight {
 }
 
 fn parts(action: &crate::typing::Action) -> impl Iterator<Item = &Term> {
-    action.binder.iter().map(|(_, set)| set).chain([&action.guard, &action.statement])
+    action
+        .binder
+        .iter()
+        .map(|(_, set)| set)
+        .chain([&action.guard, &action.statement])
 }
 
 /// Tells apart processors whose actions could differ in the same view.
@@ -82,7 +96,11 @@ const LONGEST_SIGNATURE: usize = 256;
 impl Likeness {
     pub fn of(protocol: &Protocol) -> Self {
         let uses = |test: fn(&Term) -> bool| {
-            protocol.actions.iter().flat_map(parts).any(|part| part.find(&mut |term| test(term)).is_some())
+            protocol
+                .actions
+                .iter()
+                .flat_map(parts)
+                .any(|part| part.find(&mut |term| test(term)).is_some())
         };
         Self {
             is_personal: uses(|term| match term.op {
@@ -92,7 +110,9 @@ impl Likeness {
                 _ => false,
             }),
             uses_sides: uses(|term| matches!(term.op, Op::Unary(Unary::Left | Unary::Right))),
-            uses_parents: uses(|term| matches!(term.op, Op::Unary(Unary::Parent | Unary::Children))),
+            uses_parents: uses(|term| {
+                matches!(term.op, Op::Unary(Unary::Parent | Unary::Children))
+            }),
         }
     }
 
@@ -118,11 +138,19 @@ impl Likeness {
             sees_root |= neighbours.contains(&root);
         }
         // Sets of processors ascend, so even a root that is out of sight has a place among those in sight.
-        let named =
-            || network.neighbours(p).iter().flat_map(|&q| network.neighbours(q).iter().copied().chain([q]));
+        let named = || {
+            network
+                .neighbours(p)
+                .iter()
+                .flat_map(|&q| network.neighbours(q).iter().copied().chain([q]))
+        };
         signature.extend([
             sees_root.into(),
-            if sees_root { offset(Some(root)) } else { named().filter(|&q| q < root).count() as i64 },
+            if sees_root {
+                offset(Some(root))
+            } else {
+                named().filter(|&q| q < root).count() as i64
+            },
         ]);
         Some(())
     }

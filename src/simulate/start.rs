@@ -1,9 +1,9 @@
 //! The ways to start: the value of `--init`.
 
-use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::machine::{Code, Machine, Value};
-use crate::rng::Rng;
-use crate::text::{counted, listed};
+use crate::base::diagnostic::{Diagnostic, Result, Span};
+use crate::base::rng::Rng;
+use crate::base::text::{counted, listed};
+use crate::system::{Code, Machine, Value};
 use crate::typing::{self, Outside, Uses};
 
 /// Whatever a start gives no value is drawn.
@@ -21,7 +21,10 @@ impl Start {
     /// `origin` is what messages call the text.
     pub fn parse(machine: &mut Machine, origin: &str, text: &str) -> Result<Self> {
         let protocol = machine.protocol.clone();
-        let names = protocol.configurations.iter().map(|named| named.name.text.as_str());
+        let names = protocol
+            .configurations
+            .iter()
+            .map(|named| named.name.text.as_str());
         let word = text.trim();
         match (word, names.clone().position(|name| name == word)) {
             (_, Some(named)) => return Ok(Self::Named(named as u32)),
@@ -30,19 +33,26 @@ impl Start {
             _ if word != "skip" && word.chars().all(char::is_alphanumeric) => {
                 let ways = ["random", "graph"].into_iter().chain(names);
                 let known = listed(ways.clone().map(|way| format!("`{way}`")), "and");
-                let error = Diagnostic::error(format!("{} has no configuration `{word}`", protocol.name()));
+                let error =
+                    Diagnostic::error(format!("{} has no configuration `{word}`", protocol.name()));
                 let note = format!(
                     "`--init` takes {known}, a list such as `S = [3, 1, 0]`, or a statement such as `S_p := 0`"
                 );
                 return Err(error.note(note).suggest(word, ways).into());
             }
             _ if word.starts_with(|c: char| c == '[' || c.is_ascii_digit()) => {
-                let error = Diagnostic::error(format!("`{origin}` gives values, and names no variable"));
-                return Err(error.help("write a list for each variable, as in `S = [3, 1, 0]`").into());
+                let error =
+                    Diagnostic::error(format!("`{origin}` gives values, and names no variable"));
+                return Err(error
+                    .help("write a list for each variable, as in `S = [3, 1, 0]`")
+                    .into());
             }
             _ => {}
         }
-        let outside = Outside { allowed: Uses::CHOICE | Uses::CHANCE, ..Outside::value(origin, text) };
+        let outside = Outside {
+            allowed: Uses::CHOICE | Uses::CHANCE,
+            ..Outside::value(origin, text)
+        };
         let columns = match machine.start(outside)? {
             typing::Start::Statement(statement) => {
                 return Ok(Self::Statement(machine.compile_statement(&statement)));
@@ -53,8 +63,10 @@ impl Start {
         for column in columns {
             let name = &protocol.variables[column.variable as usize].name.text;
             let miscounted = |machine: &Machine, span: Span, found: usize, needed: String| {
-                let error =
-                    Diagnostic::error(format!("this lists {}, and {needed}", counted(found, "value")));
+                let error = Diagnostic::error(format!(
+                    "this lists {}, and {needed}",
+                    counted(found, "value")
+                ));
                 Err(machine.protocol.error(error.at(span, "")))
             };
             if column.values.len() != machine.size() as usize {
@@ -64,12 +76,16 @@ impl Start {
             for (p, (span, terms)) in (0..).zip(&column.values) {
                 let slots = machine.slots_of(p, column.variable).len();
                 if terms.len() != slots {
-                    let needed =
-                        format!("`{name}` has {slots} at processor {}", machine.show(Value::Processor(p)));
+                    let needed = format!(
+                        "`{name}` has {slots} at processor {}",
+                        machine.show(Value::Processor(p))
+                    );
                     return miscounted(machine, *span, terms.len(), needed);
                 }
                 for (index, term) in terms.iter().enumerate() {
-                    let value = machine.settle(term, &[]).map_err(|fault| machine.refusal(&fault))?;
+                    let value = machine
+                        .settle(term, &[])
+                        .map_err(|fault| machine.refusal(&fault))?;
                     let set = given.set(machine, p, column.variable, index, value);
                     set.map_err(|error| machine.protocol.error(error.at(term.span, "")))?;
                 }
@@ -99,13 +115,21 @@ impl Start {
                 Self::Given(values, is_given) => {
                     cells[place.clone()].copy_from_slice(&values[place.clone()]);
                     written.extend(
-                        machine.slots(p).iter().map(|slot| is_given[place.start + slot.cell as usize]),
+                        machine
+                            .slots(p)
+                            .iter()
+                            .map(|slot| is_given[place.start + slot.cell as usize]),
                     );
                 }
             }
-            let mut open =
-                machine.slots(p).iter().enumerate().filter(|&(number, _)| written.get(number) != Some(&true));
-            open.try_for_each(|(_, slot)| machine.draw_slot(p, slot, &mut cells[place.clone()], rng))
+            let mut open = machine
+                .slots(p)
+                .iter()
+                .enumerate()
+                .filter(|&(number, _)| written.get(number) != Some(&true));
+            open.try_for_each(|(_, slot)| {
+                machine.draw_slot(p, slot, &mut cells[place.clone()], rng)
+            })
         });
         filled.map_err(|fault| machine.refusal(&fault))
     }
@@ -118,7 +142,10 @@ struct Given {
 
 impl Given {
     fn new(machine: &Machine) -> Self {
-        Self { cells: vec![Value::Bottom; machine.cells()], is_given: vec![false; machine.cells()] }
+        Self {
+            cells: vec![Value::Bottom; machine.cells()],
+            is_given: vec![false; machine.cells()],
+        }
     }
 
     fn set(
@@ -134,9 +161,15 @@ impl Given {
         if is_new && machine.assign(p, &slot, value, &mut self.cells[place]) == Ok(true) {
             return Ok(());
         }
-        let (name, p) = (machine.show_slot_name(p, &slot), machine.show(Value::Processor(p)));
+        let (name, p) = (
+            machine.show_slot_name(p, &slot),
+            machine.show(Value::Processor(p)),
+        );
         Err(Diagnostic::error(match is_new {
-            true => format!("{} is outside the domain of `{name}` at processor {p}", machine.show(value)),
+            true => format!(
+                "{} is outside the domain of `{name}` at processor {p}",
+                machine.show(value)
+            ),
             false => format!("`{name}` is given twice at processor {p}"),
         }))
     }
@@ -144,41 +177,72 @@ impl Given {
 
 /// The start that the nodes' `init` attributes give, as in SASA's files: `init="x=1; y=2"`.
 fn from_graph(machine: &mut Machine) -> Result<Start> {
-    let (network, protocol, mut given) =
-        (machine.network.clone(), machine.protocol.clone(), Given::new(machine));
-    let Some(attribute) =
-        network.node_attribute_names().filter(|name| name.eq_ignore_ascii_case("init")).last()
+    let (network, protocol, mut given) = (
+        machine.network.clone(),
+        machine.protocol.clone(),
+        Given::new(machine),
+    );
+    let Some(attribute) = network
+        .node_attribute_names()
+        .filter(|name| name.eq_ignore_ascii_case("init"))
+        .last()
     else {
-        let error = Diagnostic::error(format!("no node of `{}` has an `init` attribute", network.title()));
+        let error = Diagnostic::error(format!(
+            "no node of `{}` has an `init` attribute",
+            network.title()
+        ));
         return Err(error
             .help("write `a [init=\"x=1; y=2\"]` in a DOT file, or start in another way")
             .into());
     };
     for p in network.processors() {
-        let text = network.node_attribute(attribute, p).unwrap_or_default().trim();
-        let bare = text.strip_prefix('{').and_then(|text| text.strip_suffix('}')).unwrap_or(text);
-        let read = bare.split([';', ',']).filter(|entry| !entry.trim().is_empty()).try_for_each(|entry| {
-            let unreadable = || Diagnostic::error(format!("`{}` is not NAME=VALUE", entry.trim()));
-            let (name, value) = entry
-                .split_once('=')
-                .map(|(name, value)| (name.trim(), value.trim()))
-                .ok_or_else(unreadable)?;
-            let names = protocol.variables.iter().map(|variable| variable.name.text.as_str());
-            let unknown = || {
-                Diagnostic::error(format!("{} has no variable `{name}`", protocol.name()))
-                    .suggest(name, names.clone())
-            };
-            let number = names.clone().position(|known| known == name).ok_or_else(unknown)?;
-            let variable = &protocol.variables[number];
-            let value =
-                machine.parse(value, &variable.ty).filter(|_| variable.index.is_none()).ok_or_else(|| {
-                    let error = Diagnostic::error(format!("`{value}` is not a value of `{name}`"));
-                    error.help("an attribute gives single values; `--init @FILE` gives any")
-                })?;
-            given.set(machine, p, number as u32, 0, value)
-        });
+        let text = network
+            .node_attribute(attribute, p)
+            .unwrap_or_default()
+            .trim();
+        let bare = text
+            .strip_prefix('{')
+            .and_then(|text| text.strip_suffix('}'))
+            .unwrap_or(text);
+        let read = bare
+            .split([';', ','])
+            .filter(|entry| !entry.trim().is_empty())
+            .try_for_each(|entry| {
+                let unreadable =
+                    || Diagnostic::error(format!("`{}` is not NAME=VALUE", entry.trim()));
+                let (name, value) = entry
+                    .split_once('=')
+                    .map(|(name, value)| (name.trim(), value.trim()))
+                    .ok_or_else(unreadable)?;
+                let names = protocol
+                    .variables
+                    .iter()
+                    .map(|variable| variable.name.text.as_str());
+                let unknown = || {
+                    Diagnostic::error(format!("{} has no variable `{name}`", protocol.name()))
+                        .suggest(name, names.clone())
+                };
+                let number = names
+                    .clone()
+                    .position(|known| known == name)
+                    .ok_or_else(unknown)?;
+                let variable = &protocol.variables[number];
+                let value = machine
+                    .parse(value, &variable.ty)
+                    .filter(|_| variable.index.is_none())
+                    .ok_or_else(|| {
+                        let error =
+                            Diagnostic::error(format!("`{value}` is not a value of `{name}`"));
+                        error.help("an attribute gives single values; `--init @FILE` gives any")
+                    })?;
+                given.set(machine, p, number as u32, 0, value)
+            });
         read.map_err(|error| {
-            error.note(format!("in `{}`, node `{}` has `init` = `{text}`", network.title(), network.name(p)))
+            error.note(format!(
+                "in `{}`, node `{}` has `init` = `{text}`",
+                network.title(),
+                network.name(p)
+            ))
         })?;
     }
     Ok(Start::Given(given.cells, given.is_given))

@@ -5,17 +5,28 @@ use std::sync::Arc;
 
 use super::engine::Engine;
 use super::*;
-use crate::machine::{Code, Fault, Machine, Scene, Value};
-use crate::model::Daemon;
-use crate::rng::Rng;
+use crate::base::model::Daemon;
+use crate::base::rng::Rng;
+use crate::system::{Code, EvalContext, EvalError, Machine, Value};
 use crate::trace::{Counts, Kind, Move};
 use crate::typing::{Outside, Protocol, Uses};
 use crate::{Network, library};
 
-const DAEMONS: [Daemon; 4] =
-    [Daemon::Central, Daemon::LocallyCentral, Daemon::Distributed, Daemon::Synchronous];
-const NETWORKS: [&str; 7] =
-    ["ring:11", "path:9", "grid:5x6", "torus:3x7", "binary-tree:10", "star:5", "gnp:9,0.4"];
+const DAEMONS: [Daemon; 4] = [
+    Daemon::Central,
+    Daemon::LocallyCentral,
+    Daemon::Distributed,
+    Daemon::Synchronous,
+];
+const NETWORKS: [&str; 7] = [
+    "ring:11",
+    "path:9",
+    "grid:5x6",
+    "torus:3x7",
+    "binary-tree:10",
+    "star:5",
+    "gnp:9,0.4",
+];
 
 /// Actions that can tell apart processors whose neighbours have the same states.
 const TELLING: [&str; 11] = [
@@ -47,13 +58,18 @@ const TERMS: [&str; 10] = [
 ];
 
 fn telling(actions: &str) -> Protocol {
-    Protocol::parse(&format!("Protocol T Variables x_p ∈ 0..2  D_p ∈ N_p  Actions {actions}")).unwrap()
+    Protocol::parse(&format!(
+        "Protocol T Variables x_p ∈ 0..2  D_p ∈ N_p  Actions {actions}"
+    ))
+    .unwrap()
 }
 
 fn machines(protocol: Protocol) -> Vec<Machine> {
     let protocol = Arc::new(protocol);
     let bind = |name: &&str| {
-        Machine::if_suited(protocol.clone(), Arc::new(Network::parse(name).unwrap())).unwrap().ok()
+        Machine::if_suited(protocol.clone(), Arc::new(Network::parse(name).unwrap()))
+            .unwrap()
+            .ok()
     };
     let machines: Vec<_> = NETWORKS.iter().filter_map(bind).collect();
     assert!(!machines.is_empty(), "{}", protocol.name());
@@ -63,30 +79,49 @@ fn machines(protocol: Protocol) -> Vec<Machine> {
 fn run(machine: &Machine, daemon: Daemon, shortcuts: bool, steps: u64) -> Run {
     let mut machine = machine.clone();
     // Exploring is tested apart, on networks where it is quick.
-    Arc::make_mut(&mut machine.protocol).legitimate.take_if(|term| term.uses.any(Uses::SEARCH));
-    let request = Request { steps: Some(steps), faults: vec![(steps / 2, 3)], ..Request::default() };
-    Run::on(Computation::on(Engine::new(machine, shortcuts), daemon), Strategy::Random(daemon), &request)
-        .unwrap()
+    Arc::make_mut(&mut machine.protocol)
+        .legitimate
+        .take_if(|term| term.uses.any(Uses::SEARCH));
+    let request = Request {
+        steps: Some(steps),
+        faults: vec![(steps / 2, 3)],
+        ..Request::default()
+    };
+    Run::on(
+        Computation::on(Engine::new(machine, shortcuts), daemon),
+        Strategy::Random(daemon),
+        &request,
+    )
+    .unwrap()
 }
 
 /// The moves of every step.
 impl Observer for Vec<Vec<Move>> {
-    fn before(&mut self, computation: &mut Computation) -> Result<(), Fault> {
+    fn before(&mut self, computation: &mut Computation) -> Result<(), EvalError> {
         self.push(computation.moves());
         Ok(())
     }
 }
 
-fn end(run: &mut Run, seed: u64, observer: &mut impl Observer) -> (Vec<Value>, Counts, Option<Counts>) {
+fn end(
+    run: &mut Run,
+    seed: u64,
+    observer: &mut impl Observer,
+) -> (Vec<Value>, Counts, Option<Counts>) {
     let outcome = run.go(&mut Rng::new(seed, 0), observer).unwrap();
     assert!(run.shortfall(&outcome).is_none(), "{:?}", outcome.ending);
-    (run.computation.cells().to_vec(), outcome.summary.counts, outcome.summary.stabilized)
+    (
+        run.computation.cells().to_vec(),
+        outcome.summary.counts,
+        outcome.summary.stabilized,
+    )
 }
 
 fn same_through_tables(protocol: Protocol, seeds: u64) {
     for machine in machines(protocol) {
         for (daemon, steps) in [(Daemon::Central, 100), (Daemon::Distributed, 8)] {
-            let [mut fast, mut slow] = [true, false].map(|shortcuts| run(&machine, daemon, shortcuts, steps));
+            let [mut fast, mut slow] =
+                [true, false].map(|shortcuts| run(&machine, daemon, shortcuts, steps));
             for seed in 0..seeds {
                 let [mut remembered, mut judged] = [Vec::new(), Vec::new()];
                 let last = end(&mut slow, seed, &mut judged);
@@ -108,7 +143,9 @@ fn a_shipped_protocol_gives_the_same_trace_through_tables_and_through_the_vm() {
 
 #[test]
 fn processors_share_a_table_only_if_no_action_can_tell_them_apart() {
-    TELLING.iter().for_each(|actions| same_through_tables(telling(actions), 6));
+    TELLING
+        .iter()
+        .for_each(|actions| same_through_tables(telling(actions), 6));
 }
 
 /// Finds everything again in each configuration.
@@ -122,29 +159,50 @@ struct Naive {
 
 fn enabled(computation: &mut Computation) -> BTreeSet<u32> {
     let (machine, cells) = computation.parts();
-    machine.network.processors().filter(|&p| !machine.offers(p, cells).unwrap().is_empty()).collect()
+    machine
+        .network
+        .processors()
+        .filter(|&p| !machine.offers(p, cells).unwrap().is_empty())
+        .collect()
 }
 
 impl Observer for Naive {
-    fn before(&mut self, computation: &mut Computation) -> Result<(), Fault> {
+    fn before(&mut self, computation: &mut Computation) -> Result<(), EvalError> {
         if computation.staged().any(|(_, offer)| offer.is_none()) {
             self.waiting.clear();
         } else if self.waiting.is_empty() {
             (self.waiting, self.rounds) = (enabled(computation), self.rounds + 1);
         }
-        computation.staged().for_each(|(p, _)| _ = self.waiting.remove(&p));
+        computation
+            .staged()
+            .for_each(|(p, _)| _ = self.waiting.remove(&p));
         Ok(())
     }
 
-    fn after(&mut self, computation: &mut Computation, _: Kind, _: Option<bool>) -> Result<bool, Fault> {
+    fn after(
+        &mut self,
+        computation: &mut Computation,
+        _: Kind,
+        _: Option<bool>,
+    ) -> Result<bool, EvalError> {
         let enabled = enabled(computation);
         self.waiting.retain(|p| enabled.contains(p));
-        assert_eq!(enabled, computation.enabled().list().iter().copied().collect());
+        assert_eq!(
+            enabled,
+            computation.enabled().list().iter().copied().collect()
+        );
         assert_eq!(self.rounds, computation.counts().rounds);
         for &(tracked, code) in &self.terms {
-            let kept = computation.value(tracked).map(|value| computation.machine().show(value));
+            let kept = computation
+                .value(tracked)
+                .map(|value| computation.machine().show(value));
             let (machine, cells) = computation.parts();
-            assert_eq!(kept, machine.evaluate(code, &[], &Scene::of(cells)).map(|value| machine.show(value)));
+            assert_eq!(
+                kept,
+                machine
+                    .evaluate(code, &[], &EvalContext::of(cells))
+                    .map(|value| machine.show(value))
+            );
             self.faults += usize::from(kept.is_err());
         }
         Ok(true)
@@ -154,15 +212,31 @@ impl Observer for Naive {
 #[test]
 fn enabled_processors_rounds_and_tracked_terms_are_as_defined() {
     let mut faults = 0;
-    for (seed, machine) in (0..).zip(TELLING.iter().flat_map(|actions| machines(telling(actions)))) {
+    for (seed, machine) in (0..).zip(
+        TELLING
+            .iter()
+            .flat_map(|actions| machines(telling(actions))),
+    ) {
         let mut run = run(&machine, DAEMONS[seed as usize % 4], true, 40);
         let track = |text: &&str| {
-            let term = run.computation.parts().0.expression(Outside::value("term", text)).unwrap().term;
-            (run.computation.track(&term).unwrap(), run.computation.parts().0.compile(&term, &[]))
+            let term = run
+                .computation
+                .parts()
+                .0
+                .expression(Outside::value("term", text))
+                .unwrap()
+                .term;
+            (
+                run.computation.track(&term).unwrap(),
+                run.computation.parts().0.compile(&term, &[]),
+            )
         };
         let terms: Vec<_> = TERMS.iter().map(track).collect();
         for trial in 0..2 {
-            let mut naive = Naive { terms: terms.clone(), ..Naive::default() };
+            let mut naive = Naive {
+                terms: terms.clone(),
+                ..Naive::default()
+            };
             run.go(&mut Rng::new(seed, trial), &mut naive).unwrap();
             faults += naive.faults;
         }
@@ -172,17 +246,26 @@ fn enabled_processors_rounds_and_tracked_terms_are_as_defined() {
 
 #[test]
 fn a_checkpoint_gives_the_same_steps_again() {
-    let mut computation =
-        Computation::new(machines(library::load_shipped("tc").unwrap()).remove(2), Daemon::Central);
-    let mut scheduler = Scheduler::new(&Strategy::Random(Daemon::Central), &mut computation).unwrap();
+    let mut computation = Computation::new(
+        machines(library::load_shipped("tc").unwrap()).remove(2),
+        Daemon::Central,
+    );
+    let mut scheduler =
+        Scheduler::new(&Strategy::Random(Daemon::Central), &mut computation).unwrap();
     let mut advance = |computation: &mut Computation| {
         let mut rng = Rng::new(1, 1);
         (0..15)
-            .try_for_each(|_| scheduler.pick(computation, &mut rng).and_then(|()| computation.commit()))
+            .try_for_each(|_| {
+                scheduler
+                    .pick(computation, &mut rng)
+                    .and_then(|()| computation.commit())
+            })
             .unwrap();
         (computation.cells().to_vec(), computation.counts())
     };
-    computation.start(&Start::Random, &mut Rng::new(1, 0)).unwrap();
+    computation
+        .start(&Start::Random, &mut Rng::new(1, 0))
+        .unwrap();
     advance(&mut computation);
     let (checkpoint, first) = (computation.checkpoint(), advance(&mut computation));
     computation.restore(&checkpoint).unwrap();
@@ -205,32 +288,46 @@ fn successors(machine: &mut Machine, daemon: Daemon, cells: &[Value]) -> Vec<Vec
         }
         enabled.extend((steps.len() > before.len()).then_some(p));
     }
-    steps.retain(|(movers, _)| crate::trace::check_daemon(machine, daemon, movers, &enabled).is_ok());
+    steps.retain(|(movers, _)| {
+        crate::trace::check_daemon(machine, daemon, movers, &enabled).is_ok()
+    });
     steps.into_iter().map(|(_, next)| next).collect()
 }
 
 #[test]
 fn a_reachable_set_is_the_closure_of_its_starts() {
-    let text = "Protocol R Variables x_p ∈ 0..3 Configurations Zero :: x_p := 0  Odd :: x_p := id_p mod 2
+    let text =
+        "Protocol R Variables x_p ∈ 0..3 Configurations Zero :: x_p := 0  Odd :: x_p := id_p mod 2
         Actions A :: ∀ q ∈ N_p : x_q = x_p --> x_p := choose({x_p + 1 mod 4, 2})
                 B :: x_p = 1 ∧ ∃ q ∈ N_p : x_q = 0 --> x_p := 3";
-    let (protocol, network) =
-        (Arc::new(Protocol::parse(text).unwrap()), Arc::new(Network::parse("path:4").unwrap()));
-    let all: Vec<Vec<Value>> =
-        (0..256).map(|number| (0..4).map(|p| Value::Int(number >> (2 * p) & 3)).collect()).collect();
+    let (protocol, network) = (
+        Arc::new(Protocol::parse(text).unwrap()),
+        Arc::new(Network::parse("path:4").unwrap()),
+    );
+    let all: Vec<Vec<Value>> = (0..256)
+        .map(|number| (0..4).map(|p| Value::Int(number >> (2 * p) & 3)).collect())
+        .collect();
     let mut sizes = BTreeSet::new();
     for (daemon, start) in DAEMONS
         .into_iter()
         .flat_map(|daemon| ["Zero", "Zero ∨ Odd", "x_0 = 1 ∧ x_3 = 0"].map(|start| (daemon, start)))
     {
         let mut machine = Machine::new(protocol.clone(), network.clone()).unwrap();
-        let [first, later, twice] =
-            [start.to_owned(), format!("reachable({start})"), format!("reachable(reachable({start}))")]
-                .map(|text| machine.expression(Outside::condition("term", &text)).unwrap().term);
+        let [first, later, twice] = [
+            start.to_owned(),
+            format!("reachable({start})"),
+            format!("reachable(reachable({start}))"),
+        ]
+        .map(|text| {
+            machine
+                .expression(Outside::condition("term", &text))
+                .unwrap()
+                .term
+        });
         let code = machine.compile(&first, &[]);
         let mut open: Vec<_> = all
             .iter()
-            .filter(|cells| machine.holds(code, &[], &Scene::of(cells)).unwrap())
+            .filter(|cells| machine.holds(code, &[], &EvalContext::of(cells)).unwrap())
             .cloned()
             .collect();
         let mut closure = BTreeSet::new();
@@ -243,8 +340,10 @@ fn a_reachable_set_is_the_closure_of_its_starts() {
 
         let mut computation = Computation::new(machine, daemon);
         let terms = [twice, later].map(|term| computation.track(&term).unwrap());
-        let (mut scheduler, mut rng) =
-            (Scheduler::new(&Strategy::Random(daemon), &mut computation).unwrap(), Rng::new(1, 0));
+        let (mut scheduler, mut rng) = (
+            Scheduler::new(&Strategy::Random(daemon), &mut computation).unwrap(),
+            Rng::new(1, 0),
+        );
         for cells in &all {
             computation.start_at(cells).unwrap();
             for _ in 0..4 {
@@ -255,12 +354,18 @@ fn a_reachable_set_is_the_closure_of_its_starts() {
                     "{daemon} {start}"
                 );
                 if !computation.is_terminal() {
-                    scheduler.pick(&mut computation, &mut rng).and_then(|()| computation.commit()).unwrap();
+                    scheduler
+                        .pick(&mut computation, &mut rng)
+                        .and_then(|()| computation.commit())
+                        .unwrap();
                 }
             }
         }
     }
-    assert!(sizes.len() > DAEMONS.len(), "the daemons and the starts must both matter: {sizes:?}");
+    assert!(
+        sizes.len() > DAEMONS.len(),
+        "the daemons and the starts must both matter: {sizes:?}"
+    );
 }
 
 /// The draws of `docs/running.md`, restated.
@@ -273,9 +378,13 @@ fn a_long_list_is_drawn_from_as_documented() {
     let (mut rng, mut twin) = (Rng::new(2, 0), Rng::new(2, 0));
     for _ in 0..600 {
         let list = run.computation.enabled().list();
-        let bound = if list.len() > 16_384 { 17_408 } else { list.len() as u64 };
-        let drawn =
-            std::iter::repeat_with(|| twin.below(bound)).find_map(|place| list.get(place as usize).copied());
+        let bound = if list.len() > 16_384 {
+            17_408
+        } else {
+            list.len() as u64
+        };
+        let drawn = std::iter::repeat_with(|| twin.below(bound))
+            .find_map(|place| list.get(place as usize).copied());
         run.step(&mut rng).unwrap();
         assert_eq!(run.computation.staged().next().map(|(p, _)| p), drawn);
     }

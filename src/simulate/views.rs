@@ -10,7 +10,7 @@ use prefetch_index::prefetch_index;
 use rustc_hash::FxHashMap;
 
 use super::sight::{Likeness, Sight};
-use crate::machine::{Machine, Offer, Value};
+use crate::system::{EnabledAction, Machine, Value};
 
 /// Views in one table, in one table for each processor that shares it, and in all tables. Each takes two bytes.
 const LARGEST_TABLE: u64 = 1 << 22;
@@ -37,20 +37,31 @@ impl Known {
     const PLAIN: [Self; 3] = [Self::NOTHING, Self::DISABLED, Self::ENABLED];
 
     const fn plain(action: u16) -> Self {
-        Self { action, member: 0, state: u32::MAX }
+        Self {
+            action,
+            member: 0,
+            state: u32::MAX,
+        }
     }
 
     /// Just one action is enabled. `state` is what it gives, if that is known to take no draw.
-    pub fn only(offer: Offer, state: Option<u32>) -> Self {
-        match ((offer.action + Self::PLAIN.len() as u32).try_into(), offer.member.try_into()) {
-            (Ok(action), Ok(member)) => Self { action, member, state: state.unwrap_or(u32::MAX) },
+    pub fn only(offer: EnabledAction, state: Option<u32>) -> Self {
+        match (
+            (offer.action + Self::PLAIN.len() as u32).try_into(),
+            offer.member.try_into(),
+        ) {
+            (Ok(action), Ok(member)) => Self {
+                action,
+                member,
+                state: state.unwrap_or(u32::MAX),
+            },
             _ => Self::ENABLED,
         }
     }
 
     #[inline(always)]
-    pub fn offer(self) -> Option<Offer> {
-        Some(Offer {
+    pub fn offer(self) -> Option<EnabledAction> {
+        Some(EnabledAction {
             action: u32::from(self.action).checked_sub(Self::PLAIN.len() as u32)?,
             member: self.member.into(),
         })
@@ -105,7 +116,10 @@ struct Wiring {
 /// A clone starts with an empty table, which takes no memory until it is filled.
 impl Clone for Views {
     fn clone(&self) -> Self {
-        Self { places: self.places.clone(), ..Self::empty(self.wiring.clone()) }
+        Self {
+            places: self.places.clone(),
+            ..Self::empty(self.wiring.clone())
+        }
     }
 }
 
@@ -113,10 +127,16 @@ impl Views {
     /// `None` if the views of no processor can be numbered.
     pub fn new(machine: &Machine, sight: Sight) -> Option<Self> {
         let network = Some(&*machine.network).filter(|_| machine.protocol.assumed.distance <= 1)?;
-        let states: Vec<Option<u32>> =
-            network.processors().map(|p| machine.states(p)?.try_into().ok()).collect();
+        let states: Vec<Option<u32>> = network
+            .processors()
+            .map(|p| machine.states(p)?.try_into().ok())
+            .collect();
         let seen = |p: u32| {
-            let read = network.neighbours(p).iter().copied().filter(move |&q| sight.reads(network, p, q));
+            let read = network
+                .neighbours(p)
+                .iter()
+                .copied()
+                .filter(move |&q| sight.reads(network, p, q));
             [p].into_iter().chain(read)
         };
         let times = |views: u64, (place, q): (usize, u32)| {
@@ -125,14 +145,30 @@ impl Views {
         let mut wiring = allot(machine, |p| seen(p).enumerate().try_fold(1, times))?;
         let (mut starts, mut list) = (FxHashMap::<Vec<Reader>, u32>::default(), Vec::new());
         for p in network.processors() {
-            let others = network.neighbours(p).iter().copied().filter(|&q| sight.reads(network, q, p));
+            let others = network
+                .neighbours(p)
+                .iter()
+                .copied()
+                .filter(|&q| sight.reads(network, q, p));
             list.clear();
             list.extend([p].into_iter().chain(others).map(|q| {
-                let weight = || seen(q).take_while(|&earlier| earlier != p).enumerate().try_fold(1, times);
+                let weight = || {
+                    seen(q)
+                        .take_while(|&earlier| earlier != p)
+                        .enumerate()
+                        .try_fold(1, times)
+                };
                 let weight = (wiring.places[q as usize].view != 0).then(weight).flatten();
-                Reader { weight: weight.unwrap_or(0), offset: q.wrapping_sub(p), left: 0 }
+                Reader {
+                    weight: weight.unwrap_or(0),
+                    offset: q.wrapping_sub(p),
+                    left: 0,
+                }
             }));
-            list.iter_mut().rev().zip(1..).for_each(|(reader, left)| reader.left = left);
+            list.iter_mut()
+                .rev()
+                .zip(1..)
+                .for_each(|(reader, left)| reader.left = left);
             wiring.places[p as usize].readers = starts.get(&list).copied().unwrap_or_else(|| {
                 let start = wiring.readers.len() as u32;
                 starts.extend((starts.len() < KINDS).then(|| (list.clone(), start)));
@@ -165,7 +201,11 @@ impl Views {
 
     /// The number of a local state. One of too many is in no view, and any number serves.
     pub fn number(machine: &Machine, p: u32, row: &[Value]) -> u32 {
-        if machine.states(p).is_some() { machine.number(p, row) as u32 } else { 0 }
+        if machine.states(p).is_some() {
+            machine.number(p, row) as u32
+        } else {
+            0
+        }
     }
 
     /// A processor and then its readers, as numbers for [`Self::reader`].
@@ -194,7 +234,8 @@ impl Views {
         let numbers = self.readers_of(p);
         let (places, readers) = (&mut self.places[..], &self.readers[..]);
         let place = &mut places[p as usize];
-        let change = u64::from(state).wrapping_sub(std::mem::replace(&mut place.state, state).into());
+        let change =
+            u64::from(state).wrapping_sub(std::mem::replace(&mut place.state, state).into());
         for reader in &readers[numbers.clone()] {
             let view = &mut places[p.wrapping_add(reader.offset) as usize].view;
             *view = view.wrapping_add(change.wrapping_mul(reader.weight));
@@ -214,15 +255,22 @@ impl Views {
             return self.known[usize::from(self.table[view as usize])];
         }
         let (cached, known) = self.cache[line(view)];
-        if cached == view { known } else { Known::NOTHING }
+        if cached == view {
+            known
+        } else {
+            Known::NOTHING
+        }
     }
 
     #[inline(always)]
     pub fn is_enabled(&self, p: u32) -> Option<bool> {
         let view = self.places[p as usize].view;
         // The plain ones have the same numbers in the table.
-        let action =
-            if view < self.table.len() as u64 { self.table[view as usize] } else { self.known(p).action };
+        let action = if view < self.table.len() as u64 {
+            self.table[view as usize]
+        } else {
+            self.known(p).action
+        };
         (action != Known::NOTHING.action).then_some(action != Known::DISABLED.action)
     }
 
@@ -230,12 +278,15 @@ impl Views {
         match self.places[p as usize].view {
             0 => {}
             view if view < self.table.len() as u64 => {
-                self.table[view as usize] = self.numbers.get(&known).copied().unwrap_or_else(|| {
-                    let Ok(number) = self.known.len().try_into() else { return Known::ENABLED.action };
-                    self.known.push(known);
-                    self.numbers.insert(known, number);
-                    number
-                });
+                self.table[view as usize] =
+                    self.numbers.get(&known).copied().unwrap_or_else(|| {
+                        let Ok(number) = self.known.len().try_into() else {
+                            return Known::ENABLED.action;
+                        };
+                        self.known.push(known);
+                        self.numbers.insert(known, number);
+                        number
+                    });
             }
             view => self.cache[line(view)] = (view, known),
         }
@@ -262,13 +313,20 @@ fn allot(machine: &Machine, views: impl Fn(u32) -> Option<u64>) -> Option<Wiring
     for p in machine.network.processors() {
         let class = views(p).map_or(0, |views| {
             let is_signed = likeness.signature(machine, p, &mut signature).is_some();
-            is_signed.then(|| known.get(&signature).copied()).flatten().unwrap_or_else(|| {
-                known.extend(
-                    (is_signed && known.len() < KINDS).then(|| (signature.clone(), classes.len() as u32)),
-                );
-                classes.push(Class { views, ..Class::default() });
-                classes.len() as u32 - 1
-            })
+            is_signed
+                .then(|| known.get(&signature).copied())
+                .flatten()
+                .unwrap_or_else(|| {
+                    known.extend(
+                        (is_signed && known.len() < KINDS)
+                            .then(|| (signature.clone(), classes.len() as u32)),
+                    );
+                    classes.push(Class {
+                        views,
+                        ..Class::default()
+                    });
+                    classes.len() as u32 - 1
+                })
         });
         classes[class as usize].members += 1;
         class_of.push(class);
@@ -292,7 +350,10 @@ fn allot(machine: &Machine, views: impl Fn(u32) -> Option<u64>) -> Option<Wiring
     (next > 1).then(|| Wiring {
         places: class_of
             .iter()
-            .map(|&class| Place { view: classes[class as usize].first, ..Place::default() })
+            .map(|&class| Place {
+                view: classes[class as usize].first,
+                ..Place::default()
+            })
             .collect(),
         tabled: tabled as usize,
         cached: usize::from(next > tabled) << CACHE_BITS,

@@ -4,7 +4,9 @@ use itertools::Itertools;
 
 /// The number of ways to give `slots` distinct values out of `values`. It saturates.
 pub fn count_injective(values: u64, slots: u32) -> u64 {
-    (0..u64::from(slots)).map(|taken| values.saturating_sub(taken)).fold(1, u64::saturating_mul)
+    (0..u64::from(slots))
+        .map(|taken| values.saturating_sub(taken))
+        .fold(1, u64::saturating_mul)
 }
 
 pub fn injective(values: &[i64], slots: u32) -> impl Iterator<Item = Vec<i64>> {

@@ -7,11 +7,11 @@ use std::sync::Arc;
 
 use super::identifier_use::IdentifierUse;
 use super::{Aspect, Observed, Scope, assignments};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::limits;
-use crate::machine::IdentifierSet;
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::limits;
+use crate::base::text::{flag, grouped};
 use crate::network::Network;
-use crate::text::{flag, grouped};
+use crate::system::IdentifierSet;
 
 /// The value of `--ids`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -77,25 +77,46 @@ impl Policy<'_> {
     /// The widest coverage that the limits allow. The graphs are those of one size of a census, or just one.
     pub fn coverage(&self, graphs: &[&Graph<'_>]) -> Coverage {
         let has_set = graphs.iter().any(|graph| graph.identifiers.is_some());
-        let widest = if has_set { IdCoverage::Assignments } else { IdCoverage::Orders };
+        let widest = if has_set {
+            IdCoverage::Assignments
+        } else {
+            IdCoverage::Orders
+        };
         let reads_ids = self.observed.reads_identifiers();
-        let ids = if reads_ids && self.ids == Some(&Ids::All) { widest } else { IdCoverage::One };
-        let mut coverage = Coverage { ids, tries_local_orders: false };
+        let ids = if reads_ids && self.ids == Some(&Ids::All) {
+            widest
+        } else {
+            IdCoverage::One
+        };
+        let mut coverage = Coverage {
+            ids,
+            tries_local_orders: false,
+        };
 
         let network = graphs[0].network;
-        if !self.widens_census || network.census().is_none() || network.size() > limits::WIDENED_PROCESSORS {
+        if !self.widens_census
+            || network.census().is_none()
+            || network.size() > limits::WIDENED_PROCESSORS
+        {
             return coverage;
         }
-        if self.observed.local_orders && self.local_orders.is_none() && !network.is_of_all_orders() {
+        if self.observed.local_orders && self.local_orders.is_none() && !network.is_of_all_orders()
+        {
             let up_to_symmetry = |graph: &&Graph<'_>| {
                 graph.network.count_local_orders() / graph.network.automorphisms().len() as u64
             };
-            let orders: u64 = graphs.iter().map(up_to_symmetry).fold(0, u64::saturating_add);
+            let orders: u64 = graphs
+                .iter()
+                .map(up_to_symmetry)
+                .fold(0, u64::saturating_add);
             coverage.tries_local_orders = orders <= limits::WIDENED_LOCAL_ORDERS;
         }
         if reads_ids && self.ids.is_none() {
             let fits = |wider: &Coverage| {
-                let cases = graphs.iter().map(|graph| self.count(*wider, graph)).fold(0, u64::saturating_add);
+                let cases = graphs
+                    .iter()
+                    .map(|graph| self.count(*wider, graph))
+                    .fold(0, u64::saturating_add);
                 cases <= limits::WIDENED_CASES
             };
             let wider = [widest, IdCoverage::Orders].map(|ids| Coverage { ids, ..coverage });
@@ -117,7 +138,11 @@ impl Policy<'_> {
             (IdCoverage::Assignments, Some(set)) => assignments::count_injective(set.count(), size),
             _ => assignments::count_injective(size.into(), size),
         };
-        let orders = if coverage.tries_local_orders { graph.network.count_local_orders() } else { 1 };
+        let orders = if coverage.tries_local_orders {
+            graph.network.count_local_orders()
+        } else {
+            1
+        };
         // No automorphism but the identity keeps all local orders, or all identifiers.
         ids.saturating_mul(orders) / self.symmetries(coverage, graph.network).len().max(1) as u64
     }
@@ -129,8 +154,13 @@ impl Policy<'_> {
         // A ring takes its orientation from the local order of its root.
         let reads_orders = observed.local_orders || observed.orientation;
         let holds_orders = reads_orders && !coverage.tries_local_orders;
-        let is_asymmetric = holds_ids || holds_orders || observed.numbering || self.has_listed_inputs;
-        if is_asymmetric || !self.widens(coverage) { Vec::new() } else { network.automorphisms() }
+        let is_asymmetric =
+            holds_ids || holds_orders || observed.numbering || self.has_listed_inputs;
+        if is_asymmetric || !self.widens(coverage) {
+            Vec::new()
+        } else {
+            network.automorphisms()
+        }
     }
 
     /// The cases on a graph, of which there are [`Self::count`].
@@ -138,7 +168,11 @@ impl Policy<'_> {
         let mut symmetries = self.symmetries(coverage, graph.network);
         let mut networks = vec![graph.network.clone()];
         if coverage.tries_local_orders {
-            networks = graph.network.in_all_local_orders(&symmetries).map(Arc::new).collect();
+            networks = graph
+                .network
+                .in_all_local_orders(&symmetries)
+                .map(Arc::new)
+                .collect();
             symmetries.clear();
         }
         let assignments = self.identifiers(coverage.ids, graph, &symmetries)?;
@@ -150,7 +184,10 @@ impl Policy<'_> {
             }
             for ids in &assignments {
                 let network = Arc::new(network.with_ids(ids.clone()));
-                cases.push(Labelled { network, ids: Some((ids.clone(), self.ids_flag(ids))) });
+                cases.push(Labelled {
+                    network,
+                    ids: Some((ids.clone(), self.ids_flag(ids))),
+                });
             }
         }
         Ok(cases)
@@ -168,9 +205,16 @@ impl Policy<'_> {
             (IdCoverage::Assignments, _, Some(set)) => set.least(set.count() as usize),
             (IdCoverage::Orders | IdCoverage::Assignments, ..) => graph.default_network().ids(),
             (_, Some(Ids::Shuffled(seed)), _) => {
-                return Ok(vec![graph.default_network().with_shuffled_ids(seed.unwrap_or(self.seed)).ids()]);
+                return Ok(vec![
+                    graph
+                        .default_network()
+                        .with_shuffled_ids(seed.unwrap_or(self.seed))
+                        .ids(),
+                ]);
             }
-            (_, Some(Ids::Listed(ids)), _) if ids.len() == size as usize => return Ok(vec![ids.clone()]),
+            (_, Some(Ids::Listed(ids)), _) if ids.len() == size as usize => {
+                return Ok(vec![ids.clone()]);
+            }
             (_, Some(Ids::Listed(ids)), _) => {
                 let (title, size) = (graph.network.title(), grouped(size));
                 let message = format!("`--ids` lists {}, and `{title}` needs {size}", ids.len());
@@ -180,13 +224,18 @@ impl Policy<'_> {
         };
         values.sort_unstable();
         let all = assignments::injective(&values, size);
-        Ok(all.filter(|ids| assignments::is_canonical(ids, symmetries)).collect())
+        Ok(all
+            .filter(|ids| assignments::is_canonical(ids, symmetries))
+            .collect())
     }
 
     fn ids_flag(&self, ids: &[i64]) -> String {
         match self.ids {
             Some(Ids::Shuffled(seed)) => format!("--ids shuffle@{}", seed.unwrap_or(self.seed)),
-            _ => flag("--ids", &ids.iter().map(i64::to_string).collect::<Vec<_>>().join(",")),
+            _ => flag(
+                "--ids",
+                &ids.iter().map(i64::to_string).collect::<Vec<_>>().join(","),
+            ),
         }
     }
 
@@ -196,28 +245,41 @@ impl Policy<'_> {
         match (coverage.ids, &graph.identifiers) {
             _ if !self.observed.reads_identifiers() => {}
             (IdCoverage::One, _) => {
-                scope.held_fixed.insert(Aspect::Identifiers, describe_ids(&network.ids()));
+                scope
+                    .held_fixed
+                    .insert(Aspect::Identifiers, describe_ids(&network.ids()));
             }
             (IdCoverage::Assignments, Some(set)) => {
-                scope.varied.insert(Aspect::Identifiers, format!("every assignment from {}", set.text()));
+                scope.varied.insert(
+                    Aspect::Identifiers,
+                    format!("every assignment from {}", set.text()),
+                );
             }
             _ => {
-                scope.varied.insert(Aspect::Identifiers, "every order".to_owned());
+                scope
+                    .varied
+                    .insert(Aspect::Identifiers, "every order".to_owned());
                 if self.observed.identifiers == IdentifierUse::Values {
-                    scope.held_fixed.insert(Aspect::IdentifierValues, describe_values(network.ids()));
+                    scope
+                        .held_fixed
+                        .insert(Aspect::IdentifierValues, describe_values(network.ids()));
                 }
             }
         }
         let is_shuffled = self.local_orders == Some(LocalOrders::Shuffled);
         let is_listed_whole = network.is_of_all_orders() && network.root() == 0 && !is_shuffled;
         if self.observed.local_orders && (coverage.tries_local_orders || is_listed_whole) {
-            scope.varied.insert(Aspect::LocalOrders, "every one".to_owned());
+            scope
+                .varied
+                .insert(Aspect::LocalOrders, "every one".to_owned());
         } else if self.observed.local_orders && network.max_degree() > 1 {
             let how = if is_shuffled { "shuffled" } else { "as given" };
             scope.held_fixed.insert(Aspect::LocalOrders, how.to_owned());
         }
         if self.observed.numbering && network.size() > 1 {
-            scope.held_fixed.insert(Aspect::Numbering, "as given".to_owned());
+            scope
+                .held_fixed
+                .insert(Aspect::Numbering, "as given".to_owned());
         }
         scope
     }
@@ -227,9 +289,9 @@ impl Graph<'_> {
     /// The network with its default identifiers.
     fn default_network(&self) -> Network {
         match &self.identifiers {
-            Some(set) if !self.network.has_own_ids() => {
-                self.network.with_ids(set.least(self.network.size() as usize))
-            }
+            Some(set) if !self.network.has_own_ids() => self
+                .network
+                .with_ids(set.least(self.network.size() as usize)),
             _ => Network::clone(self.network),
         }
     }
@@ -240,7 +302,10 @@ const LISTED_IDS: usize = 16;
 
 fn describe_ids(ids: &[i64]) -> String {
     if ids.len() <= LISTED_IDS {
-        ids.iter().map(i64::to_string).collect::<Vec<_>>().join(", ")
+        ids.iter()
+            .map(i64::to_string)
+            .collect::<Vec<_>>()
+            .join(", ")
     } else if ids.is_sorted() {
         format!("ascending from {} to {}", ids[0], ids[ids.len() - 1])
     } else {
@@ -250,5 +315,9 @@ fn describe_ids(ids: &[i64]) -> String {
 
 fn describe_values(mut ids: Vec<i64>) -> String {
     ids.sort_unstable();
-    if ids.iter().copied().eq(0..ids.len() as i64) { "0 to n − 1".to_owned() } else { describe_ids(&ids) }
+    if ids.iter().copied().eq(0..ids.len() as i64) {
+        "0 to n − 1".to_owned()
+    } else {
+        describe_ids(&ids)
+    }
 }

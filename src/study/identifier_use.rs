@@ -78,7 +78,11 @@ impl Content {
     }
 
     fn tuple(components: Vec<Self>) -> Self {
-        if components.iter().any(Self::has_identifier) { Self::Tuple(components) } else { Self::Plain }
+        if components.iter().any(Self::has_identifier) {
+            Self::Tuple(components)
+        } else {
+            Self::Plain
+        }
     }
 }
 
@@ -117,10 +121,15 @@ impl Analysis {
                 self.content(condition);
                 self.common(branches)
             }
-            (Op::Tuple | Op::Binary(Binary::Product), components) => {
-                Content::tuple(components.iter().map(|component| self.content(component)).collect())
+            (Op::Tuple | Op::Binary(Binary::Product), components) => Content::tuple(
+                components
+                    .iter()
+                    .map(|component| self.content(component))
+                    .collect(),
+            ),
+            (Op::Binary(Binary::Element | Binary::Take), [whole, number]) => {
+                self.part(term, whole, number)
             }
-            (Op::Binary(Binary::Element | Binary::Take), [whole, number]) => self.part(term, whole, number),
             (Op::Binary(Binary::Compare(_) | Binary::Member | Binary::Subset), operands)
             | (Op::Unary(Unary::Size), operands) => {
                 self.common(operands);
@@ -142,7 +151,11 @@ impl Analysis {
                 for operand in operands {
                     self.expect_plain(operand);
                 }
-                if op == Op::Block { Content::Neutral } else { Content::Plain }
+                if op == Op::Block {
+                    Content::Neutral
+                } else {
+                    Content::Plain
+                }
             }
         }
     }
@@ -151,13 +164,13 @@ impl Analysis {
     fn part(&mut self, term: &Term, whole: &Term, number: &Term) -> Content {
         self.expect_plain(number);
         let content = self.content(whole);
-        let is_of_tuple = term.op == Op::Binary(Binary::Element) && matches!(whole.ty.base, Base::Tuple(_));
+        let is_of_tuple =
+            term.op == Op::Binary(Binary::Element) && matches!(whole.ty.base, Base::Tuple(_));
         match (content, number.op) {
-            (Content::Tuple(mut components), Op::Literal(crate::typing::Literal::Int(position)))
-                if is_of_tuple =>
-            {
-                components.swap_remove(position as usize - 1)
-            }
+            (
+                Content::Tuple(mut components),
+                Op::Literal(crate::typing::Literal::Int(position)),
+            ) if is_of_tuple => components.swap_remove(position as usize - 1),
             (content, _) => content,
         }
     }
@@ -170,7 +183,11 @@ impl Analysis {
 
     fn match_index(&mut self, variable: u32, index: &[Term]) {
         let content = self.common(index);
-        let declared = self.indices.get(&variable).cloned().unwrap_or(Content::Neutral);
+        let declared = self
+            .indices
+            .get(&variable)
+            .cloned()
+            .unwrap_or(Content::Neutral);
         self.unify(content, declared);
     }
 
@@ -194,7 +211,13 @@ impl Analysis {
         match (first, second) {
             (Content::Neutral, other) | (other, Content::Neutral) => other,
             (Content::Tuple(first), Content::Tuple(second)) if first.len() == second.len() => {
-                Content::tuple(first.into_iter().zip(second).map(|(a, b)| self.unify(a, b)).collect())
+                Content::tuple(
+                    first
+                        .into_iter()
+                        .zip(second)
+                        .map(|(a, b)| self.unify(a, b))
+                        .collect(),
+                )
             }
             (first, second) if first == second => first,
             _ => {

@@ -2,9 +2,9 @@
 
 use super::observed::Input;
 use super::{Observed, assignments, settings};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::text::{counted, grouped, listed};
 use crate::network::Network;
-use crate::text::{counted, grouped, listed};
 
 /// One use of `--input`.
 #[derive(Clone, Debug)]
@@ -25,7 +25,9 @@ impl InputValues {
             if all.iter().any(|earlier| earlier.name() == name) {
                 let error = Diagnostic::error(format!("`--input` gives `{name}` twice"));
                 return Err(error
-                    .help(format!("to try several values, write `--input {name}=1,2,5`"))
+                    .help(format!(
+                        "to try several values, write `--input {name}=1,2,5`"
+                    ))
                     .into());
             }
             all.push(Self::parse(find(name, observed)?, text)?);
@@ -34,19 +36,36 @@ impl InputValues {
     }
 
     fn parse(input: Input, text: &str) -> Result<Self> {
-        let list = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+        let list = text
+            .strip_prefix('[')
+            .and_then(|rest| rest.strip_suffix(']'));
         let values = match list {
-            Some(list) => list.split_terminator(',').map(|value| value.trim().to_owned()).collect(),
+            Some(list) => list
+                .split_terminator(',')
+                .map(|value| value.trim().to_owned())
+                .collect(),
             None => settings::swept("--input", &input.name, text)?,
         };
-        if values.iter().any(|value| value.is_empty() || value.contains(['{', '[', '(', ','])) {
+        if values
+            .iter()
+            .any(|value| value.is_empty() || value.contains(['{', '[', '(', ',']))
+        {
             let name = &input.name;
-            return Err(Diagnostic::error(format!("cannot read the values in `--input {name}={text}`"))
-                .help(format!("to try every assignment, write `{name}=1..3` or `{name}=1,2,5`"))
-                .help(format!("to give one assignment, write `{name}=[1,2,1]`"))
-                .into());
+            return Err(Diagnostic::error(format!(
+                "cannot read the values in `--input {name}={text}`"
+            ))
+            .help(format!(
+                "to try every assignment, write `{name}=1..3` or `{name}=1,2,5`"
+            ))
+            .help(format!("to give one assignment, write `{name}=[1,2,1]`"))
+            .into());
         }
-        Ok(Self { input, text: text.to_owned(), values, is_listed: list.is_some() })
+        Ok(Self {
+            input,
+            text: text.to_owned(),
+            values,
+            is_listed: list.is_some(),
+        })
     }
 
     pub fn name(&self) -> &str {
@@ -63,13 +82,21 @@ impl InputValues {
     }
 
     fn slots(&self, network: &Network) -> usize {
-        if self.input.is_on_links { network.edges() } else { network.size() as usize }
+        if self.input.is_on_links {
+            network.edges()
+        } else {
+            network.size() as usize
+        }
     }
 
     /// The number of assignments on a network. It saturates.
     pub(super) fn count(&self, network: &Network) -> usize {
         let slots = u32::try_from(self.slots(network)).unwrap_or(u32::MAX);
-        if self.is_listed { 1 } else { self.values.len().saturating_pow(slots) }
+        if self.is_listed {
+            1
+        } else {
+            self.values.len().saturating_pow(slots)
+        }
     }
 
     /// Every assignment, by processor or by link.
@@ -80,10 +107,18 @@ impl InputValues {
             return Ok(assignments::product(vec![values; slots]).collect());
         }
         if values.len() != slots {
-            let owners = counted(slots, if self.input.is_on_links { "link" } else { "processor" });
+            let owners = counted(
+                slots,
+                if self.input.is_on_links {
+                    "link"
+                } else {
+                    "processor"
+                },
+            );
             let (name, title, given) = (self.name(), network.title(), grouped(values.len()));
             let message = format!("`--input {name}` lists {given}, and `{title}` has {owners}");
-            let help = "list one value for each, or drop the brackets to try every assignment of these";
+            let help =
+                "list one value for each, or drop the brackets to try every assignment of these";
             return Err(Diagnostic::error(message).help(help).into());
         }
         Ok(vec![values])

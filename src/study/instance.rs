@@ -4,10 +4,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::{Scope, Settings};
-use crate::diagnostic::Result;
-use crate::machine::Machine;
+use crate::base::diagnostic::Result;
+use crate::base::text::{flag, quoted};
 use crate::network::Network;
-use crate::text::{flag, quoted};
+use crate::system::Machine;
 use crate::trace::Header;
 use crate::typing::Protocol;
 
@@ -71,6 +71,8 @@ impl fmt::Display for Flags {
         for (name, value) in &self.set {
             write!(f, " {}", flag("--set", &format!("{name}={value}")))?;
         }
-        self.labels.iter().try_for_each(|label| write!(f, " {label}"))
+        self.labels
+            .iter()
+            .try_for_each(|label| write!(f, " {label}"))
     }
 }

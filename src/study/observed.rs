@@ -41,7 +41,10 @@ impl Observed {
                 Op::Input(index) | Op::Binary(Binary::WeightedDistance(index)) => {
                     let input = &protocol.fixed[index as usize];
                     let is_on_links = input.parameters.len() == 2;
-                    observed.add_input(Input { name: input.name.text.clone(), is_on_links });
+                    observed.add_input(Input {
+                        name: input.name.text.clone(),
+                        is_on_links,
+                    });
                 }
                 _ => {}
             });
@@ -75,7 +78,12 @@ impl Observed {
 pub(super) fn terms(protocol: &Protocol) -> Vec<&Term> {
     let mut terms: Vec<&Term> = protocol.fixed.iter().map(|fixed| &fixed.value).collect();
     terms.extend(&protocol.identifiers);
-    terms.extend(protocol.requirements.iter().map(|requirement| &requirement.condition));
+    terms.extend(
+        protocol
+            .requirements
+            .iter()
+            .map(|requirement| &requirement.condition),
+    );
     for variable in &protocol.variables {
         terms.extend(variable.index.as_ref().map(|(_, set)| set));
         terms.push(&variable.domain);
@@ -105,8 +113,9 @@ pub(super) fn terms(protocol: &Protocol) -> Vec<&Term> {
 pub(super) fn bound_terms(protocol: &Protocol) -> Vec<&Term> {
     let mut fractions = Vec::new();
     for claim in &protocol.claims {
-        if let Form::Between { bound, .. } | Form::Worst { bound, .. } | Form::Expected { bound, .. } =
-            &claim.form
+        if let Form::Between { bound, .. }
+        | Form::Worst { bound, .. }
+        | Form::Expected { bound, .. } = &claim.form
         {
             fractions.push(bound);
         }
@@ -127,10 +136,18 @@ pub(super) fn bound_terms(protocol: &Protocol) -> Vec<&Term> {
 
 /// The names that are bound outside any term, each with its set: those of indices, actions and claims.
 pub(super) fn outer_binders(protocol: &Protocol) -> Vec<(Local, &Term)> {
-    let indices = protocol.variables.iter().filter_map(|variable| variable.index.as_ref());
-    let parameters = protocol.actions.iter().filter_map(|action| action.binder.as_ref());
-    let mut binders: Vec<(Local, &Term)> =
-        indices.chain(parameters).map(|(local, set)| (*local, set)).collect();
+    let indices = protocol
+        .variables
+        .iter()
+        .filter_map(|variable| variable.index.as_ref());
+    let parameters = protocol
+        .actions
+        .iter()
+        .filter_map(|action| action.binder.as_ref());
+    let mut binders: Vec<(Local, &Term)> = indices
+        .chain(parameters)
+        .map(|(local, set)| (*local, set))
+        .collect();
     for claim in &protocol.claims {
         binders.extend(claim.binders.iter().map(|(_, local, set)| (*local, set)));
     }

@@ -7,7 +7,7 @@
 use std::collections::HashSet;
 
 use super::observed::{outer_binders, terms};
-use crate::model::Comparison;
+use crate::base::model::Comparison;
 use crate::syntax::deeper;
 use crate::typing::{
     Binary, Fold, Given, Holds, Literal, Local, Op, Protocol, Term, Type, Unary, Uses, Variable,
@@ -37,8 +37,12 @@ struct Analysis<'a> {
 }
 
 pub fn analyse(protocol: &Protocol) -> OrderUse {
-    let mut analysis =
-        Analysis { protocol, special: HashSet::new(), adjacent: HashSet::new(), usage: OrderUse::default() };
+    let mut analysis = Analysis {
+        protocol,
+        special: HashSet::new(),
+        adjacent: HashSet::new(),
+        usage: OrderUse::default(),
+    };
     for (local, set) in outer_binders(protocol) {
         analysis.bind_member(local, set);
     }
@@ -83,7 +87,9 @@ impl Analysis<'_> {
             (Op::Fold(Fold::ArgMin | Fold::ArgMax), [nest]) if may_tie(nest) => {
                 self.depends_on_order_of(&nest.args[0]);
             }
-            (Op::Each(local), [set, body]) if body.uses.any(Uses::WRITE) && !turns_commute(local, body) => {
+            (Op::Each(local), [set, body])
+                if body.uses.any(Uses::WRITE) && !turns_commute(local, body) =>
+            {
                 self.depends_on_order_of(set);
             }
             (Op::Fold(Fold::All | Fold::Some | Fold::One), [nest]) => self.inspect_quantifier(nest),
@@ -94,7 +100,8 @@ impl Analysis<'_> {
     /// A quantifier stops once its answer is known, so a neighbour that comes first can hide another's fault.
     fn inspect_quantifier(&mut self, mut nest: &Term) {
         while let (Op::Each(_) | Op::When, [head, body]) = (nest.op, &nest.args[..]) {
-            let is_locally_ordered = head.ty.holds_processor() && self.visit(head) != Visit::Position;
+            let is_locally_ordered =
+                head.ty.holds_processor() && self.visit(head) != Visit::Position;
             if is_locally_ordered && self.may_fault_within(body, &[]) {
                 self.usage.local_orders = true;
             }
@@ -120,7 +127,11 @@ impl Analysis<'_> {
                 Visit::LocalOrder
             }
             (Op::Read(variable), _) => match &self.protocol.variables[variable as usize] {
-                Variable { holds: Holds::Subset, domain, .. } => self.visit(domain),
+                Variable {
+                    holds: Holds::Subset,
+                    domain,
+                    ..
+                } => self.visit(domain),
                 _ => Visit::Unknown,
             },
             _ => Visit::Unknown,
@@ -140,7 +151,9 @@ impl Analysis<'_> {
                 return true;
             }
             match (term.op, index) {
-                (Op::And, _) | (Op::Implies | Op::When | Op::If, 0) => note_tests(operand, true, &mut tested),
+                (Op::And, _) | (Op::Implies | Op::When | Op::If, 0) => {
+                    note_tests(operand, true, &mut tested)
+                }
                 (Op::Or, _) => note_tests(operand, false, &mut tested),
                 (Op::If, 1) => {
                     tested.truncate(outer.len());
@@ -155,7 +168,8 @@ impl Analysis<'_> {
     /// Whether the operator of a term can fault for some members of a set and not for others.
     fn may_fault(&self, term: &Term, tested: &[&Term]) -> bool {
         let is_special = |operand: &Term| {
-            let is_tested = operand.ty.symbols == 0 && tested.iter().any(|known| are_alike(known, operand));
+            let is_tested =
+                operand.ty.symbols == 0 && tested.iter().any(|known| are_alike(known, operand));
             self.may_be_special(operand) && !is_tested
         };
         use Binary::{Compare, Difference, Element, Intersection, Member, Modulo, Power, Quotient};
@@ -171,17 +185,25 @@ impl Analysis<'_> {
                 !(self.is_indexed_by_neighbours(variable) && self.are_adjacent(owner, index))
             }
             (Op::Binary(Compare(Comparison::Equal | Comparison::Unequal)), _) => false,
-            (Op::Binary(Member | Binary::Subset | Binary::Union | Intersection | Difference), [.., set]) => {
-                is_special(set)
-            }
-            (Op::Binary(Compare(_) | Binary::Least | Binary::Greatest), operands) => {
-                operands.iter().any(|operand| is_special(operand) || has_special_parts(&operand.ty))
-            }
+            (
+                Op::Binary(Member | Binary::Subset | Binary::Union | Intersection | Difference),
+                [.., set],
+            ) => is_special(set),
+            (Op::Binary(Compare(_) | Binary::Least | Binary::Greatest), operands) => operands
+                .iter()
+                .any(|operand| is_special(operand) || has_special_parts(&operand.ty)),
             (Op::Fold(Fold::Sum), [nest]) => has_special_values(&nest.ty),
             (Op::If | Op::Each(_) | Op::When | Op::Chain(_), [head, ..]) => is_special(head),
-            (Op::Let(_) | Op::Call(_) | Op::Prime | Op::Tuple | Op::Sequence | Op::Set | Op::Fold(_), _) => {
-                false
-            }
+            (
+                Op::Let(_)
+                | Op::Call(_)
+                | Op::Prime
+                | Op::Tuple
+                | Op::Sequence
+                | Op::Set
+                | Op::Fold(_),
+                _,
+            ) => false,
             (_, operands) => operands.iter().any(is_special),
         }
     }
@@ -211,7 +233,9 @@ fn has_special_values(ty: &Type) -> bool {
 }
 
 fn has_special_parts(ty: &Type) -> bool {
-    ty.parts().iter().any(|part| has_special_values(part) || has_special_parts(part))
+    ty.parts()
+        .iter()
+        .any(|part| has_special_values(part) || has_special_parts(part))
 }
 
 fn is_constant(term: &Term) -> bool {
@@ -232,7 +256,11 @@ fn source_of(mut set: &Term) -> &Term {
 
 /// Adds the terms that are not `⊥` wherever a condition has this truth value.
 fn note_tests<'t>(condition: &'t Term, truth: bool, tested: &mut Vec<&'t Term>) {
-    let comparison = if truth { Comparison::Unequal } else { Comparison::Equal };
+    let comparison = if truth {
+        Comparison::Unequal
+    } else {
+        Comparison::Equal
+    };
     let connective = if truth { Op::And } else { Op::Or };
     match &condition.args[..] {
         [value, bottom]
@@ -253,20 +281,32 @@ fn note_tests<'t>(condition: &'t Term, truth: bool, tested: &mut Vec<&'t Term>) 
 fn are_alike(first: &Term, second: &Term) -> bool {
     first.op == second.op
         && first.args.len() == second.args.len()
-        && deeper(|| first.args.iter().zip(&second.args).all(|(a, b)| are_alike(a, b)))
+        && deeper(|| {
+            first
+                .args
+                .iter()
+                .zip(&second.args)
+                .all(|(a, b)| are_alike(a, b))
+        })
 }
 
 /// Whether `neighbours` is some `N_p`, and `added` lists nothing but `⊥` and `p`.
 fn has_place_in_order_of(added: &Term, neighbours: &Term) -> bool {
-    let is_owner = |member: &Term| matches!(member.op, Op::Local(_)) && member.op == neighbours.args[0].op;
+    let is_owner =
+        |member: &Term| matches!(member.op, Op::Local(_)) && member.op == neighbours.args[0].op;
     neighbours.op == Op::Unary(Unary::Neighbours)
         && added.op == Op::Set
-        && added.args.iter().all(|member| member.op == Op::Literal(Literal::Bottom) || is_owner(member))
+        && added
+            .args
+            .iter()
+            .all(|member| member.op == Op::Literal(Literal::Bottom) || is_owner(member))
 }
 
 /// Whether two members can have the same key in the nest of an `argmin` or an `argmax`.
 fn may_tie(nest: &Term) -> bool {
-    let Op::Each(member) = nest.op else { return false };
+    let Op::Each(member) = nest.op else {
+        return false;
+    };
     let mut key = &nest.args[1];
     while key.op == Op::When {
         key = &key.args[1];

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::settings::{self, Variant};
 use super::{Instance, Observed, Settings, Sweep, SweepRequest};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::machine::IdentifierSet;
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::system::IdentifierSet;
 use crate::typing::Protocol;
 
 pub struct Pairs {
@@ -29,7 +29,8 @@ impl SweepRequest<'_> {
     /// Both protocols meet all that either can see. `--set` goes to each that has the constant.
     pub fn pairs(&self, files: [&str; 2], protocols: [&Protocol; 2]) -> Result<Pairs> {
         // The cases are those of the leader, so it is the one that says where identifiers come from.
-        let leader = usize::from(protocols[0].identifiers.is_none() && protocols[1].identifiers.is_some());
+        let leader =
+            usize::from(protocols[0].identifiers.is_none() && protocols[1].identifiers.is_some());
         let follower = 1 - leader;
         let follower_set = self.settings_for(protocols[follower], protocols[leader]);
         let variants = settings::variants(protocols[follower], &follower_set)?;
@@ -37,15 +38,24 @@ impl SweepRequest<'_> {
         for variant in &variants {
             observed.include(Observed::of(&variant.protocol));
         }
-        let request = Self { set: self.settings_for(protocols[leader], protocols[follower]), ..self.clone() };
-        let Sweep { instances, skipped, mut notes } =
-            request.sweep_beside(files[leader], protocols[leader], observed.clone())?;
+        let request = Self {
+            set: self.settings_for(protocols[leader], protocols[follower]),
+            ..self.clone()
+        };
+        let Sweep {
+            instances,
+            skipped,
+            mut notes,
+        } = request.sweep_beside(files[leader], protocols[leader], observed.clone())?;
         super::within_sweep(instances.len().saturating_mul(variants.len()), 0)?;
 
         let mut pairs = Vec::new();
         let mut skipped_cases = skipped;
         for own in &instances {
-            for variant in variants.iter().filter(|variant| agree(&variant.set, &own.flags.set)) {
+            for variant in variants
+                .iter()
+                .filter(|variant| agree(&variant.set, &own.flags.set))
+            {
                 match counterpart(own, files[follower], variant, &observed, &mut notes)? {
                     Some(other) if leader == 0 => pairs.push([own.clone(), other]),
                     Some(other) => pairs.push([other, own.clone()]),
@@ -59,24 +69,46 @@ impl SweepRequest<'_> {
                 .into());
         }
         pairs.sort_by_key(|[own, _]| (own.network.size(), own.network.edges()));
-        let covered: BTreeSet<&str> =
-            pairs.iter().map(|[own, _]| own.graph.as_deref().unwrap_or(own.network.title())).collect();
-        let skipped_networks =
-            self.networks.iter().filter(|network| !covered.contains(network.title())).count();
-        let exclusion = Exclusion { networks: self.networks.len(), skipped_networks, skipped_cases };
-        Ok(Pairs { pairs, exclusion, notes })
+        let covered: BTreeSet<&str> = pairs
+            .iter()
+            .map(|[own, _]| own.graph.as_deref().unwrap_or(own.network.title()))
+            .collect();
+        let skipped_networks = self
+            .networks
+            .iter()
+            .filter(|network| !covered.contains(network.title()))
+            .count();
+        let exclusion = Exclusion {
+            networks: self.networks.len(),
+            skipped_networks,
+            skipped_cases,
+        };
+        Ok(Pairs {
+            pairs,
+            exclusion,
+            notes,
+        })
     }
 
     /// A name that neither protocol has is kept, so that it is refused.
     fn settings_for(&self, protocol: &Protocol, other: &Protocol) -> Settings {
-        let has = |protocol: &Protocol, name: &str| protocol.constants().any(|constant| constant == name);
-        self.set.iter().filter(|(name, _)| has(protocol, name) || !has(other, name)).cloned().collect()
+        let has =
+            |protocol: &Protocol, name: &str| protocol.constants().any(|constant| constant == name);
+        self.set
+            .iter()
+            .filter(|(name, _)| has(protocol, name) || !has(other, name))
+            .cloned()
+            .collect()
     }
 }
 
 /// Whether the constants that both name have the same values.
 fn agree(first: &Settings, second: &Settings) -> bool {
-    first.iter().all(|(name, value)| second.iter().all(|other| other.0 != *name || other.1 == *value))
+    first.iter().all(|(name, value)| {
+        second
+            .iter()
+            .all(|other| other.0 != *name || other.1 == *value)
+    })
 }
 
 /// Another protocol in the same case, unless its `Assume` excludes that.
@@ -98,7 +130,9 @@ fn counterpart(
     {
         return Ok(None);
     }
-    let Ok(machine) = other.bind_if_suited()? else { return Ok(None) };
+    let Ok(machine) = other.bind_if_suited()? else {
+        return Ok(None);
+    };
     for gap in machine.gaps_in_inputs() {
         if !notes.iter().any(|note| note == gap) {
             notes.push(gap.to_owned());

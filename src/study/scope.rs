@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
+use crate::check::CheckRequest;
 use crate::typing::{Changes, Protocol, WELL_DEFINED};
-use crate::verify::Question;
 
 /// Something that a protocol reads, and that the links and the root of a network do not settle.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -43,13 +43,24 @@ impl Scope {
         let names = std::iter::once(WELL_DEFINED).chain(own).map(str::to_owned);
         let (asked, not_asked) = names.partition(|name| is_asked(name));
         let Changes { replaced, removed } = protocol.changes();
-        Self { asked, not_asked, replaced, removed, ..self.clone() }
+        Self {
+            asked,
+            not_asked,
+            replaced,
+            removed,
+            ..self.clone()
+        }
     }
 
     /// The same scope, for a check.
-    pub fn answering(&self, protocol: &Protocol, question: &Question) -> Self {
-        let own = question.claims.iter().map(|&claim| protocol.claims[claim].name.as_str());
-        let asked: HashSet<&str> = own.chain(question.well_defined.then_some(WELL_DEFINED)).collect();
+    pub fn answering(&self, protocol: &Protocol, question: &CheckRequest) -> Self {
+        let own = question
+            .claims
+            .iter()
+            .map(|&claim| protocol.claims[claim].name.as_str());
+        let asked: HashSet<&str> = own
+            .chain(question.well_defined.then_some(WELL_DEFINED))
+            .collect();
         self.asking(protocol, |name| asked.contains(name))
     }
 }
@@ -73,9 +84,14 @@ impl TryFrom<String> for Aspect {
         if let Some(name) = key.strip_prefix("input ") {
             return Ok(Self::Input(name.to_owned()));
         }
-        [Self::Identifiers, Self::IdentifierValues, Self::LocalOrders, Self::Numbering]
-            .into_iter()
-            .find(|aspect| String::from(aspect.clone()) == key)
-            .ok_or_else(|| format!("`{key}` is nothing that can be held fixed"))
+        [
+            Self::Identifiers,
+            Self::IdentifierValues,
+            Self::LocalOrders,
+            Self::Numbering,
+        ]
+        .into_iter()
+        .find(|aspect| String::from(aspect.clone()) == key)
+        .ok_or_else(|| format!("`{key}` is nothing that can be held fixed"))
     }
 }

@@ -5,12 +5,14 @@ use std::sync::Arc;
 
 use super::coverage::{Coverage, Graph, Labelled, Policy};
 use super::settings::{self, Variant};
-use super::{Aspect, Flags, Ids, InputValues, Instance, LocalOrders, Observed, Scope, Settings, assignments};
-use crate::diagnostic::{Diagnostic, Error, Result};
-use crate::limits;
-use crate::machine::{IdentifierSet, Machine, Unsuited};
+use super::{
+    Aspect, Flags, Ids, InputValues, Instance, LocalOrders, Observed, Scope, Settings, assignments,
+};
+use crate::base::diagnostic::{Diagnostic, Error, Result};
+use crate::base::limits;
+use crate::base::text::{flag, grouped, listed};
 use crate::network::Network;
-use crate::text::{flag, grouped, listed};
+use crate::system::{IdentifierSet, Machine, Unsuited};
 use crate::typing::Protocol;
 
 /// What the flags ask for.
@@ -130,14 +132,26 @@ impl<'a> Builder<'a> {
                     self.note(note);
                 }
                 if !attributes.is_empty() {
-                    let values = attributes.iter().map(|(name, value)| format!("{name} = {value}"));
-                    self.note(format!("`{}` gives {}", network.title(), listed(values, "and")));
+                    let values = attributes
+                        .iter()
+                        .map(|(name, value)| format!("{name} = {value}"));
+                    self.note(format!(
+                        "`{}` gives {}",
+                        network.title(),
+                        listed(values, "and")
+                    ));
                 }
                 for variant in variants {
                     let protocol = variant.with_attributes(&attributes)?;
                     // Binding the case reports what is wrong with the set, unless `Assume` excludes it.
                     let identifiers = IdentifierSet::of(&protocol, network).ok().flatten();
-                    let (graph, attributes) = (Graph { network, identifiers }, attributes.clone());
+                    let (graph, attributes) = (
+                        Graph {
+                            network,
+                            identifiers,
+                        },
+                        attributes.clone(),
+                    );
                     bases.push(Base {
                         graph,
                         protocol,
@@ -149,7 +163,8 @@ impl<'a> Builder<'a> {
             }
             for variant in 0..variants.len() {
                 let indices = (start + variant..bases.len()).step_by(variants.len());
-                let graphs: Vec<&Graph<'_>> = indices.clone().map(|index| &bases[index].graph).collect();
+                let graphs: Vec<&Graph<'_>> =
+                    indices.clone().map(|index| &bases[index].graph).collect();
                 let coverage = self.policy.coverage(&graphs);
                 indices.for_each(|index| bases[index].coverage = coverage);
             }
@@ -164,8 +179,13 @@ impl<'a> Builder<'a> {
             let network = base.graph.network;
             let labellings = self.policy.count(base.coverage, &base.graph);
             let assignments = self.inputs.iter().map(|input| input.count(network));
-            let own = assignments.fold(labellings.try_into().unwrap_or(usize::MAX), usize::saturating_mul);
-            let copies = own.saturating_sub(1).saturating_mul(network.size() as usize + network.edges());
+            let own = assignments.fold(
+                labellings.try_into().unwrap_or(usize::MAX),
+                usize::saturating_mul,
+            );
+            let copies = own
+                .saturating_sub(1)
+                .saturating_mul(network.size() as usize + network.edges());
             cases = cases.saturating_add(own);
             size = size.saturating_add(copies);
         }
@@ -174,7 +194,9 @@ impl<'a> Builder<'a> {
 
     fn add_cases(&mut self, base: &Base<'_>) -> Result<()> {
         let inputs = self.inputs;
-        let choices = inputs.iter().map(|input| input.assignments(base.graph.network));
+        let choices = inputs
+            .iter()
+            .map(|input| input.assignments(base.graph.network));
         let choices: Vec<_> = choices.collect::<Result<_>>()?;
         for labelled in self.policy.cases(base.coverage, &base.graph)? {
             for assignments in assignments::product(choices.clone()) {
@@ -185,7 +207,12 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
-    fn instance(&self, base: &Base<'_>, labelled: &Labelled, assignments: &[Vec<&str>]) -> Instance {
+    fn instance(
+        &self,
+        base: &Base<'_>,
+        labelled: &Labelled,
+        assignments: &[Vec<&str>],
+    ) -> Instance {
         let mut network = labelled.network.clone();
         let mut inputs = Vec::new();
         for (input, assignment) in self.inputs.iter().zip(assignments) {
@@ -196,7 +223,10 @@ impl<'a> Builder<'a> {
         let flags = Flags {
             network: (self.request.network_flags)(&network),
             set: base.given.clone(),
-            labels: ids_flag.into_iter().chain(inputs.iter().map(|input| flag("--input", input))).collect(),
+            labels: ids_flag
+                .into_iter()
+                .chain(inputs.iter().map(|input| flag("--input", input)))
+                .collect(),
         };
         let varies_inputs = self.inputs.iter().any(|input| input.range().is_some());
         let is_grouped = varies_inputs || self.policy.widens(base.coverage);
@@ -227,11 +257,16 @@ impl<'a> Builder<'a> {
             self.note(gap.to_owned());
         }
         instance.network = machine.network.clone();
-        instance.scope = self.policy.scope(base.coverage, &base.graph, &machine.network);
+        instance.scope = self
+            .policy
+            .scope(base.coverage, &base.graph, &machine.network);
         for input in self.inputs {
             if let Some(range) = input.range() {
                 let aspect = Aspect::Input(input.name().to_owned());
-                instance.scope.varied.insert(aspect, format!("every assignment from {range}"));
+                instance
+                    .scope
+                    .varied
+                    .insert(aspect, format!("every assignment from {range}"));
             }
         }
         instance.scope.hold_inputs(&machine, self.policy.observed);
@@ -265,7 +300,11 @@ impl Scope {
             let aspect = Aspect::Input(input.name.clone());
             if !self.varied.contains_key(&aspect) {
                 self.held_fixed.remove(&aspect);
-                self.held_fixed.extend(machine.describe_input(&input.name).map(|values| (aspect, values)));
+                self.held_fixed.extend(
+                    machine
+                        .describe_input(&input.name)
+                        .map(|values| (aspect, values)),
+                );
             }
         }
     }
@@ -276,6 +315,10 @@ pub fn within_sweep(instances: usize, size: usize) -> Result<()> {
         return Ok(());
     }
     let limit = grouped(limits::NETWORKS);
-    let error = Diagnostic::error(format!("this is past the limit of {limit} combinations in a sweep"));
-    Err(error.help("narrow `--set` or `--input`, or use `--ids shuffle` in place of `--ids all`").into())
+    let error = Diagnostic::error(format!(
+        "this is past the limit of {limit} combinations in a sweep"
+    ));
+    Err(error
+        .help("narrow `--set` or `--input`, or use `--ids shuffle` in place of `--ids all`")
+        .into())
 }

@@ -3,31 +3,64 @@
 use super::ast::Section;
 use super::mistake::{Context, keywords, token};
 use super::node::{Rule, skip_gap, starts_with};
-use crate::diagnostic::nearest;
+use crate::base::diagnostic::nearest;
 
 /// Signs and words of other notations, and what to write for them.
 const FOREIGN: &[(&[&str], &str)] = &[
-    (&["->", "--->", "⇾", "↦"], "the arrow of an action is `-->` or `→`, and implication is `=>` or `⇒`"),
-    (&["←", "⟵", "≜"], "an assignment is written `:=`, and a definition `=`"),
+    (
+        &["->", "--->", "⇾", "↦"],
+        "the arrow of an action is `-->` or `→`, and implication is `=>` or `⇒`",
+    ),
+    (
+        &["←", "⟵", "≜"],
+        "an assignment is written `:=`, and a definition `=`",
+    ),
     (&["<>", "/=", "~="], "write `≠` or `!=`"),
-    (&["%"], "the remainder is `mod`, and a comment starts with `//`"),
+    (
+        &["%"],
+        "the remainder is `mod`, and a comment starts with `//`",
+    ),
     (&["#"], "a comment starts with `//`"),
     (&["&"], "write `∧`, `and` or `&&`"),
     (&["~"], "write `¬`, `not` or `!`"),
-    (&["–", "—", "‐", "‑"], "this is a dash, and the minus sign is `-`"),
+    (
+        &["–", "—", "‐", "‑"],
+        "this is a dash, and the minus sign is `-`",
+    ),
     (&["...", "…"], "a range of integers is written `0..K-1`"),
-    (&["∞"], "values are finite: use a bound such as `n`, or a symbol"),
+    (
+        &["∞"],
+        "values are finite: use a bound such as `n`, or a symbol",
+    ),
     (&["⊤"], "write `true`, or a symbol such as `Top`"),
     (&["⊂", "⊇", "⊃"], "sets compare by `⊆` and `=`"),
-    (&["⊕", "⊖"], "write the arithmetic out, as in `(a + b) mod K`"),
-    (&["⌊", "⌋", "⌈", "⌉"], "`a div b` rounds down, and `(a + b - 1) div b` rounds up"),
-    (&["⟨", "⟩"], "a tuple is written `(a, b)`, and a sequence `[a, b]`"),
+    (
+        &["⊕", "⊖"],
+        "write the arithmetic out, as in `(a + b) mod K`",
+    ),
+    (
+        &["⌊", "⌋", "⌈", "⌉"],
+        "`a div b` rounds down, and `(a + b - 1) div b` rounds up",
+    ),
+    (
+        &["⟨", "⟩"],
+        "a tuple is written `(a, b)`, and a sequence `[a, b]`",
+    ),
     (&["∄"], "write `¬∃`"),
     (&["∑"], "write `sum(f : q ∈ S)`"),
-    (&["□", "◇", "◊", "⇝"], "claims are written in words: `always P`, `eventually P`, `P leads to Q`"),
+    (
+        &["□", "◇", "◊", "⇝"],
+        "claims are written in words: `always P`, `eventually P`, `P leads to Q`",
+    ),
     (&["▷", "⊳"], "write the attractor first, as in `Q ◁ P`"),
-    (&["\\"], "LaTeX commands are not read: write the sign, or its ASCII spelling"),
-    (&["fi", "od", "end", "endif", "begin"], "statements are grouped with `{` and `}`"),
+    (
+        &["\\"],
+        "LaTeX commands are not read: write the sign, or its ASCII spelling",
+    ),
+    (
+        &["fi", "od", "end", "endif", "begin"],
+        "statements are grouped with `{` and `}`",
+    ),
     (&["elif", "elsif"], "write `else if`"),
 ];
 
@@ -46,7 +79,10 @@ const FORMS: [&str; 11] = [
 ];
 
 pub fn foreign(found: &str) -> Option<&'static str> {
-    FOREIGN.iter().find(|(signs, _)| signs.contains(&found)).map(|(_, advice)| *advice)
+    FOREIGN
+        .iter()
+        .find(|(signs, _)| signs.contains(&found))
+        .map(|(_, advice)| *advice)
 }
 
 /// The place of a failure, and what would have fitted there.
@@ -64,15 +100,37 @@ struct Scene<'a> {
 
 pub fn advice(context: &Context<'_>, at: usize, rules: &[Rule]) -> Option<String> {
     let before = &context.text[context.start..at];
-    let previous = &before.trim_end()[before.trim_end().trim_end_matches(char::is_alphanumeric).len()..];
+    let previous = &before.trim_end()[before
+        .trim_end()
+        .trim_end_matches(char::is_alphanumeric)
+        .len()..];
     let (found, rest) = (token(context.text, at), &context.text[at..]);
-    let scene = Scene { section: context.section, before, previous, found, rest, rules };
+    let scene = Scene {
+        section: context.section,
+        before,
+        previous,
+        found,
+        rest,
+        rules,
+    };
     (foreign(found).map(str::to_owned))
-        .or_else(|| scene.misspelling(context).map(|meant| format!("did you mean `{meant}`?")))
         .or_else(|| {
-            scene.reserved(context).map(|word| format!("`{word}` is a reserved word, and cannot be a name"))
+            scene
+                .misspelling(context)
+                .map(|meant| format!("did you mean `{meant}`?"))
         })
-        .or_else(|| scene.in_statement().or(scene.in_claim()).or(scene.in_expression()).map(str::to_owned))
+        .or_else(|| {
+            scene
+                .reserved(context)
+                .map(|word| format!("`{word}` is a reserved word, and cannot be a name"))
+        })
+        .or_else(|| {
+            scene
+                .in_statement()
+                .or(scene.in_claim())
+                .or(scene.in_expression())
+                .map(str::to_owned)
+        })
         .or_else(|| scene.in_entry().map(str::to_owned))
 }
 
@@ -87,7 +145,10 @@ impl Scene<'_> {
 
     fn misspelling(&self, context: &Context<'_>) -> Option<String> {
         let sections: Vec<String> = Section::words().collect();
-        let sections = sections.iter().map(String::as_str).filter(|_| self.wants(Rule::section));
+        let sections = sections
+            .iter()
+            .map(String::as_str)
+            .filter(|_| self.wants(Rule::section));
         let words = self.rules.iter().flat_map(|rule| keywords(*rule)).copied();
         let operators = ["and", "or", "mod", "div", "in", "then", "else"];
         let operators = operators.into_iter().filter(|_| self.wants(Rule::plus));
@@ -99,20 +160,31 @@ impl Scene<'_> {
 
     fn reserved<'a>(&'a self, context: &Context<'a>) -> Option<&'a str> {
         let is_reserved = |word: &&str| starts_with(Rule::reserved, word);
-        let follows_a_name = |next: &str| ["_", "::", "=", "==", "≡", "∈", ",", "}"].contains(&next);
+        let follows_a_name =
+            |next: &str| ["_", "::", "=", "==", "≡", "∈", ",", "}"].contains(&next);
         let earlier = context.text[..context.start].trim_end();
         let heading = &earlier[earlier.trim_end_matches(char::is_alphanumeric).len()..];
         let next = token(self.rest, skip_gap(self.rest, self.found.len()));
-        let found = Some(self.found).filter(|_| follows_a_name(next) || self.previous == "Protocol");
-        let previous = Some(if self.before.is_empty() { heading } else { self.previous });
-        let is_used_as_name = self.found == "_" || self.before.is_empty() && follows_a_name(self.found);
-        found.filter(is_reserved).or(previous.filter(is_reserved).filter(|_| is_used_as_name))
+        let found =
+            Some(self.found).filter(|_| follows_a_name(next) || self.previous == "Protocol");
+        let previous = Some(if self.before.is_empty() {
+            heading
+        } else {
+            self.previous
+        });
+        let is_used_as_name =
+            self.found == "_" || self.before.is_empty() && follows_a_name(self.found);
+        found
+            .filter(is_reserved)
+            .or(previous.filter(is_reserved).filter(|_| is_used_as_name))
     }
 
     fn in_statement(&self) -> Option<&'static str> {
         Some(match self.found {
             "=" if self.wants(Rule::becomes) => "an assignment is written `:=`",
-            "+" | "-" if self.wants(Rule::becomes) => "write the assignment out, as in `x_p := x_p + 1`",
+            "+" | "-" if self.wants(Rule::becomes) => {
+                "write the assignment out, as in `x_p := x_p + 1`"
+            }
             "::" if self.wants(Rule::becomes) => {
                 "the action before this label needs a statement, if only `skip`"
             }
@@ -133,9 +205,13 @@ impl Scene<'_> {
             _ if self.before.contains(" until ") && self.wants(Rule::limit) => {
                 "a target that is not a name needs parentheses, as in `steps until (P) ≤ n`"
             }
-            "steps" | "moves" | "rounds" => "a bound is written `steps ≤ e`, or `steps until P ≤ e`",
+            "steps" | "moves" | "rounds" => {
+                "a bound is written `steps ≤ e`, or `steps until P ≤ e`"
+            }
             _ if self.wants(Rule::count) => "write `between T : count(U) = e`",
-            _ if self.wants(Rule::attracts) => "say when it holds, as in `always P` or `eventually P`",
+            _ if self.wants(Rule::attracts) => {
+                "say when it holds, as in `always P` or `eventually P`"
+            }
             _ => return None,
         })
     }
@@ -143,9 +219,19 @@ impl Scene<'_> {
     fn in_expression(&self) -> Option<&'static str> {
         let is_number = |text: &str| text.starts_with(|c: char| c.is_ascii_digit());
         let since_colon = self.before.rsplit(':').next().unwrap_or_default();
-        let in_quantifier = ["∀", "∃", "forall", "exists"].iter().any(|sign| since_colon.contains(sign));
-        let subscript = self.before.trim_end().strip_suffix('}').and_then(|open| open.rsplit_once("_{"));
-        let is_fold = |text: &str| ["min", "max", "sum"].iter().any(|word| text.ends_with(word));
+        let in_quantifier = ["∀", "∃", "forall", "exists"]
+            .iter()
+            .any(|sign| since_colon.contains(sign));
+        let subscript = self
+            .before
+            .trim_end()
+            .strip_suffix('}')
+            .and_then(|open| open.rsplit_once("_{"));
+        let is_fold = |text: &str| {
+            ["min", "max", "sum"]
+                .iter()
+                .any(|word| text.ends_with(word))
+        };
         Some(match self.found {
             "'" | "′" | "’" if self.wants(Rule::member) => {
                 "a prime gives the value after a step, and is no part of a name"
@@ -153,7 +239,9 @@ impl Scene<'_> {
             _ if in_quantifier && (self.wants(Rule::member) || self.wants(Rule::colon)) => {
                 "a quantifier is written `∀ q ∈ S : P`"
             }
-            "{" if is_fold(self.previous) => "the argument goes in parentheses, as in `min({f : q ∈ S})`",
+            "{" if is_fold(self.previous) => {
+                "the argument goes in parentheses, as in `min({f : q ∈ S})`"
+            }
             _ if subscript.is_some_and(|(name, _)| is_fold(name)) => {
                 "write `min(f : q ∈ S)`, `max(…)` or `sum(…)`"
             }
@@ -164,9 +252,13 @@ impl Scene<'_> {
                 "a quantifier binds names: for a pair, write `∃ t ∈ S : P` and use `t[1]` and `t[2]`"
             }
             "(" if self.rest.starts_with("(mod ") => "a congruence is written `a mod K = b mod K`",
-            "mod" if self.before.trim_end().ends_with('(') => "a congruence is written `a mod K = b mod K`",
+            "mod" if self.before.trim_end().ends_with('(') => {
+                "a congruence is written `a mod K = b mod K`"
+            }
             "not" if self.rest.starts_with("not in") => "write `notin` or `∉`",
-            "}" if self.wants(Rule::bar) => "a set that starts with `q ∈` is a filter, `{q ∈ S : P}`",
+            "}" if self.wants(Rule::bar) => {
+                "a set that starts with `q ∈` is a filter, `{q ∈ S : P}`"
+            }
             found if is_number(found) && self.before.ends_with('.') => {
                 "numbers are whole; in the bound of a claim, write a fraction such as `16/5`"
             }
@@ -177,7 +269,10 @@ impl Scene<'_> {
             {
                 "a product needs its `*`"
             }
-            _ if ["≻", "≺", ">>", "<<"].iter().any(|sign| self.before.trim_end().ends_with(sign)) => {
+            _ if ["≻", "≺", ">>", "<<"]
+                .iter()
+                .any(|sign| self.before.trim_end().ends_with(sign)) =>
+            {
                 "a local order names its processor, as in `a ≻_p b` or `a >>_p b`"
             }
             _ if self.wants(Rule::else_) && !self.wants(Rule::semicolon) => {
@@ -224,7 +319,9 @@ fn shape(section: Section) -> Option<&'static str> {
         Section::Predicates | Section::Specification => "a predicate is `Name(p) ≡ EXPRESSION`",
         Section::Actions => "an action is `label :: guard --> statement`",
         Section::Configurations => "a configuration is `Name :: statement`",
-        Section::Claims => "a claim is `\"name\" :: always P`, `\"name\" :: P leads to Q`, or another form",
+        Section::Claims => {
+            "a claim is `\"name\" :: always P`, `\"name\" :: P leads to Q`, or another form"
+        }
         Section::Assume | Section::Remove => return None,
     })
 }

@@ -3,8 +3,8 @@
 use super::Builder;
 use super::ast::{Binary, Expr, ExprKind, Quantifier, Relation, Unary};
 use super::node::{Node, Rule};
-use crate::diagnostic::{Diagnostic, Span};
-use crate::model::Comparison;
+use crate::base::diagnostic::{Diagnostic, Span};
+use crate::base::model::Comparison;
 
 fn operator(expr: &Expr) -> Option<Binary> {
     match expr.kind {
@@ -18,13 +18,20 @@ fn is_sum(expr: &Expr) -> bool {
 }
 
 fn is_sum_or_product(expr: &Expr) -> bool {
-    is_sum(expr) || matches!(operator(expr), Some(Binary::Multiply | Binary::Quotient | Binary::Ratio))
+    is_sum(expr)
+        || matches!(
+            operator(expr),
+            Some(Binary::Multiply | Binary::Quotient | Binary::Ratio)
+        )
 }
 
 fn is_arithmetic(expr: &Expr) -> bool {
     let expr = expr.without_parentheses();
     is_sum_or_product(expr)
-        || matches!(expr.kind, ExprKind::Binary(Binary::Power, ..) | ExprKind::Unary(Unary::Negate, _))
+        || matches!(
+            expr.kind,
+            ExprKind::Binary(Binary::Power, ..) | ExprKind::Unary(Unary::Negate, _)
+        )
 }
 
 /// The first or the last operand of unparenthesized arithmetic, going down through the operators that `enters`.
@@ -44,23 +51,46 @@ fn is_number(expr: &Expr) -> bool {
 
 impl Builder<'_> {
     pub fn ambiguous(&mut self, message: &str, span: Span, readings: [String; 2]) {
-        self.diagnostics.push(Diagnostic::two_readings(message, span, readings));
+        self.diagnostics
+            .push(Diagnostic::two_readings(message, span, readings));
     }
 
     /// The text of `whole` with parentheses around `part`.
     pub fn grouping(&self, whole: Span, part: Span) -> String {
-        let (before, after) = (Span { end: part.start, ..whole }, Span { start: part.end, ..whole });
-        format!("{}({}){}", self.text(before), self.text(part), self.text(after))
+        let (before, after) = (
+            Span {
+                end: part.start,
+                ..whole
+            },
+            Span {
+                start: part.end,
+                ..whole
+            },
+        );
+        format!(
+            "{}({}){}",
+            self.text(before),
+            self.text(part),
+            self.text(after)
+        )
     }
 
     pub fn check_binary(&mut self, sign: Binary, sign_span: Span, left: &Expr, right: &Expr) {
         self.check_line_breaks(sign, left, right);
         let whole = left.span.to(right.span);
         let mut two_groupings = |message, one: Span, other: Span| {
-            self.ambiguous(message, whole, [self.grouping(whole, one), self.grouping(whole, other)]);
+            self.ambiguous(
+                message,
+                whole,
+                [self.grouping(whole, one), self.grouping(whole, other)],
+            );
         };
-        let of_sets =
-            |operator| matches!(operator, Binary::Union | Binary::Intersection | Binary::Difference);
+        let of_sets = |operator| {
+            matches!(
+                operator,
+                Binary::Union | Binary::Intersection | Binary::Difference
+            )
+        };
         match (sign, &left.kind) {
             (Binary::Modulo, _) if is_sum_or_product(right) => {
                 let modulus = outermost(right, true, is_sum_or_product);
@@ -75,7 +105,11 @@ impl Builder<'_> {
                     && is_number(outermost(left, true, is_sum_or_product))
                     && !is_number(outermost(left, false, is_sum_or_product)) =>
             {
-                two_groupings("it is not clear what `mod` applies to", left.span, last.span.to(right.span));
+                two_groupings(
+                    "it is not clear what `mod` applies to",
+                    left.span,
+                    last.span.to(right.span),
+                );
             }
             (_, ExprKind::Binary(earlier, _, middle))
                 if of_sets(sign) && of_sets(*earlier) && sign != *earlier =>
@@ -86,8 +120,10 @@ impl Builder<'_> {
             (Binary::Iff, ExprKind::Binary(Binary::Iff, _, middle)) => {
                 let [first, middle, sign, last] =
                     [left.span, middle.span, sign_span, right.span].map(|span| self.text(span));
-                let readings =
-                    [self.grouping(whole, left.span), format!("({first}) ∧ ({middle} {sign} {last})")];
+                let readings = [
+                    self.grouping(whole, left.span),
+                    format!("({first}) ∧ ({middle} {sign} {last})"),
+                ];
                 self.ambiguous("a chain of `⇔` needs parentheses", whole, readings);
             }
             (Binary::Implies, _) => self.check_implications(left, right),
@@ -110,12 +146,17 @@ impl Builder<'_> {
         }
         // Nobody takes the remainder of a number: in `a - b ≤ 1 mod K`, the `mod` is meant for the left.
         if let ExprKind::Binary(Binary::Modulo, number, modulus) = &right.kind
-            && matches!(sign.rule, Rule::less | Rule::at_most | Rule::greater | Rule::at_least)
+            && matches!(
+                sign.rule,
+                Rule::less | Rule::at_most | Rule::greater | Rule::at_least
+            )
             && is_number(number)
         {
             let [value, number, modulus] = [left, number, modulus].map(|part| self.text(part.span));
-            let readings =
-                [format!("({value}) mod {modulus} {written} {number}"), self.grouping(whole, right.span)];
+            let readings = [
+                format!("({value}) mod {modulus} {written} {number}"),
+                self.grouping(whole, right.span),
+            ];
             self.ambiguous("it is not clear what `mod` applies to", whole, readings);
         }
         for (arithmetic, remainder) in [(left, right), (right, left)] {
@@ -124,7 +165,8 @@ impl Builder<'_> {
                 && is_arithmetic(arithmetic)
             {
                 let [arithmetic, modulus, other] =
-                    [arithmetic.without_parentheses(), modulus, remainder].map(|part| self.text(part.span));
+                    [arithmetic.without_parentheses(), modulus, remainder]
+                        .map(|part| self.text(part.span));
                 let congruence = format!("({arithmetic}) mod {modulus} {written} {other}");
                 let readings = [congruence, self.grouping(whole, remainder.span)];
                 self.ambiguous(
@@ -141,19 +183,40 @@ impl Builder<'_> {
         let others: Vec<&str> = others.map(|(_, member)| self.text(member.span)).collect();
         let range = members[range].span;
         let union = format!("{{{}}} ∪ {{{}}}", self.text(range), others.join(", "));
-        self.ambiguous("a range stands among the members of a set", set, [union, self.grouping(set, range)]);
+        self.ambiguous(
+            "a range stands among the members of a set",
+            set,
+            [union, self.grouping(set, range)],
+        );
     }
 
     /// `between A and B :` lacks its `next`, or else is a conjunction.
     pub fn check_opening(&mut self, stretch: &Node) {
         let opening = stretch.get(Rule::opening);
-        let word = opening.all(Rule::and).filter(|sign| self.text(sign.span) == "and").last();
-        let Some(word) = word.filter(|_| !stretch.has(Rule::next)) else { return };
-        let before = self.text(Span { end: word.span.start, ..opening.span });
-        let after = self.text(Span { start: word.span.end, ..opening.span });
-        let readings =
-            [format!("between {before} and next {after}"), format!("between ({before} and {after})")];
-        self.ambiguous("this `and` could end the stretch, or join two conditions", opening.span, readings);
+        let word = opening
+            .all(Rule::and)
+            .filter(|sign| self.text(sign.span) == "and")
+            .last();
+        let Some(word) = word.filter(|_| !stretch.has(Rule::next)) else {
+            return;
+        };
+        let before = self.text(Span {
+            end: word.span.start,
+            ..opening.span
+        });
+        let after = self.text(Span {
+            start: word.span.end,
+            ..opening.span
+        });
+        let readings = [
+            format!("between {before} and next {after}"),
+            format!("between ({before} and {after})"),
+        ];
+        self.ambiguous(
+            "this `and` could end the stretch, or join two conditions",
+            opening.span,
+            readings,
+        );
     }
 
     /// The words of a claim bind more loosely than every operator, which `∀ … :` and `⇒` belie.
@@ -161,7 +224,10 @@ impl Builder<'_> {
         let prefix = match &cause.kind {
             ExprKind::Quantified(Quantifier::All, binders, _) => {
                 let last_set = binders[binders.len() - 1].set.span;
-                format!("`for {} :`, first in the claim", self.text(binders[0].name.span.to(last_set)))
+                format!(
+                    "`for {} :`, first in the claim",
+                    self.text(binders[0].name.span.to(last_set))
+                )
             }
             ExprKind::Binary(Binary::Implies, premise, _) => {
                 format!("`from {} :`, after any `for`", self.text(premise.span))
@@ -170,29 +236,50 @@ impl Builder<'_> {
         };
         let error = Diagnostic::ambiguity("it is not clear where the left of `leads to` starts")
             .at(claim, "this can be read in two ways")
-            .help(format!("write `({}) leads to …`; or else start with {prefix}", self.text(cause.span)));
+            .help(format!(
+                "write `({}) leads to …`; or else start with {prefix}",
+                self.text(cause.span)
+            ));
         self.diagnostics.push(error);
     }
 
     /// In `{x - 1, x, x + 1 mod K}`, a reader reduces every member.
     pub fn check_members(&mut self, set: Span, members: &[Expr]) {
-        let [earlier @ .., last] = members else { return };
-        let ExprKind::Binary(Binary::Modulo, _, modulus) = &last.kind else { return };
+        let [earlier @ .., last] = members else {
+            return;
+        };
+        let ExprKind::Binary(Binary::Modulo, _, modulus) = &last.kind else {
+            return;
+        };
         if earlier.iter().any(is_sum) {
             let reduce = |member: &Expr| match operator(member) {
                 Some(Binary::Modulo) => self.text(member.span).to_owned(),
-                _ => format!("({}) mod {}", self.text(member.span), self.text(modulus.span)),
+                _ => format!(
+                    "({}) mod {}",
+                    self.text(member.span),
+                    self.text(modulus.span)
+                ),
             };
             let reduced: Vec<String> = members.iter().map(reduce).collect();
-            let readings = [format!("{{{}}}", reduced.join(", ")), self.grouping(set, last.span)];
-            self.ambiguous("it is not clear which members `mod` applies to", set, readings);
+            let readings = [
+                format!("{{{}}}", reduced.join(", ")),
+                self.grouping(set, last.span),
+            ];
+            self.ambiguous(
+                "it is not clear which members `mod` applies to",
+                set,
+                readings,
+            );
         }
     }
 
     /// `a ≠ b ≠ c` says nothing of `a` and `c`, though it is often written for three that all differ.
     pub fn check_chain(&mut self, first: &Expr, links: &[(Relation, Expr)]) {
-        let is_unequal = |link: &(Relation, Expr)| matches!(link.0, Relation::Compare(Comparison::Unequal));
-        let [earlier @ .., second, third] = links else { return };
+        let is_unequal =
+            |link: &(Relation, Expr)| matches!(link.0, Relation::Compare(Comparison::Unequal));
+        let [earlier @ .., second, third] = links else {
+            return;
+        };
         if !is_unequal(second) || !is_unequal(third) {
             return;
         }
@@ -209,18 +296,32 @@ impl Builder<'_> {
 
     /// `A ⇒ B ∧ C ⇒ D` looks like two implications, and is one.
     fn check_implications(&mut self, premise: &Expr, rest: &Expr) {
-        let ExprKind::Binary(Binary::Implies, middle, _) = &rest.kind else { return };
-        let ExprKind::Binary(Binary::And | Binary::Or, conclusion, next_premise) = &middle.kind else {
+        let ExprKind::Binary(Binary::Implies, middle, _) = &rest.kind else {
+            return;
+        };
+        let ExprKind::Binary(Binary::And | Binary::Or, conclusion, next_premise) = &middle.kind
+        else {
             return;
         };
         let whole = premise.span.to(rest.span);
-        let connective =
-            self.text(Span { start: conclusion.span.end, end: next_premise.span.start, ..whole });
+        let connective = self.text(Span {
+            start: conclusion.span.end,
+            end: next_premise.span.start,
+            ..whole
+        });
         let first = self.text(premise.span.to(conclusion.span));
         let second = self.text(next_premise.span.to(rest.span));
-        let readings = [format!("({first}){connective}({second})"), self.grouping(whole, rest.span)];
+        let readings = [
+            format!("({first}){connective}({second})"),
+            self.grouping(whole, rest.span),
+        ];
         // This says more than what the line breaks inside it have shown.
-        self.diagnostics.retain(|error| !error.is_ambiguity || error.span() != Some(rest.span));
-        self.ambiguous("implications that are joined need parentheses", whole, readings);
+        self.diagnostics
+            .retain(|error| !error.is_ambiguity || error.span() != Some(rest.span));
+        self.ambiguous(
+            "implications that are joined need parentheses",
+            whole,
+            readings,
+        );
     }
 }

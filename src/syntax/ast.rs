@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::division::PossibleDivision;
-use crate::diagnostic::Span;
-use crate::model::{Comparison, Daemon, Fairness, Measure, Topology};
+use crate::base::diagnostic::Span;
+use crate::base::model::{Comparison, Daemon, Fairness, Measure, Topology};
 
 #[derive(Clone, Debug, Default)]
 pub struct Name {
@@ -164,12 +164,26 @@ impl<P, B> Form<P, B> {
     pub fn predicates(&self) -> Vec<&P> {
         use Form::*;
         match self {
-            Always(p) | Closed(p) | Eventually(p) | EventuallyAlways(p) | InfinitelyOften(p) => vec![p],
-            Possibly(p) | Connected(p) | Worst { until: p, .. } | Expected { until: p, .. } => vec![p],
-            Attractor { target: p, basin: q } | LeadsTo(p, q) => vec![p, q],
-            Between { opens, closes, counted, .. } => {
-                std::iter::once(opens).chain(closes).chain([counted]).collect()
+            Always(p) | Closed(p) | Eventually(p) | EventuallyAlways(p) | InfinitelyOften(p) => {
+                vec![p]
             }
+            Possibly(p) | Connected(p) | Worst { until: p, .. } | Expected { until: p, .. } => {
+                vec![p]
+            }
+            Attractor {
+                target: p,
+                basin: q,
+            }
+            | LeadsTo(p, q) => vec![p, q],
+            Between {
+                opens,
+                closes,
+                counted,
+                ..
+            } => std::iter::once(opens)
+                .chain(closes)
+                .chain([counted])
+                .collect(),
             Silent => Vec::new(),
         }
     }
@@ -318,8 +332,16 @@ impl Expr {
     /// A name that stands alone.
     pub fn named(name: Name) -> Self {
         let span = name.span;
-        let apply = Apply { name, arguments: Vec::new(), subscripts: 0, generator: None };
-        Self { kind: ExprKind::Apply(Box::new(apply)), span }
+        let apply = Apply {
+            name,
+            arguments: Vec::new(),
+            subscripts: 0,
+            generator: None,
+        };
+        Self {
+            kind: ExprKind::Apply(Box::new(apply)),
+            span,
+        }
     }
 
     /// The name, if this is one that stands alone.
@@ -333,22 +355,36 @@ impl Expr {
     /// The expressions directly inside this one, in the order of the text, with the sets of its binders.
     pub fn parts(&self) -> Vec<&Self> {
         fn of_generator(generator: &Generator) -> impl Iterator<Item = &Expr> {
-            generator.binders.iter().map(|binder| &binder.set).chain(&generator.conditions)
+            generator
+                .binders
+                .iter()
+                .map(|binder| &binder.set)
+                .chain(&generator.conditions)
         }
         use ExprKind::*;
         match &self.kind {
             Integer(_) | Boolean(_) | Bottom | Quoted(_) => Vec::new(),
-            Apply(apply) => {
-                apply.arguments.iter().chain(apply.generator.iter().flat_map(of_generator)).collect()
-            }
+            Apply(apply) => apply
+                .arguments
+                .iter()
+                .chain(apply.generator.iter().flat_map(of_generator))
+                .collect(),
             Prime(inner) | Parenthesized(inner) | Unary(_, inner) => vec![inner],
-            Index(a, b) | Binary(_, a, b) | Extreme { owner: a, set: b, .. } => vec![a, b],
+            Index(a, b)
+            | Binary(_, a, b)
+            | Extreme {
+                owner: a, set: b, ..
+            } => vec![a, b],
             Tuple(items) | Sequence(items) | Set(items) => items.iter().collect(),
             Filter(binder, condition) => vec![&binder.set, condition],
-            Image(image, generator) => std::iter::once(&**image).chain(of_generator(generator)).collect(),
-            Quantified(_, binders, body) => {
-                binders.iter().map(|binder| &binder.set).chain([&**body]).collect()
-            }
+            Image(image, generator) => std::iter::once(&**image)
+                .chain(of_generator(generator))
+                .collect(),
+            Quantified(_, binders, body) => binders
+                .iter()
+                .map(|binder| &binder.set)
+                .chain([&**body])
+                .collect(),
             If(condition, then, otherwise) => vec![condition, then, otherwise],
             Chain(first, links) => {
                 let rest = links.iter().flat_map(|(relation, operand)| match relation {
@@ -362,14 +398,19 @@ impl Expr {
 
     /// The two sides of `name ∈ SET`.
     pub fn as_membership(&self) -> Option<(&Name, &Self)> {
-        let ExprKind::Chain(first, links) = &self.kind else { return None };
-        let [(Relation::Member, set)] = &links[..] else { return None };
+        let ExprKind::Chain(first, links) = &self.kind else {
+            return None;
+        };
+        let [(Relation::Member, set)] = &links[..] else {
+            return None;
+        };
         Some((first.as_name()?, set))
     }
 
     /// Whether a name stands alone somewhere in it.
     pub fn mentions(&self, name: &str) -> bool {
-        self.descendants().any(|expr| expr.as_name().is_some_and(|own| own.text == name))
+        self.descendants()
+            .any(|expr| expr.as_name().is_some_and(|own| own.text == name))
     }
 
     /// This expression and all within it.

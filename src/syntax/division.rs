@@ -1,7 +1,7 @@
 //! Finds the `//` comments that Python would read as a division, such as that of `x_p // 2`.
 
 use super::node::{Node, Rule};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::base::diagnostic::{Diagnostic, Span};
 
 /// A comment that follows a value on its line, and whose text starts with a divisor.
 #[derive(Clone, Debug)]
@@ -20,7 +20,9 @@ impl PossibleDivision {
         let divisor = &self.divisor;
         Diagnostic::ambiguity("`//` starts a comment, and does not divide")
             .at(self.span, "this can be read in two ways")
-            .help(format!("write `div {divisor}` to divide, or `/* {divisor} */` for a comment"))
+            .help(format!(
+                "write `div {divisor}` to divide, or `/* {divisor} */` for a comment"
+            ))
     }
 }
 
@@ -28,30 +30,42 @@ impl PossibleDivision {
 pub fn possible_divisions(text: &str, entry: &Node) -> Vec<PossibleDivision> {
     let ends_value = |token: &&Node| {
         use Rule::*;
-        matches!(token.rule, integer | name | close | close_brace | close_bracket | bar | prime)
+        matches!(
+            token.rule,
+            integer | name | close | close_brace | close_bracket | bar | prime
+        )
     };
-    entry.tokens().filter(ends_value).filter_map(|token| division_after(text, token.span)).collect()
+    entry
+        .tokens()
+        .filter(ends_value)
+        .filter_map(|token| division_after(text, token.span))
+        .collect()
 }
 
 fn division_after(text: &str, token: Span) -> Option<PossibleDivision> {
     let rest = text[token.end as usize..].trim_start_matches([' ', '\t']);
     let slashes = text.len() - rest.len();
     // Nobody divides 0.
-    let comment = rest.strip_prefix("//").filter(|_| &text[token.range()] != "0")?;
+    let comment = rest
+        .strip_prefix("//")
+        .filter(|_| &text[token.range()] != "0")?;
     let line_end = slashes + 2 + comment.find(['\n', '\r']).unwrap_or(comment.len());
     let division = Node::parse(Rule::division, token.file, &text[..line_end], slashes + 2).ok()?;
 
     // `// 0 or 1` lists values, and is no condition.
     let has_name = |node: &Node| node.tokens().any(|token| token.rule == Rule::name);
     if !division.has(Rule::union)
-        && division.find(Rule::expression).is_some_and(|condition| !has_name(condition))
+        && division
+            .find(Rule::expression)
+            .is_some_and(|condition| !has_name(condition))
     {
         return None;
     }
     // `// (1)` numbers a rule, and `// height` says what a value is.
     let divisor = division.get(Rule::divisor);
     let written = &text[divisor.span.range()];
-    let is_rule_number = written.starts_with('(') && divisor.tokens().count() == 3 && !has_name(divisor);
+    let is_rule_number =
+        written.starts_with('(') && divisor.tokens().count() == 3 && !has_name(divisor);
     if is_rule_number || matches!(written, "height" | "diameter") {
         return None;
     }
@@ -59,7 +73,9 @@ fn division_after(text: &str, token: Span) -> Option<PossibleDivision> {
     Some(PossibleDivision {
         dividend: token,
         span: Span::new(token.file, slashes..divisor.span.end as usize),
-        names: names.map(|name| text[name.span.range()].to_owned()).collect(),
+        names: names
+            .map(|name| text[name.span.range()].to_owned())
+            .collect(),
         divisor: written.to_owned(),
     })
 }

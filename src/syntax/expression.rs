@@ -6,10 +6,10 @@ use std::slice::Iter;
 use super::ast::*;
 use super::node::{Node, Rule};
 use super::{Builder, deeper};
-use crate::diagnostic::Span;
-use crate::limits;
-use crate::model::Comparison;
-use crate::text::grouped;
+use crate::base::diagnostic::Span;
+use crate::base::limits;
+use crate::base::model::Comparison;
+use crate::base::text::grouped;
 
 /// How tightly operators bind, loosest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -84,9 +84,11 @@ pub fn comparison(rule: Rule) -> Option<Comparison> {
 /// The operators on the longest way down a parse tree, which bound the depth of what is built from it.
 fn operators(node: &Node) -> usize {
     let own = match node.rule {
-        Rule::expression | Rule::opening => {
-            node.children.iter().filter(|child| child.rule != Rule::term).count()
-        }
+        Rule::expression | Rule::opening => node
+            .children
+            .iter()
+            .filter(|child| child.rule != Rule::term)
+            .count(),
         Rule::term => node.children.len() - 1,
         _ => 0,
     };
@@ -97,16 +99,28 @@ type Parts<'a> = Peekable<Iter<'a, Node>>;
 
 impl Builder<'_> {
     pub fn expression(&mut self, node: &Node) -> Expr {
-        self.within_limit(node, |builder| builder.climb(&mut node.children.iter().peekable(), Level::Whole))
+        self.within_limit(node, |builder| {
+            builder.climb(&mut node.children.iter().peekable(), Level::Whole)
+        })
     }
 
     fn within_limit(&mut self, node: &Node, build: impl FnOnce(&mut Self) -> Expr) -> Expr {
         if node.children.len() == 1 || operators(node) <= limits::OPERATORS {
             return build(self);
         }
-        let message = format!("this expression has more than {} operators", grouped(limits::OPERATORS));
-        self.refuse(message, node.children[0].span, "name some of its parts as macros, or use a quantifier");
-        Expr::named(Name { text: String::new(), span: node.span })
+        let message = format!(
+            "this expression has more than {} operators",
+            grouped(limits::OPERATORS)
+        );
+        self.refuse(
+            message,
+            node.children[0].span,
+            "name some of its parts as macros, or use a quantifier",
+        );
+        Expr::named(Name {
+            text: String::new(),
+            span: node.span,
+        })
     }
 
     fn boxed(&mut self, node: &Node) -> Box<Expr> {
@@ -114,7 +128,9 @@ impl Builder<'_> {
     }
 
     fn list(&mut self, node: &Node) -> Vec<Expr> {
-        node.all(Rule::expression).map(|item| self.expression(item)).collect()
+        node.all(Rule::expression)
+            .map(|item| self.expression(item))
+            .collect()
     }
 
     /// Reads an operand and every operator that binds tighter than `floor`.
@@ -131,14 +147,23 @@ impl Builder<'_> {
             let span = left.span.to(right.span);
             let kind = match (operator, left.kind) {
                 (Some(operator), kind) => {
-                    let left = Expr { kind, span: left.span };
+                    let left = Expr {
+                        kind,
+                        span: left.span,
+                    };
                     self.check_binary(operator, sign.span, &left, &right);
                     ExprKind::Binary(operator, Box::new(left), Box::new(right))
                 }
                 (None, kind) => {
                     let (first, mut links) = match kind {
                         ExprKind::Chain(first, links) => (first, links),
-                        kind => (Box::new(Expr { kind, span: left.span }), Vec::new()),
+                        kind => (
+                            Box::new(Expr {
+                                kind,
+                                span: left.span,
+                            }),
+                            Vec::new(),
+                        ),
                     };
                     self.check_relation(sign, links.last().map_or(&first, |link| &link.1), &right);
                     links.push((self.relation(sign), right));
@@ -166,7 +191,11 @@ impl Builder<'_> {
     fn owner(&mut self, sign: &Node) -> Box<Expr> {
         let mut owners = self.subscript(sign.get(Rule::subscript));
         if owners.len() > 1 {
-            self.refuse("a local order belongs to one processor", sign.span, "write `≻_p`");
+            self.refuse(
+                "a local order belongs to one processor",
+                sign.span,
+                "write `≻_p`",
+            );
         }
         Box::new(owners.swap_remove(0))
     }
@@ -185,9 +214,11 @@ impl Builder<'_> {
             Rule::not => ExprKind::Unary(Unary::Not, last),
             Rule::minus => ExprKind::Unary(Unary::Negate, last),
             Rule::size => ExprKind::Unary(Unary::Size, last),
-            Rule::conditional => {
-                ExprKind::If(self.boxed(&node.children[1]), self.boxed(&node.children[3]), last)
-            }
+            Rule::conditional => ExprKind::If(
+                self.boxed(&node.children[1]),
+                self.boxed(&node.children[3]),
+                last,
+            ),
             _ => {
                 let quantifier = match node.children[0].rule {
                     Rule::forall => Quantifier::All,
@@ -232,10 +263,18 @@ impl Builder<'_> {
             let room = limits::BINDERS.saturating_sub(binders.len());
             if names.len() > room {
                 let message = format!("more than {} names are bound at once", limits::BINDERS);
-                self.refuse(message, names[room].span, "bind fewer, or range over a set of tuples");
-                self.unread.extend(names.drain(room..).map(|name| name.text));
+                self.refuse(
+                    message,
+                    names[room].span,
+                    "bind fewer, or range over a set of tuples",
+                );
+                self.unread
+                    .extend(names.drain(room..).map(|name| name.text));
             }
-            binders.extend(names.into_iter().map(|name| Binder { name, set: set.clone() }));
+            binders.extend(names.into_iter().map(|name| Binder {
+                name,
+                set: set.clone(),
+            }));
         }
         binders
     }
@@ -243,14 +282,18 @@ impl Builder<'_> {
     pub fn term(&mut self, node: &Node) -> Expr {
         self.within_limit(node, |builder| {
             let atom = &node.children[0];
-            let atom = Expr { kind: builder.atom(atom), span: atom.span };
+            let atom = Expr {
+                kind: builder.atom(atom),
+                span: atom.span,
+            };
             node.children[1..].iter().fold(atom, |inner, suffix| {
                 let span = inner.span.to(suffix.span);
                 let kind = match suffix.rule {
                     Rule::prime => ExprKind::Prime(Box::new(inner)),
-                    Rule::index => {
-                        ExprKind::Index(Box::new(inner), builder.boxed(suffix.get(Rule::expression)))
-                    }
+                    Rule::index => ExprKind::Index(
+                        Box::new(inner),
+                        builder.boxed(suffix.get(Rule::expression)),
+                    ),
                     _ => builder.apply(suffix, vec![inner]),
                 };
                 Expr { kind, span }
@@ -260,7 +303,11 @@ impl Builder<'_> {
 
     pub fn integer(&mut self, node: &Node) -> i64 {
         self.text(node.span).parse().unwrap_or_else(|_| {
-            self.refuse("this number is too large", node.span, "integers have 64 bits");
+            self.refuse(
+                "this number is too large",
+                node.span,
+                "integers have 64 bits",
+            );
             0
         })
     }
@@ -284,17 +331,23 @@ impl Builder<'_> {
                 set: self.boxed(node.get(Rule::expression)),
             },
             Rule::filter => {
-                let binder =
-                    Binder { name: self.name(node.get(Rule::name)), set: self.expression(&node.children[3]) };
+                let binder = Binder {
+                    name: self.name(node.get(Rule::name)),
+                    set: self.expression(&node.children[3]),
+                };
                 ExprKind::Filter(Box::new(binder), self.boxed(&node.children[5]))
             }
             Rule::set => self.set(node),
             _ => {
-                let subscripts =
-                    node.find(Rule::subscript).map_or(Vec::new(), |subscript| self.subscript(subscript));
+                let subscripts = node
+                    .find(Rule::subscript)
+                    .map_or(Vec::new(), |subscript| self.subscript(subscript));
                 let kind = self.apply(node, subscripts);
                 if node.has(Rule::prime) {
-                    ExprKind::Prime(Box::new(Expr { kind, span: node.span }))
+                    ExprKind::Prime(Box::new(Expr {
+                        kind,
+                        span: node.span,
+                    }))
                 } else {
                     kind
                 }
@@ -305,7 +358,10 @@ impl Builder<'_> {
     fn subscript(&mut self, node: &Node) -> Vec<Expr> {
         match &node.children[..] {
             [_, name] if name.rule == Rule::name => vec![Expr::named(self.used_name(name))],
-            [_, literal] => vec![Expr { kind: self.atom(literal), span: literal.span }],
+            [_, literal] => vec![Expr {
+                kind: self.atom(literal),
+                span: literal.span,
+            }],
             _ => self.list(node),
         }
     }
@@ -316,8 +372,17 @@ impl Builder<'_> {
         arguments.extend(list.map_or(Vec::new(), |list| self.list(list)));
         let generator = list.and_then(|list| self.generator(list));
         let name = node.get(Rule::name);
-        let name = if arguments.is_empty() { self.used_name(name) } else { self.name(name) };
-        ExprKind::Apply(Box::new(Apply { name, arguments, subscripts, generator }))
+        let name = if arguments.is_empty() {
+            self.used_name(name)
+        } else {
+            self.name(name)
+        };
+        ExprKind::Apply(Box::new(Apply {
+            name,
+            arguments,
+            subscripts,
+            generator,
+        }))
     }
 
     /// A name that stands alone, and so may be a bound one.
@@ -339,7 +404,10 @@ impl Builder<'_> {
             );
             conditions.clear();
         }
-        Some(Generator { binders: self.binders(node), conditions })
+        Some(Generator {
+            binders: self.binders(node),
+            conditions,
+        })
     }
 
     fn set(&mut self, node: &Node) -> ExprKind {
@@ -355,8 +423,9 @@ impl Builder<'_> {
             }
             return ExprKind::Image(Box::new(members.swap_remove(0)), Box::new(generator));
         }
-        let range =
-            members.iter().position(|member| matches!(member.kind, ExprKind::Binary(Binary::Range, ..)));
+        let range = members
+            .iter()
+            .position(|member| matches!(member.kind, ExprKind::Binary(Binary::Range, ..)));
         match range {
             Some(_) if members.len() == 1 => ExprKind::Parenthesized(Box::new(members.remove(0))),
             Some(range) => {
@@ -373,6 +442,7 @@ impl Builder<'_> {
 
 /// Whether a binder of several names lies within a node.
 fn shares_a_set(node: &Node) -> bool {
-    let shares = |child: &Node| child.rule == Rule::binder && child.has(Rule::comma) || shares_a_set(child);
+    let shares =
+        |child: &Node| child.rule == Rule::binder && child.has(Rule::comma) || shares_a_set(child);
     deeper(|| node.children.iter().any(shares))
 }

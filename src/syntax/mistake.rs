@@ -3,9 +3,9 @@
 use super::advice::{advice, foreign};
 use super::ast::Section;
 use super::node::{Failure, Node, Rule, skip_gap, starts_with};
-use crate::diagnostic::{Diagnostic, Span, nearest};
-use crate::limits;
-use crate::text::listed;
+use crate::base::diagnostic::{Diagnostic, Span, nearest};
+use crate::base::limits;
+use crate::base::text::listed;
 
 /// The entry that failed.
 #[derive(Clone, Copy)]
@@ -17,16 +17,29 @@ pub struct Context<'a> {
 }
 
 const SIGNS: [&str; 20] = [
-    "--->", "-->", "...", "<=>", "->", "::", ":=", "..", "<>", "/=", "~=", "<<", ">>", "<=", ">=", "!=",
-    "==", "=>", "&&", "||",
+    "--->", "-->", "...", "<=>", "->", "::", ":=", "..", "<>", "/=", "~=", "<<", ">>", "<=", ">=",
+    "!=", "==", "=>", "&&", "||",
 ];
 
 /// The word or sign at a byte.
 pub fn token(text: &str, at: usize) -> &str {
     let rest = &text[at..];
-    let word = rest.find(|c: char| !c.is_alphanumeric()).unwrap_or(rest.len());
-    let sign = || SIGNS.iter().find(|sign| rest.starts_with(**sign)).map(|sign| sign.len());
-    &rest[..if word > 0 { word } else { sign().or(rest.chars().next().map(char::len_utf8)).unwrap_or(0) }]
+    let word = rest
+        .find(|c: char| !c.is_alphanumeric())
+        .unwrap_or(rest.len());
+    let sign = || {
+        SIGNS
+            .iter()
+            .find(|sign| rest.starts_with(**sign))
+            .map(|sign| sign.len())
+    };
+    &rest[..if word > 0 {
+        word
+    } else {
+        sign()
+            .or(rest.chars().next().map(char::len_utf8))
+            .unwrap_or(0)
+    }]
 }
 
 /// A comment or a quoted name that never ends, and would otherwise be blamed on what follows.
@@ -57,7 +70,13 @@ pub fn unclosed(file: u32, text: &str) -> Option<Diagnostic> {
             } else {
                 match rest[first..].match_indices(['"', '”', '\n']).next() {
                     Some((end, closer)) if closer != "\n" => first + end + closer.len(),
-                    _ => return never_closed("quoted name", first, "end it with `\"` on the same line"),
+                    _ => {
+                        return never_closed(
+                            "quoted name",
+                            first,
+                            "end it with `\"` on the same line",
+                        );
+                    }
                 }
             };
     }
@@ -80,16 +99,24 @@ pub fn explain(context: &Context<'_>, failure: &Failure) -> Diagnostic {
     let stray = (Node::parse(Rule::readable, file, text, context.start).ok())
         .filter(|_| context.section.is_some())
         .map(|entry| skip_gap(text, entry.span.end as usize))
-        .filter(|&next| next < at && starts_with(Rule::name, &text[next..]) && !rules.contains(&Rule::from));
-    let next = Context { start: stray.unwrap_or(context.start), ..*context };
+        .filter(|&next| {
+            next < at && starts_with(Rule::name, &text[next..]) && !rules.contains(&Rule::from)
+        });
+    let next = Context {
+        start: stray.unwrap_or(context.start),
+        ..*context
+    };
     let Some(stray) = stray else {
         return unknown_section(&next, at).unwrap_or_else(|| unexpected(context, at, rules));
     };
     if starts_with(Rule::assignment, &text[stray..]) && rules.contains(&Rule::label_sign) {
-        let error = Diagnostic::error("expected `;` before this statement").at(context.token_at(stray), "");
+        let error =
+            Diagnostic::error("expected `;` before this statement").at(context.token_at(stray), "");
         return error.help("statements are separated by `;`, even on lines of their own");
     }
-    if !text[..stray].trim_end_matches([' ', '\t']).ends_with('\n') || foreign(token(text, stray)).is_some() {
+    if !text[..stray].trim_end_matches([' ', '\t']).ends_with('\n')
+        || foreign(token(text, stray)).is_some()
+    {
         return unexpected(context, stray, &[Rule::plus, Rule::section]);
     }
     unknown_section(&next, at).unwrap_or_else(|| unexpected(&next, at, rules))
@@ -131,22 +158,27 @@ fn unexpected(context: &Context<'_>, at: usize, rules: &[Rule]) -> Diagnostic {
             Diagnostic::error(format!("expected {wanted}, but the text ends"))
                 .at(Span::new(file, end..end), "")
         }
-        found => {
-            Diagnostic::error(format!("expected {wanted}, found `{found}`")).at(context.token_at(at), "")
-        }
+        found => Diagnostic::error(format!("expected {wanted}, found `{found}`"))
+            .at(context.token_at(at), ""),
     };
     if rules.contains(&Rule::plus)
-        && rules.iter().any(|rule| matches!(rule, Rule::close | Rule::close_brace | Rule::close_bracket))
+        && rules
+            .iter()
+            .any(|rule| matches!(rule, Rule::close | Rule::close_brace | Rule::close_bracket))
         && let Some(open) = innermost_open(context, at)
     {
         error = error.at(Span::new(file, open..open + 1), "this is still open");
     }
-    advice(context, at, rules).into_iter().fold(error, Diagnostic::help)
+    advice(context, at, rules)
+        .into_iter()
+        .fold(error, Diagnostic::help)
 }
 
 fn innermost_open(context: &Context<'_>, end: usize) -> Option<usize> {
     let mut open = Vec::new();
-    for (at, bracket) in context.text[context.start..end].match_indices(['(', '[', '{', ')', ']', '}']) {
+    for (at, bracket) in
+        context.text[context.start..end].match_indices(['(', '[', '{', ')', ']', '}'])
+    {
         if "([{".contains(bracket) {
             open.push(context.start + at);
         } else {
@@ -158,9 +190,15 @@ fn innermost_open(context: &Context<'_>, end: usize) -> Option<usize> {
 
 pub fn keywords(rule: Rule) -> &'static [&'static str] {
     match rule {
-        Rule::assumption => {
-            &["daemon", "fairness", "network", "priority", "distance", "require", "identifiers"]
-        }
+        Rule::assumption => &[
+            "daemon",
+            "fairness",
+            "network",
+            "priority",
+            "distance",
+            "require",
+            "identifiers",
+        ],
         Rule::setting => &["daemon", "fairness", "network"],
         Rule::priority => &["priority"],
         Rule::distance => &["distance"],
@@ -191,7 +229,11 @@ fn expectation(rules: &[Rule]) -> String {
     if wants(Rule::skip) || wants(Rule::statements) {
         return "a statement".to_owned();
     }
-    if wants(Rule::term) || wants(Rule::expression) || wants(Rule::opening) || wants(Rule::magnitude) {
+    if wants(Rule::term)
+        || wants(Rule::expression)
+        || wants(Rule::opening)
+        || wants(Rule::magnitude)
+    {
         return "an expression".to_owned();
     }
     let after_value = wants(Rule::plus);
@@ -243,5 +285,9 @@ fn expectation(rules: &[Rule]) -> String {
     if after_value {
         wanted.insert(0, "an operator".to_owned());
     }
-    if wanted.is_empty() { "the end of the entry".to_owned() } else { listed(wanted, "or") }
+    if wanted.is_empty() {
+        "the end of the entry".to_owned()
+    } else {
+        listed(wanted, "or")
+    }
 }

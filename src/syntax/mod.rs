@@ -20,7 +20,7 @@ use std::collections::{HashMap, HashSet};
 
 pub use reader::{Outline, read_expression, read_file, read_start};
 
-use crate::diagnostic::{Diagnostic, Span};
+use crate::base::diagnostic::{Diagnostic, Span};
 
 /// Turns parse trees into the syntax tree, and collects what it refuses on the way.
 #[derive(Default)]
@@ -45,7 +45,10 @@ impl<'a> Builder<'a> {
             _ if text == "∆" => "Δ",
             _ => text,
         };
-        ast::Name { text: text.to_owned(), span: node.span }
+        ast::Name {
+            text: text.to_owned(),
+            span: node.span,
+        }
     }
 }
 

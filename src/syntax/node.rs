@@ -4,8 +4,8 @@ use pest::Parser;
 use pest::error::{ErrorVariant, InputLocation};
 use pest::iterators::Pair;
 
-use crate::diagnostic::Span;
-use crate::limits;
+use crate::base::diagnostic::Span;
+use crate::base::limits;
 
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammar/gc.pest"]
@@ -37,34 +37,60 @@ impl Node {
     /// Matches a rule at byte `at` of a file's text.
     pub fn parse(rule: Rule, file: u32, text: &str, at: usize) -> Result<Self, Failure> {
         // pest refuses what does not fit the stack, and `NESTING` must fit on any caller's.
-        let mut pairs =
-            stacker::maybe_grow(4 << 20, 8 << 20, || Grammar::parse(rule, &text[at..])).map_err(|error| {
-                let (InputLocation::Pos(offset) | InputLocation::Span((offset, _))) = error.location;
+        let mut pairs = stacker::maybe_grow(4 << 20, 8 << 20, || Grammar::parse(rule, &text[at..]))
+            .map_err(|error| {
+                let (InputLocation::Pos(offset) | InputLocation::Span((offset, _))) =
+                    error.location;
                 match error.variant {
-                    ErrorVariant::ParsingError { positives, .. } => Failure::Expected(at + offset, positives),
+                    ErrorVariant::ParsingError { positives, .. } => {
+                        Failure::Expected(at + offset, positives)
+                    }
                     _ => Failure::TooDeep(at + offset),
                 }
             })?;
         Self::convert(pairs.next().expect("the rule is not silent"), file, at, 0)
     }
 
-    fn convert(pair: Pair<'_, Rule>, file: u32, offset: usize, depth: usize) -> Result<Self, Failure> {
-        let rule = if pair.as_rule() == Rule::magnitude { Rule::expression } else { pair.as_rule() };
-        let mut span = Span::new(file, offset + pair.as_span().start()..offset + pair.as_span().end());
-        let nests = matches!(rule, Rule::expression | Rule::block | Rule::branch | Rule::repetition);
+    fn convert(
+        pair: Pair<'_, Rule>,
+        file: u32,
+        offset: usize,
+        depth: usize,
+    ) -> Result<Self, Failure> {
+        let rule = if pair.as_rule() == Rule::magnitude {
+            Rule::expression
+        } else {
+            pair.as_rule()
+        };
+        let mut span = Span::new(
+            file,
+            offset + pair.as_span().start()..offset + pair.as_span().end(),
+        );
+        let nests = matches!(
+            rule,
+            Rule::expression | Rule::block | Rule::branch | Rule::repetition
+        );
         let depth = depth + usize::from(nests);
         if depth > limits::NESTING + 1 {
             return Err(Failure::TooDeep(span.start as usize));
         }
-        let children = pair.into_inner().filter(|child| child.as_rule() != Rule::EOI);
+        let children = pair
+            .into_inner()
+            .filter(|child| child.as_rule() != Rule::EOI);
         let children: Vec<Self> = super::deeper(|| {
-            children.map(|child| Self::convert(child, file, offset, depth)).collect::<Result<_, _>>()
+            children
+                .map(|child| Self::convert(child, file, offset, depth))
+                .collect::<Result<_, _>>()
         })?;
         // pest's span takes in the blanks before an optional part that is absent.
         if let (Some(first), Some(last)) = (children.first(), children.last()) {
             span = first.span.to(last.span);
         }
-        Ok(Self { rule, span, children })
+        Ok(Self {
+            rule,
+            span,
+            children,
+        })
     }
 
     pub fn all(&self, rule: Rule) -> impl Iterator<Item = &Self> {
@@ -101,7 +127,9 @@ impl Node {
 
 /// The byte at which the blanks and comments from `at` end.
 pub fn skip_gap(text: &str, at: usize) -> usize {
-    let gap = Grammar::parse(Rule::gap, &text[at..]).ok().and_then(|mut pairs| pairs.next());
+    let gap = Grammar::parse(Rule::gap, &text[at..])
+        .ok()
+        .and_then(|mut pairs| pairs.next());
     at + gap.map_or(0, |gap| gap.as_span().end())
 }
 

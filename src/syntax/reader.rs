@@ -5,7 +5,7 @@ use super::ast::{Expr, File, Section, Start};
 use super::division::possible_divisions;
 use super::mistake::{self, Context};
 use super::node::{Failure, Node, Rule, skip_gap, starts_with};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::base::diagnostic::{Diagnostic, Span};
 
 /// After this many syntax errors the text is hardly a protocol, and more would not help.
 const MOST_ERRORS: usize = 20;
@@ -55,7 +55,10 @@ pub struct Outline {
 
 impl Outline {
     pub fn read(file: u32, text: &str) -> Self {
-        let mut outline = Self { nodes: Vec::new(), errors: Vec::new() };
+        let mut outline = Self {
+            nodes: Vec::new(),
+            errors: Vec::new(),
+        };
         if let Some(error) = mistake::unclosed(file, text) {
             outline.errors.push((Span::new(file, 0..text.len()), error));
             return outline;
@@ -70,10 +73,19 @@ impl Outline {
                     outline.nodes.push((section, node));
                 }
                 Err(failure) => {
-                    let context = Context { file, text, start: at, section };
+                    let context = Context {
+                        file,
+                        text,
+                        start: at,
+                        section,
+                    };
                     let error = mistake::explain(&context, &failure);
                     let last = outline.errors.len() + 1 == MOST_ERRORS;
-                    let end = if last { text.len() } else { resumption(text, at, &failure, section) };
+                    let end = if last {
+                        text.len()
+                    } else {
+                        resumption(text, at, &failure, section)
+                    };
                     outline.errors.push((Span::new(file, at..end), error));
                     at = end;
                 }
@@ -83,9 +95,13 @@ impl Outline {
                 return outline;
             }
             let word = mistake::token(text, at);
-            let heading = SECTIONS.into_iter().find(|section| format!("{section:?}") == word);
+            let heading = SECTIONS
+                .into_iter()
+                .find(|section| format!("{section:?}") == word);
             section = heading.or(section);
-            rule = section.filter(|_| heading.is_none()).map_or(Rule::heading, |section| section.rules().0);
+            rule = section
+                .filter(|_| heading.is_none())
+                .map_or(Rule::heading, |section| section.rules().0);
         }
     }
 }
@@ -101,7 +117,10 @@ fn resumption(text: &str, start: usize, failure: &Failure, section: Option<Secti
     let line = text[..failed].rfind('\n').map_or(0, |end| end + 1);
     let mut at = skip_gap(text, line.max(start));
     while at < text.len() && (at <= start || at < failed || !begins(at)) {
-        at = skip_gap(text, text[at..].find('\n').map_or(text.len(), |end| at + end));
+        at = skip_gap(
+            text,
+            text[at..].find('\n').map_or(text.len(), |end| at + end),
+        );
     }
     at
 }
@@ -109,10 +128,14 @@ fn resumption(text: &str, start: usize, failure: &Failure, section: Option<Secti
 /// Reads what can be read of a protocol file, and says what cannot.
 pub fn read_file(file: u32, text: &str) -> (File, Vec<Diagnostic>) {
     let outline = Outline::read(file, text);
-    let mut builder = Builder { text, ..Builder::default() };
+    let mut builder = Builder {
+        text,
+        ..Builder::default()
+    };
     let mut tree = builder.file(&outline.nodes);
     for (_, entry) in &outline.nodes {
-        tree.possible_divisions.extend(possible_divisions(text, entry));
+        tree.possible_divisions
+            .extend(possible_divisions(text, entry));
     }
     for (span, error) in outline.errors {
         let words = text[span.range()].split(|c: char| !c.is_alphanumeric());
@@ -136,7 +159,9 @@ pub fn read_start(file: u32, text: &str) -> Result<Start, Vec<Diagnostic>> {
         return read_whole(Rule::columns, file, text, |builder, node| {
             let columns = node.all(Rule::name).zip(node.all(Rule::expression));
             Start::Columns(
-                columns.map(|(name, list)| (builder.name(name), builder.expression(list))).collect(),
+                columns
+                    .map(|(name, list)| (builder.name(name), builder.expression(list)))
+                    .collect(),
             )
         });
     }
@@ -154,14 +179,28 @@ fn read_whole<T>(
     if let Some(error) = mistake::unclosed(file, text) {
         return Err(vec![error]);
     }
-    let context = Context { file, text, start: 0, section: None };
-    let node =
-        Node::parse(rule, file, text, 0).map_err(|failure| vec![mistake::explain(&context, &failure)])?;
-    let mut builder = Builder { text, ..Builder::default() };
+    let context = Context {
+        file,
+        text,
+        start: 0,
+        section: None,
+    };
+    let node = Node::parse(rule, file, text, 0)
+        .map_err(|failure| vec![mistake::explain(&context, &failure)])?;
+    let mut builder = Builder {
+        text,
+        ..Builder::default()
+    };
     let tree = build(&mut builder, &node);
     // Nobody comments a flag. In a text of several lines, a comment with words in it is prose.
     let divisions = possible_divisions(text, &node).into_iter();
     let divisions = divisions.filter(|division| !text.contains('\n') || division.names.is_empty());
-    builder.diagnostics.extend(divisions.map(|division| division.refusal()));
-    if builder.diagnostics.is_empty() { Ok(tree) } else { Err(builder.diagnostics) }
+    builder
+        .diagnostics
+        .extend(divisions.map(|division| division.refusal()));
+    if builder.diagnostics.is_empty() {
+        Ok(tree)
+    } else {
+        Err(builder.diagnostics)
+    }
 }

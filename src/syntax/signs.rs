@@ -10,8 +10,17 @@ pub struct Sign {
     pub commands: &'static [&'static str],
 }
 
-const fn sign(rule: Rule, [unicode, ascii]: [&'static str; 2], commands: &'static [&'static str]) -> Sign {
-    Sign { rule, unicode, ascii, commands }
+const fn sign(
+    rule: Rule,
+    [unicode, ascii]: [&'static str; 2],
+    commands: &'static [&'static str],
+) -> Sign {
+    Sign {
+        rule,
+        unicode,
+        ascii,
+        commands,
+    }
 }
 
 pub const SIGNS: &[Sign] = &[
@@ -49,7 +58,7 @@ pub const SIGNS: &[Sign] = &[
 /// The sign that a token is one spelling of.
 pub fn find(rule: Rule, text: &str) -> Option<&'static Sign> {
     let text = if text == "∆" { "Δ" } else { text };
-    SIGNS
-        .iter()
-        .find(|sign| sign.rule == rule && (rule != Rule::name || text == sign.unicode || text == sign.ascii))
+    SIGNS.iter().find(|sign| {
+        sign.rule == rule && (rule != Rule::name || text == sign.unicode || text == sign.ascii)
+    })
 }

@@ -117,14 +117,24 @@ pub struct Surroundings {
 
 impl Surroundings {
     /// Those processors, and then all within a distance of them, breadth first in local order.
-    pub fn of(&mut self, network: &Network, distance: u32, changed: impl Iterator<Item = u32>) -> &[u32] {
+    pub fn of(
+        &mut self,
+        network: &Network,
+        distance: u32,
+        changed: impl Iterator<Item = u32>,
+    ) -> &[u32] {
         self.is_listed.resize(network.size() as usize, false);
-        self.list.drain(..).for_each(|p| self.is_listed[p as usize] = false);
+        self.list
+            .drain(..)
+            .for_each(|p| self.is_listed[p as usize] = false);
         changed.for_each(|p| self.add(p));
         let mut layer = 0..self.list.len();
         for _ in 0..distance.min(network.size()) {
             for place in layer.clone() {
-                network.neighbours(self.list[place]).iter().for_each(|&q| self.add(q));
+                network
+                    .neighbours(self.list[place])
+                    .iter()
+                    .for_each(|&q| self.add(q));
             }
             layer = layer.end..self.list.len();
         }

@@ -1,10 +1,10 @@
 //! What a writer is told about a computation, a piece at a time.
 
 use super::Counts;
-use crate::diagnostic::Error;
-use crate::machine::{Fault, Machine, Offer, Value};
-use crate::model::Fairness;
-use crate::text::printable;
+use crate::base::diagnostic::Error;
+use crate::base::model::Fairness;
+use crate::base::text::printable;
+use crate::system::{EnabledAction, EvalError, Machine, Value};
 
 /// What is known before the first step.
 #[derive(Clone, Debug, Default)]
@@ -63,7 +63,7 @@ pub struct Frame {
 pub struct Change {
     pub processor: u32,
     /// `None` for a corruption.
-    pub offer: Option<Offer>,
+    pub offer: Option<EnabledAction>,
     /// `label` or `label(q)`; empty for a corruption.
     pub action: String,
     pub before: Vec<Value>,
@@ -76,12 +76,20 @@ impl Change {
         machine: &mut Machine,
         cells: &[Value],
         processor: u32,
-        offer: Option<Offer>,
+        offer: Option<EnabledAction>,
         after: &[Value],
-    ) -> Result<Self, Fault> {
-        let action = offer.map(|offer| machine.show_offer(processor, offer, cells)).transpose()?;
+    ) -> Result<Self, EvalError> {
+        let action = offer
+            .map(|offer| machine.show_offer(processor, offer, cells))
+            .transpose()?;
         let (before, after) = (cells[machine.row(processor)].to_vec(), after.to_vec());
-        Ok(Self { processor, offer, action: action.unwrap_or_default(), before, after })
+        Ok(Self {
+            processor,
+            offer,
+            action: action.unwrap_or_default(),
+            before,
+            after,
+        })
     }
 
     /// The variables whose values differ.
@@ -107,7 +115,10 @@ pub struct Watched {
 
 impl Watched {
     pub fn of(machine: &Machine, value: Value) -> Self {
-        Self { text: machine.show(value), json: machine.json(value) }
+        Self {
+            text: machine.show(value),
+            json: machine.json(value),
+        }
     }
 }
 
@@ -149,7 +160,7 @@ pub trait Writer {
     fn finish(&mut self, machine: &Machine, summary: &Summary, cells: &[Value], out: &mut String);
 
     /// After the end: what it had to leave out, or why it wrote nothing.
-    fn omissions(&self) -> crate::diagnostic::Result<Vec<String>> {
+    fn omissions(&self) -> crate::base::diagnostic::Result<Vec<String>> {
         Ok(Vec::new())
     }
 }

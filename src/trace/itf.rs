@@ -4,7 +4,7 @@ use serde_json::{Value as Json, json};
 
 use super::json::VERSION;
 use super::{Frame, Header, Kind, Summary, Writer};
-use crate::machine::{Machine, Value};
+use crate::system::{Machine, Value};
 use crate::typing::{Base, Type};
 
 pub struct ItfWriter {
@@ -16,7 +16,11 @@ pub struct ItfWriter {
 
 impl ItfWriter {
     pub fn new(header: Header) -> Self {
-        Self { header, states: 0, loop_state: None }
+        Self {
+            header,
+            states: 0,
+            loop_state: None,
+        }
     }
 }
 
@@ -32,7 +36,11 @@ impl Writer for ItfWriter {
                 "version": VERSION.to_string(),
                 "seed": self.header.seed.map(|seed| seed.to_string()),
             });
-            let names: Json = protocol.variables.iter().map(|variable| &*variable.name.text).collect();
+            let names: Json = protocol
+                .variables
+                .iter()
+                .map(|variable| &*variable.name.text)
+                .collect();
             *out += &format!("{{\"#meta\":{meta},\"vars\":{names},\"states\":[\n");
         } else {
             *out += ",\n";
@@ -43,19 +51,32 @@ impl Writer for ItfWriter {
                 Some(_) => format!("{}:{}", network.name(change.processor), change.action),
                 None => network.name(change.processor).into_owned(),
             });
-            state["#meta"][if frame.kind == Kind::Step { "moves" } else { "faults" }] = changes.collect();
+            state["#meta"][if frame.kind == Kind::Step {
+                "moves"
+            } else {
+                "faults"
+            }] = changes.collect();
         }
         for (number, variable) in (0..).zip(&protocol.variables) {
             let at = |p| {
-                let value = |slot| typed(machine.slot_json(slot, &cells[machine.row(p)]), &variable.ty);
+                let value = |slot| {
+                    typed(
+                        machine.slot_json(slot, &cells[machine.row(p)]),
+                        &variable.ty,
+                    )
+                };
                 let mut values = machine.slots_of(p, number).iter().map(value);
-                let Some((_, set)) = &variable.index else { return values.next().unwrap_or_default() };
+                let Some((_, set)) = &variable.index else {
+                    return values.next().unwrap_or_default();
+                };
                 map(machine
                     .indices(p, number)
                     .map(|index| typed(machine.json(index), &set.ty.member()))
                     .zip(values))
             };
-            state[&variable.name.text] = map(network.processors().map(|p| (network.name(p).into(), at(p))));
+            state[&variable.name.text] = map(network
+                .processors()
+                .map(|p| (network.name(p).into(), at(p))));
         }
         *out += &state.to_string();
         if self.header.loop_start == Some(frame.counts.steps as usize) {
@@ -67,7 +88,9 @@ impl Writer for ItfWriter {
     fn finish(&mut self, _: &Machine, _: &Summary, _: &[Value], out: &mut String) {
         *out += &format!(
             "\n]{}}}\n",
-            self.loop_state.map(|state| format!(",\"loop\":{state}")).unwrap_or_default()
+            self.loop_state
+                .map(|state| format!(",\"loop\":{state}"))
+                .unwrap_or_default()
         );
     }
 }
@@ -82,8 +105,11 @@ fn typed(plain: Json, ty: &Type) -> Json {
         Json::Null => "⊥".into(),
         Json::Number(number) => json!({"#bigint": number.to_string()}),
         Json::Array(parts) => {
-            let parts: Json =
-                parts.into_iter().zip(ty.parts().iter().cycle()).map(|(part, ty)| typed(part, ty)).collect();
+            let parts: Json = parts
+                .into_iter()
+                .zip(ty.parts().iter().cycle())
+                .map(|(part, ty)| typed(part, ty))
+                .collect();
             match ty.base {
                 Base::Tuple(_) => json!({"#tup": parts}),
                 Base::Set(_) => json!({"#set": parts}),

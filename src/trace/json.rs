@@ -3,7 +3,7 @@
 use serde_json::{Map, Value as Json, json};
 
 use super::{Change, Frame, Header, Kind, Summary, Writer};
-use crate::machine::{Machine, Value};
+use crate::system::{Machine, Value};
 
 /// The value of the key `trace`.
 pub const VERSION: u64 = 1;
@@ -20,10 +20,26 @@ impl JsonWriter {
     }
 
     fn first_line(&self, machine: &Machine, cells: &[Value]) -> Json {
-        let Header { file, set, daemon, seed, loop_start, claim, .. } = &self.header;
+        let Header {
+            file,
+            set,
+            daemon,
+            seed,
+            loop_start,
+            claim,
+            ..
+        } = &self.header;
         let network = &machine.network;
-        let constants = machine.constants().into_iter().map(|(name, value)| (name, machine.json(value)));
-        let inputs: Vec<&str> = machine.protocol.fixed.iter().map(|fixed| fixed.name.text.as_str()).collect();
+        let constants = machine
+            .constants()
+            .into_iter()
+            .map(|(name, value)| (name, machine.json(value)));
+        let inputs: Vec<&str> = machine
+            .protocol
+            .fixed
+            .iter()
+            .map(|fixed| fixed.name.text.as_str())
+            .collect();
         let mut line = json!({
             "trace": VERSION,
             "protocol": machine.protocol.name(),
@@ -38,7 +54,11 @@ impl JsonWriter {
         let set = (!set.is_empty()).then(|| set.iter().cloned().collect::<Json>());
         extend(
             &mut line,
-            [("set", set), ("loop", loop_start.map(Json::from)), ("claim", claim.clone().map(Json::from))],
+            [
+                ("set", set),
+                ("loop", loop_start.map(Json::from)),
+                ("claim", claim.clone().map(Json::from)),
+            ],
         );
         line
     }
@@ -46,11 +66,17 @@ impl JsonWriter {
 
 impl Writer for JsonWriter {
     fn frame(&mut self, machine: &Machine, frame: &Frame, cells: &[Value], out: &mut String) {
-        let changes = frame.changes.iter().map(|change| change_json(machine, change));
+        let changes = frame
+            .changes
+            .iter()
+            .map(|change| change_json(machine, change));
         let mut line = match (frame.kind, &mut self.held) {
             (Kind::Start, _) => self.first_line(machine, cells),
             (Kind::Fault, Some(held)) => {
-                let earlier = held.get_mut("faults").and_then(Json::as_array_mut).map(std::mem::take);
+                let earlier = held
+                    .get_mut("faults")
+                    .and_then(Json::as_array_mut)
+                    .map(std::mem::take);
                 held["faults"] = earlier.into_iter().flatten().chain(changes).collect();
                 return;
             }
@@ -58,8 +84,12 @@ impl Writer for JsonWriter {
                 json!({"step": frame.counts.steps, "round": frame.counts.rounds, "moves": changes.collect::<Json>()})
             }
         };
-        let watched =
-            self.header.watches.iter().zip(&frame.watched).map(|(title, value)| (title, value.json.clone()));
+        let watched = self
+            .header
+            .watches
+            .iter()
+            .zip(&frame.watched)
+            .map(|(title, value)| (title, value.json.clone()));
         let watch = (!frame.watched.is_empty()).then(|| watched.collect());
         let notes = (!frame.notes.is_empty()).then(|| frame.notes.clone().into());
         extend(&mut line, [("watch", watch), ("notes", notes)]);
@@ -74,7 +104,10 @@ impl Writer for JsonWriter {
             &mut line,
             [
                 ("stabilized", summary.stabilized.map(|counts| json!(counts))),
-                ("ending", summary.ending.as_ref().map(|ending| ending.0.into())),
+                (
+                    "ending",
+                    summary.ending.as_ref().map(|ending| ending.0.into()),
+                ),
                 ("seed", self.header.seed.map(Json::from)),
             ],
         );
@@ -82,7 +115,11 @@ impl Writer for JsonWriter {
         *out += line.to_string().strip_suffix('}').unwrap_or_default();
         *out += ",\"final\":{";
         for (number, variable) in (0..).zip(&machine.protocol.variables) {
-            *out += &format!("{}{}:[", if number == 0 { "" } else { "," }, json!(variable.name.text));
+            *out += &format!(
+                "{}{}:[",
+                if number == 0 { "" } else { "," },
+                json!(variable.name.text)
+            );
             for p in machine.network.processors() {
                 let value = machine.variable_json(p, number, &cells[machine.row(p)]);
                 *out += &format!("{}{value}", if p == 0 { "" } else { "," });
@@ -105,11 +142,17 @@ fn change_json(machine: &Machine, change: &Change) -> Json {
     let p = change.processor;
     let write = |variable: u32| {
         let name = &machine.protocol.variables[variable as usize].name.text;
-        (name.clone(), machine.variable_json(p, variable, &change.after))
+        (
+            name.clone(),
+            machine.variable_json(p, variable, &change.after),
+        )
     };
     let mut object = json!({"processor": machine.network.name(p)});
     let writes: Map<_, _> = change.variables(machine).map(write).collect();
     let action = change.offer.map(|_| change.action.clone().into());
-    extend(&mut object, [("action", action), ("writes", Some(writes.into()))]);
+    extend(
+        &mut object,
+        [("action", action), ("writes", Some(writes.into()))],
+    );
     object
 }

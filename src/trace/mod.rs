@@ -21,15 +21,15 @@ pub use self::read::Saved;
 pub use self::replay::{Replay, check_daemon, disabled};
 pub use self::starvation::starvation;
 pub use self::text::{TextWriter, configuration, describe, title};
-use crate::diagnostic::{Diagnostic, Error, Result};
-use crate::machine::{Machine, Offer, Value};
-use crate::model::{Daemon, Measure};
+use crate::base::diagnostic::{Diagnostic, Error, Result};
+use crate::base::model::{Daemon, Measure};
+use crate::system::{EnabledAction, Machine, Value};
 
 /// One processor runs one enabled action.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Move {
     pub processor: u32,
-    pub offer: Offer,
+    pub offer: EnabledAction,
     /// The processor's local state afterwards.
     pub row: Vec<Value>,
 }
@@ -75,14 +75,27 @@ impl Counts {
 
 impl std::fmt::Display for Counts {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let counts = [(self.steps, "step"), (self.moves, "move"), (self.rounds, "round")];
-        f.write_str(&counts.map(|(count, noun)| crate::text::counted(count, noun)).join(", "))
+        let counts = [
+            (self.steps, "step"),
+            (self.moves, "move"),
+            (self.rounds, "round"),
+        ];
+        f.write_str(
+            &counts
+                .map(|(count, noun)| crate::base::text::counted(count, noun))
+                .join(", "),
+        )
     }
 }
 
 impl Trace {
     pub fn new(initial: Vec<Value>, steps: Vec<Vec<Move>>, loop_start: Option<usize>) -> Self {
-        Self { initial, steps, loop_start, corruptions: Vec::new() }
+        Self {
+            initial,
+            steps,
+            loop_start,
+            corruptions: Vec::new(),
+        }
     }
 
     /// Re-runs it on the VM: each move is enabled and can give its row, each step obeys the daemon, and the
@@ -107,9 +120,11 @@ impl Trace {
                 None => Frame::default(),
             };
             visit(machine, frame, replay.cells())?;
-            let struck = std::iter::from_fn(|| corruptions.next_if(|corruption| corruption.after == done));
-            let struck: Vec<_> =
-                struck.map(|corruption| (corruption.processor, &corruption.row[..])).collect();
+            let struck =
+                std::iter::from_fn(|| corruptions.next_if(|corruption| corruption.after == done));
+            let struck: Vec<_> = struck
+                .map(|corruption| (corruption.processor, &corruption.row[..]))
+                .collect();
             if !struck.is_empty() {
                 let frame = replay.corrupt(machine, &struck);
                 visit(machine, frame, replay.cells())?;
@@ -119,9 +134,11 @@ impl Trace {
             }
         }
         match self.loop_start {
-            Some(start) if looped.as_deref() != Some(replay.cells()) => Err(difference(Diagnostic::error(
-                format!("the loop does not come back to the configuration after step {start}"),
-            ))),
+            Some(start) if looped.as_deref() != Some(replay.cells()) => {
+                Err(difference(Diagnostic::error(format!(
+                    "the loop does not come back to the configuration after step {start}"
+                ))))
+            }
             _ => Ok(replay.counts()),
         }
     }
@@ -151,10 +168,14 @@ impl Trace {
         let mut cells = self.initial.clone();
         let mut corruptions = self.corruptions.iter().peekable();
         for done in 0..=self.steps.len() {
-            for made in done.checked_sub(1).map_or(&[][..], |last| &self.steps[last]) {
+            for made in done
+                .checked_sub(1)
+                .map_or(&[][..], |last| &self.steps[last])
+            {
                 cells[machine.row(made.processor)].copy_from_slice(&made.row);
             }
-            while let Some(corruption) = corruptions.next_if(|corruption| corruption.after == done) {
+            while let Some(corruption) = corruptions.next_if(|corruption| corruption.after == done)
+            {
                 cells[machine.row(corruption.processor)].copy_from_slice(&corruption.row);
             }
         }
@@ -164,5 +185,5 @@ impl Trace {
 
 /// What shows that a trace is no computation of the protocol.
 fn difference(diagnostic: Diagnostic) -> Error {
-    Error::from(diagnostic).because(crate::diagnostic::Cause::Fault)
+    Error::from(diagnostic).because(crate::base::diagnostic::Cause::EvalError)
 }

@@ -7,11 +7,11 @@ use serde_json::{Map, Value as Json};
 
 use super::json::VERSION;
 use super::{Corruption, Header, Move, Replay, Trace, difference, disabled};
-use crate::diagnostic::{Cause, Diagnostic, Error, Result};
-use crate::machine::{Machine, Value};
-use crate::model::Daemon;
+use crate::base::diagnostic::{Cause, Diagnostic, Error, Result};
+use crate::base::model::Daemon;
+use crate::base::text::counted;
 use crate::network::Network;
-use crate::text::counted;
+use crate::system::{Machine, Value};
 
 /// A saved trace, read as far as that is possible without its protocol.
 pub struct Saved {
@@ -78,7 +78,9 @@ impl Saved {
     /// `name` is what messages call the text.
     pub fn parse(name: &str, text: &str) -> Result<Self> {
         let refuse = |line: usize, cause: String| {
-            let error = Diagnostic::error(format!("line {line} of `{name}` is not part of a trace: {cause}"));
+            let error = Diagnostic::error(format!(
+                "line {line} of `{name}` is not part of a trace: {cause}"
+            ));
             Error::from(error.help("save one with `run --format json` or `check --save DIR`"))
         };
         fn shaped<T: DeserializeOwned>(json: Json) -> Result<T, String> {
@@ -90,14 +92,19 @@ impl Saved {
             let object = object.map_err(|cause| {
                 refuse(
                     cause.line(),
-                    if cause.is_eof() { "it is cut off" } else { "it is not JSON" }.to_owned(),
+                    if cause.is_eof() {
+                        "it is cut off"
+                    } else {
+                        "it is not JSON"
+                    }
+                    .to_owned(),
                 )
             })?;
             let read = match (&first, &last, object.get("trace")) {
                 (None, _, None) => Err("the first object has no key `trace`".to_owned()),
-                (None, _, Some(version)) if version.as_u64() != Some(VERSION) => {
-                    Err(format!("its version is {version}, and this release reads version {VERSION}"))
-                }
+                (None, _, Some(version)) if version.as_u64() != Some(VERSION) => Err(format!(
+                    "its version is {version}, and this release reads version {VERSION}"
+                )),
                 (None, ..) => shaped(object).map(|read| first = Some(read)),
                 (_, Some(_), _) => Err("it comes after the summary".to_owned()),
                 _ if object.get("steps").is_some() => shaped(object).map(|read| last = Some(read)),
@@ -106,9 +113,13 @@ impl Saved {
             read.map_err(|cause| refuse(text[..objects.byte_offset()].lines().count(), cause))?;
         }
         let first = first.ok_or_else(|| refuse(1, "the file is empty".to_owned()))?;
-        let is_strategy =
-            ["round-robin", "oldest-first"].contains(&&*first.daemon) || first.daemon.starts_with("greedy:");
-        let daemon = if is_strategy { Ok(Daemon::Central) } else { Daemon::from_str(&first.daemon, false) };
+        let is_strategy = ["round-robin", "oldest-first"].contains(&&*first.daemon)
+            || first.daemon.starts_with("greedy:");
+        let daemon = if is_strategy {
+            Ok(Daemon::Central)
+        } else {
+            Daemon::from_str(&first.daemon, false)
+        };
         let header = Header {
             file: first.file.clone(),
             set: first.set.clone().into_iter().collect(),
@@ -120,7 +131,8 @@ impl Saved {
         };
         Ok(Self {
             protocol: first.protocol.clone(),
-            daemon: daemon.map_err(|_| refuse(1, format!("there is no daemon `{}`", first.daemon)))?,
+            daemon: daemon
+                .map_err(|_| refuse(1, format!("there is no daemon `{}`", first.daemon)))?,
             network: Network::from_json(&first.network)?,
             constants: first.constants.clone(),
             header,
@@ -133,32 +145,48 @@ impl Saved {
     /// Follows it on a machine that is bound to its network, as far as the first difference.
     pub fn trace(&self, machine: &mut Machine) -> Result<Trace> {
         let network = &self.network;
-        if !network.processors().map(|p| network.name(p)).eq(self.first.processors.iter().map(String::as_str))
+        if !network.processors().map(|p| network.name(p)).eq(self
+            .first
+            .processors
+            .iter()
+            .map(String::as_str))
         {
-            return Err(
-                Diagnostic::error("the `processors` of the trace are not those of its `network`").into()
-            );
+            return Err(Diagnostic::error(
+                "the `processors` of the trace are not those of its `network`",
+            )
+            .into());
         }
-        let initial =
-            read_configuration(machine, &self.first.initial).map_err(|error| error.prefixed("the start"))?;
+        let initial = read_configuration(machine, &self.first.initial)
+            .map_err(|error| error.prefixed("the start"))?;
         let mut replay = Replay::new(machine, initial.clone(), self.daemon);
         let mut trace = Trace::new(initial, Vec::new(), self.header.loop_start);
         corrupt(machine, &mut replay, &mut trace, &self.first.faults)?;
         for (number, step) in (1..).zip(&self.steps) {
             let place = format!("step {number}");
-            let moves = step.moves.iter().map(|change| read_move(machine, replay.cells(), change));
-            let mut moves = moves.collect::<Result<Vec<_>>>().map_err(|error| error.prefixed(&place))?;
+            let moves = step
+                .moves
+                .iter()
+                .map(|change| read_move(machine, replay.cells(), change));
+            let mut moves = moves
+                .collect::<Result<Vec<_>>>()
+                .map_err(|error| error.prefixed(&place))?;
             moves.sort_by_key(|made| made.processor);
             let round = replay.step(machine, &moves)?.counts.rounds;
             if (step.step, step.round) != (number, round) {
                 let said = format!("step {} of round {}", step.step, step.round);
-                return Err(differs(format!("{place} is in round {round}, and the trace calls it {said}")));
+                return Err(differs(format!(
+                    "{place} is in round {round}, and the trace calls it {said}"
+                )));
             }
             trace.steps.push(moves);
             corrupt(machine, &mut replay, &mut trace, &step.faults)?;
         }
         if let Some(last) = &self.last {
-            let said = super::Counts { steps: last.steps, moves: last.moves, rounds: last.rounds };
+            let said = super::Counts {
+                steps: last.steps,
+                moves: last.moves,
+                rounds: last.rounds,
+            };
             if said != replay.counts() {
                 return Err(differs(format!(
                     "the trace has {}, and its summary says {said}",
@@ -182,24 +210,42 @@ fn differs(message: String) -> Error {
 }
 
 fn variable(machine: &Machine, name: &str) -> Result<u32> {
-    let place = machine.protocol.variables.iter().position(|variable| variable.name.text == name);
-    place
-        .map(|place| place as u32)
-        .ok_or_else(|| differs(format!("{} has no variable `{name}`", machine.protocol.name())))
+    let place = machine
+        .protocol
+        .variables
+        .iter()
+        .position(|variable| variable.name.text == name);
+    place.map(|place| place as u32).ok_or_else(|| {
+        differs(format!(
+            "{} has no variable `{name}`",
+            machine.protocol.name()
+        ))
+    })
 }
 
-fn assign(machine: &mut Machine, p: u32, name: &str, value: &Json, row: &mut [Value]) -> Result<()> {
+fn assign(
+    machine: &mut Machine,
+    p: u32,
+    name: &str,
+    value: &Json,
+    row: &mut [Value],
+) -> Result<()> {
     if machine.assign_json(p, variable(machine, name)?, value, row) {
         return Ok(());
     }
     let p = machine.show(Value::Processor(p));
-    Err(differs(format!("{value} is outside the domain of `{name}` at processor {p}")))
+    Err(differs(format!(
+        "{value} is outside the domain of `{name}` at processor {p}"
+    )))
 }
 
 fn read_configuration(machine: &mut Machine, columns: &Map<String, Json>) -> Result<Vec<Value>> {
     let mut cells = vec![Value::Bottom; machine.cells()];
     for (name, column) in columns {
-        let Some(column) = column.as_array().filter(|column| column.len() == machine.size() as usize) else {
+        let Some(column) = column
+            .as_array()
+            .filter(|column| column.len() == machine.size() as usize)
+        else {
             return Err(Diagnostic::error(format!(
                 "`{name}` is not a list of {}",
                 counted(machine.size(), "value")
@@ -211,8 +257,16 @@ fn read_configuration(machine: &mut Machine, columns: &Map<String, Json>) -> Res
             assign(machine, p, name, value, &mut cells[row])?;
         }
     }
-    match machine.protocol.variables.iter().find(|variable| !columns.contains_key(&variable.name.text)) {
-        Some(missing) => Err(differs(format!("the trace gives `{}` no value", missing.name.text))),
+    match machine
+        .protocol
+        .variables
+        .iter()
+        .find(|variable| !columns.contains_key(&variable.name.text))
+    {
+        Some(missing) => Err(differs(format!(
+            "the trace gives `{}` no value",
+            missing.name.text
+        ))),
         None => Ok(cells),
     }
 }
@@ -222,7 +276,10 @@ fn read_row(machine: &mut Machine, cells: &[Value], change: &Change) -> Result<(
     let p = machine.network.find(&change.processor);
     let p = p.ok_or_else(|| differs(format!("there is no processor `{}`", change.processor)))?;
     let mut row = cells[machine.row(p)].to_vec();
-    change.writes.iter().try_for_each(|(name, value)| assign(machine, p, name, value, &mut row))?;
+    change
+        .writes
+        .iter()
+        .try_for_each(|(name, value)| assign(machine, p, name, value, &mut row))?;
     Ok((p, row))
 }
 
@@ -241,19 +298,32 @@ fn read_move(machine: &mut Machine, cells: &[Value], change: &Change) -> Result<
         Ok(offers.first().copied())
     };
     match find().map_err(|fault| machine.explain(&fault, Some(cells)))? {
-        Some(offer) => Ok(Move { processor: p, offer, row }),
-        None => Err(disabled(machine, p, Some(&change.action), cells).because(Cause::Fault)),
+        Some(offer) => Ok(Move {
+            processor: p,
+            offer,
+            row,
+        }),
+        None => Err(disabled(machine, p, Some(&change.action), cells).because(Cause::EvalError)),
     }
 }
 
-fn corrupt(machine: &mut Machine, replay: &mut Replay, trace: &mut Trace, faults: &[Change]) -> Result<()> {
+fn corrupt(
+    machine: &mut Machine,
+    replay: &mut Replay,
+    trace: &mut Trace,
+    faults: &[Change],
+) -> Result<()> {
     let after = trace.steps.len();
     for fault in faults {
         let read = read_row(machine, replay.cells(), fault);
         let (processor, row) =
             read.map_err(|error| error.prefixed(&format!("the fault after step {after}")))?;
         replay.corrupt(machine, &[(processor, &row)]);
-        trace.corruptions.push(Corruption { after, processor, row });
+        trace.corruptions.push(Corruption {
+            after,
+            processor,
+            row,
+        });
     }
     Ok(())
 }

@@ -1,10 +1,10 @@
 //! Holds steps against the VM, with none of a run's shortcuts.
 
 use super::{Change, Counts, Enabled, Frame, Kind, Move, Surroundings, difference};
-use crate::diagnostic::{Cause, Diagnostic, Error, Result};
-use crate::machine::{Machine, Offer, Value};
-use crate::model::Daemon;
-use crate::text::{counted, listed};
+use crate::base::diagnostic::{Cause, Diagnostic, Error, Result};
+use crate::base::model::Daemon;
+use crate::base::text::{counted, listed};
+use crate::system::{EnabledAction, Machine, Value};
 
 /// A computation whose steps are given, and are checked.
 pub struct Replay {
@@ -20,7 +20,13 @@ impl Replay {
     pub fn new(machine: &Machine, cells: Vec<Value>, daemon: Daemon) -> Self {
         let (mut enabled, changed) = (Enabled::default(), machine.network.processors().collect());
         enabled.reset(machine.size());
-        Self { cells, daemon, enabled, changed, surroundings: Surroundings::default() }
+        Self {
+            cells,
+            daemon,
+            enabled,
+            changed,
+            surroundings: Surroundings::default(),
+        }
     }
 
     pub fn cells(&self) -> &[Value] {
@@ -34,9 +40,17 @@ impl Replay {
     /// Evaluates the guards that may have changed.
     pub fn enabled(&mut self, machine: &mut Machine) -> Result<&Enabled> {
         let distance = machine.protocol.assumed.distance;
-        for &p in self.surroundings.of(&machine.network, distance, self.changed.iter().copied()) {
-            let is_enabled = machine.offers(p, &self.cells).map(|offers| !offers.is_empty());
-            self.enabled.set(p, is_enabled.map_err(|fault| machine.explain(&fault, Some(&self.cells)))?);
+        for &p in self
+            .surroundings
+            .of(&machine.network, distance, self.changed.iter().copied())
+        {
+            let is_enabled = machine
+                .offers(p, &self.cells)
+                .map(|offers| !offers.is_empty());
+            self.enabled.set(
+                p,
+                is_enabled.map_err(|fault| machine.explain(&fault, Some(&self.cells)))?,
+            );
         }
         self.changed.clear();
         Ok(&self.enabled)
@@ -45,10 +59,13 @@ impl Replay {
     /// Makes a step, or says why it is none.
     pub fn step(&mut self, machine: &mut Machine, moves: &[Move]) -> Result<Frame> {
         let number = self.counts().steps + 1;
-        let changes =
-            self.check(machine, moves).map_err(|error| error.prefixed(&format!("step {number}")))?;
+        let changes = self
+            .check(machine, moves)
+            .map_err(|error| error.prefixed(&format!("step {number}")))?;
         self.enabled.begin_step();
-        moves.iter().for_each(|made| self.enabled.moved(made.processor));
+        moves
+            .iter()
+            .for_each(|made| self.enabled.moved(made.processor));
         Ok(self.apply(machine, Kind::Step, changes))
     }
 
@@ -69,22 +86,42 @@ impl Replay {
             self.cells[machine.row(change.processor)].copy_from_slice(&change.after);
             self.changed.push(change.processor);
         }
-        Frame { kind, counts: self.counts(), changes, ..Frame::default() }
+        Frame {
+            kind,
+            counts: self.counts(),
+            changes,
+            ..Frame::default()
+        }
     }
 
     fn check(&mut self, machine: &mut Machine, moves: &[Move]) -> Result<Vec<Change>> {
         self.enabled(machine)?;
-        let changes = moves.iter().map(|made| self.check_move(machine, made)).collect::<Result<_>>()?;
+        let changes = moves
+            .iter()
+            .map(|made| self.check_move(machine, made))
+            .collect::<Result<_>>()?;
         let movers: Vec<u32> = moves.iter().map(|made| made.processor).collect();
         check_daemon(machine, self.daemon, &movers, self.enabled.list()).map_err(difference)?;
         Ok(changes)
     }
 
     fn check_move(&self, machine: &mut Machine, made: &Move) -> Result<Change> {
-        let (&Move { processor: p, offer, .. }, cells) = (made, &self.cells[..]);
+        let (
+            &Move {
+                processor: p,
+                offer,
+                ..
+            },
+            cells,
+        ) = (made, &self.cells[..]);
         let mut attempt = || {
             if !machine.offers(p, cells)?.contains(&offer) {
-                return Ok(Err(disabled(machine, p, Some(machine.protocol.label(offer.action)), cells)));
+                return Ok(Err(disabled(
+                    machine,
+                    p,
+                    Some(machine.protocol.label(offer.action)),
+                    cells,
+                )));
             }
             let (mut is_possible, mut first, mut outcomes) = (false, Vec::new(), 0);
             machine.outcomes(p, offer, cells, |_, row, _| {
@@ -102,18 +139,35 @@ impl Replay {
             })
         };
         let checked = attempt().map_err(|fault| machine.explain(&fault, Some(cells)))?;
-        checked.map_err(|error| error.because(Cause::Fault))
+        checked.map_err(|error| error.because(Cause::EvalError))
     }
 }
 
-fn impossible(machine: &Machine, change: &Change, offer: Offer, first: &[Value], outcomes: u64) -> Error {
-    let (p, span) = (change.processor, machine.protocol.actions[offer.action as usize].statement.span);
-    let (name, wanted) = (machine.show(Value::Processor(p)), machine.show_row(p, &change.after));
+fn impossible(
+    machine: &Machine,
+    change: &Change,
+    offer: EnabledAction,
+    first: &[Value],
+    outcomes: u64,
+) -> Error {
+    let (p, span) = (
+        change.processor,
+        machine.protocol.actions[offer.action as usize]
+            .statement
+            .span,
+    );
+    let (name, wanted) = (
+        machine.show(Value::Processor(p)),
+        machine.show_row(p, &change.after),
+    );
     let given = match outcomes {
         1 => format!("this gives {}", machine.show_row(p, first)),
         _ => format!("none of its {} does", counted(outcomes, "outcome")),
     };
-    let error = Diagnostic::error(format!("{} at processor {name} does not give {wanted}", change.action));
+    let error = Diagnostic::error(format!(
+        "{} at processor {name} does not give {wanted}",
+        change.action
+    ));
     machine.protocol.error(error.at(span, given))
 }
 
@@ -130,24 +184,38 @@ pub fn check_daemon(
         return Err(Diagnostic::error("no processor moves"));
     }
     if let Some(pair) = movers.windows(2).find(|pair| pair[0] >= pair[1]) {
-        return Err(Diagnostic::error(format!("{} moves twice", network.some_names(&pair[1..]))));
+        return Err(Diagnostic::error(format!(
+            "{} moves twice",
+            network.some_names(&pair[1..])
+        )));
     }
     let objection = match daemon {
-        Daemon::Central if movers.len() > 1 => {
-            Some(format!("one processor, and not {}", network.some_names(movers)))
-        }
+        Daemon::Central if movers.len() > 1 => Some(format!(
+            "one processor, and not {}",
+            network.some_names(movers)
+        )),
         Daemon::LocallyCentral => movers.iter().find_map(|&p| {
             let q = network.neighbours(p).iter().copied().find(moves)?;
-            Some(format!("no two neighbours, such as {}", network.some_names(&[p, q])))
+            Some(format!(
+                "no two neighbours, such as {}",
+                network.some_names(&[p, q])
+            ))
         }),
         Daemon::Synchronous if movers.len() < enabled.len() => {
             let mut idle: Vec<u32> = enabled.iter().copied().filter(|p| !moves(p)).collect();
             idle.sort_unstable();
-            Some(format!("all that are enabled, and so also {}", network.some_names(&idle)))
+            Some(format!(
+                "all that are enabled, and so also {}",
+                network.some_names(&idle)
+            ))
         }
         _ => None,
     };
-    objection.map_or(Ok(()), |picks| Err(Diagnostic::error(format!("the {daemon} daemon picks {picks}"))))
+    objection.map_or(Ok(()), |picks| {
+        Err(Diagnostic::error(format!(
+            "the {daemon} daemon picks {picks}"
+        )))
+    })
 }
 
 /// Says why a processor cannot run an action (`label` or `label(q)`), or any: the false clause of each guard.
@@ -164,7 +232,9 @@ pub fn disabled(machine: &Machine, p: u32, action: Option<&str>, cells: &[Value]
         for (argument, guard) in machine.why_guard(p, number, cells) {
             let own = protocol.label(number);
             let title = argument.map_or(own.to_owned(), |argument| format!("{own}({argument})"));
-            if action.is_some_and(|action| action != own && action != title) || error.notes.len() == SHOWN {
+            if action.is_some_and(|action| action != own && action != title)
+                || error.notes.len() == SHOWN
+            {
                 continue;
             }
             error = error.note(match guard.truth {
@@ -180,14 +250,20 @@ pub fn disabled(machine: &Machine, p: u32, action: Option<&str>, cells: &[Value]
         }
     }
     if error.notes.is_empty() {
-        let mut own: Vec<&str> = machine.actions_of(p).iter().map(|&number| protocol.label(number)).collect();
+        let mut own: Vec<&str> = machine
+            .actions_of(p)
+            .iter()
+            .map(|&number| protocol.label(number))
+            .collect();
         own.dedup();
         error = match (label, own.is_empty()) {
             (_, true) => error.note("it has no actions"),
             (Some(label), _) if own.contains(&label) => {
                 error.note(format!("{label} has no such argument here"))
             }
-            _ => error.note(format!("it has only {}", listed(&own, "and"))).suggest(label.unwrap_or(""), own),
+            _ => error
+                .note(format!("it has only {}", listed(&own, "and")))
+                .suggest(label.unwrap_or(""), own),
         };
     }
     protocol.error(error)

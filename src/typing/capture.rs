@@ -5,7 +5,7 @@ use std::mem::discriminant;
 use super::extension::builds_on_inherited;
 use super::given;
 use super::typer::Typer;
-use crate::diagnostic::{Diagnostic, Span};
+use crate::base::diagnostic::{Diagnostic, Span};
 use crate::syntax::ast::{Body, Entry, Name};
 
 /// Given names, each with those that a reader takes it to be derived from.
@@ -30,32 +30,45 @@ impl Typer<'_> {
         }
         let (text, arity) = (&name.text, entry.parameters.len());
         let error = match self.document.was_defined(name, arity) {
-            Some(false) if given::is_given(text, arity) => {
-                Diagnostic::ambiguity(format!("this changes what `{text}` means in the inherited text"))
-                    .at(entry.name.span, "")
-                    .at(name.span, "this was the given name")
-            }
+            Some(false) if given::is_given(text, arity) => Diagnostic::ambiguity(format!(
+                "this changes what `{text}` means in the inherited text"
+            ))
+            .at(entry.name.span, "")
+            .at(name.span, "this was the given name"),
             Some(true) => {
-                let Some(&inherited) = self.inheriting.iter().rfind(|span| span.file == file) else { return };
+                let Some(&inherited) = self.inheriting.iter().rfind(|span| span.file == file)
+                else {
+                    return;
+                };
                 if !self.replaces_a_definition(entry) || builds_on_inherited(entry) {
                     return;
                 }
-                Diagnostic::ambiguity(format!("this changes what `{}` means", self.quote(inherited)))
-                    .at(entry.name.span, "")
-                    .at(name.span, format!("the inherited text would use the new `{text}`"))
+                Diagnostic::ambiguity(format!(
+                    "this changes what `{}` means",
+                    self.quote(inherited)
+                ))
+                .at(entry.name.span, "")
+                .at(
+                    name.span,
+                    format!("the inherited text would use the new `{text}`"),
+                )
             }
             _ => return,
         };
-        self.diagnostics
-            .push(error.help(format!("choose another name, or add `replacing {text}` to the header")));
+        self.diagnostics.push(error.help(format!(
+            "choose another name, or add `replacing {text}` to the header"
+        )));
     }
 
     /// A new value for a constant, or a new domain for a variable, leaves the inherited text what it was.
     fn replaces_a_definition(&self, entry: &Entry) -> bool {
         let is_namesake =
             |old: &Entry| old.namespace() == entry.namespace() && old.name.text == entry.name.text;
-        let old =
-            self.document.replaced.iter().rfind(|old| is_namesake(old) && old.span.file > entry.span.file);
+        let old = self
+            .document
+            .replaced
+            .iter()
+            .rfind(|old| is_namesake(old) && old.span.file > entry.span.file);
         old.is_some_and(|old| match old.body {
             Body::Definition { .. } => true,
             Body::Constant(_) if !old.parameters.is_empty() => true,
@@ -72,9 +85,13 @@ impl Typer<'_> {
     /// Refuses the given `children_p` beside a `parent_p` of the file's own, and the like.
     pub fn refuse_split_companions(&mut self) {
         for &(name, companions) in COMPANIONS {
-            let Some(&used) = self.given_uses.get(name) else { continue };
+            let Some(&used) = self.given_uses.get(name) else {
+                continue;
+            };
             for &companion in companions {
-                let Some(own) = self.own_version_of(companion) else { continue };
+                let Some(own) = self.own_version_of(companion) else {
+                    continue;
+                };
                 // A definition may be built from the given name, as `N_p = children_p` is.
                 if own.span.holds(used) {
                     continue;

@@ -4,7 +4,7 @@ use super::obligations::{self, Stretch};
 use super::protocol::{Claim, Fraction, WELL_DEFINED};
 use super::term::{Binary, Literal, Op, Term, Uses};
 use super::typer::{Typer, Want, literal};
-use crate::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diagnostic;
 use crate::syntax::ast::{self, Body, Entry, Expr, ExprKind, Form};
 use crate::syntax::deeper;
 
@@ -23,7 +23,8 @@ impl Typer<'_> {
 
     /// Whether this is `closure` or `convergence`, spelled out under its own name.
     fn restates(&self, name: &str, claim: &ast::Claim) -> bool {
-        let (("closure", Form::Closed(p)) | ("convergence", Form::Eventually(p))) = (name, &claim.form)
+        let (("closure", Form::Closed(p)) | ("convergence", Form::Eventually(p))) =
+            (name, &claim.form)
         else {
             return false;
         };
@@ -35,16 +36,27 @@ impl Typer<'_> {
     }
 
     fn declare_legitimate(&mut self) {
-        let Some(&entry) = self.values.get("Legitimate") else { return };
+        let Some(&entry) = self.values.get("Legitimate") else {
+            return;
+        };
         if !entry.parameters.is_empty() {
-            let error =
-                Diagnostic::error("`Legitimate` speaks of a whole configuration, and has no parameter");
-            self.refuse(error.at(entry.name.span, "").help("write `Legitimate ≡ ∀ q ∈ V : …`"));
+            let error = Diagnostic::error(
+                "`Legitimate` speaks of a whole configuration, and has no parameter",
+            );
+            self.refuse(
+                error
+                    .at(entry.name.span, "")
+                    .help("write `Legitimate ≡ ∀ q ∈ V : …`"),
+            );
             return;
         }
-        let legitimate =
-            self.afresh(true, |typer| typer.predicate(&Expr::named(entry.name.clone()), "`Legitimate`"));
-        for (name, form) in [("closure", Form::Closed as fn(_) -> _), ("convergence", Form::Eventually)] {
+        let legitimate = self.afresh(true, |typer| {
+            typer.predicate(&Expr::named(entry.name.clone()), "`Legitimate`")
+        });
+        for (name, form) in [
+            ("closure", Form::Closed as fn(_) -> _),
+            ("convergence", Form::Eventually),
+        ] {
             let form = form(legitimate.clone());
             self.protocol.claims.push(Claim {
                 name: name.to_owned(),
@@ -71,17 +83,26 @@ impl Typer<'_> {
         if name == WELL_DEFINED
             || ["closure", "convergence"].contains(&&*name) && self.protocol.legitimate.is_some()
         {
-            let error =
-                Diagnostic::error(format!("\"{name}\" is the name of a claim that is always checked"));
-            self.refuse(error.at(entry.name.span, "").help("give this one another name"));
+            let error = Diagnostic::error(format!(
+                "\"{name}\" is the name of a claim that is always checked"
+            ));
+            self.refuse(
+                error
+                    .at(entry.name.span, "")
+                    .help("give this one another name"),
+            );
         }
         let binders = claim.binders.iter().map(|binder| {
-            let check = |typer: &mut Self| typer.unchanging(&binder.set, Want::Set, "the set after `for`");
+            let check =
+                |typer: &mut Self| typer.unchanging(&binder.set, Want::Set, "the set after `for`");
             let (local, set) = self.bind_member(&binder.name, &binder.set, check);
             (binder.name.clone(), local, set)
         });
         let binders = binders.collect();
-        let from = claim.from.as_ref().map(|from| self.predicate(from, "`from`"));
+        let from = claim
+            .from
+            .as_ref()
+            .map(|from| self.predicate(from, "`from`"));
         let form = self.form(&claim.form);
         let (mut premise, mut at_terminal, mut stretch) = (None, None, None);
         match &form {
@@ -93,12 +114,26 @@ impl Typer<'_> {
                 premise = Some(obligations::premise(term)).filter(is_needed);
                 at_terminal = self.at_terminal(term);
             }
-            Form::Between { opens, closes, counted, .. } => {
+            Form::Between {
+                opens,
+                closes,
+                counted,
+                ..
+            } => {
                 stretch = Some(Stretch::new(opens, closes.as_ref(), counted));
             }
             _ => {}
         }
-        Claim { name, span: Some(entry.span), binders, from, form, premise, at_terminal, stretch }
+        Claim {
+            name,
+            span: Some(entry.span),
+            binders,
+            from,
+            form,
+            premise,
+            at_terminal,
+            stretch,
+        }
     }
 
     fn form(&mut self, form: &Form<Expr, Expr>) -> Form<Term, Fraction> {
@@ -112,35 +147,58 @@ impl Typer<'_> {
             Form::Closed(p) => Form::Closed(state(self, p)),
             Form::Eventually(p) => Form::Eventually(state(self, p)),
             Form::EventuallyAlways(p) => Form::EventuallyAlways(state(self, p)),
-            Form::Attractor { target, basin } => {
-                Form::Attractor { target: state(self, target), basin: state(self, basin) }
-            }
+            Form::Attractor { target, basin } => Form::Attractor {
+                target: state(self, target),
+                basin: state(self, basin),
+            },
             Form::InfinitelyOften(t) => Form::InfinitelyOften(step(self, t)),
             Form::LeadsTo(p, q) => Form::LeadsTo(state(self, p), state(self, q)),
             Form::Possibly(p) => Form::Possibly(state(self, p)),
             Form::Connected(p) => Form::Connected(state(self, p)),
             Form::Silent => Form::Silent,
-            Form::Between { opens, closes, counted, comparison, bound } => Form::Between {
+            Form::Between {
+                opens,
+                closes,
+                counted,
+                comparison,
+                bound,
+            } => Form::Between {
                 opens: step(self, opens),
                 closes: closes.as_ref().map(|closes| step(self, closes)),
                 counted: step(self, counted),
                 comparison: *comparison,
                 bound: self.fraction(bound),
             },
-            &Form::Worst { measure, ref until, comparison, ref bound } => {
-                Form::Worst { measure, until: state(self, until), comparison, bound: self.fraction(bound) }
-            }
-            &Form::Expected { ref until, comparison, ref bound } => {
-                Form::Expected { until: state(self, until), comparison, bound: self.fraction(bound) }
-            }
+            &Form::Worst {
+                measure,
+                ref until,
+                comparison,
+                ref bound,
+            } => Form::Worst {
+                measure,
+                until: state(self, until),
+                comparison,
+                bound: self.fraction(bound),
+            },
+            &Form::Expected {
+                ref until,
+                comparison,
+                ref bound,
+            } => Form::Expected {
+                until: state(self, until),
+                comparison,
+                bound: self.fraction(bound),
+            },
         }
     }
 
     fn fraction(&mut self, expr: &Expr) -> Fraction {
         let (op, left, right) = match &expr.without_parentheses().kind {
-            ExprKind::Unary(ast::Unary::Negate, inner) => {
-                (Binary::Subtract, Fraction::Whole(literal(Literal::Int(0), expr.span)), &**inner)
-            }
+            ExprKind::Unary(ast::Unary::Negate, inner) => (
+                Binary::Subtract,
+                Fraction::Whole(literal(Literal::Int(0), expr.span)),
+                &**inner,
+            ),
             ExprKind::If(condition, then, otherwise) => {
                 let condition = self.unchanging(condition, Want::Bool, "a bound");
                 let branches = [then, otherwise].map(|branch| deeper(|| self.fraction(branch)));
@@ -151,7 +209,11 @@ impl Typer<'_> {
                     && let name @ ("min" | "max") = apply.name.text.as_str()
                     && !self.values.contains_key(name) =>
             {
-                let op = if name == "min" { Binary::Least } else { Binary::Greatest };
+                let op = if name == "min" {
+                    Binary::Least
+                } else {
+                    Binary::Greatest
+                };
                 (op, deeper(|| self.fraction(left)), right)
             }
             ExprKind::Binary(sign, left, right) => {
@@ -167,6 +229,10 @@ impl Typer<'_> {
             }
             _ => return Fraction::Whole(self.unchanging(expr, Want::Int, "a bound")),
         };
-        Fraction::Arithmetic(op, Box::new([left, deeper(|| self.fraction(right))]), expr.span)
+        Fraction::Arithmetic(
+            op,
+            Box::new([left, deeper(|| self.fraction(right))]),
+            expr.span,
+        )
     }
 }

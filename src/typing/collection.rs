@@ -3,7 +3,7 @@
 use super::term::{Binary, Fold, Literal, Local, Op, Term};
 use super::typer::{Typer, Want, literal};
 use super::types::{Base, Type};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::base::diagnostic::{Diagnostic, Span};
 use crate::syntax::ast::{self, Binder, Expr, ExprKind, Generator, Quantifier};
 
 /// One level of a nest of loops.
@@ -14,7 +14,10 @@ pub enum Clause<'e> {
 }
 
 pub fn clauses(binders: &[Binder]) -> Vec<Clause<'_>> {
-    binders.iter().map(|binder| Clause::Each(&binder.name, &binder.set)).collect()
+    binders
+        .iter()
+        .map(|binder| Clause::Each(&binder.name, &binder.set))
+        .collect()
 }
 
 impl Typer<'_> {
@@ -25,27 +28,51 @@ impl Typer<'_> {
 
     pub fn listing(&mut self, op: Op, items: Vec<Term>, span: Span) -> Term {
         if op == Op::Tuple {
-            let ty = Type::of(Base::Tuple(items.iter().map(|item| item.ty.clone()).collect()));
+            let ty = Type::of(Base::Tuple(
+                items.iter().map(|item| item.ty.clone()).collect(),
+            ));
             return self.term(op, items, ty, span);
         }
-        let model = items.iter().map(|item| &item.ty).find(|ty| ty.base == Base::Processor).cloned();
+        let model = items
+            .iter()
+            .map(|item| &item.ty)
+            .find(|ty| ty.base == Base::Processor)
+            .cloned();
         let items = match model {
-            Some(ty) => items.into_iter().map(|item| self.adapt(item, &ty)).collect(),
+            Some(ty) => items
+                .into_iter()
+                .map(|item| self.adapt(item, &ty))
+                .collect(),
             None => items,
         };
         let mut member = (Type::NEVER, span);
         for item in &items {
-            let witness = if member.0.base == Base::Never { item.span } else { member.1 };
-            member = (self.join((&member.0, member.1), (&item.ty, item.span)), witness);
+            let witness = if member.0.base == Base::Never {
+                item.span
+            } else {
+                member.1
+            };
+            member = (
+                self.join((&member.0, member.1), (&item.ty, item.span)),
+                witness,
+            );
         }
-        let ty = if op == Op::Set { Type::set(member.0) } else { Type::sequence(member.0) };
+        let ty = if op == Op::Set {
+            Type::set(member.0)
+        } else {
+            Type::sequence(member.0)
+        };
         self.term(op, items, ty, span)
     }
 
     pub fn of_sets(&mut self, op: Binary, operands: [Term; 2], span: Span) -> Term {
         let [left, right] = operands.map(|operand| self.want(operand, Want::Set));
         let both = self.join((&left.ty, left.span), (&right.ty, right.span));
-        let ty = if op == Binary::Union { both } else { left.ty.clone() };
+        let ty = if op == Binary::Union {
+            both
+        } else {
+            left.ty.clone()
+        };
         self.binary(op, [left, right], Type::set(ty.member()), span)
     }
 
@@ -53,10 +80,15 @@ impl Typer<'_> {
     pub fn product(&mut self, written: &Expr, operands: [Term; 2], span: Span) -> Term {
         let [left, right] = operands.map(|operand| self.want(operand, Want::Set));
         let continues = matches!(written.kind, ExprKind::Binary(ast::Binary::Multiply, ..));
-        let mut factors =
-            if continues && left.op == Op::Binary(Binary::Product) { left.args } else { vec![left] };
+        let mut factors = if continues && left.op == Op::Binary(Binary::Product) {
+            left.args
+        } else {
+            vec![left]
+        };
         factors.push(right);
-        let ty = Type::of(Base::Tuple(factors.iter().map(|factor| factor.ty.member()).collect()));
+        let ty = Type::of(Base::Tuple(
+            factors.iter().map(|factor| factor.ty.member()).collect(),
+        ));
         self.term(Op::Binary(Binary::Product), factors, Type::set(ty), span)
     }
 
@@ -74,14 +106,19 @@ impl Typer<'_> {
                 parts[place as usize - 1].clone()
             }
             (Base::Tuple(parts), _) => {
-                let error = Diagnostic::error(format!("expected a number from 1 to {}", parts.len()));
-                return self
-                    .refuse(error.at(index.span, "").note("the components of a tuple are counted from 1"));
+                let error =
+                    Diagnostic::error(format!("expected a number from 1 to {}", parts.len()));
+                return self.refuse(
+                    error
+                        .at(index.span, "")
+                        .note("the components of a tuple are counted from 1"),
+                );
             }
             _ => {
-                let error = Diagnostic::error(format!("`{}` takes no index", self.quote(whole.span)))
-                    .at(whole.span, format!("this is {}", self.describe(&whole.ty)))
-                    .help("a variable with an index is declared `x_p[q ∈ N_p] ∈ SET`");
+                let error =
+                    Diagnostic::error(format!("`{}` takes no index", self.quote(whole.span)))
+                        .at(whole.span, format!("this is {}", self.describe(&whole.ty)))
+                        .help("a variable with an index is declared `x_p[q ∈ N_p] ∈ SET`");
                 return self.refuse(error);
             }
         };
@@ -90,8 +127,14 @@ impl Typer<'_> {
     }
 
     /// Types `body` inside loops and conditions. The nest has the type of its body.
-    pub fn nest(&mut self, clauses: &[Clause<'_>], body: &mut dyn FnMut(&mut Self) -> Term) -> Term {
-        let Some((&clause, rest)) = clauses.split_first() else { return body(self) };
+    pub fn nest(
+        &mut self,
+        clauses: &[Clause<'_>],
+        body: &mut dyn FnMut(&mut Self) -> Term,
+    ) -> Term {
+        let Some((&clause, rest)) = clauses.split_first() else {
+            return body(self);
+        };
         let (Clause::Each(_, head) | Clause::When(head)) = clause;
         self.nested(1, head.span, |typer| {
             typer.scoped(|typer| {
@@ -118,13 +161,19 @@ impl Typer<'_> {
         check: impl FnOnce(&mut Self) -> Term,
     ) -> (Local, Term) {
         let bindings = &mut self.scope.bindings;
-        let first = bindings.iter().position(|binding| binding.set == Some(set.span));
+        let first = bindings
+            .iter()
+            .position(|binding| binding.set == Some(set.span));
         let fellows = bindings.split_off(first.unwrap_or(bindings.len()));
         let members = check(self);
         self.scope.bindings.extend(fellows);
         let local = self.bind_fresh(name, members.ty.member());
         self.note_value(local, &members);
-        self.scope.bindings.last_mut().expect("it was just bound").set = Some(set.span);
+        self.scope
+            .bindings
+            .last_mut()
+            .expect("it was just bound")
+            .set = Some(set.span);
         (local, members)
     }
 
@@ -157,20 +206,37 @@ impl Typer<'_> {
 
     /// In `f : q ∈ S, m ∈ T`, a reader takes `m` for a new name, even if it has a meaning. `r ∈ T` is
     /// a test of the root, unless `r` is used again.
-    fn refuse_doubtful_binders(&mut self, head: &Expr, Generator { binders, conditions }: &Generator) {
+    fn refuse_doubtful_binders(
+        &mut self,
+        head: &Expr,
+        Generator {
+            binders,
+            conditions,
+        }: &Generator,
+    ) {
         for (place, condition) in conditions.iter().enumerate() {
-            let Some((ast::Name { text, span }, _)) = condition.as_membership() else { continue };
+            let Some((ast::Name { text, span }, _)) = condition.as_membership() else {
+                continue;
+            };
             let outer = self.scope.bindings.iter().map(|binding| &binding.name);
-            let is_bound =
-                outer.chain(binders.iter().map(|binder| &binder.name)).any(|name| name.text == *text);
-            let is_root =
-                text == "r" && !conditions[place + 1..].iter().chain([head]).any(|expr| expr.mentions("r"));
+            let is_bound = outer
+                .chain(binders.iter().map(|binder| &binder.name))
+                .any(|name| name.text == *text);
+            let is_root = text == "r"
+                && !conditions[place + 1..]
+                    .iter()
+                    .chain([head])
+                    .any(|expr| expr.mentions("r"));
             if self.is_known(text) && !is_bound && !is_root {
                 let written = self.quote(condition.span);
                 self.refuse(
-                    Diagnostic::error(format!("this could bind a new `{text}`, or test the one there is"))
-                        .at(*span, "this name has a meaning already")
-                        .help(format!("to bind, choose another name; to test, write `({written})`")),
+                    Diagnostic::error(format!(
+                        "this could bind a new `{text}`, or test the one there is"
+                    ))
+                    .at(*span, "this name has a meaning already")
+                    .help(format!(
+                        "to bind, choose another name; to test, write `({written})`"
+                    )),
                 );
             }
         }
@@ -202,9 +268,13 @@ impl Typer<'_> {
         if !matches!(condition.op, Op::Literal(_))
             && let Some(idle) = own.iter().find(|binding| !binding.is_used)
         {
-            let warning = Diagnostic::warning(format!("`{}` is bound, and never used", idle.name.text));
-            self.diagnostics
-                .push(warning.at(idle.name.span, "").help("check the subscripts of the condition"));
+            let warning =
+                Diagnostic::warning(format!("`{}` is bound, and never used", idle.name.text));
+            self.diagnostics.push(
+                warning
+                    .at(idle.name.span, "")
+                    .help("check the subscripts of the condition"),
+            );
         }
     }
 
@@ -237,12 +307,23 @@ impl Typer<'_> {
 
     /// `min_{≻_p}(S)` is the member of `S` with the least port.
     pub fn extreme(&mut self, last: bool, owner: &Expr, set: &Expr, span: Span) -> Term {
-        let (owner, set) = (self.operand(owner, Want::Processor), self.operand(set, Want::Set));
+        let (owner, set) = (
+            self.operand(owner, Want::Processor),
+            self.operand(set, Want::Set),
+        );
         self.sharing(owner, |typer, owner| {
             let (local, ty) = (typer.fresh(), set.ty.member());
-            let port = typer.port(Term::new(Op::Local(local), Vec::new(), ty.clone(), set.span), owner);
+            let port = typer.port(
+                Term::new(Op::Local(local), Vec::new(), ty.clone(), set.span),
+                owner,
+            );
             let nest = typer.term(Op::Each(local), vec![set, port], Type::INT, span);
-            typer.term(Op::Fold(if last { Fold::ArgMax } else { Fold::ArgMin }), vec![nest], ty, span)
+            typer.term(
+                Op::Fold(if last { Fold::ArgMax } else { Fold::ArgMin }),
+                vec![nest],
+                ty,
+                span,
+            )
         })
     }
 }

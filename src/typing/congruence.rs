@@ -5,8 +5,8 @@ use super::protocol::Holds;
 use super::term::{Binary, Fold, Given, Literal, Local, Op, Term, Unary};
 use super::typer::Typer;
 use super::types::Base;
-use crate::diagnostic::Diagnostic;
-use crate::model::Comparison;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::model::Comparison;
 use crate::syntax::ast::{self, Expr, ExprKind};
 
 /// How many terms one question may look at. Constants can name each other many times over.
@@ -21,7 +21,10 @@ pub struct Ceiling {
 
 impl Ceiling {
     fn plus(self, more: i64) -> Option<Self> {
-        Some(Self { offset: self.offset.checked_add(more)?, ..self })
+        Some(Self {
+            offset: self.offset.checked_add(more)?,
+            ..self
+        })
     }
 
     fn as_number(&self) -> Option<i64> {
@@ -54,7 +57,12 @@ impl Bounds<'_, '_> {
     fn exactly(&mut self, term: &Term) -> Option<Ceiling> {
         self.count_term()?;
         match term.op {
-            Op::Literal(Literal::Int(offset)) => return Some(Ceiling { base: Vec::new(), offset }),
+            Op::Literal(Literal::Int(offset)) => {
+                return Some(Ceiling {
+                    base: Vec::new(),
+                    offset,
+                });
+            }
             Op::Constant(constant) => {
                 return self.exactly(&self.typer.protocol.fixed[constant as usize].value);
             }
@@ -75,7 +83,9 @@ impl Bounds<'_, '_> {
             base.push(part.op);
             base.len() > MOST_TERMS
         });
-        is_too_large.is_none().then_some(Ceiling { base, offset: 0 })
+        is_too_large
+            .is_none()
+            .then_some(Ceiling { base, offset: 0 })
     }
 
     /// For an integer or a set of integers: each value lies between 0 and one of these.
@@ -87,12 +97,19 @@ impl Bounds<'_, '_> {
             Op::Literal(Literal::Int(_)) => Some(vec![self.exactly(term)?]),
             Op::Literal(_) => Some(Vec::new()),
             Op::Local(local) => self.typer.ceilings.get(&local).cloned(),
-            Op::Constant(constant) => self.ceilings(&self.typer.protocol.fixed[constant as usize].value),
+            Op::Constant(constant) => {
+                self.ceilings(&self.typer.protocol.fixed[constant as usize].value)
+            }
             Op::Read(variable) => self.of_variable(variable, args.first()?),
-            Op::Unary(Unary::Index) => Some(vec![Ceiling { base: vec![Op::Given(Given::Size)], offset: -1 }]),
+            Op::Unary(Unary::Index) => Some(vec![Ceiling {
+                base: vec![Op::Given(Given::Size)],
+                offset: -1,
+            }]),
             Op::Binary(Binary::Modulo) => Some(vec![self.exactly(&args[1])?.plus(-1)?]),
             Op::Binary(Binary::Range) => {
-                self.exactly(&args[0])?.as_number().filter(|&least| least >= 0)?;
+                self.exactly(&args[0])?
+                    .as_number()
+                    .filter(|&least| least >= 0)?;
                 Some(vec![self.exactly(&args[1])?])
             }
             Op::Call(_)
@@ -102,7 +119,9 @@ impl Bounds<'_, '_> {
             | Op::Binary(Binary::Difference | Binary::Intersection) => self.ceilings(&args[0]),
             Op::Fold(Fold::Filter) => self.ceilings(args[0].args.first()?),
             Op::Let(_) | Op::Each(_) | Op::When | Op::If => self.of_all(&args[1..]),
-            Op::Set | Op::Binary(Binary::Union | Binary::Least | Binary::Greatest) => self.of_all(args),
+            Op::Set | Op::Binary(Binary::Union | Binary::Least | Binary::Greatest) => {
+                self.of_all(args)
+            }
             _ => None,
         }
     }
@@ -141,8 +160,16 @@ impl Typer<'_> {
     }
 
     /// Checks `left ⋈ right`, where `written` is the text of `right`.
-    pub fn check_congruence(&mut self, left: &Term, comparison: Comparison, written: &Expr, right: &Term) {
-        let ExprKind::Binary(ast::Binary::Modulo, _, modulus) = &written.kind else { return };
+    pub fn check_congruence(
+        &mut self,
+        left: &Term,
+        comparison: Comparison,
+        written: &Expr,
+        right: &Term,
+    ) {
+        let ExprKind::Binary(ast::Binary::Modulo, _, modulus) = &written.kind else {
+            return;
+        };
         let is_equation = matches!(comparison, Comparison::Equal | Comparison::Unequal);
         if !is_equation || left.ty.base != Base::Int || right.op != Op::Binary(Binary::Modulo) {
             return;
@@ -152,10 +179,16 @@ impl Typer<'_> {
         }
         let [value, modulus, remainder] =
             [left.span, modulus.span, written.span].map(|span| self.protocol.sources.quote(span));
-        let value = if left.op == Op::Binary(Binary::Modulo) { format!("({value})") } else { value };
+        let value = if left.op == Op::Binary(Binary::Modulo) {
+            format!("({value})")
+        } else {
+            value
+        };
         let sign = comparison.sign();
-        let readings =
-            [format!("{value} mod {modulus} {sign} {remainder}"), format!("{value} {sign} ({remainder})")];
+        let readings = [
+            format!("{value} mod {modulus} {sign} {remainder}"),
+            format!("{value} {sign} ({remainder})"),
+        ];
         let message = "in print this is a congruence, but `mod` is on one side only";
         // The parser has refused a left side that is arithmetic.
         let whole = left.span.to(written.span);
@@ -163,19 +196,25 @@ impl Typer<'_> {
             error.message == message && error.span().is_some_and(|span| span.holds(whole))
         };
         if !self.diagnostics.iter().any(is_known) {
-            self.diagnostics.push(Diagnostic::two_readings(message, whole, readings));
+            self.diagnostics
+                .push(Diagnostic::two_readings(message, whole, readings));
         }
     }
 
     fn is_residue(&self, value: &Term, modulus: &Term) -> bool {
         let mut bounds = self.bounds();
         match (bounds.ceilings(value), bounds.exactly(modulus)) {
-            (Some(ceilings), Some(modulus)) => ceilings.iter().all(|ceiling| ceiling.is_below(&modulus)),
+            (Some(ceilings), Some(modulus)) => {
+                ceilings.iter().all(|ceiling| ceiling.is_below(&modulus))
+            }
             _ => false,
         }
     }
 
     fn bounds(&self) -> Bounds<'_, '_> {
-        Bounds { typer: self, terms_left: MOST_TERMS }
+        Bounds {
+            typer: self,
+            terms_left: MOST_TERMS,
+        }
     }
 }

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::layers::Layers;
-use crate::diagnostic::{Diagnostic, Sources, Span};
-use crate::limits;
+use crate::base::diagnostic::{Diagnostic, Sources, Span};
+use crate::base::limits;
 use crate::syntax::ast::{Assumption, Body, Entry, File, Name};
 use crate::syntax::division::PossibleDivision;
 use crate::syntax::read_file;
@@ -29,7 +29,12 @@ impl Text {
         let mut opened = Vec::new();
         let mut noting =
             |child: &Self, path: &str| open(child, path).inspect(|text| opened.push(text.clone()));
-        Document::read(self.clone(), &mut noting, &mut Sources::default(), &mut Vec::new())?;
+        Document::read(
+            self.clone(),
+            &mut noting,
+            &mut Sources::default(),
+            &mut Vec::new(),
+        )?;
         Some(opened)
     }
 }
@@ -72,7 +77,11 @@ impl Document {
             chain.push((text, file));
             if let Some(path) = extends {
                 let opened = parent(&chain, &path.text, open);
-                next = Some(opened.map_err(|error| diagnostics.push(error.at(path.span, ""))).ok()?);
+                next = Some(
+                    opened
+                        .map_err(|error| diagnostics.push(error.at(path.span, "")))
+                        .ok()?,
+                );
             }
         }
         let mut document = Self::default();
@@ -86,12 +95,16 @@ impl Document {
     /// Whether a name stands for an entry in the file where it is written, whatever later files do.
     /// `None` for text from the command line.
     pub fn was_defined(&self, name: &Name, arity: usize) -> Option<bool> {
-        self.arities.get(name.span.file as usize).map(|arities| arities.get(&name.text) == Some(&arity))
+        self.arities
+            .get(name.span.file as usize)
+            .map(|arities| arities.get(&name.text) == Some(&arity))
     }
 
     /// Whether the header of a file says that it means to replace a name.
     pub fn is_marked(&self, name: &str, file: u32) -> bool {
-        self.marked.iter().any(|marked| marked.text == name && marked.span.file == file)
+        self.marked
+            .iter()
+            .any(|marked| marked.text == name && marked.span.file == file)
     }
 
     /// Whether a variable came into the chain after this file.
@@ -107,15 +120,28 @@ impl Document {
 
 fn parent(chain: &[(Text, File)], path: &str, open: Opener<'_>) -> Result<Text, Diagnostic> {
     if chain.len() == limits::EXTENDS {
-        let error = Diagnostic::error(format!("more than {} files extend one another", limits::EXTENDS));
+        let error = Diagnostic::error(format!(
+            "more than {} files extend one another",
+            limits::EXTENDS
+        ));
         return Err(error.help("merge some of them"));
     }
     let text = open(&chain[chain.len() - 1].0, path)?;
-    let Some(start) = chain.iter().position(|(earlier, _)| earlier.identity == text.identity) else {
+    let Some(start) = chain
+        .iter()
+        .position(|(earlier, _)| earlier.identity == text.identity)
+    else {
         return Ok(text);
     };
-    let circle: Vec<&str> =
-        chain[start..].iter().chain([&chain[start]]).map(|(text, _)| &*text.name).collect();
-    let error = Diagnostic::error(format!("`extends` goes in a circle: {}", circle.join(" → ")));
-    Err(error.help("drop one `extends`, or rename the file if it is meant to extend a shipped protocol"))
+    let circle: Vec<&str> = chain[start..]
+        .iter()
+        .chain([&chain[start]])
+        .map(|(text, _)| &*text.name)
+        .collect();
+    let error = Diagnostic::error(format!(
+        "`extends` goes in a circle: {}",
+        circle.join(" → ")
+    ));
+    Err(error
+        .help("drop one `extends`, or rename the file if it is meant to extend a shipped protocol"))
 }

@@ -4,12 +4,12 @@ use super::given;
 use super::term::{Binary, Fold, Literal, Op, Term, Unary, Uses};
 use super::typer::{Typer, Want, literal, unknown};
 use super::types::{Base, Type};
-use crate::diagnostic::{Diagnostic, Span};
-use crate::limits;
-use crate::model::Comparison;
+use crate::base::diagnostic::{Diagnostic, Span};
+use crate::base::limits;
+use crate::base::model::Comparison;
+use crate::base::text::grouped;
 use crate::syntax::ast::{self, Expr, ExprKind, Relation};
 use crate::syntax::deeper;
-use crate::text::grouped;
 
 impl Typer<'_> {
     pub fn expression(&mut self, expr: &Expr) -> Term {
@@ -22,11 +22,17 @@ impl Typer<'_> {
 
     /// Refuses a `//` comment after an integer, if all the names of what would be the divisor have a meaning.
     fn refuse_division_by_comment(&mut self, dividend: Span) {
-        let Some(division) = self.document.possible_divisions.get(&(dividend.file, dividend.end)) else {
+        let Some(division) = self
+            .document
+            .possible_divisions
+            .get(&(dividend.file, dividend.end))
+        else {
             return;
         };
         let has_meaning = |name: &String| {
-            self.is_known(name) || self.values.contains_key(name.as_str()) || given::usage(name).is_some()
+            self.is_known(name)
+                || self.values.contains_key(name.as_str())
+                || given::usage(name).is_some()
         };
         // A name that needs a subscript and has none, such as `id`, is prose.
         let is_lone_word = matches!(&division.names[..], [name] if !self.is_known(name));
@@ -36,7 +42,12 @@ impl Typer<'_> {
     }
 
     /// Checks what will stand `levels` deeper in the typed tree.
-    pub fn nested(&mut self, levels: usize, span: Span, check: impl FnOnce(&mut Self) -> Term) -> Term {
+    pub fn nested(
+        &mut self,
+        levels: usize,
+        span: Span,
+        check: impl FnOnce(&mut Self) -> Term,
+    ) -> Term {
         if self.exhausted {
             return unknown(span);
         }
@@ -45,7 +56,11 @@ impl Typer<'_> {
                 "with its macros expanded, this is more than {} deep",
                 grouped(limits::EXPANDED_DEPTH)
             );
-            return self.exhaust(message, span, "shorten the chain of macros that use one another");
+            return self.exhaust(
+                message,
+                span,
+                "shorten the chain of macros that use one another",
+            );
         }
         // A start may spell out millions of values, and is never copied.
         self.expanded += usize::from(self.directory.is_none() || !self.calls.is_empty());
@@ -86,11 +101,15 @@ impl Typer<'_> {
             ExprKind::Quoted(name) => self.quoted(name, span),
             ExprKind::Apply(apply) => self.apply(apply, None, span),
             ExprKind::Index(whole, index) => match &whole.kind {
-                ExprKind::Apply(apply) if self.is_indexed(apply) => self.apply(apply, Some(index), span),
+                ExprKind::Apply(apply) if self.is_indexed(apply) => {
+                    self.apply(apply, Some(index), span)
+                }
                 ExprKind::Prime(inner) if matches!(&inner.kind, ExprKind::Apply(apply) if self.is_indexed(apply)) =>
                 {
-                    let read =
-                        self.expression(&Expr { kind: ExprKind::Index(inner.clone(), index.clone()), span });
+                    let read = self.expression(&Expr {
+                        kind: ExprKind::Index(inner.clone(), index.clone()),
+                        span,
+                    });
                     self.prime_before(usize::from(!whole.is_primed_name()), read, span)
                 }
                 _ => self.element(whole, index, span),
@@ -127,9 +146,8 @@ impl Typer<'_> {
     fn quoted(&mut self, name: &str, span: Span) -> Term {
         match self.directory.map(|directory| directory(name)) {
             Some(Some(p)) => literal(Literal::Processor(p), span),
-            Some(None) => {
-                self.refuse(Diagnostic::error(format!("there is no processor `{name}`")).at(span, ""))
-            }
+            Some(None) => self
+                .refuse(Diagnostic::error(format!("there is no processor `{name}`")).at(span, "")),
             None => self.refuse(
                 Diagnostic::error("expected an expression, found a name in quotes")
                     .at(span, "")
@@ -147,7 +165,10 @@ impl Typer<'_> {
             _ => false,
         };
         let varies = |&place: &usize| {
-            is_argument(place) && inner.args[place].uses.any(Uses::STATE | Uses::STEP | Uses::SEARCH)
+            is_argument(place)
+                && inner.args[place]
+                    .uses
+                    .any(Uses::STATE | Uses::STEP | Uses::SEARCH)
         };
         match (inner.op, (first..inner.args.len()).find(varies)) {
             (Op::Let(local), _) => {
@@ -165,7 +186,11 @@ impl Typer<'_> {
     }
 
     fn prime(&mut self, inner: Term, span: Span) -> Term {
-        let inner = self.confine(inner, Uses::STATE | Uses::SEARCH, "what stands under a prime");
+        let inner = self.confine(
+            inner,
+            Uses::STATE | Uses::SEARCH,
+            "what stands under a prime",
+        );
         if !inner.uses.any(Uses::STATE) && inner.ty.base != Base::Any {
             let error = Diagnostic::error(format!(
                 "no step changes `{}`",
@@ -195,7 +220,9 @@ impl Typer<'_> {
             }
             (ast::Unary::Bars, Base::Int, _) => self.unary(Unary::Abs, operand, Type::INT, span),
             (_, Base::Sequence(_), _) => self.unary(Unary::Size, operand, Type::INT, span),
-            (_, _, Op::Fold(Fold::Filter)) => self.term(Op::Fold(Fold::Count), operand.args, Type::INT, span),
+            (_, _, Op::Fold(Fold::Filter)) => {
+                self.term(Op::Fold(Fold::Count), operand.args, Type::INT, span)
+            }
             _ => {
                 let operand = self.want(operand, Want::Set);
                 self.refuse_lost_counts(&operand);
@@ -208,7 +235,11 @@ impl Typer<'_> {
         use ast::Binary as Sign;
         let operands = [self.expression(left), self.expression(right)];
         let (op, want, ty) = match sign {
-            Sign::Iff => (Op::Binary(Binary::Compare(Comparison::Equal)), Want::Bool, Type::BOOL),
+            Sign::Iff => (
+                Op::Binary(Binary::Compare(Comparison::Equal)),
+                Want::Bool,
+                Type::BOOL,
+            ),
             Sign::Implies => (Op::Implies, Want::Bool, Type::BOOL),
             Sign::Or => (Op::Or, Want::Bool, Type::BOOL),
             Sign::And => (Op::And, Want::Bool, Type::BOOL),
@@ -229,7 +260,9 @@ impl Typer<'_> {
                 return self.binary(Binary::Append, [left, right], ty, span);
             }
             Sign::Ratio => {
-                let error = Diagnostic::error("`/` divides exactly, which only the bound of a claim may do");
+                let error = Diagnostic::error(
+                    "`/` divides exactly, which only the bound of a claim may do",
+                );
                 return self.refuse(error.at(span, "").help("`div` divides and rounds down"));
             }
             Sign::Range => (Op::Binary(Binary::Range), Want::Int, Type::set(Type::INT)),
@@ -250,7 +283,8 @@ impl Typer<'_> {
             operands = operands.map(|side| match side.ty == Type::BOOL {
                 true => side,
                 false => {
-                    let [yes, no] = [true, false].map(|truth| literal(Literal::Bool(truth), side.span));
+                    let [yes, no] =
+                        [true, false].map(|truth| literal(Literal::Bool(truth), side.span));
                     let span = side.span;
                     self.term(Op::If, vec![side, yes, no], Type::BOOL, span)
                 }
@@ -266,11 +300,16 @@ impl Typer<'_> {
         if let Relation::Compare(comparison) = relation {
             self.check_congruence(&left, *comparison, written, &right);
         }
-        let Some((_, last)) = rest.last() else { return self.related(left, relation, right) };
+        let Some((_, last)) = rest.last() else {
+            return self.related(left, relation, right);
+        };
         let span = left.span.to(last.span);
         self.nested(2, span, |typer| {
             typer.sharing(right, |typer, middle| {
-                let parts = vec![typer.related(left, relation, middle.clone()), typer.chain_of(middle, rest)];
+                let parts = vec![
+                    typer.related(left, relation, middle.clone()),
+                    typer.chain_of(middle, rest),
+                ];
                 typer.term(Op::And, parts, Type::BOOL, span)
             })
         })
@@ -288,7 +327,14 @@ impl Typer<'_> {
                         let [left, right] = operands;
                         let (was_known, left) = (!left.ty.is_open(), self.ordered(left));
                         let is_refused = was_known && left.ty.is_open();
-                        [left, if is_refused { right } else { self.ordered(right) }]
+                        [
+                            left,
+                            if is_refused {
+                                right
+                            } else {
+                                self.ordered(right)
+                            },
+                        ]
                     }
                 };
                 self.check_overlap(
@@ -297,14 +343,24 @@ impl Typer<'_> {
                     "this is",
                     *comparison == Comparison::Unequal,
                 );
-                self.binary(Binary::Compare(*comparison), [left, right], Type::BOOL, span)
+                self.binary(
+                    Binary::Compare(*comparison),
+                    [left, right],
+                    Type::BOOL,
+                    span,
+                )
             }
             Relation::Member | Relation::NonMember => {
                 let right = self.adapt(right, &Type::set(left.ty.clone()));
                 let set = self.want(right, Want::Set);
                 let member = self.adapt(left, &set.ty.member());
                 let is_negated = matches!(relation, Relation::NonMember);
-                self.check_overlap(&member, (&set.ty.member(), set.span), "a member of this is", is_negated);
+                self.check_overlap(
+                    &member,
+                    (&set.ty.member(), set.span),
+                    "a member of this is",
+                    is_negated,
+                );
                 let test = self.binary(Binary::Member, [member, set], Type::BOOL, span);
                 match relation {
                     Relation::Member => test,
@@ -317,8 +373,11 @@ impl Typer<'_> {
                 self.binary(Binary::Subset, [left, right], Type::BOOL, span)
             }
             Relation::After(owner) | Relation::Before(owner) => {
-                let order =
-                    if let Relation::After(_) = relation { Comparison::Greater } else { Comparison::Less };
+                let order = if let Relation::After(_) = relation {
+                    Comparison::Greater
+                } else {
+                    Comparison::Less
+                };
                 let owner = self.operand(owner, Want::Processor);
                 self.sharing(owner, |typer, owner| {
                     let ports = [left, right].map(|neighbour| typer.port(neighbour, owner.clone()));
@@ -330,13 +389,22 @@ impl Typer<'_> {
 
     pub fn port(&mut self, neighbour: Term, owner: Term) -> Term {
         let span = neighbour.span;
-        let neighbour =
-            if neighbour.ty == Type::BOTTOM { neighbour } else { self.want(neighbour, Want::Processor) };
+        let neighbour = if neighbour.ty == Type::BOTTOM {
+            neighbour
+        } else {
+            self.want(neighbour, Want::Processor)
+        };
         self.binary(Binary::Port, [neighbour, owner], Type::INT, span)
     }
 
     /// A test that is always true is harmless, and only warned of, unless it mixes kinds.
-    fn check_overlap(&mut self, left: &Term, (other, span): (&Type, Span), phrase: &str, is_negated: bool) {
+    fn check_overlap(
+        &mut self,
+        left: &Term,
+        (other, span): (&Type, Span),
+        phrase: &str,
+        is_negated: bool,
+    ) {
         if left.ty.overlaps(other) {
             return;
         }
@@ -358,7 +426,11 @@ impl Typer<'_> {
             (_, Base::Set(_)) => error.help("membership is `∈`"),
             _ => error,
         };
-        if is_harmless { self.diagnostics.push(error) } else { drop(self.refuse(error)) }
+        if is_harmless {
+            self.diagnostics.push(error)
+        } else {
+            drop(self.refuse(error))
+        }
     }
 
     /// Refuses a value that `<` and `min` cannot compare.
@@ -374,7 +446,9 @@ impl Typer<'_> {
                 Base::Bool => inside,
                 Base::Never => ty.is_open(),
                 Base::Processor | Base::Set(_) => false,
-                Base::Tuple(_) | Base::Sequence(_) => ty.parts().iter().all(|part| has_order(part, true)),
+                Base::Tuple(_) | Base::Sequence(_) => {
+                    ty.parts().iter().all(|part| has_order(part, true))
+                }
             }
         }
         if has_order(ty, false) {

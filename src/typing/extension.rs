@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::document::Document;
 use super::given;
 use super::layers::{Placement, place_restated_actions};
-use crate::diagnostic::{Diagnostic, Sources, Span};
+use crate::base::diagnostic::{Diagnostic, Sources, Span};
 use crate::syntax::ast::{Assumption, Body, Entry, ExprKind, File, Name, Namespace};
 
 /// What an entry must share with another to replace it.
@@ -23,10 +23,14 @@ fn can_name(namespace: Namespace, entry: &Entry) -> bool {
 
 /// Whether a definition uses the one that it replaces, which shows that its author knows of that one.
 pub fn builds_on_inherited(entry: &Entry) -> bool {
-    let (Body::Definition { value, .. } | Body::Constant(value)) = &entry.body else { return false };
+    let (Body::Definition { value, .. } | Body::Constant(value)) = &entry.body else {
+        return false;
+    };
     value.descendants().any(|expr| match &expr.kind {
         ExprKind::Apply(call) if call.name.text == "inherited" => match &call.arguments[..] {
-            [argument] => matches!(&argument.kind, ExprKind::Apply(old) if old.name.text == entry.name.text),
+            [argument] => {
+                matches!(&argument.kind, ExprKind::Apply(old) if old.name.text == entry.name.text)
+            }
             _ => false,
         },
         _ => false,
@@ -35,13 +39,19 @@ pub fn builds_on_inherited(entry: &Entry) -> bool {
 
 impl Document {
     /// Adds the next file of a chain, from the oldest to the newest.
-    pub(super) fn extend(&mut self, mut file: File, sources: &Sources, diagnostics: &mut Vec<Diagnostic>) {
+    pub(super) fn extend(
+        &mut self,
+        mut file: File,
+        sources: &Sources,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) {
         refuse_contradictions(&file.assumptions, diagnostics);
         for (name, namespace) in &file.removals {
             diagnostics.extend(self.remove(name, *namespace));
         }
         let own = without_repeats(std::mem::take(&mut file.entries), diagnostics);
-        self.marked.extend(file.replacing.iter().map(|(name, _)| name.clone()));
+        self.marked
+            .extend(file.replacing.iter().map(|(name, _)| name.clone()));
         self.unread.extend(std::mem::take(&mut file.unread));
         diagnostics.extend(self.idle_marks(&file, &own));
         if file.is_layer {
@@ -51,11 +61,15 @@ impl Document {
         self.merge(&own, sources, diagnostics);
 
         for division in file.possible_divisions {
-            self.possible_divisions.insert((division.span.file, division.dividend.end), division);
+            self.possible_divisions
+                .insert((division.span.file, division.dividend.end), division);
         }
         self.name = file.name;
         self.assumptions.extend(file.assumptions);
-        let values = self.entries.iter().filter(|entry| entry.namespace() == Namespace::Values);
+        let values = self
+            .entries
+            .iter()
+            .filter(|entry| entry.namespace() == Namespace::Values);
         let arities = values.map(|entry| (entry.name.text.clone(), entry.parameters.len()));
         self.arities.insert(0, arities.collect());
     }
@@ -67,14 +81,21 @@ impl Document {
         for entry in own {
             restated.entry(key(entry)).or_default().push(entry.clone());
         }
-        let Placement { mut successors, unclear, partial } = place_restated_actions(&inherited, own, sources);
+        let Placement {
+            mut successors,
+            unclear,
+            partial,
+        } = place_restated_actions(&inherited, own, sources);
         for (action, lost) in partial {
             let Name { text: label, span } = &action.name;
             if !self.is_marked(label, span.file) {
-                let error = Diagnostic::ambiguity(format!("this replaces every inherited `{label}`"))
-                    .at(*span, "")
-                    .at(lost, "this one, for other processors, would vanish")
-                    .help(format!("restate that one too, or add `replacing {label}` to the header"));
+                let error =
+                    Diagnostic::ambiguity(format!("this replaces every inherited `{label}`"))
+                        .at(*span, "")
+                        .at(lost, "this one, for other processors, would vanish")
+                        .help(format!(
+                            "restate that one too, or add `replacing {label}` to the header"
+                        ));
                 diagnostics.push(error);
             }
         }
@@ -95,34 +116,46 @@ impl Document {
             }
             self.replaced.push(old);
         }
-        for new in own.iter().filter(|entry| !inherited_keys.contains(&key(entry))) {
+        for new in own
+            .iter()
+            .filter(|entry| !inherited_keys.contains(&key(entry)))
+        {
             if new.namespace() == Namespace::Labels {
                 self.layers.add_on_top(new);
             }
             self.entries.push(new.clone());
         }
-        self.layers.note_unclear_order(unclear, &self.entries, own, sources);
+        self.layers
+            .note_unclear_order(unclear, &self.entries, own, sources);
     }
 
     /// A quoted name drops a claim. A bare one drops what has it, except that an action leaves the
     /// predicate of its name for the claims.
     fn remove(&mut self, name: &Name, namespace: Namespace) -> Option<Diagnostic> {
         let is_named = |entry: &Entry| can_name(namespace, entry) && entry.name.text == name.text;
-        let meant: HashSet<Namespace> =
-            self.entries.iter().filter(|entry| is_named(entry)).map(|entry| entry.namespace()).collect();
+        let meant: HashSet<Namespace> = self
+            .entries
+            .iter()
+            .filter(|entry| is_named(entry))
+            .map(|entry| entry.namespace())
+            .collect();
         if meant.is_empty() && !self.unread.contains(&name.text) {
             return Some(self.nothing_inherited(name, namespace, "remove"));
         }
         let is_spared = |entry: &Entry| {
             meant.contains(&Namespace::Labels) && matches!(entry.body, Body::Definition { .. })
         };
-        self.entries.retain(|entry| !is_named(entry) || is_spared(entry));
+        self.entries
+            .retain(|entry| !is_named(entry) || is_spared(entry));
         self.removed.push(name.clone());
         None
     }
 
     fn nothing_inherited(&self, name: &Name, namespace: Namespace, verb: &str) -> Diagnostic {
-        let candidates = self.entries.iter().filter(|entry| can_name(namespace, entry));
+        let candidates = self
+            .entries
+            .iter()
+            .filter(|entry| can_name(namespace, entry));
         Diagnostic::error(format!("there is no inherited `{}` to {verb}", name.text))
             .at(name.span, "")
             .suggest(&name.text, candidates.map(|entry| entry.name.text.as_str()))
@@ -131,13 +164,23 @@ impl Document {
     /// The errors for names after `replacing` that the file does not replace.
     fn idle_marks(&self, file: &File, own: &[Arc<Entry>]) -> Vec<Diagnostic> {
         let mut errors = Vec::new();
-        for (name, namespace) in file.replacing.iter().filter(|(name, _)| !self.unread.contains(&name.text)) {
-            let is_named = |entry: &Arc<Entry>| can_name(*namespace, entry) && entry.name.text == name.text;
+        for (name, namespace) in file
+            .replacing
+            .iter()
+            .filter(|(name, _)| !self.unread.contains(&name.text))
+        {
+            let is_named =
+                |entry: &Arc<Entry>| can_name(*namespace, entry) && entry.name.text == name.text;
             if !self.entries.iter().any(is_named) && given::usage(&name.text).is_none() {
                 errors.push(self.nothing_inherited(name, *namespace, "replace"));
             } else if !own.iter().any(is_named) {
-                let error = Diagnostic::error(format!("this file does not replace `{}`", name.text));
-                errors.push(error.at(name.span, "").help("define it again, or drop it from `replacing`"));
+                let error =
+                    Diagnostic::error(format!("this file does not replace `{}`", name.text));
+                errors.push(
+                    error
+                        .at(name.span, "")
+                        .help("define it again, or drop it from `replacing`"),
+                );
             }
         }
         errors
@@ -145,13 +188,19 @@ impl Document {
 
     /// Two layers are written apart, so a name that they share is more often a clash than a replacement.
     fn unmarked_replacements(&self, own: &[Arc<Entry>]) -> Vec<Diagnostic> {
-        let inherited: HashMap<Key, Span> =
-            self.entries.iter().map(|entry| (key(entry), entry.name.span)).collect();
+        let inherited: HashMap<Key, Span> = self
+            .entries
+            .iter()
+            .map(|entry| (key(entry), entry.name.span))
+            .collect();
         let mut errors = Vec::new();
         for entry in own {
             let Name { text, span } = &entry.name;
-            let Some(&old) = inherited.get(&key(entry)) else { continue };
-            if text == "Legitimate" || self.is_marked(text, span.file) || builds_on_inherited(entry) {
+            let Some(&old) = inherited.get(&key(entry)) else {
+                continue;
+            };
+            if text == "Legitimate" || self.is_marked(text, span.file) || builds_on_inherited(entry)
+            {
                 continue;
             }
             let written = match entry.namespace() {
@@ -162,7 +211,9 @@ impl Document {
                 Diagnostic::error(format!("a lower layer has `{text}` too"))
                     .at(*span, "this would take its place")
                     .at(old, "it is defined here")
-                    .help(format!("choose another name, or add `replacing {written}` to the header")),
+                    .help(format!(
+                        "choose another name, or add `replacing {written}` to the header"
+                    )),
             );
         }
         errors
@@ -202,10 +253,13 @@ fn refuse_contradictions(assumptions: &[(Assumption, Span)], diagnostics: &mut V
             Assumption::Identifiers(_) => span.start,
             Assumption::Priority | Assumption::Require(_) => continue,
         };
-        let (first, first_span) = *seen.entry(std::mem::discriminant(assumption)).or_insert((value, *span));
+        let (first, first_span) = *seen
+            .entry(std::mem::discriminant(assumption))
+            .or_insert((value, *span));
         if first != value {
-            let error =
-                Diagnostic::error("these assumptions contradict each other").at(*span, "").at(first_span, "");
+            let error = Diagnostic::error("these assumptions contradict each other")
+                .at(*span, "")
+                .at(first_span, "");
             diagnostics.push(error.help("keep one of them"));
         }
     }

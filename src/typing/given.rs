@@ -3,9 +3,9 @@
 use super::term::{Binary, Fold, Given, Literal, Op, Term, Unary, Uses};
 use super::typer::{Typer, Want, literal, unknown};
 use super::types::{Base, Type};
-use crate::diagnostic::{Diagnostic, Span};
-use crate::limits;
-use crate::model::Topology;
+use crate::base::diagnostic::{Diagnostic, Span};
+use crate::base::limits;
+use crate::base::model::Topology;
 use crate::syntax::ast::{Apply, Body, Expr, Generator};
 
 /// Each name, how many arguments it may have without a generator, and how it is written.
@@ -31,7 +31,11 @@ const GIVEN: &[(&str, &[usize], &str)] = &[
     ("Nat", &[0], "`Nat`"),
     ("ℤ", &[0], "`ℤ`"),
     ("Int", &[0], "`Int`"),
-    ("Seq", &[], "`x_p ∈ Seq(S, k)`, as the whole domain of a variable"),
+    (
+        "Seq",
+        &[],
+        "`x_p ∈ Seq(S, k)`, as the whole domain of a variable",
+    ),
     ("take", &[2], "`take(s, k)`"),
     ("abs", &[1], "`abs(x)`"),
     ("only", &[1], "`only(S)`"),
@@ -56,18 +60,32 @@ const GIVEN: &[(&str, &[usize], &str)] = &[
 /// Those that pick a member of a set.
 pub const PICKS: [&str; 5] = ["only", "min", "max", "choose", "random"];
 
-const GLOBAL: [&str; 8] = ["V", "dist", "enabled", "terminal", "chain", "reachable", "moved", "fired"];
+const GLOBAL: [&str; 8] = [
+    "V",
+    "dist",
+    "enabled",
+    "terminal",
+    "chain",
+    "reachable",
+    "moved",
+    "fired",
+];
 
 pub fn names<'a>() -> impl Iterator<Item = &'a str> {
     GIVEN.iter().map(|given| given.0)
 }
 
 pub fn is_given(name: &str, arity: usize) -> bool {
-    GIVEN.iter().any(|given| given.0 == name && given.1.contains(&arity))
+    GIVEN
+        .iter()
+        .any(|given| given.0 == name && given.1.contains(&arity))
 }
 
 pub fn usage(name: &str) -> Option<&'static str> {
-    GIVEN.iter().find(|given| given.0 == name).map(|given| given.2)
+    GIVEN
+        .iter()
+        .find(|given| given.0 == name)
+        .map(|given| given.2)
 }
 
 impl Typer<'_> {
@@ -84,13 +102,9 @@ impl Typer<'_> {
             let error = Diagnostic::error(format!(
                 "`{name}` speaks of the whole network, which a processor cannot see"
             ));
-            return Some(
-                self.refuse(
-                    error
-                        .at(apply.name.span, "")
-                        .help("actions see `N_p`; what speaks of the network goes under `Specification`"),
-                ),
-            );
+            return Some(self.refuse(error.at(apply.name.span, "").help(
+                "actions see `N_p`; what speaks of the network goes under `Specification`",
+            )));
         }
         // The largest degree is the network's, whatever a file calls `N`.
         if !(apply.arguments.is_empty() && matches!(name, "Δ" | "deg")) {
@@ -106,12 +120,25 @@ impl Typer<'_> {
             ("Δ" | "deg", []) => network(Given::MaxDegree, Type::INT),
             ("diameter", _) => network(Given::Diameter, Type::INT),
             ("height", _) => network(Given::Height, Type::INT),
-            ("Bool", _) => {
-                self.listing(Op::Set, [false, true].map(|b| literal(Literal::Bool(b), span)).into(), span)
-            }
+            ("Bool", _) => self.listing(
+                Op::Set,
+                [false, true]
+                    .map(|b| literal(Literal::Bool(b), span))
+                    .into(),
+                span,
+            ),
             ("ℕ" | "Nat" | "ℤ" | "Int", _) => {
-                let least = if matches!(name, "ℕ" | "Nat") { 0 } else { i64::MIN };
-                self.binary(Binary::Range, [integer(least), integer(i64::MAX)], Type::set(Type::INT), span)
+                let least = if matches!(name, "ℕ" | "Nat") {
+                    0
+                } else {
+                    i64::MIN
+                };
+                self.binary(
+                    Binary::Range,
+                    [integer(least), integer(i64::MAX)],
+                    Type::set(Type::INT),
+                    span,
+                )
             }
             ("terminal", _) => self.everywhere(Unary::Enabled, false, span),
             ("inherited", [written]) => self.inherited(written, span),
@@ -123,17 +150,28 @@ impl Typer<'_> {
                 self.term(Op::AnyFired(label), Vec::new(), Type::BOOL, span)
             }
             ("fired" | "enabled", [label, processor]) => {
-                let (label, processor) = (self.label(label), self.operand(processor, Want::Processor));
-                let op = if name == "fired" { Unary::Fired(label) } else { Unary::Offers(label) };
+                let (label, processor) =
+                    (self.label(label), self.operand(processor, Want::Processor));
+                let op = if name == "fired" {
+                    Unary::Fired(label)
+                } else {
+                    Unary::Offers(label)
+                };
                 self.unary(op, processor, Type::BOOL, span)
             }
             ("port", [neighbour, owner]) => {
-                let (neighbour, owner) = (self.expression(neighbour), self.operand(owner, Want::Processor));
+                let (neighbour, owner) = (
+                    self.expression(neighbour),
+                    self.operand(owner, Want::Processor),
+                );
                 let port = self.port(neighbour, owner);
                 self.term(port.op, port.args, port.ty, span)
             }
             ("take", [sequence, most]) => {
-                let operands = [self.operand(sequence, Want::Sequence), self.operand(most, Want::Int)];
+                let operands = [
+                    self.operand(sequence, Want::Sequence),
+                    self.operand(most, Want::Int),
+                ];
                 let ty = Type::sequence(operands[0].ty.member());
                 self.binary(Binary::Take, operands, ty, span)
             }
@@ -170,10 +208,11 @@ impl Typer<'_> {
             && !needs.contains(&self.protocol.assumed.network)
         {
             let error =
-                Diagnostic::error(format!("`{name}` is given only on a {one} or a {other}")).at(span, "");
-            return self.refuse(
-                error.help(format!("add `network {one}` under `Assume`, or declare your own `{name}`")),
-            );
+                Diagnostic::error(format!("`{name}` is given only on a {one} or a {other}"))
+                    .at(span, "");
+            return self.refuse(error.help(format!(
+                "add `network {one}` under `Assume`, or declare your own `{name}`"
+            )));
         }
         self.protocol.uses_ids |= op == Unary::Id;
         let processor = self.operand(processor, Want::Processor);
@@ -192,7 +231,11 @@ impl Typer<'_> {
             "min" => (Unary::Min, self.ordered_as(set, &member)),
             _ => (Unary::Max, self.ordered_as(set, &member)),
         };
-        let ty = if set.ty.base == Base::Any { Type::ANY } else { member };
+        let ty = if set.ty.base == Base::Any {
+            Type::ANY
+        } else {
+            member
+        };
         self.unary(op, set, ty, span)
     }
 
@@ -204,16 +247,35 @@ impl Typer<'_> {
                 let next = typer.expression(next);
                 let next = typer.ordered(next);
                 let ty = typer.join((&best.ty, best.span), (&next.ty, next.span));
-                typer.binary(if least { Binary::Least } else { Binary::Greatest }, [best, next], ty, span)
+                typer.binary(
+                    if least {
+                        Binary::Least
+                    } else {
+                        Binary::Greatest
+                    },
+                    [best, next],
+                    ty,
+                    span,
+                )
             })
         })
     }
 
     /// `sum(f : q ∈ S)` and its like.
-    fn folded(&mut self, name: &str, arguments: &[Expr], generator: &Generator, span: Span) -> Option<Term> {
+    fn folded(
+        &mut self,
+        name: &str,
+        arguments: &[Expr],
+        generator: &Generator,
+        span: Span,
+    ) -> Option<Term> {
         let mut keys = |key: &Expr| {
             self.generated(key, generator, |typer, key| {
-                if name == "sum" { typer.want(key, Want::Int) } else { typer.ordered(key) }
+                if name == "sum" {
+                    typer.want(key, Want::Int)
+                } else {
+                    typer.ordered(key)
+                }
             })
         };
         Some(match (name, arguments) {
@@ -238,7 +300,11 @@ impl Typer<'_> {
                 }
                 let ty = nest.args.first().map_or(Type::ANY, |set| set.ty.member());
                 self.term(
-                    Op::Fold(if name == "argmin" { Fold::ArgMin } else { Fold::ArgMax }),
+                    Op::Fold(if name == "argmin" {
+                        Fold::ArgMin
+                    } else {
+                        Fold::ArgMax
+                    }),
                     vec![nest],
                     ty,
                     span,
@@ -259,19 +325,34 @@ impl Typer<'_> {
             return label;
         }
         if !self.excused.contains(name) {
-            let error = Diagnostic::error(format!("no action is labelled `{}`", self.quote(written.span)));
-            self.refuse(self.explain_absence(error.at(written.span, ""), name, &self.protocol.labels));
+            let error = Diagnostic::error(format!(
+                "no action is labelled `{}`",
+                self.quote(written.span)
+            ));
+            self.refuse(self.explain_absence(
+                error.at(written.span, ""),
+                name,
+                &self.protocol.labels,
+            ));
         }
         0
     }
 
     fn distance(&mut self, ends: [&Expr; 2], weight: Option<&Expr>, span: Span) -> Term {
         let ends = ends.map(|end| self.operand(end, Want::Processor));
-        let Some(weight) = weight else { return self.binary(Binary::Distance, ends, Type::INT, span) };
-        let entry = weight.as_name().and_then(|name| self.values.get(name.text.as_str()).copied());
-        if let Some(entry) = entry.filter(|entry| matches!(entry.body, Body::Input { link: Some(_), .. })) {
+        let Some(weight) = weight else {
+            return self.binary(Binary::Distance, ends, Type::INT, span);
+        };
+        let entry = weight
+            .as_name()
+            .and_then(|name| self.values.get(name.text.as_str()).copied());
+        if let Some(entry) =
+            entry.filter(|entry| matches!(entry.body, Body::Input { link: Some(_), .. }))
+        {
             self.used.insert(entry.name.span);
-            self.protocol.references.insert(weight.span, entry.name.span);
+            self.protocol
+                .references
+                .insert(weight.span, entry.name.span);
             match self.fixed(entry, span) {
                 Some((input, ty)) if ty.base == Base::Int || ty.is_open() => {
                     return self.binary(Binary::WeightedDistance(input), ends, Type::INT, span);
@@ -280,7 +361,8 @@ impl Typer<'_> {
                 None => return unknown(span),
             }
         }
-        let error = Diagnostic::error("expected the name of an integer input on links").at(weight.span, "");
+        let error =
+            Diagnostic::error("expected the name of an integer input on links").at(weight.span, "");
         self.refuse(error.help("declare `w_p[q] = 1` under `Inputs`, and write `dist(p, q, w)`"))
     }
 
@@ -294,7 +376,10 @@ impl Typer<'_> {
             // No text can spell this name.
             let link = crate::syntax::ast::Name {
                 text: "(link)".to_owned(),
-                span: Span { end: span.start, ..span },
+                span: Span {
+                    end: span.start,
+                    ..span
+                },
             };
             let local = typer.bind_fresh(&link, Type::PROCESSOR);
             let apply = Apply {
@@ -306,15 +391,26 @@ impl Typer<'_> {
             let next = typer.apply(&apply, None, pointer.span);
             typer.protocol.locals[local.0 as usize] = None;
             let next = typer.want(next, Want::Processor);
-            typer.term(Op::Chain(local), vec![start, next], Type::set(Type::PROCESSOR), span)
+            typer.term(
+                Op::Chain(local),
+                vec![start, next],
+                Type::set(Type::PROCESSOR),
+                span,
+            )
         })
     }
 
     fn reachable(&mut self, start: &Expr, span: Span) -> Term {
         let start = self.operand(start, Want::Bool);
-        let start = self.confine(start, Uses::STATE | Uses::SEARCH, "the start of `reachable`");
+        let start = self.confine(
+            start,
+            Uses::STATE | Uses::SEARCH,
+            "the start of `reachable`",
+        );
         if !start.is_closed() {
-            let error = Diagnostic::error("the start of `reachable` cannot use a parameter or a bound name");
+            let error = Diagnostic::error(
+                "the start of `reachable` cannot use a parameter or a bound name",
+            );
             return self.refuse(error.at(start.span, "").help("use `from` in the claim"));
         }
         let is_same = |known: &Term| {

@@ -6,28 +6,36 @@ use super::protocol::Protocol;
 use super::term::{Binary, Fold, Literal, Local, Op, Term, Unary};
 use super::typer::{Typer, Want};
 use super::types::{Base, Type};
-use crate::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diagnostic;
 use crate::syntax::ast::Assumption;
 use crate::syntax::deeper;
 
 impl Typer<'_> {
     /// Types the newest `identifiers SET` of the chain.
     pub fn declare_identifiers(&mut self) {
-        let newest = self.document.assumptions.iter().rev().find_map(|(assumption, _)| match assumption {
-            Assumption::Identifiers(set) => Some(set),
-            _ => None,
-        });
+        let newest = self
+            .document
+            .assumptions
+            .iter()
+            .rev()
+            .find_map(|(assumption, _)| match assumption {
+                Assumption::Identifiers(set) => Some(set),
+                _ => None,
+            });
         let Some(set) = newest else { return };
-        let set = self.afresh(true, |typer| typer.unchanging(set, Want::Set, "the set of identifiers"));
+        let set = self.afresh(true, |typer| {
+            typer.unchanging(set, Want::Set, "the set of identifiers")
+        });
         if set.ty != Type::set(Type::INT) && !set.ty.is_open() {
             let error = Diagnostic::error("identifiers are integers")
                 .at(set.span, format!("this is {}", self.describe(&set.ty)))
                 .help("write, for example, `identifiers 1..n + 1`");
             self.refuse(error);
         } else if self.protocol.reads_identifiers(&set) {
-            let error = Diagnostic::error("the set of identifiers cannot depend on the identifiers")
-                .at(set.span, "")
-                .help("use `n` and other constants, as in `identifiers 1..n + 1`");
+            let error =
+                Diagnostic::error("the set of identifiers cannot depend on the identifiers")
+                    .at(set.span, "")
+                    .help("use `n` and other constants, as in `identifiers 1..n + 1`");
             self.refuse(error);
         }
         self.protocol.identifiers = Some(set);
@@ -39,15 +47,20 @@ impl Typer<'_> {
         if self.protocol.identifiers.is_some() || !self.protocol.uses_ids {
             return;
         }
-        let mut flow = Flow { protocol: self.protocol, locals: HashMap::new(), variables: HashMap::new() };
+        let mut flow = Flow {
+            protocol: self.protocol,
+            locals: HashMap::new(),
+            variables: HashMap::new(),
+        };
         flow.follow_actions();
         for (number, variable) in (0..).zip(&self.protocol.variables) {
             if flow.variables.get(&number).is_some_and(|&parts| parts != 0)
                 && !self.protocol.reads_identifiers(&variable.domain)
             {
                 let name = &variable.name.text;
-                let message =
-                    format!("`{name}` holds identifiers, but nothing says which set they come from");
+                let message = format!(
+                    "`{name}` holds identifiers, but nothing says which set they come from"
+                );
                 let warning = Diagnostic::warning(message)
                     .at(
                         variable.domain.span,
@@ -132,7 +145,9 @@ impl Flow<'_> {
             }
             Op::Tuple => {
                 let components = args.iter().zip(0..Parts::BITS);
-                components.map(|(component, bit)| Parts::from(self.carried(component) != 0) << bit).sum()
+                components
+                    .map(|(component, bit)| Parts::from(self.carried(component) != 0) << bit)
+                    .sum()
             }
             Op::Binary(Element) => match (&args[0].ty.base, args[1].op) {
                 (Base::Tuple(_), Op::Literal(Literal::Int(place @ 1..=64))) => {
@@ -151,7 +166,9 @@ impl Flow<'_> {
             | Op::Call(_)
             | Op::Sequence
             | Op::Set
-            | Op::Block => args.iter().fold(0, |parts, part| parts | self.carried(part)),
+            | Op::Block => args
+                .iter()
+                .fold(0, |parts, part| parts | self.carried(part)),
             _ => 0,
         })
     }

@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use crate::diagnostic::{Diagnostic, Sources, Span};
-use crate::model::Comparison;
+use crate::base::diagnostic::{Diagnostic, Sources, Span};
+use crate::base::model::Comparison;
 use crate::syntax::ast::{Assumption, Body, Entry, Expr, ExprKind, File, Namespace, Relation};
 
 /// Hierarchical composition: a processor runs a layer only while all those below have nothing to do.
@@ -44,8 +44,10 @@ impl Layers {
         inherited: &[Arc<Entry>],
         own: &[Arc<Entry>],
     ) -> Option<Diagnostic> {
-        let priority =
-            file.assumptions.iter().find(|(assumption, _)| matches!(assumption, Assumption::Priority));
+        let priority = file
+            .assumptions
+            .iter()
+            .find(|(assumption, _)| matches!(assumption, Assumption::Priority));
         if file.is_layer || self.has_priority.is_empty() {
             self.has_priority.push(priority.is_some());
             return None;
@@ -55,9 +57,18 @@ impl Layers {
         self.has_priority.fill(true);
 
         let lower = actions(inherited);
-        let has_binder = |action: &&Arc<Entry>| matches!(action.body, Body::Action { binder: Some(_), .. });
+        let has_binder = |action: &&Arc<Entry>| {
+            matches!(
+                action.body,
+                Body::Action {
+                    binder: Some(_),
+                    ..
+                }
+            )
+        };
         let had_choices = was_free && (lower.len() > 1 || lower.iter().any(has_binder));
-        let is_new = |action: &&Arc<Entry>| lower.iter().all(|old| old.name.text != action.name.text);
+        let is_new =
+            |action: &&Arc<Entry>| lower.iter().all(|old| old.name.text != action.name.text);
         if !had_choices || !actions(own).iter().any(is_new) {
             return None;
         }
@@ -70,7 +81,8 @@ impl Layers {
     }
 
     pub fn add_on_top(&mut self, action: &Entry) {
-        self.layer_of.insert(action.span, self.has_priority.len() as u32 - 1);
+        self.layer_of
+            .insert(action.span, self.has_priority.len() as u32 - 1);
     }
 
     pub fn add_in_place_of(&mut self, action: &Entry, replaced: &Entry) {
@@ -85,16 +97,23 @@ impl Layers {
         own: &[Arc<Entry>],
         sources: &Sources,
     ) {
-        const WAY_OUT: &str = "`Remove` the inherited actions, and write them all in the order that you mean";
+        const WAY_OUT: &str =
+            "`Remove` the inherited actions, and write them all in the order that you mean";
         for action in unplaced {
             let label = &action.name.text;
-            let error = Diagnostic::error(format!("it is not clear which inherited `{label}` this replaces"))
-                .at(action.name.span, "under `priority`, its place matters")
-                .help(format!("restate each `{label}` under its own `Actions for`; or {WAY_OUT}"));
+            let error = Diagnostic::error(format!(
+                "it is not clear which inherited `{label}` this replaces"
+            ))
+            .at(action.name.span, "under `priority`, its place matters")
+            .help(format!(
+                "restate each `{label}` under its own `Actions for`; or {WAY_OUT}"
+            ));
             self.unclear.push((action.span, error));
         }
 
-        let Some(file) = own.first().map(|entry| entry.span.file) else { return };
+        let Some(file) = own.first().map(|entry| entry.span.file) else {
+            return;
+        };
         let mut in_force = actions(merged);
         in_force.retain(|action| action.span.file == file);
         if in_force.is_sorted_by_key(|action| action.span.start) {
@@ -106,12 +125,18 @@ impl Layers {
                     && self.layer_of(later) == self.layer_of(first)
                     && !exclude_each_other(first, later, sources)
             };
-            let Some(later) = in_force[index + 1..].iter().find(is_overtaken) else { continue };
+            let Some(later) = in_force[index + 1..].iter().find(is_overtaken) else {
+                continue;
+            };
             let (first_label, later_label) = (&first.name.text, &later.name.text);
-            let message = format!("`{later_label}` is written before `{first_label}`, but comes after it");
+            let message =
+                format!("`{later_label}` is written before `{first_label}`, but comes after it");
             let error = Diagnostic::error(message)
                 .at(later.name.span, "under `priority`, the order matters")
-                .at(first.name.span, "this keeps the place of the action that it replaces")
+                .at(
+                    first.name.span,
+                    "this keeps the place of the action that it replaces",
+                )
                 .help(format!("write `{first_label}` first; or {WAY_OUT}"));
             self.unclear.push((first.span, error));
         }
@@ -120,12 +145,19 @@ impl Layers {
     /// The errors about an order that matters, once all files have been read.
     pub fn unclear_orders(&self) -> Vec<Diagnostic> {
         let matters = |(action, _): &&(Span, Diagnostic)| self.has_priority(self.layer_of[action]);
-        self.unclear.iter().filter(matters).map(|(_, error)| error.clone()).collect()
+        self.unclear
+            .iter()
+            .filter(matters)
+            .map(|(_, error)| error.clone())
+            .collect()
     }
 }
 
 fn actions(entries: &[Arc<Entry>]) -> Vec<&Arc<Entry>> {
-    entries.iter().filter(|entry| entry.namespace() == Namespace::Labels).collect()
+    entries
+        .iter()
+        .filter(|entry| entry.namespace() == Namespace::Labels)
+        .collect()
 }
 
 /// The condition of the `Actions for` that an action stands under.
@@ -139,8 +171,12 @@ fn condition(action: &Entry) -> Option<&Expr> {
 /// Whether two actions stand under `a = b` and `a ≠ b`, so that no processor has both.
 fn exclude_each_other(one: &Entry, other: &Entry, sources: &Sources) -> bool {
     let sides = |action: &Entry, wanted: Comparison| {
-        let ExprKind::Chain(left, links) = &condition(action)?.kind else { return None };
-        let [(Relation::Compare(comparison), right)] = &links[..] else { return None };
+        let ExprKind::Chain(left, links) = &condition(action)?.kind else {
+            return None;
+        };
+        let [(Relation::Compare(comparison), right)] = &links[..] else {
+            return None;
+        };
         (*comparison == wanted).then(|| [sources.quote(left.span), sources.quote(right.span)])
     };
     let are_opposite = |equal: &Entry, unequal: &Entry| {
@@ -151,22 +187,40 @@ fn exclude_each_other(one: &Entry, other: &Entry, sources: &Sources) -> bool {
 }
 
 /// Gives each action of a file that has an inherited label the place of one of its namesakes.
-pub fn place_restated_actions(inherited: &[Arc<Entry>], own: &[Arc<Entry>], sources: &Sources) -> Placement {
+pub fn place_restated_actions(
+    inherited: &[Arc<Entry>],
+    own: &[Arc<Entry>],
+    sources: &Sources,
+) -> Placement {
     let inherited = actions(inherited);
     let mut old_indices: HashMap<&str, Vec<usize>> = HashMap::new();
     for (index, action) in inherited.iter().enumerate() {
-        old_indices.entry(&action.name.text).or_default().push(index);
+        old_indices
+            .entry(&action.name.text)
+            .or_default()
+            .push(index);
     }
     let mut restated: HashMap<&str, Vec<Arc<Entry>>> = HashMap::new();
     for action in actions(own) {
-        restated.entry(&action.name.text).or_default().push(action.clone());
+        restated
+            .entry(&action.name.text)
+            .or_default()
+            .push(action.clone());
     }
 
-    let mut placement = Placement { successors: HashMap::new(), unclear: Vec::new(), partial: Vec::new() };
+    let mut placement = Placement {
+        successors: HashMap::new(),
+        unclear: Vec::new(),
+        partial: Vec::new(),
+    };
     for (label, new) in restated {
-        let Some(indices) = old_indices.get(label) else { continue };
+        let Some(indices) = old_indices.get(label) else {
+            continue;
+        };
         let old: Vec<&Entry> = indices.iter().map(|&index| &**inherited[index]).collect();
-        placement.partial.extend(left_out(&old, &new, sources).map(|lost| (new[0].clone(), lost.name.span)));
+        placement
+            .partial
+            .extend(left_out(&old, &new, sources).map(|lost| (new[0].clone(), lost.name.span)));
         let are_adjacent = indices[indices.len() - 1] - indices[0] + 1 == indices.len();
         if !are_adjacent {
             if let Some(pairs) = pair_by_condition(&old, &new, sources) {
@@ -188,7 +242,9 @@ fn left_out<'e>(old: &[&'e Entry], new: &[Arc<Entry>], sources: &Sources) -> Opt
     if restated.contains(&None) || !restated.is_subset(&inherited) {
         return None;
     }
-    old.iter().copied().find(|action| !restated.contains(&written(action)))
+    old.iter()
+        .copied()
+        .find(|action| !restated.contains(&written(action)))
 }
 
 /// Pairs off the old and the new actions of one label by their `Actions for`, if that leaves none over.
@@ -203,7 +259,10 @@ fn pair_by_condition(
     let written = |action: &Entry| condition(action).map(|condition| sources.quote(condition.span));
     let mut waiting: HashMap<Option<String>, Vec<Arc<Entry>>> = HashMap::new();
     for action in new.iter().rev() {
-        waiting.entry(written(action)).or_default().push(action.clone());
+        waiting
+            .entry(written(action))
+            .or_default()
+            .push(action.clone());
     }
     let mut pairs = Vec::new();
     for action in old {

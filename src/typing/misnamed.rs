@@ -3,14 +3,16 @@
 use super::given;
 use super::term::Term;
 use super::typer::{Typer, unknown};
-use crate::diagnostic::{Diagnostic, MOST_SHOWN, Span};
+use crate::base::diagnostic::{Diagnostic, MOST_SHOWN, Span};
+use crate::base::text::counted;
 use crate::syntax::ast::{Apply, Entry, Section};
-use crate::text::counted;
 
 /// What to write for a name that other notations give.
 fn advice(name: &str) -> Option<&'static str> {
     Some(match name {
-        "p" => "only an action has a `p` of its own: take it as a parameter, or bind it as in `∀ p ∈ V : …`",
+        "p" => {
+            "only an action has a `p` of its own: take it as a parameter, or bind it as in `∀ p ∈ V : …`"
+        }
         "nil" | "null" | "NULL" | "none" | "None" => "the empty pointer is `⊥` or `bot`",
         "root" => "the root is `r`",
         "Neig" | "Neigh" | "neighbours" | "neighbors" => "the neighbours of `p` are `N_p`",
@@ -53,9 +55,10 @@ impl Typer<'_> {
         let name = &apply.name.text;
         let error = Diagnostic::error(format!("`{name}` takes no argument")).at(span, "");
         match apply.arguments[0].as_name() {
-            Some(first) if first.span < apply.name.span => {
-                error.help(format!("the processor comes before the dot: `{name}.{}`", first.text))
-            }
+            Some(first) if first.span < apply.name.span => error.help(format!(
+                "the processor comes before the dot: `{name}.{}`",
+                first.text
+            )),
             _ if apply.subscripts == 0 => error.help("a product needs its `*`"),
             _ => error.help("it is the same at every processor, so drop the subscript"),
         }
@@ -64,36 +67,60 @@ impl Typer<'_> {
     fn unknown_name(&self, apply: &Apply) -> Diagnostic {
         let name = &apply.name.text;
         let error = Diagnostic::error(format!("unknown name `{name}`")).at(apply.name.span, "");
-        let in_action = self.scope.bindings.first().is_some_and(|mover| mover.name.span.range().is_empty());
+        let in_action = self
+            .scope
+            .bindings
+            .first()
+            .is_some_and(|mover| mover.name.span.range().is_empty());
         let owned = self.document.entries.iter().find(|entry| {
-            entry.section == Section::Variables && entry.parameters.iter().any(|owner| owner.text == *name)
+            entry.section == Section::Variables
+                && entry.parameters.iter().any(|owner| owner.text == *name)
         });
         let subscripted = self.document.entries.iter().find(|entry| {
-            let first =
-                entry.parameters.first().filter(|first| first.text == *name && name.chars().count() > 1);
+            let first = entry
+                .parameters
+                .first()
+                .filter(|first| first.text == *name && name.chars().count() > 1);
             first.is_some_and(|first| self.quote(entry.name.span.to(first.span)).contains('_'))
         });
         if let Some(entry) = subscripted {
             let head = &entry.name.text;
             return error
-                .at(entry.parameters[0].span, format!("this is a parameter of `{head}`"))
+                .at(
+                    entry.parameters[0].span,
+                    format!("this is a parameter of `{head}`"),
+                )
                 .help("`_` is the subscript, so a name holds only letters and digits");
         }
         match (advice(name), owned) {
-            _ if self.numbers.labels.contains_key(name) => error
-                .help(format!("this is the label of an action: use `enabled({name}, q)` or `fired({name})`")),
+            _ if self.numbers.labels.contains_key(name) => error.help(format!(
+                "this is the label of an action: use `enabled({name}, q)` or `fired({name})`"
+            )),
             (Some(advice), _) => error.help(advice),
             (_, Some(variable)) if variable.name.text == "p" => error
                 .at(variable.name.span, "this declares a variable `p`")
                 .help(format!("the processor comes before the dot: `p.{name}`")),
-            (_, Some(_)) if in_action => error.help("in an action, the processor that moves is always `p`"),
-            _ if ["q", "u", "v", "i", "j"].contains(&name.as_str()) && apply.arguments.is_empty() => {
-                error.help(format!("bind it, as in `∃ {name} ∈ N_p : …` or `label({name} ∈ N_p) :: …`"))
+            (_, Some(_)) if in_action => {
+                error.help("in an action, the processor that moves is always `p`")
+            }
+            _ if ["q", "u", "v", "i", "j"].contains(&name.as_str())
+                && apply.arguments.is_empty() =>
+            {
+                error.help(format!(
+                    "bind it, as in `∃ {name} ∈ N_p : …` or `label({name} ∈ N_p) :: …`"
+                ))
             }
             _ => {
-                let bound = self.scope.bindings.iter().map(|binding| binding.name.text.as_str());
+                let bound = self
+                    .scope
+                    .bindings
+                    .iter()
+                    .map(|binding| binding.name.text.as_str());
                 let symbols = self.protocol.symbols.iter().map(String::as_str);
-                let names = bound.chain(self.values.keys().copied()).chain(symbols).chain(given::names());
+                let names = bound
+                    .chain(self.values.keys().copied())
+                    .chain(symbols)
+                    .chain(given::names());
                 self.explain_absence(error, name, names.chain(["true", "false", "bot"]))
             }
         }
@@ -106,10 +133,15 @@ impl Typer<'_> {
         name: &str,
         others: impl IntoIterator<Item = &'n N>,
     ) -> Diagnostic {
-        match self.document.removed.iter().find(|removed| removed.text == name) {
-            Some(removed) => {
-                error.at(removed.span, "it is removed here").help("remove or replace what uses it, too")
-            }
+        match self
+            .document
+            .removed
+            .iter()
+            .find(|removed| removed.text == name)
+        {
+            Some(removed) => error
+                .at(removed.span, "it is removed here")
+                .help("remove or replace what uses it, too"),
             // The search is slow, and the message would not be shown.
             None if self.refusals > MOST_SHOWN => error,
             None => error.suggest(name, others.into_iter().map(N::as_ref)),
@@ -124,9 +156,12 @@ fn wrong_arguments(entry: &Entry, apply: &Apply, span: Span) -> Diagnostic {
         0 => "here it has none".to_owned(),
         count => format!("here it has {count}"),
     };
-    let error = Diagnostic::error(format!("`{name}` takes {}", counted(entry.parameters.len(), "argument")))
-        .at(span, found)
-        .at(entry.name.span, "it is defined here");
+    let error = Diagnostic::error(format!(
+        "`{name}` takes {}",
+        counted(entry.parameters.len(), "argument")
+    ))
+    .at(span, found)
+    .at(entry.name.span, "it is defined here");
     match (entry.parameters.len(), apply.arguments.len()) {
         (1, 0) => error.help(format!("say whose it is, as in `{name}_p`")),
         _ => error,

@@ -37,7 +37,7 @@ pub use self::reach::{Elsewhere, Reach};
 pub use self::term::*;
 use self::typer::Typer;
 pub use self::types::{Base, Type};
-use crate::diagnostic::{Diagnostic, Error, Result, Sources};
+use crate::base::diagnostic::{Diagnostic, Error, Result, Sources};
 use crate::syntax::ast::{Body, Entry};
 use crate::syntax::read_expression;
 
@@ -64,7 +64,11 @@ impl Protocol {
         }
     }
 
-    fn check(sources: Sources, document: Document, errors: Vec<Diagnostic>) -> (Self, Vec<Diagnostic>) {
+    fn check(
+        sources: Sources,
+        document: Document,
+        errors: Vec<Diagnostic>,
+    ) -> (Self, Vec<Diagnostic>) {
         let document = Arc::new(document);
         let mut protocol = Self::empty(sources, document.clone());
         let mut typer = Typer::new(&mut protocol, &document, None);
@@ -72,37 +76,62 @@ impl Protocol {
         typer.declare_all();
         let (errors, warnings) = typer.finish();
         // What an error hides would be reported as unused.
-        protocol.warnings = if errors.is_empty() { warnings } else { Vec::new() };
+        protocol.warnings = if errors.is_empty() {
+            warnings
+        } else {
+            Vec::new()
+        };
         (protocol, errors)
     }
 
     fn unless(self, errors: Vec<Diagnostic>) -> Result<Self> {
-        if errors.is_empty() { Ok(self) } else { Err(Error::new(&self.sources, errors)) }
+        if errors.is_empty() {
+            Ok(self)
+        } else {
+            Err(Error::new(&self.sources, errors))
+        }
     }
 
     /// The names of the entries under `Constants`.
     pub(crate) fn constants(&self) -> impl Iterator<Item = &str> {
-        self.document.entries.iter().filter(|entry| is_constant(entry)).map(|entry| entry.name.text.as_str())
+        self.document
+            .entries
+            .iter()
+            .filter(|entry| is_constant(entry))
+            .map(|entry| entry.name.text.as_str())
     }
 
     /// The same protocol with other expressions for some constants. `origin` is what messages blame.
     pub(crate) fn with_constants(&self, origin: &str, values: &[(String, String)]) -> Result<Self> {
         let (mut sources, mut document) = (self.sources.clone(), (*self.document).clone());
         for (name, text) in values {
-            let entry =
-                document.entries.iter_mut().find(|entry| is_constant(entry) && entry.name.text == *name);
+            let entry = document
+                .entries
+                .iter_mut()
+                .find(|entry| is_constant(entry) && entry.name.text == *name);
             let Some(entry) = entry else {
                 let known: Vec<String> = self.constants().map(|name| format!("`{name}`")).collect();
-                let known =
-                    if known.is_empty() { "none".to_owned() } else { crate::text::listed(known, "and") };
+                let known = if known.is_empty() {
+                    "none".to_owned()
+                } else {
+                    crate::base::text::listed(known, "and")
+                };
                 let error = Diagnostic::error(format!("{} has no constant `{name}`", self.name()));
-                return Err(error.note(format!("it has {known}")).suggest(name, self.constants()).into());
+                return Err(error
+                    .note(format!("it has {known}"))
+                    .suggest(name, self.constants())
+                    .into());
             };
             let value = read_expression(sources.add(format!("{origin} {name}"), text), text);
-            Arc::make_mut(entry).body = Body::Constant(value.map_err(|errors| Error::new(&sources, errors))?);
+            Arc::make_mut(entry).body =
+                Body::Constant(value.map_err(|errors| Error::new(&sources, errors))?);
         }
         let (protocol, errors) = Self::check(sources, document, Vec::new());
-        Self { warnings: self.warnings.clone(), ..protocol }.unless(errors)
+        Self {
+            warnings: self.warnings.clone(),
+            ..protocol
+        }
+        .unless(errors)
     }
 }
 

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use super::term::{Binary, Fold, Literal, Local, Op, Term, Unary, Uses};
 use super::typer::Typer;
 use super::types::Base;
-use crate::diagnostic::{Diagnostic, Span};
-use crate::model::Comparison;
+use crate::base::diagnostic::{Diagnostic, Span};
+use crate::base::model::Comparison;
 use crate::syntax::deeper;
 
 /// The loops of a nest, and the term inside them.
@@ -26,18 +26,23 @@ pub fn is_injective(term: &Term, local: Local) -> bool {
     let args = &term.args[..];
     deeper(|| match term.op {
         Op::Local(own) => own == local,
-        Op::Call(_) | Op::Unary(Unary::Id | Unary::Index | Unary::Negate | Unary::Left | Unary::Right) => {
+        Op::Call(_)
+        | Op::Unary(Unary::Id | Unary::Index | Unary::Negate | Unary::Left | Unary::Right) => {
             is_injective(&args[0], local)
         }
         Op::Unary(Unary::InReach) => is_injective(&args[0], local),
         Op::Tuple | Op::Sequence => args.iter().any(|part| is_injective(part, local)),
         Op::Binary(Binary::Port) => is_injective(&args[0], local) && !args[1].mentions(local),
         Op::Binary(Binary::Add | Binary::Subtract) => {
-            let varying: Vec<&Term> = args.iter().filter(|operand| operand.mentions(local)).collect();
+            let varying: Vec<&Term> = args
+                .iter()
+                .filter(|operand| operand.mentions(local))
+                .collect();
             matches!(varying[..], [operand] if is_injective(operand, local))
         }
         Op::Binary(Binary::Multiply) => {
-            let is_factor = |term: &Term| matches!(term.op, Op::Literal(Literal::Int(factor)) if factor != 0);
+            let is_factor =
+                |term: &Term| matches!(term.op, Op::Literal(Literal::Int(factor)) if factor != 0);
             args.iter().any(is_factor) && args.iter().any(|operand| is_injective(operand, local))
         }
         Op::Let(_) => !args[0].mentions(local) && is_injective(&args[1], local),
@@ -77,10 +82,14 @@ impl Typer<'_> {
         for source in sources(set) {
             let of_conditions = source.ty.member().base == Base::Bool;
             let counting = if source.op == Op::Set {
-                if !of_conditions || source.args.len() < 2 || !source.uses.any(Uses::STATE | Uses::STEP) {
+                if !of_conditions
+                    || source.args.len() < 2
+                    || !source.uses.any(Uses::STATE | Uses::STEP)
+                {
                     continue;
                 }
-                let term = |member: &Term| format!("(if {} then 1 else 0)", self.quote(member.span));
+                let term =
+                    |member: &Term| format!("(if {} then 1 else 0)", self.quote(member.span));
                 source.args.iter().map(term).collect::<Vec<_>>().join(" + ")
             } else {
                 let (loops, image) = open_nest(&source.args[0]);
@@ -90,9 +99,16 @@ impl Typer<'_> {
                 }
                 self.counting_form(source, image, of_conditions)
             };
-            let distinct = format!("#{{v ∈ {} : true}}", self.protocol.sources.quote(source.span));
+            let distinct = format!(
+                "#{{v ∈ {} : true}}",
+                self.protocol.sources.quote(source.span)
+            );
             let message = "this counts different values, and not how often one occurs";
-            self.diagnostics.push(Diagnostic::two_readings(message, source.span, [counting, distinct]));
+            self.diagnostics.push(Diagnostic::two_readings(
+                message,
+                source.span,
+                [counting, distinct],
+            ));
         }
     }
 
@@ -123,8 +139,14 @@ impl Typer<'_> {
     /// The sum that counts what an image was probably meant to.
     fn counting_form(&self, set: &Term, image: &Term, of_conditions: bool) -> String {
         let sources = &self.protocol.sources;
-        let generator = sources.quote(Span { start: image.span.end, ..set.span });
-        let generator = generator.trim_start_matches([')', ' ', ':', '|']).strip_suffix('}').unwrap_or("…");
+        let generator = sources.quote(Span {
+            start: image.span.end,
+            ..set.span
+        });
+        let generator = generator
+            .trim_start_matches([')', ' ', ':', '|'])
+            .strip_suffix('}')
+            .unwrap_or("…");
         let condition = sources.quote(image.span);
         match (of_conditions, &set.args[0].args[1].op) {
             (false, _) => format!("sum(1 : {generator})"),
@@ -150,9 +172,14 @@ impl Typer<'_> {
         // The members of `Bool` have no text of their own.
         let mut written = list.args.iter().filter(|member| member.span != list.span);
         if let Some(again) = written.find(|member| !seen.insert(quote(member))) {
-            let message = "a set holds each member once, so repeating one does not make it likelier";
+            let message =
+                "a set holds each member once, so repeating one does not make it likelier";
             let help = "for a biased draw write, for example, `if random(1..3) = 1 then a else b`";
-            return Some(Diagnostic::ambiguity(message).at(again.span, "repeated here").help(help));
+            return Some(
+                Diagnostic::ambiguity(message)
+                    .at(again.span, "repeated here")
+                    .help(help),
+            );
         }
         // Two members are drawn alike whether or not they are equal. So are `x - 1`, `x` and `x + 1`.
         let variables_read = |member: &Term| {
@@ -164,9 +191,15 @@ impl Typer<'_> {
             });
             reads
         };
-        let members: Vec<&Term> = list.args.iter().filter(|member| member.ty.base != Base::Never).collect();
+        let members: Vec<&Term> = list
+            .args
+            .iter()
+            .filter(|member| member.ty.base != Base::Never)
+            .collect();
         if list.args.len() < 3
-            || members.windows(2).all(|pair| variables_read(pair[0]) == variables_read(pair[1]))
+            || members
+                .windows(2)
+                .all(|pair| variables_read(pair[0]) == variables_read(pair[1]))
         {
             return None;
         }
@@ -177,7 +210,10 @@ impl Typer<'_> {
 
     fn repeats_in_image(&self, set: &Term, whole: &Term) -> Option<Diagnostic> {
         let (loops, image) = open_nest(&set.args[0]);
-        if loops.iter().all(|&(local, _)| is_injective_shift(image, local)) {
+        if loops
+            .iter()
+            .all(|&(local, _)| is_injective_shift(image, local))
+        {
             return None;
         }
         let by_member = match (image.op, &loops[..], &image.args[..]) {
@@ -185,7 +221,10 @@ impl Typer<'_> {
                 if owner.op == Op::Local(*local) && set.args[0].args[1].op != Op::When =>
             {
                 let name = &self.protocol.variables.get(variable as usize)?.name.text;
-                Some(format!("write `{name}_{{random({})}}`", self.protocol.sources.quote(members.span)))
+                Some(format!(
+                    "write `{name}_{{random({})}}`",
+                    self.protocol.sources.quote(members.span)
+                ))
             }
             _ => None,
         };
@@ -194,11 +233,16 @@ impl Typer<'_> {
 
     /// `weighted` says how to make a value as likely as it is frequent, if there is an exact spelling.
     fn lost_weights(&self, set: &Term, weighted: Option<String>) -> Diagnostic {
-        let weighted =
-            weighted.unwrap_or("draw a member and then take its value, as in `x_{random(N_p)}`".to_owned());
-        let uniform = format!("random({{v ∈ {} : true}})", self.protocol.sources.quote(set.span));
+        let weighted = weighted
+            .unwrap_or("draw a member and then take its value, as in `x_{random(N_p)}`".to_owned());
+        let uniform = format!(
+            "random({{v ∈ {} : true}})",
+            self.protocol.sources.quote(set.span)
+        );
         Diagnostic::ambiguity("a value that occurs twice here would be no likelier to be drawn")
             .at(set.span, "this can be read in two ways")
-            .help(format!("{weighted}; or, for each different value alike, `{uniform}`"))
+            .help(format!(
+                "{weighted}; or, for each different value alike, `{uniform}`"
+            ))
     }
 }

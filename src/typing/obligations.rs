@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::term::{Fold, Literal, Local, Op, Term, Unary, Uses};
 use super::typer::{Typer, literal};
 use super::types::Type;
-use crate::diagnostic::Span;
+use crate::base::diagnostic::Span;
 use crate::syntax::deeper;
 
 /// The conditions of `between`, as marks on steps. One that cannot occur is the literal `false`.
@@ -53,7 +53,13 @@ impl<T> Marks<T> {
 
     /// In the order of the fields.
     pub fn all(&self) -> [&T; 5] {
-        [&self.opens_before, &self.opens_after, &self.closes_before, &self.closes_after, &self.counts]
+        [
+            &self.opens_before,
+            &self.opens_after,
+            &self.closes_before,
+            &self.closes_after,
+            &self.counts,
+        ]
     }
 }
 
@@ -102,7 +108,9 @@ impl Stretch {
             stretch.marks.opens_after = and(not(opens.clone()), after_step(opens));
         }
         match closes {
-            Some(closes) if closes.uses.any(Uses::STEP) => stretch.marks.closes_before = closes.clone(),
+            Some(closes) if closes.uses.any(Uses::STEP) => {
+                stretch.marks.closes_before = closes.clone()
+            }
             Some(closes) => stretch.marks.closes_after = after_step(closes),
             None => {}
         }
@@ -115,7 +123,11 @@ fn truth(value: bool, span: Span) -> Term {
 }
 
 fn as_truth(term: &Term) -> Option<bool> {
-    if let Op::Literal(Literal::Bool(value)) = term.op { Some(value) } else { None }
+    if let Op::Literal(Literal::Bool(value)) = term.op {
+        Some(value)
+    } else {
+        None
+    }
 }
 
 fn condition(op: Op, args: Vec<Term>, span: Span) -> Term {
@@ -155,7 +167,11 @@ fn connect(op: Op, left: Term, right: Term) -> Term {
         (Some(_), _) => right,
         (_, Some(_)) => left,
         _ => {
-            let span = if left.span.file == right.span.file { left.span.to(right.span) } else { left.span };
+            let span = if left.span.file == right.span.file {
+                left.span.to(right.span)
+            } else {
+                left.span
+            };
             condition(op, vec![left, right], span)
         }
     }
@@ -201,7 +217,11 @@ pub fn premise(term: &Term) -> Term {
             let inner = premise(&args[1]);
             let is_of_network =
                 !args[0].uses.any(Uses::STATE | Uses::STEP) && !matches!(args[0].op, Op::Fold(_));
-            if is_of_network && as_truth(&inner).is_some() { inner } else { with_body(term, inner) }
+            if is_of_network && as_truth(&inner).is_some() {
+                inner
+            } else {
+                with_body(term, inner)
+            }
         }
         _ => truth(true, term.span),
     })
@@ -218,7 +238,8 @@ impl WithoutStep {
     fn is_known(&self, term: &Term) -> bool {
         let mut is_unknown_name =
             |part: &Term| matches!(part.op, Op::Local(local) if self.unknown.contains(&local));
-        !term.uses.any(Uses::STEP) && (self.unknown.is_empty() || term.find(&mut is_unknown_name).is_none())
+        !term.uses.any(Uses::STEP)
+            && (self.unknown.is_empty() || term.find(&mut is_unknown_name).is_none())
     }
 
     /// The term with its unknown parts taken so as to make it `favoured`, as in Kleene's three-valued logic.
@@ -229,12 +250,20 @@ impl WithoutStep {
         let args = &term.args[..];
         deeper(|| match term.op {
             Op::Not => not(self.resolve(&args[0], !favoured)),
-            Op::And | Op::Or => {
-                connect(term.op, self.resolve(&args[0], favoured), self.resolve(&args[1], favoured))
-            }
-            Op::Implies => or(not(self.resolve(&args[0], !favoured)), self.resolve(&args[1], favoured)),
+            Op::And | Op::Or => connect(
+                term.op,
+                self.resolve(&args[0], favoured),
+                self.resolve(&args[1], favoured),
+            ),
+            Op::Implies => or(
+                not(self.resolve(&args[0], !favoured)),
+                self.resolve(&args[1], favoured),
+            ),
             Op::If => {
-                let (then, otherwise) = (self.resolve(&args[1], favoured), self.resolve(&args[2], favoured));
+                let (then, otherwise) = (
+                    self.resolve(&args[1], favoured),
+                    self.resolve(&args[2], favoured),
+                );
                 if self.is_known(&args[0]) {
                     condition(Op::If, vec![args[0].clone(), then, otherwise], term.span)
                 } else {
@@ -251,7 +280,11 @@ impl WithoutStep {
                 let nest = self.resolve(&args[0], favoured);
                 // Over an empty set, `∀` is true and `∃` is false whatever their bodies are.
                 let empty_is_favoured = (fold == Fold::All) == favoured;
-                let deciding = if empty_is_favoured { innermost(&nest) } else { &nest };
+                let deciding = if empty_is_favoured {
+                    innermost(&nest)
+                } else {
+                    &nest
+                };
                 if as_truth(deciding) == Some(favoured) {
                     truth(favoured, term.span)
                 } else {
@@ -260,7 +293,11 @@ impl WithoutStep {
             }
             Op::Let(_) | Op::Call(_) => {
                 let body = self.resolve(&args[args.len() - 1], favoured);
-                if as_truth(&body) == Some(favoured) { body } else { with_body(term, body) }
+                if as_truth(&body) == Some(favoured) {
+                    body
+                } else {
+                    with_body(term, body)
+                }
             }
             _ => truth(favoured, term.span),
         })
@@ -276,7 +313,9 @@ impl Typer<'_> {
         }
         let demanded = WithoutStep::default().resolve(term, true);
         // A constant says nothing of a configuration. If it is false, the first step shows that.
-        if as_truth(&demanded) == Some(true) || demanded.is_closed() && !demanded.uses.any(Uses::STATE) {
+        if as_truth(&demanded) == Some(true)
+            || demanded.is_closed() && !demanded.uses.any(Uses::STATE)
+        {
             return None;
         }
         let terminal = self.everywhere(Unary::Enabled, false, term.span);

@@ -3,7 +3,7 @@
 use super::protocol::Protocol;
 use super::term::{Local, Term, Uses};
 use super::typer::{Directory, Typer, Want};
-use crate::diagnostic::{Diagnostic, Error, Result, Span};
+use crate::base::diagnostic::{Diagnostic, Error, Result, Span};
 use crate::syntax::ast::{self, Expr, ExprKind, Name};
 use crate::syntax::{read_expression, read_start};
 
@@ -23,11 +23,20 @@ pub struct Outside<'a> {
 impl<'a> Outside<'a> {
     /// Any value in one configuration.
     pub fn value(origin: &'a str, text: &'a str) -> Self {
-        Self { origin, text, condition: false, at_processor: false, allowed: Uses::STATE | Uses::SEARCH }
+        Self {
+            origin,
+            text,
+            condition: false,
+            at_processor: false,
+            allowed: Uses::STATE | Uses::SEARCH,
+        }
     }
 
     pub fn condition(origin: &'a str, text: &'a str) -> Self {
-        Self { condition: true, ..Self::value(origin, text) }
+        Self {
+            condition: true,
+            ..Self::value(origin, text)
+        }
     }
 }
 
@@ -54,28 +63,50 @@ pub struct Column {
 
 impl Protocol {
     /// `directory` finds processors by name, so that the text may speak of `C_3` or `C_Denver`.
-    pub(crate) fn expression(&mut self, outside: Outside<'_>, directory: Directory<'_>) -> Result<Open> {
+    pub(crate) fn expression(
+        &mut self,
+        outside: Outside<'_>,
+        directory: Directory<'_>,
+    ) -> Result<Open> {
         let expr = read_expression(self.sources.add(outside.origin, outside.text), outside.text);
         self.outside(expr, directory, |typer, expr| {
-            let processor = if outside.at_processor { typer.bind_mover(expr.span) } else { typer.fresh() };
-            let term =
-                if outside.condition { typer.operand(&expr, Want::Bool) } else { typer.expression(&expr) };
-            Open { processor, term: typer.confine(term, outside.allowed, &format!("`{}`", outside.origin)) }
+            let processor = if outside.at_processor {
+                typer.bind_mover(expr.span)
+            } else {
+                typer.fresh()
+            };
+            let term = if outside.condition {
+                typer.operand(&expr, Want::Bool)
+            } else {
+                typer.expression(&expr)
+            };
+            Open {
+                processor,
+                term: typer.confine(term, outside.allowed, &format!("`{}`", outside.origin)),
+            }
         })
     }
 
     /// Reads a statement that every processor runs, or `S = [3, 1, 0, 2]`. The statement may use `allowed`.
-    pub(crate) fn start(&mut self, outside: Outside<'_>, directory: Directory<'_>) -> Result<Start> {
+    pub(crate) fn start(
+        &mut self,
+        outside: Outside<'_>,
+        directory: Directory<'_>,
+    ) -> Result<Start> {
         let start = read_start(self.sources.add(outside.origin, outside.text), outside.text);
         self.outside(start, directory, |typer, start| match start {
             ast::Start::Statement(statement) => {
                 let place = format!("`{}`", outside.origin);
-                let (processor, term) = typer.initializer(&statement, outside.allowed | Uses::WRITE, &place);
+                let (processor, term) =
+                    typer.initializer(&statement, outside.allowed | Uses::WRITE, &place);
                 Start::Statement(Open { processor, term })
             }
-            ast::Start::Columns(columns) => {
-                Start::Columns(columns.iter().filter_map(|(name, list)| typer.column(name, list)).collect())
-            }
+            ast::Start::Columns(columns) => Start::Columns(
+                columns
+                    .iter()
+                    .filter_map(|(name, list)| typer.column(name, list))
+                    .collect(),
+            ),
         })
     }
 
@@ -101,16 +132,24 @@ impl Protocol {
 impl Typer<'_> {
     fn column(&mut self, name: &Name, list: &Expr) -> Option<Column> {
         let Some(variable) = self.variable(&name.text) else {
-            let error = Diagnostic::error(format!("there is no variable `{}`", name.text)).at(name.span, "");
-            let names = self.protocol.variables.iter().map(|variable| variable.name.text.as_str());
+            let error = Diagnostic::error(format!("there is no variable `{}`", name.text))
+                .at(name.span, "");
+            let names = self
+                .protocol
+                .variables
+                .iter()
+                .map(|variable| variable.name.text.as_str());
             self.refuse(error.suggest(&name.text, names));
             return None;
         };
         let is_indexed = self.protocol.variables[variable as usize].index.is_some();
         let mut values = Vec::new();
         for item in self.bracketed(list, "processor")? {
-            let written =
-                if is_indexed { self.bracketed(item, "index")? } else { std::slice::from_ref(item) };
+            let written = if is_indexed {
+                self.bracketed(item, "index")?
+            } else {
+                std::slice::from_ref(item)
+            };
             let typed = written.iter().map(|value| {
                 let value = self.expression(value);
                 let value = self.confine(value, Uses::NOTHING, "a value of a start");
@@ -118,16 +157,24 @@ impl Typer<'_> {
             });
             values.push((item.span, typed.collect()));
         }
-        Some(Column { variable, span: list.span, values })
+        Some(Column {
+            variable,
+            span: list.span,
+            values,
+        })
     }
 
     fn bracketed<'e>(&mut self, list: &'e Expr, each: &str) -> Option<&'e [Expr]> {
         if let ExprKind::Sequence(items) = &list.kind {
             return Some(items);
         }
-        let error = Diagnostic::error(format!("expected a list in brackets, with one value for each {each}"));
+        let error = Diagnostic::error(format!(
+            "expected a list in brackets, with one value for each {each}"
+        ));
         self.refuse(
-            error.at(list.span, "").help("write `S = [3, 1, 0, 2]`, or a statement such as `S_p := 0`"),
+            error
+                .at(list.span, "")
+                .help("write `S = [3, 1, 0, 2]`, or a statement such as `S_p := 0`"),
         );
         None
     }

@@ -8,8 +8,8 @@ use super::obligations::Stretch;
 use super::reach::Reach;
 use super::term::{Binary, Local, Term, Uses};
 use super::types::Type;
-use crate::diagnostic::{Diagnostic, Error, Sources, Span};
-use crate::model::{Daemon, Fairness, Topology};
+use crate::base::diagnostic::{Diagnostic, Error, Sources, Span};
+use crate::base::model::{Daemon, Fairness, Topology};
 use crate::syntax::ast::{Form, Name};
 
 /// A protocol, read and type-checked.
@@ -55,7 +55,12 @@ pub struct Assumed {
 
 impl Default for Assumed {
     fn default() -> Self {
-        Self { daemon: Daemon::Distributed, fairness: Fairness::None, network: Topology::Any, distance: 1 }
+        Self {
+            daemon: Daemon::Distributed,
+            fairness: Fairness::None,
+            network: Topology::Any,
+            distance: 1,
+        }
     }
 }
 
@@ -191,13 +196,18 @@ impl Protocol {
 
     /// Whether an action uses `random`.
     pub(crate) fn is_randomized(&self) -> bool {
-        self.actions.iter().any(|action| action.statement.uses.any(Uses::CHANCE))
+        self.actions
+            .iter()
+            .any(|action| action.statement.uses.any(Uses::CHANCE))
     }
 
     /// Whether an action is held back, its guard unevaluated, while another is enabled at its processor.
     #[inline]
     pub(crate) fn outranks(&self, enabled: u32, other: u32) -> bool {
-        let (first, second) = (&self.actions[enabled as usize], &self.actions[other as usize]);
+        let (first, second) = (
+            &self.actions[enabled as usize],
+            &self.actions[other as usize],
+        );
         enabled < other && (first.has_priority || first.layer < second.layer)
     }
 
@@ -209,7 +219,12 @@ impl Protocol {
                 changes.replaced.push(entry.name.text.clone());
             }
         }
-        changes.removed = self.document.removed.iter().map(|name| name.text.clone()).collect();
+        changes.removed = self
+            .document
+            .removed
+            .iter()
+            .map(|name| name.text.clone())
+            .collect();
         changes
     }
 

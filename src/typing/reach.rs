@@ -6,7 +6,7 @@ use super::protocol::{Action, Protocol};
 use super::term::{Binary, Fold, Given, Literal, Local, Op, Term, Unary};
 use super::typer::Typer;
 use super::types::Type;
-use crate::diagnostic::{Diagnostic, Span};
+use crate::base::diagnostic::{Diagnostic, Span};
 use crate::syntax::ast::{Body, Entry};
 use crate::syntax::deeper;
 
@@ -28,14 +28,23 @@ pub enum Elsewhere {
 
 impl Reach {
     const ANCHOR: Self = Self::within(0);
-    const ANYWHERE: Self = Self { hops: None, elsewhere: Elsewhere::Anywhere };
+    const ANYWHERE: Self = Self {
+        hops: None,
+        elsewhere: Elsewhere::Anywhere,
+    };
 
     const fn within(hops: u32) -> Self {
-        Self { hops: Some(hops), elsewhere: Elsewhere::Nowhere }
+        Self {
+            hops: Some(hops),
+            elsewhere: Elsewhere::Nowhere,
+        }
     }
 
     fn or(self, other: Self) -> Self {
-        Self { hops: self.hops.max(other.hops), elsewhere: self.elsewhere.max(other.elsewhere) }
+        Self {
+            hops: self.hops.max(other.hops),
+            elsewhere: self.elsewhere.max(other.elsewhere),
+        }
     }
 
     /// Where `onward` leads when it starts from one of these.
@@ -45,8 +54,14 @@ impl Reach {
             Some(1..) if self.elsewhere != Elsewhere::Nowhere => Elsewhere::Anywhere,
             Some(_) => self.elsewhere,
         };
-        let hops = self.hops.zip(onward.hops).map(|(near, far)| near.saturating_add(far));
-        Self { hops, elsewhere: strays.max(onward.elsewhere) }
+        let hops = self
+            .hops
+            .zip(onward.hops)
+            .map(|(near, far)| near.saturating_add(far));
+        Self {
+            hops,
+            elsewhere: strays.max(onward.elsewhere),
+        }
     }
 }
 
@@ -94,7 +109,9 @@ impl<'a> Survey<'a> {
 
     /// All of whom anything was read.
     fn furthest(&self) -> Reach {
-        self.reads.iter().fold(self.state, |reach, read| reach.or(read.reach))
+        self.reads
+            .iter()
+            .fold(self.state, |reach, read| reach.or(read.reach))
     }
 
     fn bind(&mut self, binder: Option<&(Local, Term)>) {
@@ -107,16 +124,27 @@ impl<'a> Survey<'a> {
     /// Notes what a term reads, and gives where the processors in its value lie.
     fn visit(&mut self, term: &Term) -> Reach {
         let reach = deeper(|| self.value(term));
-        if term.ty.may_hold_processor() { reach } else { Reach::default() }
+        if term.ty.may_hold_processor() {
+            reach
+        } else {
+            Reach::default()
+        }
     }
 
     fn all(&mut self, terms: &[Term]) -> Reach {
-        terms.iter().fold(Reach::default(), |reach, term| reach.or(self.visit(term)))
+        terms
+            .iter()
+            .fold(Reach::default(), |reach, term| reach.or(self.visit(term)))
     }
 
     fn read(&mut self, whole: &Term, owner: &Term) -> Reach {
         let reach = self.visit(owner);
-        self.reads.push(Read { owner, reach, span: whole.span, through: self.calls.first().copied() });
+        self.reads.push(Read {
+            owner,
+            reach,
+            span: whole.span,
+            through: self.calls.first().copied(),
+        });
         reach
     }
 
@@ -124,7 +152,10 @@ impl<'a> Survey<'a> {
         let args = &term.args[..];
         match term.op {
             Op::Local(local) => self.locals.get(&local).copied().unwrap_or(Reach::ANYWHERE),
-            Op::Given(Given::Root) => Reach { hops: None, elsewhere: Elsewhere::Root },
+            Op::Given(Given::Root) => Reach {
+                hops: None,
+                elsewhere: Elsewhere::Root,
+            },
             Op::Given(_) | Op::Constant(_) | Op::Literal(Literal::Processor(_)) => Reach::ANYWHERE,
             Op::Input(_) => {
                 self.read(term, &args[0]);
@@ -135,17 +166,28 @@ impl<'a> Survey<'a> {
                 let owner = self.read(term, &args[0]);
                 self.all(&args[1..]);
                 self.state = self.state.or(owner);
-                let unsure =
-                    if self.assigned.contains(&variable) { Reach::ANYWHERE } else { Reach::default() };
+                let unsure = if self.assigned.contains(&variable) {
+                    Reach::ANYWHERE
+                } else {
+                    Reach::default()
+                };
                 let declared = self.protocol.variables.get(variable as usize);
-                owner.then(declared.map_or(Reach::default(), |variable| variable.reach)).or(unsure)
+                owner
+                    .then(declared.map_or(Reach::default(), |variable| variable.reach))
+                    .or(unsure)
             }
-            Op::Unary(Unary::Neighbours | Unary::Left | Unary::Right | Unary::Parent | Unary::Children)
+            Op::Unary(
+                Unary::Neighbours | Unary::Left | Unary::Right | Unary::Parent | Unary::Children,
+            )
             | Op::Unary(Unary::Degree | Unary::Id | Unary::Index) => {
                 self.read(term, &args[0]).then(Reach::within(1))
             }
             Op::Unary(op @ (Unary::Enabled | Unary::Offers(_) | Unary::At(_))) => {
-                let hops = if let Unary::At(_) = op { 0 } else { self.protocol.assumed.distance };
+                let hops = if let Unary::At(_) = op {
+                    0
+                } else {
+                    self.protocol.assumed.distance
+                };
                 let read = self.visit(&args[0]).then(Reach::within(hops));
                 self.state = self.state.or(read);
                 Reach::default()
@@ -170,7 +212,9 @@ impl<'a> Survey<'a> {
             }
             Op::Fold(Fold::Filter | Fold::ArgMin | Fold::ArgMax) => {
                 self.visit(&args[0]);
-                let Op::Each(local) = args[0].op else { return Reach::ANYWHERE };
+                let Op::Each(local) = args[0].op else {
+                    return Reach::ANYWHERE;
+                };
                 self.locals[&local]
             }
             Op::Chain(_) => self.all(args).or(Reach::ANYWHERE),
@@ -212,15 +256,24 @@ impl Protocol {
             survey.visit(&action.statement);
             return Some(survey.furthest());
         }
-        let Body::Definition { .. } = entry.body else { return None };
+        let Body::Definition { .. } = entry.body else {
+            return None;
+        };
         let mut protocol = self.clone();
         let mut typer = Typer::new(&mut protocol, &self.document, None);
         let anchor = typer.fresh();
         let arguments = entry.parameters.iter().map(|name| {
             let known = self.types.get(&name.span).filter(|ty| !ty.is_open());
-            Term::new(Op::Local(anchor), Vec::new(), known.cloned().unwrap_or(Type::PROCESSOR), name.span)
+            Term::new(
+                Op::Local(anchor),
+                Vec::new(),
+                known.cloned().unwrap_or(Type::PROCESSOR),
+                name.span,
+            )
         });
-        let term = typer.afresh(true, |typer| typer.use_entry(entry, arguments.collect(), None, entry.span));
+        let term = typer.afresh(true, |typer| {
+            typer.use_entry(entry, arguments.collect(), None, entry.span)
+        });
         let (errors, _) = typer.finish();
         let mut survey = Survey::new(&protocol, anchor);
         survey.visit(&term);
@@ -255,8 +308,17 @@ impl Typer<'_> {
                     unsure.insert(read.owner);
                 }
             }
-            let Action { binder, guard, statement, .. } = &mut self.protocol.actions[number];
-            for term in binder.iter_mut().map(|(_, set)| set).chain([guard, statement]) {
+            let Action {
+                binder,
+                guard,
+                statement,
+                ..
+            } = &mut self.protocol.actions[number];
+            for term in binder
+                .iter_mut()
+                .map(|(_, set)| set)
+                .chain([guard, statement])
+            {
                 guard_reads(term, &unsure);
             }
         }
@@ -265,8 +327,15 @@ impl Typer<'_> {
 
 /// Wraps the terms at these addresses in a test at run time.
 fn guard_reads(term: &mut Term, unsure: &HashSet<*const Term>) {
-    deeper(|| term.args.iter_mut().for_each(|arg| guard_reads(arg, unsure)));
-    term.uses = term.args.iter().fold(term.uses, |uses, arg| uses | arg.uses);
+    deeper(|| {
+        term.args
+            .iter_mut()
+            .for_each(|arg| guard_reads(arg, unsure))
+    });
+    term.uses = term
+        .args
+        .iter()
+        .fold(term.uses, |uses, arg| uses | arg.uses);
     if unsure.contains(&std::ptr::from_ref(term)) {
         let owner = std::mem::replace(term, super::typer::unknown(term.span));
         let (ty, span) = (owner.ty.clone(), owner.span);

@@ -6,7 +6,7 @@ use super::collection::clauses;
 use super::term::{Binary, Given, Local, Op, Term};
 use super::typer::{Typer, Want, unknown};
 use super::types::{Base, Type};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::base::diagnostic::{Diagnostic, Span};
 use crate::syntax::ast::{Expr, ExprKind, Statement, StatementKind};
 
 impl Typer<'_> {
@@ -16,12 +16,18 @@ impl Typer<'_> {
         self.nested(1, span, |typer| {
             let (op, args) = match &statement.kind {
                 StatementKind::Skip => (Op::Block, Vec::new()),
-                StatementKind::Block(inner) => {
-                    (Op::Block, inner.iter().map(|one| typer.statement(one, mover)).collect())
-                }
+                StatementKind::Block(inner) => (
+                    Op::Block,
+                    inner
+                        .iter()
+                        .map(|one| typer.statement(one, mover))
+                        .collect(),
+                ),
                 StatementKind::If(condition, then, otherwise) => {
-                    let (condition, then) =
-                        (typer.operand(condition, Want::Bool), typer.statement(then, mover));
+                    let (condition, then) = (
+                        typer.operand(condition, Want::Bool),
+                        typer.statement(then, mover),
+                    );
                     let otherwise = match otherwise {
                         Some(otherwise) => typer.statement(otherwise, mover),
                         None => Term::new(Op::Block, Vec::new(), Type::NEVER, span),
@@ -29,11 +35,13 @@ impl Typer<'_> {
                     (Op::If, vec![condition, then, otherwise])
                 }
                 StatementKind::For(binders, body) => {
-                    return typer.nest(&clauses(binders), &mut |typer| typer.statement(body, mover));
+                    return typer
+                        .nest(&clauses(binders), &mut |typer| typer.statement(body, mover));
                 }
                 StatementKind::Assign(pairs) => {
-                    return typer
-                        .nested(2 * pairs.len(), span, |typer| typer.assignments(pairs, mover, span));
+                    return typer.nested(2 * pairs.len(), span, |typer| {
+                        typer.assignments(pairs, mover, span)
+                    });
                 }
             };
             typer.term(op, args, Type::NEVER, span)
@@ -41,8 +49,10 @@ impl Typer<'_> {
     }
 
     fn assignments(&mut self, pairs: &[(Expr, Expr)], mover: Local, span: Span) -> Term {
-        let mut writes: Vec<Term> =
-            pairs.iter().map(|(target, value)| self.assignment(target, value, mover)).collect();
+        let mut writes: Vec<Term> = pairs
+            .iter()
+            .map(|(target, value)| self.assignment(target, value, mover))
+            .collect();
         if writes.len() == 1 {
             return writes.remove(0);
         }
@@ -59,20 +69,27 @@ impl Typer<'_> {
         for (index, write) in writes.iter().enumerate() {
             let mut args = write.args.clone();
             if let [entry, value] = &mut args[..] {
-                for earlier in writes[..index].iter().filter(|earlier| earlier.op == write.op) {
+                for earlier in writes[..index]
+                    .iter()
+                    .filter(|earlier| earlier.op == write.op)
+                {
                     *value = unless_it_clashes(entry, value, earlier, write.span);
                 }
             }
             block.push(Term::new(write.op, args, write.ty.clone(), write.span));
         }
         let block = Term::new(Op::Block, block, Type::NEVER, span);
-        values.into_iter().rfold(block, |body, (local, value)| self.binding(local, value, body))
+        values.into_iter().rfold(block, |body, (local, value)| {
+            self.binding(local, value, body)
+        })
     }
 
     fn refuse_repeated_targets(&mut self, pairs: &[(Expr, Expr)], writes: &[Term]) {
         let mut seen = HashSet::new();
         for ((target, _), write) in pairs.iter().zip(writes) {
-            let Op::Assign(variable) = write.op else { continue };
+            let Op::Assign(variable) = write.op else {
+                continue;
+            };
             let index = match &write.args[..] {
                 [index, _] => Some(self.protocol.sources.quote(index.span)),
                 _ => None,
@@ -98,7 +115,8 @@ impl Typer<'_> {
                 (_, ExprKind::Index(..)) => "assign the whole tuple or sequence",
                 _ => "only what `Variables` declares can be assigned",
             };
-            let error = Diagnostic::error(format!("`{}` is not a variable", self.quote(target.span)));
+            let error =
+                Diagnostic::error(format!("`{}` is not a variable", self.quote(target.span)));
             return self.refuse(error.at(target.span, "").help(help));
         };
         if place.args.is_empty() || self.is_refused(&place) {
@@ -107,9 +125,14 @@ impl Typer<'_> {
         let owner = place.args.remove(0);
         if owner.op != Op::Local(mover) && !self.is_refused(&owner) {
             let error = Diagnostic::error("a processor writes only its own variables")
-                .at(target.span, format!("this belongs to `{}`", self.quote(owner.span)))
+                .at(
+                    target.span,
+                    format!("this belongs to `{}`", self.quote(owner.span)),
+                )
                 .help(match owner.op {
-                    Op::Given(Given::Root) => "the root too calls itself `p`, under `Actions for p = r`",
+                    Op::Given(Given::Root) => {
+                        "the root too calls itself `p`, under `Actions for p = r`"
+                    }
                     _ => "let the other processor read a variable of `p`, and act on it",
                 });
             return self.refuse(error);
@@ -138,7 +161,9 @@ impl Typer<'_> {
 /// The value for an entry of a variable, or a fault if an earlier write of the same assignment gives that
 /// entry another.
 fn unless_it_clashes(entry: &Term, value: &Term, earlier: &Term, span: Span) -> Term {
-    let [earlier_entry, earlier_value] = &earlier.args[..] else { return value.clone() };
+    let [earlier_entry, earlier_value] = &earlier.args[..] else {
+        return value.clone();
+    };
     let tuple = |entry: &Term, value: &Term| {
         let ty = Type::of(Base::Tuple([entry.ty.clone(), value.ty.clone()].into()));
         Term::new(Op::Tuple, vec![entry.clone(), value.clone()], ty, span)

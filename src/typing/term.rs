@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::ops::BitOr;
 
 use super::types::Type;
-use crate::diagnostic::Span;
-use crate::model::Comparison;
+use crate::base::diagnostic::Span;
+use crate::base::model::Comparison;
 use crate::syntax::deeper;
 
 /// A bound name. Numbers are never reused, and a binder's is lower than those inside it.
@@ -206,11 +206,15 @@ impl BitOr for Uses {
 impl Op {
     pub fn uses(self) -> Uses {
         match self {
-            Self::Read(_) | Self::Unary(Unary::Enabled | Unary::Offers(_) | Unary::At(_)) => Uses::STATE,
+            Self::Read(_) | Self::Unary(Unary::Enabled | Unary::Offers(_) | Unary::At(_)) => {
+                Uses::STATE
+            }
             // It depends on who moves, and so is no constant.
             Self::Unary(Unary::InReach) => Uses::STATE,
             Self::Reachable(_) => Uses::STATE | Uses::SEARCH,
-            Self::Prime | Self::AnyFired(_) | Self::Unary(Unary::Moved | Unary::Fired(_)) => Uses::STEP,
+            Self::Prime | Self::AnyFired(_) | Self::Unary(Unary::Moved | Unary::Fired(_)) => {
+                Uses::STEP
+            }
             Self::Unary(Unary::Choose) => Uses::CHOICE,
             Self::Unary(Unary::Random) => Uses::CHANCE,
             Self::Assign(_) => Uses::WRITE,
@@ -230,7 +234,14 @@ impl Term {
             }
             _ => args.iter().filter_map(|arg| arg.outermost).min(),
         };
-        Self { op, args, ty, span, uses, outermost }
+        Self {
+            op,
+            args,
+            ty,
+            span,
+            uses,
+            outermost,
+        }
     }
 
     /// Whether it binds every name that it uses.
@@ -240,7 +251,11 @@ impl Term {
 
     /// The first term within this one, itself included, that passes a test.
     pub fn find(&self, test: &mut impl FnMut(&Self) -> bool) -> Option<&Self> {
-        if test(self) { Some(self) } else { deeper(|| self.args.iter().find_map(|arg| arg.find(test))) }
+        if test(self) {
+            Some(self)
+        } else {
+            deeper(|| self.args.iter().find_map(|arg| arg.find(test)))
+        }
     }
 
     /// Calls `visit` on this term and on all within it.

@@ -7,8 +7,8 @@ use super::document::Document;
 use super::protocol::Protocol;
 use super::term::{Literal, Local, Op, Term, Uses};
 use super::types::{Base, Type};
-use crate::diagnostic::{Diagnostic, MOST_SHOWN, Span};
-use crate::limits;
+use crate::base::diagnostic::{Diagnostic, MOST_SHOWN, Span};
+use crate::base::limits;
 use crate::syntax::ast::{Entry, Name, Namespace, Section};
 
 /// Finds a processor by its name.
@@ -61,11 +61,18 @@ pub struct Numbers {
 
 impl Numbers {
     fn of(protocol: &Protocol, document: &Document) -> Self {
-        let named = |section| document.entries.iter().filter(move |entry| entry.section == section);
+        let named = |section| {
+            document
+                .entries
+                .iter()
+                .filter(move |entry| entry.section == section)
+        };
         let mut labels = HashMap::new();
         for action in named(Section::Actions) {
             let next = labels.len() as u32;
-            labels.entry(action.name.text.clone()).or_insert((next, action.name.span));
+            labels
+                .entry(action.name.text.clone())
+                .or_insert((next, action.name.span));
         }
         Self {
             symbols: protocol.symbols.iter().cloned().zip(0..).collect(),
@@ -80,7 +87,12 @@ impl Numbers {
                 .map(|one| one.name.text.clone())
                 .zip(0..)
                 .collect(),
-            fixed: protocol.fixed.iter().map(|fixed| fixed.name.span).zip(0..).collect(),
+            fixed: protocol
+                .fixed
+                .iter()
+                .map(|fixed| fixed.name.span)
+                .zip(0..)
+                .collect(),
         }
     }
 }
@@ -119,13 +131,22 @@ pub enum Want {
 }
 
 impl<'a> Typer<'a> {
-    pub fn new(protocol: &'a mut Protocol, document: &'a Document, directory: Option<Directory<'a>>) -> Self {
-        let values = document.entries.iter().filter(|entry| entry.namespace() == Namespace::Values);
+    pub fn new(
+        protocol: &'a mut Protocol,
+        document: &'a Document,
+        directory: Option<Directory<'a>>,
+    ) -> Self {
+        let values = document
+            .entries
+            .iter()
+            .filter(|entry| entry.namespace() == Namespace::Values);
         Self {
             numbers: Numbers::of(protocol, document),
             protocol,
             document,
-            values: values.map(|entry| (entry.name.text.as_str(), &**entry)).collect(),
+            values: values
+                .map(|entry| (entry.name.text.as_str(), &**entry))
+                .collect(),
             directory,
             scope: Scope::default(),
             calls: Vec::new(),
@@ -147,9 +168,11 @@ impl<'a> Typer<'a> {
     /// The errors and the warnings, each once, in the order of the text.
     pub fn finish(mut self) -> (Vec<Diagnostic>, Vec<Diagnostic>) {
         self.refuse_split_companions();
-        self.diagnostics.sort_by_key(|diagnostic| diagnostic.span().map(|span| (span.file, span.start)));
+        self.diagnostics
+            .sort_by_key(|diagnostic| diagnostic.span().map(|span| (span.file, span.start)));
         let mut seen = HashSet::new();
-        self.diagnostics.retain(|diagnostic| seen.insert((diagnostic.span(), diagnostic.severity)));
+        self.diagnostics
+            .retain(|diagnostic| seen.insert((diagnostic.span(), diagnostic.severity)));
         self.diagnostics.into_iter().partition(Diagnostic::is_error)
     }
 
@@ -169,7 +192,8 @@ impl<'a> Typer<'a> {
 
     /// Whether an error has been reported for a term, or may have. A valid term can have an unknown type too.
     pub fn is_refused(&self, term: &Term) -> bool {
-        let has_failed = || !self.excused.is_empty() || self.diagnostics.iter().any(Diagnostic::is_error);
+        let has_failed =
+            || !self.excused.is_empty() || self.diagnostics.iter().any(Diagnostic::is_error);
         term.ty.is_open() && (term.op == Op::Literal(Literal::Bottom) || has_failed())
     }
 
@@ -177,7 +201,8 @@ impl<'a> Typer<'a> {
     pub fn exhaust(&mut self, message: String, span: Span, help: &str) -> Term {
         let span = self.calls.first().map_or(span, |call| call.span);
         if !std::mem::replace(&mut self.exhausted, true) {
-            self.diagnostics.push(Diagnostic::error(message).at(span, "").help(help));
+            self.diagnostics
+                .push(Diagnostic::error(message).at(span, "").help(help));
         }
         unknown(span)
     }
@@ -210,7 +235,12 @@ impl<'a> Typer<'a> {
 
     /// Brings a name into scope.
     pub fn bind(&mut self, name: &Name, local: Local, ty: Type) {
-        let outer = self.scope.bindings.iter().map(|outer| &outer.name).find(|outer| outer.text == name.text);
+        let outer = self
+            .scope
+            .bindings
+            .iter()
+            .map(|outer| &outer.name)
+            .find(|outer| outer.text == name.text);
         let hidden = match (name.text.as_str(), outer) {
             (_, Some(outer)) if outer.span.range().is_empty() => {
                 Some("`p`, the processor that moves".to_owned())
@@ -222,13 +252,26 @@ impl<'a> Typer<'a> {
         };
         if let Some(hidden) = hidden {
             let error = Diagnostic::error(format!("this hides {hidden}")).at(name.span, "");
-            let places = outer.map(|outer| outer.span).filter(|place| !place.range().is_empty());
-            let error = places.into_iter().fold(error, |error, place| error.at(place, "it is bound here"));
+            let places = outer
+                .map(|outer| outer.span)
+                .filter(|place| !place.range().is_empty());
+            let error = places
+                .into_iter()
+                .fold(error, |error, place| error.at(place, "it is bound here"));
             self.refuse(error.help("rename it"));
         }
         self.protocol.locals[local.0 as usize].get_or_insert_with(|| name.text.clone());
-        self.protocol.types.entry(name.span).or_insert_with(|| ty.clone());
-        self.scope.bindings.push(Binding { name: name.clone(), local, ty, set: None, is_used: false });
+        self.protocol
+            .types
+            .entry(name.span)
+            .or_insert_with(|| ty.clone());
+        self.scope.bindings.push(Binding {
+            name: name.clone(),
+            local,
+            ty,
+            set: None,
+            is_used: false,
+        });
     }
 
     pub fn bind_fresh(&mut self, name: &Name, ty: Type) -> Local {
@@ -239,13 +282,28 @@ impl<'a> Typer<'a> {
 
     /// Binds the `p` of an action or a configuration, which the text does not declare.
     pub fn bind_mover(&mut self, entry: Span) -> Local {
-        let span = Span { end: entry.start, ..entry };
-        self.bind_fresh(&Name { text: "p".to_owned(), span }, Type::PROCESSOR)
+        let span = Span {
+            end: entry.start,
+            ..entry
+        };
+        self.bind_fresh(
+            &Name {
+                text: "p".to_owned(),
+                span,
+            },
+            Type::PROCESSOR,
+        )
     }
 
     /// Checks some text with no name bound.
     pub fn afresh<T>(&mut self, global: bool, check: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.scope, Scope { bindings: Vec::new(), global });
+        let outer = std::mem::replace(
+            &mut self.scope,
+            Scope {
+                bindings: Vec::new(),
+                global,
+            },
+        );
         let checked = check(self);
         self.scope = outer;
         checked
@@ -265,7 +323,10 @@ impl<'a> Typer<'a> {
             return body(self, value);
         }
         let local = self.fresh();
-        let body = body(self, Term::new(Op::Local(local), Vec::new(), value.ty.clone(), value.span));
+        let body = body(
+            self,
+            Term::new(Op::Local(local), Vec::new(), value.ty.clone(), value.span),
+        );
         self.binding(local, value, body)
     }
 
@@ -275,7 +336,11 @@ impl<'a> Typer<'a> {
     }
 
     pub fn want(&mut self, term: Term, want: Want) -> Term {
-        let term = if want == Want::Processor { self.adapt(term, &Type::PROCESSOR) } else { term };
+        let term = if want == Want::Processor {
+            self.adapt(term, &Type::PROCESSOR)
+        } else {
+            term
+        };
         let (fits, noun) = match want {
             Want::Int => (term.ty.base == Base::Int, "an integer"),
             Want::Bool => (term.ty.base == Base::Bool, "a condition"),
@@ -288,8 +353,11 @@ impl<'a> Typer<'a> {
         }
         let text = self.quote(term.span);
         let is_word = !text.contains(|c: char| !c.is_alphanumeric());
-        let whole =
-            if text.contains(' ') && !text.starts_with('{') { format!("({text})") } else { text.clone() };
+        let whole = if text.contains(' ') && !text.starts_with('{') {
+            format!("({text})")
+        } else {
+            text.clone()
+        };
         let help = match (want, &term.ty.base) {
             (Want::Int, Base::Processor) if is_word => Some(format!(
                 "its identifier is `id_{text}`; on a ring, its neighbours are `left_{text}` and `right_{text}`"
@@ -312,7 +380,9 @@ impl<'a> Typer<'a> {
             (Want::Set, Base::Sequence(_)) => {
                 Some("brackets make a sequence: a range is `a..b`, and a set `{a, b}`".into())
             }
-            (Want::Set, Base::Int) => Some(format!("write a range such as `0..{text}`, or `{{{text}}}`")),
+            (Want::Set, Base::Int) => Some(format!(
+                "write a range such as `0..{text}`, or `{{{text}}}`"
+            )),
             (Want::Set, _) => Some(format!("the set of this alone is `{{{text}}}`")),
             (Want::Sequence, _) => Some(format!("the sequence of this alone is `[{text}]`")),
             _ => None,
@@ -324,17 +394,27 @@ impl<'a> Typer<'a> {
 
     /// On the command line, a number stands for the processor of that name where one is expected.
     pub fn adapt(&mut self, term: Term, ty: &Type) -> Term {
-        let Some(directory) = self.directory.filter(|_| self.calls.is_empty() && ty.holds_processor()) else {
+        let Some(directory) = self
+            .directory
+            .filter(|_| self.calls.is_empty() && ty.holds_processor())
+        else {
             return term;
         };
         match (term.op, &ty.base) {
-            (Op::Literal(Literal::Int(number)), Base::Processor) => match directory(&number.to_string()) {
-                Some(p) => {
-                    Term::new(Op::Literal(Literal::Processor(p)), Vec::new(), Type::PROCESSOR, term.span)
+            (Op::Literal(Literal::Int(number)), Base::Processor) => {
+                match directory(&number.to_string()) {
+                    Some(p) => Term::new(
+                        Op::Literal(Literal::Processor(p)),
+                        Vec::new(),
+                        Type::PROCESSOR,
+                        term.span,
+                    ),
+                    None => self.refuse(
+                        Diagnostic::error(format!("there is no processor {number}"))
+                            .at(term.span, ""),
+                    ),
                 }
-                None => self
-                    .refuse(Diagnostic::error(format!("there is no processor {number}")).at(term.span, "")),
-            },
+            }
             (Op::Set | Op::Sequence | Op::Tuple, _) if !ty.parts().is_empty() => {
                 let parts = term.args.into_iter().zip(ty.parts().iter().cycle());
                 let parts = parts.map(|(part, ty)| self.adapt(part, ty)).collect();
@@ -358,19 +438,27 @@ impl<'a> Typer<'a> {
     /// Refuses a term that uses more than its place allows. `place` names the place.
     pub fn confine(&mut self, term: Term, allowed: Uses, place: &str) -> Term {
         let excess = term.uses.without(allowed);
-        let Some(culprit) = term.find(&mut |part| part.op.uses().any(excess)) else { return term };
+        let Some(culprit) = term.find(&mut |part| part.op.uses().any(excess)) else {
+            return term;
+        };
         let (what, help) = match culprit.op.uses() {
-            uses if uses.any(Uses::CHOICE | Uses::CHANCE) => {
-                ("choose or draw a value", "`choose` and `random` are for the statements of actions")
-            }
-            uses if uses.any(Uses::STEP) => {
-                ("speak of a step", "steps are for `always`, `infinitely often` and `between`")
-            }
+            uses if uses.any(Uses::CHOICE | Uses::CHANCE) => (
+                "choose or draw a value",
+                "`choose` and `random` are for the statements of actions",
+            ),
+            uses if uses.any(Uses::STEP) => (
+                "speak of a step",
+                "steps are for `always`, `infinitely often` and `between`",
+            ),
             _ if allowed.any(Uses::STATE) => ("use `reachable`", "state it as a claim"),
-            _ if matches!(culprit.op, Op::Read(_)) => {
-                ("read a variable", "it may use constants, inputs and the network")
-            }
-            _ => ("depend on the configuration", "it may use constants, inputs and the network"),
+            _ if matches!(culprit.op, Op::Read(_)) => (
+                "read a variable",
+                "it may use constants, inputs and the network",
+            ),
+            _ => (
+                "depend on the configuration",
+                "it may use constants, inputs and the network",
+            ),
         };
         let mut error = Diagnostic::error(format!("{place} cannot {what}")).at(culprit.span, "");
         if !term.span.holds(culprit.span) {

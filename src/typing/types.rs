@@ -31,15 +31,30 @@ impl Type {
     pub const INT: Self = Self::of(Base::Int);
     pub const BOOL: Self = Self::of(Base::Bool);
     pub const PROCESSOR: Self = Self::of(Base::Processor);
-    pub const BOTTOM: Self = Self { base: Base::Never, bottom: true, symbols: 0 };
-    pub const POINTER: Self = Self { base: Base::Processor, bottom: true, symbols: 0 };
+    pub const BOTTOM: Self = Self {
+        base: Base::Never,
+        bottom: true,
+        symbols: 0,
+    };
+    pub const POINTER: Self = Self {
+        base: Base::Processor,
+        bottom: true,
+        symbols: 0,
+    };
 
     pub const fn of(base: Base) -> Self {
-        Self { base, bottom: false, symbols: 0 }
+        Self {
+            base,
+            bottom: false,
+            symbols: 0,
+        }
     }
 
     pub fn symbol(symbol: u32) -> Self {
-        Self { symbols: 1 << symbol.min(63), ..Self::NEVER }
+        Self {
+            symbols: 1 << symbol.min(63),
+            ..Self::NEVER
+        }
     }
 
     pub fn set(member: Self) -> Self {
@@ -73,7 +88,10 @@ impl Type {
     }
 
     pub fn is_scalar(&self) -> bool {
-        matches!(self.base, Base::Never | Base::Int | Base::Bool | Base::Processor)
+        matches!(
+            self.base,
+            Base::Never | Base::Int | Base::Bool | Base::Processor
+        )
     }
 
     pub fn holds_processor(&self) -> bool {
@@ -82,11 +100,14 @@ impl Type {
 
     /// What is not known may be a processor.
     pub fn may_hold_processor(&self) -> bool {
-        matches!(self.base, Base::Processor | Base::Any) || self.parts().iter().any(Self::may_hold_processor)
+        matches!(self.base, Base::Processor | Base::Any)
+            || self.parts().iter().any(Self::may_hold_processor)
     }
 
     pub fn all_symbols(&self) -> u64 {
-        self.parts().iter().fold(self.symbols, |symbols, part| symbols | part.all_symbols())
+        self.parts()
+            .iter()
+            .fold(self.symbols, |symbols, part| symbols | part.all_symbols())
     }
 
     /// Whether there is nothing to refuse: it is unknown, or has no values, or is that of a parameter that
@@ -97,7 +118,11 @@ impl Type {
 
     /// As a parameter: a definition may test for `⊥` or a symbol that this argument cannot be.
     pub fn widened(&self) -> Self {
-        Self { base: self.base.clone(), bottom: true, symbols: u64::MAX }
+        Self {
+            base: self.base.clone(),
+            bottom: true,
+            symbols: u64::MAX,
+        }
     }
 
     /// The type with the values of both, unless they are of different kinds.
@@ -107,17 +132,26 @@ impl Type {
             (Base::Never, base) | (base, Base::Never) => base.clone(),
             (Base::Set(a), Base::Set(b)) => Base::Set(Arc::new(a.join(b)?)),
             (Base::Sequence(a), Base::Sequence(b)) => Base::Sequence(Arc::new(a.join(b)?)),
-            (Base::Tuple(a), Base::Tuple(b)) if a.len() == b.len() => {
-                Base::Tuple(a.iter().zip(b.iter()).map(|(a, b)| a.join(b)).collect::<Option<_>>()?)
-            }
+            (Base::Tuple(a), Base::Tuple(b)) if a.len() == b.len() => Base::Tuple(
+                a.iter()
+                    .zip(b.iter())
+                    .map(|(a, b)| a.join(b))
+                    .collect::<Option<_>>()?,
+            ),
             (a, b) => (a == b).then(|| a.clone())?,
         };
-        Some(Self { base, bottom: self.bottom || other.bottom, symbols: self.symbols | other.symbols })
+        Some(Self {
+            base,
+            bottom: self.bottom || other.bottom,
+            symbols: self.symbols | other.symbols,
+        })
     }
 
     /// Whether a value of one can equal a value of the other.
     pub fn overlaps(&self, other: &Self) -> bool {
-        let Some(_) = self.join(other) else { return false };
+        let Some(_) = self.join(other) else {
+            return false;
+        };
         let bases = match (&self.base, &other.base) {
             (Base::Never, _) | (_, Base::Never) => false,
             (Base::Tuple(a), Base::Tuple(b)) => a.iter().zip(b.iter()).all(|(a, b)| a.overlaps(b)),
@@ -136,7 +170,13 @@ impl Type {
     }
 
     fn words(&self, symbols: &[String], plural: bool) -> String {
-        let noun = |one: &str, many: &str| if plural { many.to_owned() } else { one.to_owned() };
+        let noun = |one: &str, many: &str| {
+            if plural {
+                many.to_owned()
+            } else {
+                one.to_owned()
+            }
+        };
         let holding = |noun: String, part: &Self| match part.is_open() {
             true => noun,
             false => format!("{noun} of {}", part.words(symbols, true)),
@@ -151,15 +191,24 @@ impl Type {
             Base::Sequence(element) => vec![holding(noun("a sequence", "sequences"), element)],
             Base::Tuple(parts) => {
                 let parts: Vec<String> = parts.iter().map(|part| part.describe(symbols)).collect();
-                vec![format!("{} ({})", noun("a tuple", "tuples"), parts.join(", "))]
+                vec![format!(
+                    "{} ({})",
+                    noun("a tuple", "tuples"),
+                    parts.join(", ")
+                )]
             }
         };
         if self.symbols != u64::MAX {
-            let own =
-                (0..).zip(symbols).filter(|(symbol, _)| Self::symbol(*symbol).symbols & self.symbols != 0);
+            let own = (0..)
+                .zip(symbols)
+                .filter(|(symbol, _)| Self::symbol(*symbol).symbols & self.symbols != 0);
             kinds.extend(own.map(|(_, name)| format!("`{name}`")));
             kinds.extend(self.bottom.then(|| "`⊥`".to_owned()));
         }
-        if kinds.is_empty() { noun("no value", "no values") } else { crate::text::listed(kinds, "or") }
+        if kinds.is_empty() {
+            noun("no value", "no values")
+        } else {
+            crate::base::text::listed(kinds, "or")
+        }
     }
 }

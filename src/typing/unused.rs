@@ -3,7 +3,7 @@
 use super::term::{Literal, Term};
 use super::typer::{Typer, literal, unknown};
 use super::types::Type;
-use crate::diagnostic::{Diagnostic, MOST_SHOWN};
+use crate::base::diagnostic::{Diagnostic, MOST_SHOWN};
 use crate::syntax::ast::{Body, Entry, Name};
 
 /// An argument for a definition that nothing uses. Only of `p` is the type known.
@@ -18,24 +18,38 @@ fn stand_in(parameter: &Name) -> Term {
 impl<'a> Typer<'a> {
     pub fn check_the_unused(&mut self) {
         let is_definition = |entry: &&Entry| {
-            matches!(entry.body, Body::Constant(_) | Body::Input { .. } | Body::Definition { .. })
+            matches!(
+                entry.body,
+                Body::Constant(_) | Body::Input { .. } | Body::Definition { .. }
+            )
         };
-        let entries = self.document.entries.iter().map(|entry| &**entry).filter(is_definition);
-        let unused: Vec<&Entry> = entries.filter(|entry| !self.used.contains(&entry.name.span)).collect();
+        let entries = self
+            .document
+            .entries
+            .iter()
+            .map(|entry| &**entry)
+            .filter(is_definition);
+        let unused: Vec<&Entry> = entries
+            .filter(|entry| !self.used.contains(&entry.name.span))
+            .collect();
         unused
             .iter()
             .filter(|entry| entry.span.file == 0)
             .take(MOST_SHOWN + 1)
             .for_each(|entry| self.warn_of_entry(entry));
         for entry in unused.into_iter().rev() {
-            if self.used.contains(&entry.name.span) || !self.values.contains_key(entry.name.text.as_str()) {
+            if self.used.contains(&entry.name.span)
+                || !self.values.contains_key(entry.name.text.as_str())
+            {
                 continue;
             }
             match entry.body {
                 Body::Input { .. } => drop(self.fixed(entry, entry.name.span)),
                 _ => {
                     let arguments = entry.parameters.iter().map(stand_in).collect();
-                    self.afresh(true, |typer| typer.use_entry(entry, arguments, None, entry.name.span));
+                    self.afresh(true, |typer| {
+                        typer.use_entry(entry, arguments, None, entry.name.span)
+                    });
                 }
             }
         }
@@ -45,13 +59,31 @@ impl<'a> Typer<'a> {
 
     fn warn_of_entry(&mut self, entry: &Entry) {
         let name = &entry.name.text;
-        let inherited = self.document.entries.iter().filter(|other| other.span.file != 0);
+        let inherited = self
+            .document
+            .entries
+            .iter()
+            .filter(|other| other.span.file != 0);
         let is_new = inherited.clone().next().is_some()
-            && !self.document.replaced.iter().any(|old| old.name.text == *name);
-        let label = if is_new { "and it replaces nothing that is inherited" } else { "" };
-        let warning = Diagnostic::warning(format!("`{name}` is never used")).at(entry.name.span, label);
+            && !self
+                .document
+                .replaced
+                .iter()
+                .any(|old| old.name.text == *name);
+        let label = if is_new {
+            "and it replaces nothing that is inherited"
+        } else {
+            ""
+        };
+        let warning =
+            Diagnostic::warning(format!("`{name}` is never used")).at(entry.name.span, label);
         self.diagnostics.push(
-            warning.suggest(name, inherited.map(|other| other.name.text.as_str()).chain(["Legitimate"])),
+            warning.suggest(
+                name,
+                inherited
+                    .map(|other| other.name.text.as_str())
+                    .chain(["Legitimate"]),
+            ),
         );
     }
 
@@ -61,24 +93,38 @@ impl<'a> Typer<'a> {
             Type::symbol(*symbol).symbols & self.used_symbols == 0 && span.file == 0
         });
         for ((_, name), span) in unused.take(MOST_SHOWN + 1) {
-            let warning = Diagnostic::warning(format!("the symbol `{name}` is never used"))
-                .at(*span, "an unknown name in the braces of a domain declares a symbol");
-            self.diagnostics.push(warning.suggest(name, self.values.keys().copied()));
+            let warning = Diagnostic::warning(format!("the symbol `{name}` is never used")).at(
+                *span,
+                "an unknown name in the braces of a domain declares a symbol",
+            );
+            self.diagnostics
+                .push(warning.suggest(name, self.values.keys().copied()));
         }
     }
 
     fn warn_of_legitimate(&mut self) {
         let warning = match self.values.get("Legitimate") {
-            None => Diagnostic::warning("there is no `Legitimate`, so convergence cannot be checked")
-                .at(self.document.name.span, "")
-                .help("under `Specification`, define `Legitimate ≡ …`"),
+            None => {
+                Diagnostic::warning("there is no `Legitimate`, so convergence cannot be checked")
+                    .at(self.document.name.span, "")
+                    .help("under `Specification`, define `Legitimate ≡ …`")
+            }
             Some(entry) => {
-                let mut names = self.protocol.variables.iter().map(|variable| &variable.name);
+                let mut names = self
+                    .protocol
+                    .variables
+                    .iter()
+                    .map(|variable| &variable.name);
                 let is_new = |name: &&_| self.document.is_newer_than(name, entry.span.file);
-                let Some(new) = names.find(is_new) else { return };
-                Diagnostic::warning(format!("the inherited `Legitimate` was written without `{}`", new.text))
-                    .at(new.span, "this variable is new")
-                    .help("define `Legitimate` again; `inherited(Legitimate)` names the old one")
+                let Some(new) = names.find(is_new) else {
+                    return;
+                };
+                Diagnostic::warning(format!(
+                    "the inherited `Legitimate` was written without `{}`",
+                    new.text
+                ))
+                .at(new.span, "this variable is new")
+                .help("define `Legitimate` again; `inherited(Legitimate)` names the old one")
             }
         };
         self.diagnostics.push(warning);

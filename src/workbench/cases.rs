@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::diagnostic::{Diagnostic, Error, Result, Sources, Span};
+use crate::base::diagnostic::{Diagnostic, Error, Result, Sources, Span};
 
 /// Of the file of cases.
 const VERSION: u32 = 1;
@@ -37,19 +37,28 @@ impl Case {
     /// The value that the case gives to a flag.
     fn value_of(&self, flag: &str) -> Option<&str> {
         let mut words = self.arguments.iter().map(String::as_str);
-        let joined = words.clone().find_map(|word| word.strip_prefix(flag)?.strip_prefix('='));
+        let joined = words
+            .clone()
+            .find_map(|word| word.strip_prefix(flag)?.strip_prefix('='));
         joined.or_else(|| words.find(|&word| word == flag).and_then(|_| words.next()))
     }
 
     /// Whether it prints the report of a check, and no trace or picture.
     pub fn prints_verdicts(&self) -> bool {
-        self.arguments[0] == "check" && matches!(self.value_of("--format"), None | Some("text" | "json"))
+        self.arguments[0] == "check"
+            && matches!(self.value_of("--format"), None | Some("text" | "json"))
     }
 
     /// Its arguments, with the flags that keep a census to one case for each graph.
     pub fn with_one_case_a_graph(&self) -> Vec<String> {
-        let open = ["--ids", "--order"].into_iter().filter(|flag| self.value_of(flag).is_none());
-        self.arguments.iter().cloned().chain(open.map(|flag| format!("{flag}=given"))).collect()
+        let open = ["--ids", "--order"]
+            .into_iter()
+            .filter(|flag| self.value_of(flag).is_none());
+        self.arguments
+            .iter()
+            .cloned()
+            .chain(open.map(|flag| format!("{flag}=given")))
+            .collect()
     }
 }
 
@@ -57,11 +66,16 @@ pub fn read_cases(name: &str, text: &str) -> Result<Vec<Case>> {
     let mut sources = Sources::default();
     sources.add(name, text);
     let refuse = |message: &str, place, help: &str| {
-        Error::new(&sources, [Diagnostic::error(message).at(Span::new(0, place), "").help(help)])
+        Error::new(
+            &sources,
+            [Diagnostic::error(message)
+                .at(Span::new(0, place), "")
+                .help(help)],
+        )
     };
     let form = "a case is `[[case]]` with a `name`, a `protocol`, and either `run` or `check` with its flags";
-    let file: File =
-        toml::from_str(text).map_err(|error| refuse(error.message(), error.span().unwrap_or(0..0), form))?;
+    let file: File = toml::from_str(text)
+        .map_err(|error| refuse(error.message(), error.span().unwrap_or(0..0), form))?;
     if let Some(version) = file.version.filter(|version| *version.get_ref() != VERSION) {
         return Err(refuse(
             "this version of the format is not known",
@@ -71,25 +85,54 @@ pub fn read_cases(name: &str, text: &str) -> Result<Vec<Case>> {
     }
     let mut cases: Vec<Case> = Vec::new();
     for written in file.case {
-        let (span, Written { name, protocol, run, check }) = (written.span(), written.into_inner());
+        let (
+            span,
+            Written {
+                name,
+                protocol,
+                run,
+                check,
+            },
+        ) = (written.span(), written.into_inner());
         let (command, flags) = match (run, check) {
             (Some(flags), None) => ("run", flags),
             (None, Some(flags)) => ("check", flags),
-            _ => return Err(refuse("this case must have one of `run` and `check`", span, form)),
+            _ => {
+                return Err(refuse(
+                    "this case must have one of `run` and `check`",
+                    span,
+                    form,
+                ));
+            }
         };
-        let unclosed =
-            || refuse("a quote is never closed in these flags", flags.span(), "quote as in a shell");
+        let unclosed = || {
+            refuse(
+                "a quote is never closed in these flags",
+                flags.span(),
+                "quote as in a shell",
+            )
+        };
         let mut arguments = vec![command.to_owned(), protocol];
         arguments.extend(shlex::split(flags.get_ref()).ok_or_else(unclosed)?);
-        if !arguments.iter().any(|word| word == "--seed" || word.starts_with("--seed=")) {
+        if !arguments
+            .iter()
+            .any(|word| word == "--seed" || word.starts_with("--seed="))
+        {
             arguments.push("--seed=1".to_owned());
         }
-        let file = crate::text::file_stem(name.get_ref()) + ".txt";
+        let file = crate::base::text::file_stem(name.get_ref()) + ".txt";
         if let Some(other) = cases.iter().find(|other| other.file == file) {
-            let message = format!("this case would share its snapshot `{file}` with \"{}\"", other.name);
+            let message = format!(
+                "this case would share its snapshot `{file}` with \"{}\"",
+                other.name
+            );
             return Err(refuse(&message, name.span(), "rename one of them"));
         }
-        cases.push(Case { name: name.into_inner(), file, arguments });
+        cases.push(Case {
+            name: name.into_inner(),
+            file,
+            arguments,
+        });
     }
     Ok(cases)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::base::diagnostic::{Diagnostic, Result, Span};
 use crate::syntax::ast::{Binary, Body, Entry, Expr, ExprKind, Statement, StatementKind};
 use crate::syntax::deeper;
 use crate::typing::{Op, Protocol, Text};
@@ -23,12 +23,24 @@ pub struct Mutant {
 pub fn mutants(protocol: &Protocol) -> Vec<Mutant> {
     let mut used = BTreeSet::new();
     for action in &protocol.actions {
-        for term in [&action.guard, &action.statement].into_iter().chain(action.binder.iter().map(|b| &b.1)) {
-            term.walk(&mut |term| used.extend(if let Op::Call(name) = term.op { Some(name) } else { None }));
+        for term in [&action.guard, &action.statement]
+            .into_iter()
+            .chain(action.binder.iter().map(|b| &b.1))
+        {
+            term.walk(&mut |term| {
+                used.extend(if let Op::Call(name) = term.op {
+                    Some(name)
+                } else {
+                    None
+                })
+            });
         }
     }
     let document = &protocol.document;
-    let replaced = document.replaced.iter().filter(|entry| used.contains(&entry.name.span));
+    let replaced = document
+        .replaced
+        .iter()
+        .filter(|entry| used.contains(&entry.name.span));
     let mut mutants = Vec::new();
     for entry in replaced.chain(&document.entries) {
         let mut clauses = Vec::new();
@@ -36,8 +48,16 @@ pub fn mutants(protocol: &Protocol) -> Vec<Mutant> {
             Body::Definition { value, .. } if used.contains(&entry.name.span) => {
                 find_clauses(value, &mut clauses)
             }
-            Body::Action { binder, guard, statement, .. } => {
-                mutants.push(Mutant { clause: None, ..Mutant::new(protocol, entry, (guard.span, false)) });
+            Body::Action {
+                binder,
+                guard,
+                statement,
+                ..
+            } => {
+                mutants.push(Mutant {
+                    clause: None,
+                    ..Mutant::new(protocol, entry, (guard.span, false))
+                });
                 binder
                     .iter()
                     .map(|binder| &binder.set)
@@ -47,7 +67,11 @@ pub fn mutants(protocol: &Protocol) -> Vec<Mutant> {
             }
             _ => {}
         }
-        mutants.extend(clauses.into_iter().map(|clause| Mutant::new(protocol, entry, clause)));
+        mutants.extend(
+            clauses
+                .into_iter()
+                .map(|clause| Mutant::new(protocol, entry, clause)),
+        );
     }
     mutants
 }
@@ -70,19 +94,33 @@ fn find_in_statement(statement: &Statement, clauses: &mut Vec<(Span, bool)>) {
         StatementKind::Skip => return,
         StatementKind::Assign(pairs) => (pairs.iter().map(|pair| &pair.1).collect(), Vec::new()),
         StatementKind::Block(inner) => (Vec::new(), inner.iter().collect()),
-        StatementKind::If(test, then, otherwise) => {
-            (vec![test], [&**then].into_iter().chain(otherwise.as_deref()).collect())
-        }
-        StatementKind::For(binders, body) => (binders.iter().map(|binder| &binder.set).collect(), vec![body]),
+        StatementKind::If(test, then, otherwise) => (
+            vec![test],
+            [&**then].into_iter().chain(otherwise.as_deref()).collect(),
+        ),
+        StatementKind::For(binders, body) => (
+            binders.iter().map(|binder| &binder.set).collect(),
+            vec![body],
+        ),
     };
-    expressions.into_iter().for_each(|expr| find_clauses(expr, clauses));
-    inner.into_iter().for_each(|statement| deeper(|| find_in_statement(statement, clauses)));
+    expressions
+        .into_iter()
+        .for_each(|expr| find_clauses(expr, clauses));
+    inner
+        .into_iter()
+        .for_each(|statement| deeper(|| find_in_statement(statement, clauses)));
 }
 
 impl Mutant {
     fn new(protocol: &Protocol, entry: &Entry, (span, neutral): (Span, bool)) -> Self {
         let (within, clause) = (entry.name.text.clone(), Some(protocol.sources.quote(span)));
-        Self { within, clause, line: protocol.sources.line(span), span, neutral }
+        Self {
+            within,
+            clause,
+            line: protocol.sources.line(span),
+            span,
+            neutral,
+        }
     }
 
     /// The protocol without it, and with the constants of its files.
@@ -93,7 +131,11 @@ impl Mutant {
             if file == self.span.file {
                 text.replace_range(self.span.range(), &format!(" {} ", self.neutral));
             }
-            Text { name: source.name.clone(), identity: file.to_string(), text }
+            Text {
+                name: source.name.clone(),
+                identity: file.to_string(),
+                text,
+            }
         });
         let mut next = || files.next().expect("the numbers do not end");
         Protocol::read_edited(next(), &mut |_, _| Ok::<_, Diagnostic>(next()))

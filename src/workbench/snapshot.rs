@@ -16,17 +16,32 @@ pub struct Snapshot {
 impl Snapshot {
     /// Editors and git change the ends of lines, so those do not count.
     pub fn new(version: u32, text: &str, fails: bool) -> Self {
-        let text = text.trim_end().lines().map(|line| line.trim_end().to_owned() + "\n").collect();
-        Self { version, text, fails }
+        let text = text
+            .trim_end()
+            .lines()
+            .map(|line| line.trim_end().to_owned() + "\n")
+            .collect();
+        Self {
+            version,
+            text,
+            fails,
+        }
     }
 
     /// A file without the first line has version 0, which no case prints.
     pub fn read(file: &str) -> Self {
         let (first, rest) = file.split_once('\n').unwrap_or((file, ""));
-        let version = first.trim_end().strip_prefix(FIRST_LINE).and_then(|version| version.parse().ok());
+        let version = first
+            .trim_end()
+            .strip_prefix(FIRST_LINE)
+            .and_then(|version| version.parse().ok());
         let text = if version.is_some() { rest } else { file }.trim_end();
         let failed = text.strip_suffix(FAILURE);
-        Self::new(version.unwrap_or(0), failed.unwrap_or(text), failed.is_some())
+        Self::new(
+            version.unwrap_or(0),
+            failed.unwrap_or(text),
+            failed.is_some(),
+        )
     }
 
     pub fn with_text(&self, text: &str) -> Self {
@@ -35,7 +50,11 @@ impl Snapshot {
 
     /// The content of its file.
     pub fn written(&self) -> String {
-        let last = if self.fails { format!("{FAILURE}\n") } else { String::new() };
+        let last = if self.fails {
+            format!("{FAILURE}\n")
+        } else {
+            String::new()
+        };
         format!("{FIRST_LINE}{}\n{}{last}", self.version, self.text)
     }
 }

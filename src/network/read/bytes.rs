@@ -7,9 +7,9 @@ use encoding_rs::{Encoding, UTF_8};
 use flate2::read::MultiGzDecoder;
 
 use super::{dot, foreign, graphml};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::text::grouped;
-use crate::{files, limits};
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::text::grouped;
+use crate::base::{files, limits};
 
 const GZIP_SIGNATURE: &[u8] = b"\x1f\x8b";
 
@@ -24,13 +24,21 @@ pub fn text(path: &str, mut bytes: Vec<u8>) -> Result<String> {
 
 fn inflate(path: &str, compressed: &[u8], limit: usize) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    if let Err(cause) = MultiGzDecoder::new(compressed).take(limit as u64 + 1).read_to_end(&mut bytes) {
+    if let Err(cause) = MultiGzDecoder::new(compressed)
+        .take(limit as u64 + 1)
+        .read_to_end(&mut bytes)
+    {
         let refusal = Diagnostic::error(format!("`{path}` is a damaged gzip file: {cause}"));
         return Err(refusal.help("check that it is not cut short").into());
     }
     if bytes.len() > limit {
-        let message = format!("`{path}` inflates past the limit of {} bytes", grouped(limit));
-        return Err(Diagnostic::error(message).help("check that this is the file you meant").into());
+        let message = format!(
+            "`{path}` inflates past the limit of {} bytes",
+            grouped(limit)
+        );
+        return Err(Diagnostic::error(message)
+            .help("check that this is the file you meant")
+            .into());
     }
     Ok(bytes)
 }
@@ -40,7 +48,8 @@ fn declared_encoding(path: &str, bytes: &[u8]) -> Result<&'static Encoding> {
     if bytes.is_ascii() {
         return Ok(UTF_8);
     }
-    let Some(label) = graphml::declared_encoding(bytes).or_else(|| dot::declared_encoding(bytes)) else {
+    let Some(label) = graphml::declared_encoding(bytes).or_else(|| dot::declared_encoding(bytes))
+    else {
         return Ok(UTF_8);
     };
     // Graphviz also knows the spellings `latin-1` and `big-5`.
@@ -50,9 +59,11 @@ fn declared_encoding(path: &str, bytes: &[u8]) -> Result<&'static Encoding> {
     match known {
         // A declaration of UTF-16 that is legible as ASCII is not in UTF-16, and this gives UTF-8 for it.
         Some(encoding) => Ok(encoding.output_encoding()),
-        None => Err(Diagnostic::error(format!("`{path}` declares the unknown encoding `{label}`"))
-            .help("save it in UTF-8, and declare that")
-            .into()),
+        None => Err(
+            Diagnostic::error(format!("`{path}` declares the unknown encoding `{label}`"))
+                .help("save it in UTF-8, and declare that")
+                .into(),
+        ),
     }
 }
 
@@ -66,9 +77,14 @@ mod tests {
     #[test]
     fn a_file_inflates_up_to_the_limit_and_no_further() {
         let mut compressed = Vec::new();
-        GzEncoder::new(&[b' '; 5000][..], Compression::fast()).read_to_end(&mut compressed).unwrap();
+        GzEncoder::new(&[b' '; 5000][..], Compression::fast())
+            .read_to_end(&mut compressed)
+            .unwrap();
         assert_eq!(inflate("g.gz", &compressed, 5000).unwrap().len(), 5000);
         let refusal = inflate("g.gz", &compressed, 4999).unwrap_err().to_string();
-        assert!(refusal.contains("inflates past the limit of 4,999 bytes"), "{refusal}");
+        assert!(
+            refusal.contains("inflates past the limit of 4,999 bytes"),
+            "{refusal}"
+        );
     }
 }

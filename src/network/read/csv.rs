@@ -6,7 +6,7 @@ use super::draft::Draft;
 use super::header::Header;
 use super::numbers::{self, is_written_number};
 use super::{Result, error, is_number, lookalikes, python, recognize};
-use crate::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diagnostic;
 
 const SEPARATORS: [u8; 4] = *b"\t;,|";
 
@@ -26,19 +26,31 @@ impl Row<'_> {
     fn cells(&self) -> Vec<&str> {
         // The parser takes quotes that follow a space as text.
         fn bare(cell: &str) -> &str {
-            let inside = cell.trim().strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
-            inside.filter(|_| cell.starts_with(' ')).unwrap_or(cell).trim()
+            let inside = cell
+                .trim()
+                .strip_prefix('"')
+                .and_then(|rest| rest.strip_suffix('"'));
+            inside
+                .filter(|_| cell.starts_with(' '))
+                .unwrap_or(cell)
+                .trim()
         }
         let mut cells: Vec<&str> = self.record.iter().map(bare).collect();
         // NetworkX does not quote its dictionary, whatever separators that holds.
-        if let Some(third) =
-            cells.get(2).filter(|third| python::opens_dictionary(third) && !third.ends_with('}'))
+        if let Some(third) = cells
+            .get(2)
+            .filter(|third| python::opens_dictionary(third) && !third.ends_with('}'))
             && let Some(start) = self.raw.find(third).filter(|_| self.raw.ends_with('}'))
         {
             cells.truncate(2);
             cells.push(&self.raw[start..]);
         }
-        cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
+        cells.truncate(
+            cells
+                .iter()
+                .rposition(|cell| !cell.is_empty())
+                .map_or(0, |last| last + 1),
+        );
         cells
     }
 
@@ -59,8 +71,13 @@ fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row<'_>> {
         .from_reader(text.as_bytes());
     let next = move || {
         let (start, mut record) = (reader.position().byte() as usize, StringRecord::new());
-        let is_read = reader.read_record(&mut record).expect("the text is UTF-8 in memory");
-        is_read.then(|| Row { raw: text[start..reader.position().byte() as usize].trim(), record })
+        let is_read = reader
+            .read_record(&mut record)
+            .expect("the text is UTF-8 in memory");
+        is_read.then(|| Row {
+            raw: text[start..reader.position().byte() as usize].trim(),
+            record,
+        })
     };
     std::iter::from_fn(next).filter(|row| row.record.iter().any(|cell| !cell.trim().is_empty()))
 }
@@ -79,25 +96,35 @@ pub fn is_delimited(line: &str) -> bool {
 
 /// Whether a row names the ends of an edge, with another separator than a tab.
 pub fn has_header(text: &str) -> bool {
-    SEPARATORS[1..].iter().any(|&separator| find_header(text, separator).is_some())
+    SEPARATORS[1..]
+        .iter()
+        .any(|&separator| find_header(text, separator).is_some())
 }
 
 /// The number of rows up to the header, which is among them.
 fn find_header(text: &str, separator: u8) -> Option<Result<(usize, Header)>> {
-    rows(text, separator).take(HEADER_ROWS).zip(1..).find_map(|(row, count)| {
-        Some(match Header::recognize(&row.cells())? {
-            Ok(header) => Ok((count, header)),
-            Err(message) => Err(error(text, row.raw, message).help("rename one of them")),
+    rows(text, separator)
+        .take(HEADER_ROWS)
+        .zip(1..)
+        .find_map(|(row, count)| {
+            Some(match Header::recognize(&row.cells())? {
+                Ok(header) => Ok((count, header)),
+                Err(message) => Err(error(text, row.raw, message).help("rename one of them")),
+            })
         })
-    })
 }
 
 pub fn read(text: &str, path: &str) -> Result<Draft> {
-    let found = SEPARATORS.into_iter().find_map(|separator| Some((separator, find_header(text, separator)?)));
+    let found = SEPARATORS
+        .into_iter()
+        .find_map(|separator| Some((separator, find_header(text, separator)?)));
     let (separator, mut draft) = match found {
         Some((separator, header)) => {
             let (skipped, header) = header?;
-            (separator, below_header(text, &header, rows(text, separator).skip(skipped))?)
+            (
+                separator,
+                below_header(text, &header, rows(text, separator).skip(skipped))?,
+            )
         }
         None => {
             if let Some(layout) = lookalikes::find(text) {
@@ -120,7 +147,10 @@ fn commonest_separator(text: &str) -> u8 {
     let fit = |&separator: &u8| {
         // A separator within NetworkX's dictionary separates no ends.
         let has_ends = |row: &Row| row.cells().len() > 1 && !row.cells()[0].contains("{'");
-        data(text, separator).take(HEADER_ROWS).filter(has_ends).count()
+        data(text, separator)
+            .take(HEADER_ROWS)
+            .filter(has_ends)
+            .count()
     };
     SEPARATORS.into_iter().rev().max_by_key(fit).unwrap_or(b',')
 }
@@ -129,10 +159,10 @@ fn commonest_separator(text: &str) -> u8 {
 fn without_known_header(text: &str, separator: u8) -> Result<Draft> {
     let table = || data(text, separator).skip_while(|row| row.cells().len() < 2);
     let Some(first) = table().next() else {
-        let refusal = Diagnostic::error("no row has two columns").at(super::span(text, &text[..0]), "");
-        return Err(
-            refusal.help("separate them by commas, semicolons or tabs, or use `--graph-format edges`")
-        );
+        let refusal =
+            Diagnostic::error("no row has two columns").at(super::span(text, &text[..0]), "");
+        return Err(refusal
+            .help("separate them by commas, semicolons or tabs, or use `--graph-format edges`"));
     };
     let cells = first.cells();
     // pandas and R number the rows, in a first column without a name.
@@ -141,10 +171,17 @@ fn without_known_header(text: &str, separator: u8) -> Result<Draft> {
     let names = &cells[skipped..];
 
     // An edge of a connected graph meets another; a header meets none.
-    let meets_first = |row: Row| row.cells().iter().take(2).any(|cell| cells[..2].contains(cell));
+    let meets_first = |row: Row| {
+        row.cells()
+            .iter()
+            .take(2)
+            .any(|cell| cells[..2].contains(cell))
+    };
     let is_apart = || table().nth(1).is_some() && !table().skip(1).any(meets_first);
-    if matches!(names, ["0", "1"] | ["0", "1", "2"] | ["V1", "V2"] | ["V1", "V2", "V3"])
-        && (has_index || is_apart())
+    if matches!(
+        names,
+        ["0", "1"] | ["0", "1", "2"] | ["V1", "V2"] | ["V1", "V2", "V3"]
+    ) && (has_index || is_apart())
     {
         // These are what pandas and R call columns without names.
         return by_position(text, skipped, || table().skip(1));
@@ -200,22 +237,40 @@ where
 }
 
 fn unknown_ends(text: &str, row: &Row) -> Diagnostic {
-    error(text, row.raw, "cannot tell which columns are the ends of an edge").help(NAME_THE_ENDS)
+    error(
+        text,
+        row.raw,
+        "cannot tell which columns are the ends of an edge",
+    )
+    .help(NAME_THE_ENDS)
 }
 
-fn below_header<'a>(text: &str, header: &Header, rows: impl Iterator<Item = Row<'a>>) -> Result<Draft> {
+fn below_header<'a>(
+    text: &str,
+    header: &Header,
+    rows: impl Iterator<Item = Row<'a>>,
+) -> Result<Draft> {
     let mut draft = Draft::default();
     for row in rows {
         let cells = row.cells();
-        let ends = header.ends.map(|end| cells.get(end).copied().unwrap_or_default());
-        let refuse =
-            |message, help| Err(error(text, row.raw.lines().next().unwrap_or(row.raw), message).help(help));
+        let ends = header
+            .ends
+            .map(|end| cells.get(end).copied().unwrap_or_default());
+        let refuse = |message, help| {
+            Err(error(text, row.raw.lines().next().unwrap_or(row.raw), message).help(help))
+        };
         if header.is_repeated_by(&cells) || row.is_comment() {
             continue;
         } else if row.raw.contains('\n') && row.raw.matches('"').count() % 2 == 1 {
-            return refuse("a quote in this row is never closed", "close it, or remove it");
+            return refuse(
+                "a quote in this row is never closed",
+                "close it, or remove it",
+            );
         } else if ends.contains(&"") {
-            return refuse("this row lacks an end of its edge", "fill it in, or remove the row");
+            return refuse(
+                "this row lacks an end of its edge",
+                "fill it in, or remove the row",
+            );
         } else if cells.len() > header.names.len() {
             return refuse(
                 "this row has more columns than the header",

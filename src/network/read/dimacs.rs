@@ -8,7 +8,8 @@ pub fn read(text: &str) -> Result<Draft> {
     let header = lines.next().unwrap_or(&text[..0]);
     let ["p" | "P", _, nodes, edges] = header.split_whitespace().collect::<Vec<_>>()[..] else {
         return Err(
-            error(text, header, "expected the line `p edge NODES EDGES`").help("start a comment with `c`")
+            error(text, header, "expected the line `p edge NODES EDGES`")
+                .help("start a comment with `c`"),
         );
     };
     let (mut draft, declared) = Draft::numbered(text, header, nodes, edges)?;
@@ -19,13 +20,16 @@ pub fn read(text: &str) -> Result<Draft> {
         has_arcs |= matches!(words[0], "a" | "A");
         match words[..] {
             ["e" | "a" | "E" | "A", p, q] => draft.numbered_edge(text, [p, q], None)?,
-            ["e" | "a" | "E" | "A", p, q, weight] => draft.numbered_edge(text, [p, q], Some(weight))?,
+            ["e" | "a" | "E" | "A", p, q, weight] => {
+                draft.numbered_edge(text, [p, q], Some(weight))?
+            }
             ["n" | "N", p, weight] => draft.set(draft.numbered_node(text, p)?, "weight", weight)?,
-            [p, q] if !p.starts_with(char::is_alphabetic) => draft.numbered_edge(text, [p, q], None)?,
+            [p, q] if !p.starts_with(char::is_alphabetic) => {
+                draft.numbered_edge(text, [p, q], None)?
+            }
             _ => {
-                return Err(
-                    error(text, line, "expected an edge").help("write `e 1 2`, `a 1 2 WEIGHT` or `1 2`")
-                );
+                return Err(error(text, line, "expected an edge")
+                    .help("write `e 1 2`, `a 1 2 WEIGHT` or `1 2`"));
             }
         }
     }

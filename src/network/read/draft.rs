@@ -6,12 +6,12 @@ use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{Result, declared, error, is_number, span, words};
-use crate::diagnostic::Diagnostic;
-use crate::limits;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::limits;
+use crate::base::text::{counted, grouped};
 use crate::network::adjacency::{Adjacency, Edge};
 use crate::network::attributes::{Attributes, Keep};
 use crate::network::{Network, at_most, within_limits};
-use crate::text::{counted, grouped};
 
 /// The node attribute that lists a node's neighbours, where no order of the edges gives its local order.
 pub const LOCAL_ORDER: &str = "local_order";
@@ -33,22 +33,47 @@ impl Draft {
     /// The nodes `1..=N` of a header that declares `N` nodes and some edges, and the number of those.
     pub fn numbered(text: &str, header: &str, nodes: &str, edges: &str) -> Result<(Self, u64)> {
         let (nodes, edges) = (declared(text, nodes)?, declared(text, edges)?);
-        within_limits(nodes, edges).map_err(|refusal| refusal.at(span(text, header), "declared here"))?;
-        Ok((Self { keys: (1..=nodes).map(|p| p.to_string().into()).collect(), ..Self::default() }, edges))
+        within_limits(nodes, edges)
+            .map_err(|refusal| refusal.at(span(text, header), "declared here"))?;
+        Ok((
+            Self {
+                keys: (1..=nodes).map(|p| p.to_string().into()).collect(),
+                ..Self::default()
+            },
+            edges,
+        ))
     }
 
     /// The node that a word numbers, from 1.
     pub fn numbered_node(&self, text: &str, word: &str) -> Result<u32> {
-        let node = word.parse::<u32>().ok().filter(|node| (1..=self.size()).contains(node));
-        node.map(|node| node - 1)
-            .ok_or_else(|| error(text, word, format!("expected a node from 1 to {}", self.size())))
+        let node = word
+            .parse::<u32>()
+            .ok()
+            .filter(|node| (1..=self.size()).contains(node));
+        node.map(|node| node - 1).ok_or_else(|| {
+            error(
+                text,
+                word,
+                format!("expected a node from 1 to {}", self.size()),
+            )
+        })
     }
 
     /// An edge between numbered nodes, with its weight if it has one.
-    pub fn numbered_edge(&mut self, text: &str, ends: [&str; 2], weight: Option<&str>) -> Result<()> {
-        let (p, q) = (self.numbered_node(text, ends[0])?, self.numbered_node(text, ends[1])?);
+    pub fn numbered_edge(
+        &mut self,
+        text: &str,
+        ends: [&str; 2],
+        weight: Option<&str>,
+    ) -> Result<()> {
+        let (p, q) = (
+            self.numbered_node(text, ends[0])?,
+            self.numbered_node(text, ends[1])?,
+        );
         match weight {
-            Some(weight) if !is_number(weight) => Err(error(text, weight, "expected a number as the weight")),
+            Some(weight) if !is_number(weight) => {
+                Err(error(text, weight, "expected a number as the weight"))
+            }
             _ => self.edge(p, q, weight.map(|weight| ("weight", weight))),
         }
     }
@@ -56,10 +81,14 @@ impl Draft {
     /// Holds the edges read against those that a header declares. Some headers count each edge twice.
     pub fn expect_edges(&mut self, text: &str, header: &str, declared: u64) -> Result<()> {
         let found = self.edges_read() as u64;
-        let message =
-            format!("the header declares {}, but the file has {}", counted(declared, "edge"), grouped(found));
+        let message = format!(
+            "the header declares {}, but the file has {}",
+            counted(declared, "edge"),
+            grouped(found)
+        );
         if found < declared && 2 * found != declared {
-            return Err(error(text, header, message).help("if the file is not cut short, correct the header"));
+            return Err(error(text, header, message)
+                .help("if the file is not cut short, correct the header"));
         }
         self.notes.extend((found != declared).then_some(message));
         Ok(())
@@ -124,7 +153,9 @@ impl Draft {
         self.edges.push((p, q));
         for (name, value) in values {
             self.count_value()?;
-            self.attributes.links.push(name.as_ref(), (p.min(q), p.max(q)), value.into());
+            self.attributes
+                .links
+                .push(name.as_ref(), (p.min(q), p.max(q)), value.into());
         }
         Ok(())
     }
@@ -150,18 +181,28 @@ impl Draft {
 
     /// A later value replaces an earlier one, and an empty one removes it.
     pub fn set(&mut self, p: u32, name: &str, value: impl Into<Arc<str>>) -> Result<()> {
-        let name = if name.eq_ignore_ascii_case("label") { "label" } else { name };
+        let name = if name.eq_ignore_ascii_case("label") {
+            "label"
+        } else {
+            name
+        };
         self.attributes.nodes.push(name, p, value.into());
         self.count_value()
     }
 
     pub fn set_on_graph(&mut self, name: &str, value: &str) {
-        self.attributes.graph.insert(name.to_owned(), value.to_owned());
+        self.attributes
+            .graph
+            .insert(name.to_owned(), value.to_owned());
     }
 
     /// Makes keys that are all distinct integers the attribute `id`, unless the file has its own.
     pub fn use_keys_as_ids(&mut self) -> Result<()> {
-        let has_ids = self.attributes.nodes.names().any(|name| name.eq_ignore_ascii_case("id"));
+        let has_ids = self
+            .attributes
+            .nodes
+            .names()
+            .any(|name| name.eq_ignore_ascii_case("id"));
         let is_id = |p| self.key(p).parse::<i64>().is_ok() || self.groups.binary_search(&p).is_ok();
         if !has_ids && (0..self.size()).all(is_id) {
             (0..self.size()).try_for_each(|p| self.set(p, "id", self.keys[p as usize].clone()))?;
@@ -172,23 +213,39 @@ impl Draft {
     /// Where nodes are never declared, a slip in typing a name makes a new node.
     pub fn noting_similar_names(mut self) -> Self {
         let mut folded = FxHashMap::default();
-        let is_plain = |key: &str| key.bytes().all(|byte| byte.is_ascii_digit() || byte.is_ascii_lowercase());
-        let pair = self.keys.iter().filter(|key| !is_plain(key)).find_map(|key| {
-            let lower = key.nfkc().flat_map(char::to_lowercase).collect::<String>();
-            let bare = lower.strip_suffix(".0").unwrap_or(&lower).trim_matches(['.', '#', ',', ';', ':']);
-            let bare = bare.split_whitespace().collect::<Vec<_>>().join(" ");
-            let same =
-                self.positions.get_key_value(&*bare).map(|entry| entry.0).filter(|&other| other != key);
-            same.or_else(|| folded.insert(bare, key)).map(|other| (other, key))
-        });
-        self.notes
-            .extend(pair.map(|(one, other)| format!("`{one}` and `{other}` look alike, but are two nodes")));
+        let is_plain = |key: &str| {
+            key.bytes()
+                .all(|byte| byte.is_ascii_digit() || byte.is_ascii_lowercase())
+        };
+        let pair = self
+            .keys
+            .iter()
+            .filter(|key| !is_plain(key))
+            .find_map(|key| {
+                let lower = key.nfkc().flat_map(char::to_lowercase).collect::<String>();
+                let bare = lower
+                    .strip_suffix(".0")
+                    .unwrap_or(&lower)
+                    .trim_matches(['.', '#', ',', ';', ':']);
+                let bare = bare.split_whitespace().collect::<Vec<_>>().join(" ");
+                let same = self
+                    .positions
+                    .get_key_value(&*bare)
+                    .map(|entry| entry.0)
+                    .filter(|&other| other != key);
+                same.or_else(|| folded.insert(bare, key))
+                    .map(|other| (other, key))
+            });
+        self.notes.extend(
+            pair.map(|(one, other)| format!("`{one}` and `{other}` look alike, but are two nodes")),
+        );
         self
     }
 
     /// igraph and Graphviz's converters number the nodes, and keep what they are called in `name`.
     fn label_numbered_nodes_by_name(&mut self) {
-        let is_serial = |key: &Arc<str>| key.strip_prefix('n').unwrap_or(key).parse::<u64>().is_ok();
+        let is_serial =
+            |key: &Arc<str>| key.strip_prefix('n').unwrap_or(key).parse::<u64>().is_ok();
         let nodes = &mut self.attributes.nodes;
         if nodes.has("name") && !nodes.has("label") && self.keys.iter().all(is_serial) {
             nodes.copy("name", "label");
@@ -197,7 +254,11 @@ impl Draft {
 
     fn count_value(&mut self) -> Result<()> {
         self.values += 1;
-        at_most(self.values, limits::ATTRIBUTES, "attribute values in a graph")
+        at_most(
+            self.values,
+            limits::ATTRIBUTES,
+            "attribute values in a graph",
+        )
     }
 
     pub fn finish(mut self, path: &str, notes: &mut Vec<String>) -> Result<Network> {
@@ -212,18 +273,30 @@ impl Draft {
         let is_directed = !self.attributes.arrows.is_empty();
         // Only the arrows of a ring matter, and a ring may be one component of several.
         let could_be_on_ring = |p| adjacency.neighbours(p).len() == 2;
-        self.attributes.arrows.retain(|&(p, q)| p != q && could_be_on_ring(p) && could_be_on_ring(q));
+        self.attributes
+            .arrows
+            .retain(|&(p, q)| p != q && could_be_on_ring(p) && could_be_on_ring(q));
         if let merged @ 1.. = self.edges.len() - adjacency.edges() {
-            dropped.push(format!("merged {}", counted(merged, "parallel or reverse edge")));
+            dropped.push(format!(
+                "merged {}",
+                counted(merged, "parallel or reverse edge")
+            ));
         }
-        dropped.extend((self.loops > 0).then(|| format!("dropped {}", counted(self.loops, "loop"))));
+        dropped
+            .extend((self.loops > 0).then(|| format!("dropped {}", counted(self.loops, "loop"))));
 
-        let mut network = Network::new(path.to_owned(), adjacency).with_details(self.keys, self.attributes);
+        let mut network =
+            Network::new(path.to_owned(), adjacency).with_details(self.keys, self.attributes);
         if is_directed {
-            let remark = if network.follows_arrows() { " (the ring turns with its arrows)" } else { "" };
+            let remark = if network.follows_arrows() {
+                " (the ring turns with its arrows)"
+            } else {
+                ""
+            };
             dropped.insert(0, format!("dropped the directions{remark}"));
         }
-        self.notes.extend((!dropped.is_empty()).then(|| dropped.join(", ")));
+        self.notes
+            .extend((!dropped.is_empty()).then(|| dropped.join(", ")));
         if !disputed.is_empty() {
             self.notes.push(format!(
                 "merged edges differ in `{}`, and the first value is kept",
@@ -231,16 +304,24 @@ impl Draft {
             ));
         }
 
-        self.groups.retain(|&group| network.neighbours(group).is_empty());
+        self.groups
+            .retain(|&group| network.neighbours(group).is_empty());
         if !self.groups.is_empty() {
-            let keys: Vec<_> = self.groups.iter().take(6).map(|&p| network.details.names.key(p)).collect();
+            let keys: Vec<_> = self
+                .groups
+                .iter()
+                .take(6)
+                .map(|&p| network.details.names.key(p))
+                .collect();
             let count = counted(self.groups.len(), "group");
             self.notes.push(format!(
                 "a group without edges is not a processor: dropped {count} (`{}`)",
                 keys.join("`, `")
             ));
-            let kept: Vec<u32> =
-                network.processors().filter(|p| self.groups.binary_search(p).is_err()).collect();
+            let kept: Vec<u32> = network
+                .processors()
+                .filter(|p| self.groups.binary_search(p).is_err())
+                .collect();
             network = network.restricted_to(&kept);
         }
         if network.size() == 0 {
@@ -252,18 +333,28 @@ impl Draft {
 
     /// The neighbours that a node lists come first, so that edges can be added to a written file.
     fn apply_local_orders(&mut self, adjacency: Adjacency) -> Adjacency {
-        let orders: FxHashMap<u32, Arc<str>> = self.attributes.nodes.take(LOCAL_ORDER).into_iter().collect();
+        let orders: FxHashMap<u32, Arc<str>> = self
+            .attributes
+            .nodes
+            .take(LOCAL_ORDER)
+            .into_iter()
+            .collect();
         let mut stale = Vec::new();
         let adjacency = adjacency.reordered(|p, order| {
             let Some(listed) = orders.get(&p) else { return };
-            let ranks: FxHashMap<_, usize> = words::split(listed).map(|word| word.text).zip(0..).collect();
+            let ranks: FxHashMap<_, usize> = words::split(listed)
+                .map(|word| word.text)
+                .zip(0..)
+                .collect();
             let rank = |q: &u32| ranks.get(self.key(*q)).copied();
             order.sort_by_cached_key(|q| rank(q).unwrap_or(usize::MAX));
             stale.extend((order.iter().filter_map(rank).count() < ranks.len()).then_some(p));
         });
         if let Some(&p) = stale.first() {
-            self.notes
-                .push(format!("the local order of `{}` lists a node that is not its neighbour", self.key(p)));
+            self.notes.push(format!(
+                "the local order of `{}` lists a node that is not its neighbour",
+                self.key(p)
+            ));
         }
         adjacency
     }

@@ -46,7 +46,9 @@ pub fn could_be_row_of_table(line: &str) -> bool {
 /// Edge lists are published with commas too: `a,b` has no reading as two words, and `a, b` throughout means none.
 fn is_table(text: &str) -> bool {
     let mut rows = lines(text).filter(|line| !is_comment(line));
-    let Some(first) = rows.next().filter(|first| csv::is_delimited(first)) else { return false };
+    let Some(first) = rows.next().filter(|first| csv::is_delimited(first)) else {
+        return false;
+    };
     !first.contains(char::is_whitespace) || rows.all(csv::is_delimited)
 }
 
@@ -89,8 +91,11 @@ impl<'a> List<'a> {
     fn new(text: &'a str, first_line: &'a str, may_have_header: bool) -> Result<Self> {
         let mut cells = Vec::new();
         split(first_line, &mut cells);
-        let header = Header::recognize(&cells).filter(|_| may_have_header).transpose();
-        let header = header.map_err(|message| error(text, first_line, message).help("rename one of them"))?;
+        let header = Header::recognize(&cells)
+            .filter(|_| may_have_header)
+            .transpose();
+        let header = header
+            .map_err(|message| error(text, first_line, message).help("rename one of them"))?;
         Ok(Self {
             text,
             draft: Draft::default(),
@@ -109,9 +114,14 @@ impl<'a> List<'a> {
             return Ok(());
         }
         self.check_cells(line)?;
-        let has_dictionary = self.cells.get(2).is_some_and(|cell| cell.raw.starts_with('{'));
+        let has_dictionary = self
+            .cells
+            .get(2)
+            .is_some_and(|cell| cell.raw.starts_with('{'));
         self.is_ragged |= self.cells.len() != self.columns && !has_dictionary;
-        let (p, q) = self.header.add(&mut self.draft, self.text, line, &self.cells)?;
+        let (p, q) = self
+            .header
+            .add(&mut self.draft, self.text, line, &self.cells)?;
         match operator {
             Some("->" | "-->" | "→") => self.draft.arrow(p, q),
             Some("<-" | "←") => self.draft.arrow(q, p),
@@ -125,21 +135,28 @@ impl<'a> List<'a> {
         let count = self.cells.len();
         if self.has_header {
             let fits = count <= self.columns && self.header.ends.iter().all(|&end| end < count);
-            return if fits { Ok(()) } else { refuse("this line does not fit the header", QUOTE) };
+            return if fits {
+                Ok(())
+            } else {
+                refuse("this line does not fit the header", QUOTE)
+            };
         }
         match &self.cells[..] {
-            [] | [_] => {
-                refuse("an edge needs two ends", "write two names on each line, or start a comment with `#`")
-            }
+            [] | [_] => refuse(
+                "an edge needs two ends",
+                "write two names on each line, or start a comment with `#`",
+            ),
             [_, _, last] if python::opens_dictionary(last.raw) => Ok(()),
             [_, _, rest @ ..] if !rest.iter().all(|word| is_written_number(&word.text)) => {
                 refuse("expected two names, and then only numbers", QUOTE)
             }
-            _ if count != self.columns && count.max(self.columns) > 3 => {
-                Err(error(self.text, line, "the lines have different numbers of columns")
-                    .at(span(self.text, self.first_line), "the first line")
-                    .help("write one edge on each line, not a node with all its neighbours"))
-            }
+            _ if count != self.columns && count.max(self.columns) > 3 => Err(error(
+                self.text,
+                line,
+                "the lines have different numbers of columns",
+            )
+            .at(span(self.text, self.first_line), "the first line")
+            .help("write one edge on each line, not a node with all its neighbours")),
             _ => Ok(()),
         }
     }
@@ -191,8 +208,12 @@ fn split<'a>(line: &'a str, cells: &mut Vec<Word<'a>>) -> Option<&'a str> {
         // Between tabs, a name may hold spaces.
         let content = &line[..span(line, cells[cells.len() - 1].raw).end as usize];
         if content.contains('\t') {
-            *cells =
-                content.split('\t').map(str::trim).filter(|cell| !cell.is_empty()).map(Word::bare).collect();
+            *cells = content
+                .split('\t')
+                .map(str::trim)
+                .filter(|cell| !cell.is_empty())
+                .map(Word::bare)
+                .collect();
         }
     }
     cells.extend(dictionary);
@@ -201,18 +222,31 @@ fn split<'a>(line: &'a str, cells: &mut Vec<Word<'a>>) -> Option<&'a str> {
 
 fn obey(draft: &mut Draft, text: &str, directive: &str) -> Result<()> {
     let words: Vec<Word> = words::split(directive).collect();
-    match (words.first().map(|word| word.raw), words.get(1..).unwrap_or_default()) {
-        (Some("nodes"), nodes) => nodes.iter().try_for_each(|node| draft.node(&node.text).map(drop)),
-        (Some("root"), [root]) => draft.node(&root.text).and_then(|p| draft.set(p, "root", "true")),
+    match (
+        words.first().map(|word| word.raw),
+        words.get(1..).unwrap_or_default(),
+    ) {
+        (Some("nodes"), nodes) => nodes
+            .iter()
+            .try_for_each(|node| draft.node(&node.text).map(drop)),
+        (Some("root"), [root]) => draft
+            .node(&root.text)
+            .and_then(|p| draft.set(p, "root", "true")),
         (Some("order"), [node, ..]) => {
             let neighbours = &directive[span(directive, node.raw).end as usize..];
-            draft.node(&node.text).and_then(|p| draft.set(p, LOCAL_ORDER, neighbours))
+            draft
+                .node(&node.text)
+                .and_then(|p| draft.set(p, LOCAL_ORDER, neighbours))
         }
         (Some("arrow"), [tail, head]) => {
             let (p, q) = (draft.node(&tail.text)?, draft.node(&head.text)?);
             draft.arrow(p, q);
             Ok(())
         }
-        _ => Err(error(text, directive, "expected `nodes A B …`, `root A`, `order A B C …` or `arrow A B`")),
+        _ => Err(error(
+            text,
+            directive,
+            "expected `nodes A B …`, `root A`, `order A B C …` or `arrow A B`",
+        )),
     }
 }

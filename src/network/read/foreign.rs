@@ -1,8 +1,8 @@
 //! Formats that are not read. Each is refused by its name, with a way to convert it.
 
 use super::lines;
-use crate::diagnostic::Diagnostic;
-use crate::text::quoted;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::text::quoted;
 
 #[derive(Clone, Copy)]
 pub struct Foreign {
@@ -36,8 +36,10 @@ pub const ADJACENCY_LIST: Foreign = foreign(
         r"tr ':,;[]\r' ' ' < FILE | awk '!/^#/ { for (i = 2; i <= NF; i++) if ($i !~ /^-+>?$/) print $1, $i }'",
     ),
 );
-pub const MULTILINE_ADJACENCY_LIST: Foreign =
-    foreign("a multiline adjacency list", NetworkX("nx.read_multiline_adjlist(path)"));
+pub const MULTILINE_ADJACENCY_LIST: Foreign = foreign(
+    "a multiline adjacency list",
+    NetworkX("nx.read_multiline_adjlist(path)"),
+);
 pub const MATRIX: Foreign = foreign(
     "an adjacency matrix",
     Shell(
@@ -50,8 +52,10 @@ pub const LABELLED_MATRIX: Foreign = foreign(
         r#"tr ',;|"\r' ' ' < FILE | awk '!k { k = split($0, name); next } { for (i = 2; i <= NF; i++) if ($i + 0) print $1, name[k - NF + i], $i }'"#,
     ),
 );
-pub const RECTANGULAR_MATRIX: Foreign =
-    foreign("an incidence or biadjacency matrix", Advice("write one edge on each line, as its two ends"));
+pub const RECTANGULAR_MATRIX: Foreign = foreign(
+    "an incidence or biadjacency matrix",
+    Advice("write one edge on each line, as its two ends"),
+);
 pub const METIS: Foreign = foreign(
     "a METIS graph",
     Shell(concat!(
@@ -60,17 +64,28 @@ pub const METIS: Foreign = foreign(
         r#"{ for (i = skip + 1; i <= NF; i += 1 + w) if ($i >= n) print n - 1, $i, (w ? $(i + 1) : "") }'"#,
     )),
 );
-pub const TGF: Foreign =
-    foreign("in Trivial Graph Format (TGF)", Shell("awk 'edges { print $1, $2 } /^#/ { edges = 1 }' FILE"));
+pub const TGF: Foreign = foreign(
+    "in Trivial Graph Format (TGF)",
+    Shell("awk 'edges { print $1, $2 } /^#/ { edges = 1 }' FILE"),
+);
 const SPARSE6: Foreign = foreign("in sparse6", Advice("convert it with nauty's `copyg -g`"));
-const DIGRAPH6: Foreign = foreign("in digraph6", Advice("convert it with nauty's `underlyingg`"));
+const DIGRAPH6: Foreign = foreign(
+    "in digraph6",
+    Advice("convert it with nauty's `underlyingg`"),
+);
 const GEXF: Foreign = foreign("in GEXF", NetworkX("nx.read_gexf(path)"));
-pub const ADJACENCY_JSON: Foreign =
-    foreign("NetworkX's adjacency JSON", NetworkX("nx.adjacency_graph(json.load(open(path)))"));
-pub const CYTOSCAPE_JSON: Foreign =
-    foreign("Cytoscape's JSON", NetworkX("nx.cytoscape_graph(json.load(open(path)))"));
-pub const TREE_JSON: Foreign =
-    foreign("NetworkX's tree JSON", NetworkX("nx.tree_graph(json.load(open(path)))"));
+pub const ADJACENCY_JSON: Foreign = foreign(
+    "NetworkX's adjacency JSON",
+    NetworkX("nx.adjacency_graph(json.load(open(path)))"),
+);
+pub const CYTOSCAPE_JSON: Foreign = foreign(
+    "Cytoscape's JSON",
+    NetworkX("nx.cytoscape_graph(json.load(open(path)))"),
+);
+pub const TREE_JSON: Foreign = foreign(
+    "NetworkX's tree JSON",
+    NetworkX("nx.tree_graph(json.load(open(path)))"),
+);
 const PAJEK: Foreign = foreign("a Pajek network", NetworkX("nx.read_pajek(path)"));
 const LEDA: Foreign = foreign("a LEDA graph", NetworkX("nx.read_leda(path)"));
 const LGL: Foreign = foreign("in LGL", Igraph("Read_Lgl"));
@@ -79,8 +94,14 @@ const GDF: Foreign = foreign("in GDF", EXPORT);
 const SIF: Foreign = foreign("in Cytoscape's SIF", EXPORT);
 const TULIP: Foreign = foreign("a Tulip graph", EXPORT);
 const XGMML: Foreign = foreign("in XGMML", EXPORT);
-const GXL: Foreign = foreign("in GXL", Advice("convert it to DOT with Graphviz's `gxl2gv`"));
-const MERMAID: Foreign = foreign("a Mermaid diagram", Advice("write it in DOT, as `graph { a -- b -- c }`"));
+const GXL: Foreign = foreign(
+    "in GXL",
+    Advice("convert it to DOT with Graphviz's `gxl2gv`"),
+);
+const MERMAID: Foreign = foreign(
+    "a Mermaid diagram",
+    Advice("write it in DOT, as `graph { a -- b -- c }`"),
+);
 
 impl Foreign {
     /// By an extension, in lower case, that no other format has.
@@ -109,7 +130,11 @@ impl Foreign {
     /// By the way that a text starts.
     pub fn of_signature(text: &str) -> Option<Self> {
         let first = lines(text).find(|line| !line.starts_with(['#', '%']))?;
-        let start: String = first.chars().take(200).flat_map(char::to_lowercase).collect();
+        let start: String = first
+            .chars()
+            .take(200)
+            .flat_map(char::to_lowercase)
+            .collect();
         let words: Vec<&str> = start.split_whitespace().collect();
         let opening = &text[..text.floor_char_boundary(1000)];
         let is_xml_with =
@@ -125,11 +150,10 @@ impl Foreign {
             ["dl"] | ["dl" | "dl,", "n", "=", ..] => UCINET,
             ["dl" | "dl,", size, ..] if size.starts_with("n=") => UCINET,
             ["(tlp", ..] => TULIP,
-            ["graph" | "flowchart", "td" | "tb" | "bt" | "lr" | "rl" | "td;" | "lr;"]
-                if !text.contains('{') =>
-            {
-                MERMAID
-            }
+            [
+                "graph" | "flowchart",
+                "td" | "tb" | "bt" | "lr" | "rl" | "td;" | "lr;",
+            ] if !text.contains('{') => MERMAID,
             _ if start.starts_with("nodedef>") => GDF,
             _ if start.starts_with(">>sparse6<<") || is_coded(':') => SPARSE6,
             _ if start.starts_with(">>digraph6<<") || is_coded('&') => DIGRAPH6,
@@ -141,14 +165,23 @@ impl Foreign {
     }
 
     pub fn refuse(self, path: &str) -> Diagnostic {
-        Diagnostic::error(format!("`{path}` is {}, which is not read", self.name)).help(self.conversion(path))
+        Diagnostic::error(format!("`{path}` is {}, which is not read", self.name))
+            .help(self.conversion(path))
     }
 
     /// How to make a file that is read.
     pub fn conversion(self, path: &str) -> String {
         // The commands take a plain file.
-        let path = if path == "-" { "FILE" } else { path.strip_suffix(".gz").unwrap_or(path) };
-        let path = if path.starts_with('-') { format!("./{path}") } else { path.to_owned() };
+        let path = if path == "-" {
+            "FILE"
+        } else {
+            path.strip_suffix(".gz").unwrap_or(path)
+        };
+        let path = if path.starts_with('-') {
+            format!("./{path}")
+        } else {
+            path.to_owned()
+        };
         let source = quoted(&path);
         let (command, extension) = match self.conversion {
             Advice(advice) => return advice.to_owned(),
@@ -159,11 +192,18 @@ impl Foreign {
                 (format!("python3 -c '{start}; {dump}' {source}"), "json")
             }
             Igraph(reader) => {
-                let convert = format!("igraph.Graph.{reader}(sys.argv[1]).write_graphml(sys.stdout)");
-                (format!("python3 -c 'import igraph, sys; {convert}' {source}"), "graphml")
+                let convert =
+                    format!("igraph.Graph.{reader}(sys.argv[1]).write_graphml(sys.stdout)");
+                (
+                    format!("python3 -c 'import igraph, sys; {convert}' {source}"),
+                    "graphml",
+                )
             }
         };
-        format!("convert it with: {command} > {}", quoted(&format!("{path}.{extension}")))
+        format!(
+            "convert it with: {command} > {}",
+            quoted(&format!("{path}.{extension}"))
+        )
     }
 }
 
@@ -185,7 +225,10 @@ pub fn refuse_binary(path: &str, bytes: &[u8]) -> Option<Diagnostic> {
         [b'P', b'A', b'R', b'1', ..] => ("a Parquet table", SAVE_EDGES),
         [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => ("a NumPy array", SAVE_EDGES),
         [b'M', b'A', b'T', b'L', b'A', b'B', ..] => ("a MATLAB file", SAVE_EDGES),
-        [0x80, 2..=5, ..] => ("a Python pickle", "load it, and save the graph with `networkx.write_graphml`"),
+        [0x80, 2..=5, ..] => (
+            "a Python pickle",
+            "load it, and save the graph with `networkx.write_graphml`",
+        ),
         _ if bytes.get(TAR_SIGNATURE_AT..)?.starts_with(b"ustar") => ("a tar archive", UNPACK),
         _ => return None,
     };

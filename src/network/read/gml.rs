@@ -11,8 +11,8 @@ use pest::iterators::Pair;
 use super::draft::Draft;
 use super::pieces::{Grammar, too_deep};
 use super::{Result, error};
-use crate::diagnostic::Diagnostic;
-use crate::limits;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::limits;
 
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammar/gml.pest"]
@@ -66,7 +66,12 @@ pub fn starts(text: &str) -> bool {
     const MOST_ENTRIES: usize = 20;
     let mut rest = text;
     for _ in 0..MOST_ENTRIES {
-        let Some(top) = Gml::parse(Rule::top, rest).ok().and_then(|mut pairs| pairs.next()) else { break };
+        let Some(top) = Gml::parse(Rule::top, rest)
+            .ok()
+            .and_then(|mut pairs| pairs.next())
+        else {
+            break;
+        };
         rest = &rest[top.as_span().end()..];
         if top.into_inner().any(|part| part.as_rule() == Rule::graph) {
             return true;
@@ -78,23 +83,25 @@ pub fn starts(text: &str) -> bool {
 pub fn read(text: &str) -> Result<Draft> {
     let (mut rest, mut draft) = (text, None);
     loop {
-        let part = Gml::next(Rule::top, text, &mut rest)?.into_inner().next().expect("`top` holds one pair");
+        let part = Gml::next(Rule::top, text, &mut rest)?
+            .into_inner()
+            .next()
+            .expect("`top` holds one pair");
         match part.as_rule() {
             Rule::graph if draft.is_some() => {
-                return Err(
-                    error(text, part.as_str(), "a second graph starts here").help("a file holds one graph")
-                );
+                return Err(error(text, part.as_str(), "a second graph starts here")
+                    .help("a file holds one graph"));
             }
             Rule::graph => draft = Some(graph(text, &mut rest)?),
             Rule::entry if ["node", "edge"].contains(&key(&part).to_lowercase().as_str()) => {
-                return Err(
-                    error(text, key(&part), "this is outside the graph").help("put it inside `graph [ … ]`")
-                );
+                return Err(error(text, key(&part), "this is outside the graph")
+                    .help("put it inside `graph [ … ]`"));
             }
             Rule::entry => {}
             _ => {
                 return draft.ok_or_else(|| {
-                    Diagnostic::error("expected `graph [ … ]`").at(super::span(text, &text[..0]), "")
+                    Diagnostic::error("expected `graph [ … ]`")
+                        .at(super::span(text, &text[..0]), "")
                 });
             }
         }
@@ -102,26 +109,46 @@ pub fn read(text: &str) -> Result<Draft> {
 }
 
 fn key<'a>(entry: &Pair<'a, Rule>) -> &'a str {
-    entry.clone().into_inner().next().expect("an entry starts with its key").as_str()
+    entry
+        .clone()
+        .into_inner()
+        .next()
+        .expect("an entry starts with its key")
+        .as_str()
 }
 
 fn graph<'a>(text: &'a str, rest: &mut &'a str) -> Result<Draft> {
     let (mut draft, mut is_directed) = (Draft::default(), false);
     // Edges from the first that names a node which is still to come.
     let mut early = Vec::new();
-    while let Some(entry) =
-        Gml::next(Rule::piece, text, rest)?.into_inner().find(|part| part.as_rule() == Rule::entry)
+    while let Some(entry) = Gml::next(Rule::piece, text, rest)?
+        .into_inner()
+        .find(|part| part.as_rule() == Rule::entry)
     {
         let (place, mut values) = (key(&entry), Vec::new());
-        let (is_node, is_edge) = (place.eq_ignore_ascii_case("node"), place.eq_ignore_ascii_case("edge"));
-        flatten(text, entry, if is_node || is_edge { "" } else { place }.into(), 1, &mut values)?;
+        let (is_node, is_edge) = (
+            place.eq_ignore_ascii_case("node"),
+            place.eq_ignore_ascii_case("edge"),
+        );
+        flatten(
+            text,
+            entry,
+            if is_node || is_edge { "" } else { place }.into(),
+            1,
+            &mut values,
+        )?;
         let mut take = |name: &str| {
-            let found = values.iter().position(|value| value.is(name)).map(|i| values.remove(i));
+            let found = values
+                .iter()
+                .position(|value| value.is(name))
+                .map(|i| values.remove(i));
             match (found, values.iter().find(|value| value.is(name))) {
                 (Some(found), None) => Ok(found),
-                (_, Some(second)) => {
-                    Err(error(text, second.raw, format!("this {place} has a second `{name}`")))
-                }
+                (_, Some(second)) => Err(error(
+                    text,
+                    second.raw,
+                    format!("this {place} has a second `{name}`"),
+                )),
                 (None, _) => Err(error(text, place, format!("this {place} has no `{name}`"))
                     .help("write `node [ id 1 ]` and `edge [ source 1 target 2 ]`")),
             }
@@ -129,10 +156,15 @@ fn graph<'a>(text: &'a str, rest: &mut &'a str) -> Result<Draft> {
         if is_node {
             let id = take("id")?;
             let p = draft.declare(text, id.raw, &id.text())?;
-            draft
-                .groups
-                .extend(values.iter().any(|value| value.is("isGroup") && value.raw == "1").then_some(p));
-            joined(&values).into_iter().try_for_each(|(name, value)| draft.set(p, name, value))?;
+            draft.groups.extend(
+                values
+                    .iter()
+                    .any(|value| value.is("isGroup") && value.raw == "1")
+                    .then_some(p),
+            );
+            joined(&values)
+                .into_iter()
+                .try_for_each(|(name, value)| draft.set(p, name, value))?;
         } else if is_edge {
             let ends = [take("source")?, take("target")?];
             if early.is_empty() && ends.iter().all(|end| draft.find(&end.text()).is_some()) {
@@ -141,12 +173,18 @@ fn graph<'a>(text: &'a str, rest: &mut &'a str) -> Result<Draft> {
                 early.push((ends, values));
             }
         } else {
-            is_directed |= values.iter().any(|value| value.is("directed") && value.text() == "1");
-            let own = values.iter().filter(|value| !value.is("directed") && !value.is("multigraph"));
+            is_directed |= values
+                .iter()
+                .any(|value| value.is("directed") && value.text() == "1");
+            let own = values
+                .iter()
+                .filter(|value| !value.is("directed") && !value.is("multigraph"));
             own.for_each(|value| draft.set_on_graph(&value.name, &value.text()));
         }
     }
-    early.iter().try_for_each(|(ends, values)| edge(text, &mut draft, ends, values))?;
+    early
+        .iter()
+        .try_for_each(|(ends, values)| edge(text, &mut draft, ends, values))?;
     if is_directed {
         draft.direct_all_edges();
     }
@@ -155,7 +193,9 @@ fn graph<'a>(text: &'a str, rest: &mut &'a str) -> Result<Draft> {
 }
 
 fn edge(text: &str, draft: &mut Draft, ends: &[Value; 2], values: &[Value]) -> Result<()> {
-    let [p, q] = ends.each_ref().map(|end| draft.end(text, end.raw, &end.text()));
+    let [p, q] = ends
+        .each_ref()
+        .map(|end| draft.end(text, end.raw, &end.text()));
     draft.edge(p?, q?, joined(values))
 }
 
@@ -169,12 +209,18 @@ fn flatten<'a>(
 ) -> Result<()> {
     let value = entry.into_inner().nth(1).expect("an entry has a value");
     if value.as_rule() != Rule::list {
-        values.extend((depth <= 3).then(|| Value { name, raw: value.as_str() }));
+        values.extend((depth <= 3).then(|| Value {
+            name,
+            raw: value.as_str(),
+        }));
         return Ok(());
     } else if depth > limits::NESTING {
         return Err(too_deep(text, value.as_str()));
     }
-    for inner in value.into_inner().filter(|part| part.as_rule() == Rule::entry) {
+    for inner in value
+        .into_inner()
+        .filter(|part| part.as_rule() == Rule::entry)
+    {
         let name = if name.is_empty() || depth > 2 {
             key(&inner).into()
         } else {

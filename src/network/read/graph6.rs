@@ -1,10 +1,10 @@
 //! nauty's graph6: a graph on each line, as its size and then its upper triangle, six bits a character.
 
 use super::{Result, error, lines, span};
-use crate::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::text::counted;
 use crate::network::adjacency::Adjacency;
 use crate::network::{Network, within_limits, within_sweep};
-use crate::text::counted;
 
 const BANNER: &str = ">>graph6<<";
 
@@ -18,7 +18,12 @@ pub fn starts(text: &str) -> bool {
 fn graphs(text: &str) -> impl Iterator<Item = &str> {
     let bare = lines(text).map(|line| line.strip_prefix(BANNER).unwrap_or(line));
     // nauty reports on lines that start with `>A` and `>Z`.
-    bare.filter(|line| !line.is_empty() && !["#", ">A", ">Z"].iter().any(|start| line.starts_with(start)))
+    bare.filter(|line| {
+        !line.is_empty()
+            && !["#", ">A", ">Z"]
+                .iter()
+                .any(|start| line.starts_with(start))
+    })
 }
 
 pub fn read(text: &str, path: &str) -> Result<Vec<Network>> {
@@ -43,8 +48,12 @@ pub fn read(text: &str, path: &str) -> Result<Vec<Network>> {
 
 fn decode(text: &str, line: &str) -> Result<Adjacency> {
     if let Some(stray) = line.matches(|c| !('?'..='~').contains(&c)).next() {
-        return Err(error(text, stray, "graph6 has only the characters from `?` to `~`")
-            .help("write one graph on each line"));
+        return Err(error(
+            text,
+            stray,
+            "graph6 has only the characters from `?` to `~`",
+        )
+        .help("write one graph on each line"));
     }
     let (size, triangle) = match line.as_bytes() {
         [b'~', b'~', rest @ ..] => rest.split_at_checked(6),
@@ -52,25 +61,38 @@ fn decode(text: &str, line: &str) -> Result<Adjacency> {
         bytes => bytes.split_at_checked(1),
     }
     .ok_or_else(|| error(text, line, "this graph is cut short"))?;
-    let size = size.iter().fold(0, |size, byte| size << 6 | u64::from(byte - b'?'));
-    let edges = triangle.iter().map(|byte| u64::from((byte - b'?').count_ones())).sum();
+    let size = size
+        .iter()
+        .fold(0, |size, byte| size << 6 | u64::from(byte - b'?'));
+    let edges = triangle
+        .iter()
+        .map(|byte| u64::from((byte - b'?').count_ones()))
+        .sum();
     within_limits(size, edges).map_err(|refusal| refusal.at(span(text, line), "declared here"))?;
     if size == 0 {
         return Err(error(text, line, "this graph has no nodes"));
     }
     let needed = (size * (size - 1) / 2).div_ceil(6);
     if triangle.len() as u64 != needed {
-        let (nodes, needed, found) = (counted(size, "node"), counted(needed, "character"), triangle.len());
+        let (nodes, needed, found) = (
+            counted(size, "node"),
+            counted(needed, "character"),
+            triangle.len(),
+        );
         return Err(error(
             text,
             line,
             format!("a graph of {nodes} takes {needed} after its size, not {found}"),
         ));
     }
-    let bits = triangle.iter().flat_map(|byte| (0..6).rev().map(move |bit| (byte - b'?') >> bit & 1 == 1));
+    let bits = triangle
+        .iter()
+        .flat_map(|byte| (0..6).rev().map(move |bit| (byte - b'?') >> bit & 1 == 1));
     let pairs = (1..size as u32).flat_map(|q| (0..q).map(move |p| (p, q)));
     Ok(Adjacency::from_edges(
         size as u32,
-        pairs.zip(bits).filter_map(|(pair, is_edge)| is_edge.then_some(pair)),
+        pairs
+            .zip(bits)
+            .filter_map(|(pair, is_edge)| is_edge.then_some(pair)),
     ))
 }

@@ -8,8 +8,8 @@ use roxmltree::{Document, Node, ParsingOptions};
 use super::draft::Draft;
 use super::pieces::too_deep;
 use super::{Result, error};
-use crate::diagnostic::Diagnostic;
-use crate::limits;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::limits;
 
 type Values<'a> = BTreeMap<&'a str, Arc<str>>;
 
@@ -38,8 +38,14 @@ struct Reader<'a, 'input> {
 
 /// The encoding in the XML declaration, if these bytes start with one.
 pub fn declared_encoding(bytes: &[u8]) -> Option<String> {
-    let declaration = bytes.trim_ascii_start().strip_prefix(b"<?xml")?.split(|&byte| byte == b'>').next()?;
-    let (_, value) = std::str::from_utf8(declaration).ok()?.split_once("encoding")?;
+    let declaration = bytes
+        .trim_ascii_start()
+        .strip_prefix(b"<?xml")?
+        .split(|&byte| byte == b'>')
+        .next()?;
+    let (_, value) = std::str::from_utf8(declaration)
+        .ok()?
+        .split_once("encoding")?;
     value.split(['"', '\'']).nth(1).map(str::to_owned)
 }
 
@@ -47,9 +53,14 @@ pub fn read(text: &str) -> Result<Draft> {
     // XML allows nothing before its declaration, but editors leave blank lines there.
     let xml = text.trim_start();
     check_nesting(text)?;
-    let document =
-        Document::parse_with_options(xml, ParsingOptions { allow_dtd: true, ..Default::default() })
-            .map_err(|failure| malformed(text, xml, &failure))?;
+    let document = Document::parse_with_options(
+        xml,
+        ParsingOptions {
+            allow_dtd: true,
+            ..Default::default()
+        },
+    )
+    .map_err(|failure| malformed(text, xml, &failure))?;
     let root = document.root_element();
     let mut reader = Reader {
         text: xml,
@@ -73,11 +84,19 @@ fn check_nesting(text: &str) -> Result<()> {
     let (mut rest, mut depth) = (text, 0);
     while let Some(start) = rest.find('<') {
         let tag = &rest[start..];
-        let opaque = [("<!--", "-->"), ("<![CDATA[", "]]>"), ("<?", "?>"), ("<!", "")];
+        let opaque = [
+            ("<!--", "-->"),
+            ("<![CDATA[", "]]>"),
+            ("<?", "?>"),
+            ("<!", ""),
+        ];
         if tag.starts_with("<!ENTITY") {
-            return Err(error(text, &tag[..8], "entities are not expanded").help("write their text in place"));
+            return Err(error(text, &tag[..8], "entities are not expanded")
+                .help("write their text in place"));
         } else if let Some((open, close)) = opaque.iter().find(|(open, _)| tag.starts_with(open)) {
-            rest = tag[open.len()..].split_once(close).map_or("", |(_, after)| after);
+            rest = tag[open.len()..]
+                .split_once(close)
+                .map_or("", |(_, after)| after);
             continue;
         }
         let mut quote = None;
@@ -88,7 +107,9 @@ fn check_nesting(text: &str) -> Result<()> {
             };
             quote.is_none() && byte == b'>'
         };
-        let Some(end) = tag.bytes().position(is_end) else { break };
+        let Some(end) = tag.bytes().position(is_end) else {
+            break;
+        };
         if tag.starts_with("</") {
             depth = usize::saturating_sub(depth, 1);
         } else if !tag[..end].ends_with('/') {
@@ -105,11 +126,20 @@ fn check_nesting(text: &str) -> Result<()> {
 fn malformed(text: &str, xml: &str, failure: &roxmltree::Error) -> Diagnostic {
     let at = failure.pos();
     let line = xml.split('\n').nth(at.row as usize - 1).unwrap_or(xml);
-    let column = line.char_indices().nth(at.col as usize - 1).map_or(line.len(), |(offset, _)| offset);
+    let column = line
+        .char_indices()
+        .nth(at.col as usize - 1)
+        .map_or(line.len(), |(offset, _)| offset);
     let cause = failure.to_string().replace(&format!(" at {at}"), "");
-    let is_cut =
-        matches!(failure, roxmltree::Error::UnclosedRootNode | roxmltree::Error::UnexpectedEndOfStream);
-    let place = if is_cut { &xml[xml.trim_end().len()..][..0] } else { &line[column..column] };
+    let is_cut = matches!(
+        failure,
+        roxmltree::Error::UnclosedRootNode | roxmltree::Error::UnexpectedEndOfStream
+    );
+    let place = if is_cut {
+        &xml[xml.trim_end().len()..][..0]
+    } else {
+        &line[column..column]
+    };
     error(text, place, format!("this is not well-formed XML: {cause}"))
         .help("check that the file is whole, and that `&` and `<` in names are `&amp;` and `&lt;`")
 }
@@ -118,24 +148,36 @@ fn children<'a, 'input>(
     parent: Node<'a, 'input>,
     tag: &'static str,
 ) -> impl Iterator<Item = Node<'a, 'input>> {
-    parent.children().filter(move |&child| own_tag(child) == Some(tag))
+    parent
+        .children()
+        .filter(move |&child| own_tag(child) == Some(tag))
 }
 
 /// An element's name, unless it belongs to an extension, as `<x:edge>` does.
 fn own_tag<'a>(element: Node<'a, '_>) -> Option<&'a str> {
     let tag = element.tag_name();
     let of_root = element.document().root_element().tag_name().namespace();
-    [None, Some(NAMESPACE), of_root].contains(&tag.namespace()).then(|| tag.name())
+    [None, Some(NAMESPACE), of_root]
+        .contains(&tag.namespace())
+        .then(|| tag.name())
 }
 
 /// An element's attribute, and not an extension's of the same name.
 fn attribute<'a>(element: Node<'a, '_>, name: &str) -> Option<&'a str> {
-    let found = element.attributes().find(|own| own.name() == name && own.namespace().is_none());
+    let found = element
+        .attributes()
+        .find(|own| own.name() == name && own.namespace().is_none());
     found.map(|own| own.value())
 }
 
 fn content(element: Node) -> Arc<str> {
-    element.children().filter(Node::is_text).filter_map(|part| part.text()).collect::<String>().trim().into()
+    element
+        .children()
+        .filter(Node::is_text)
+        .filter_map(|part| part.text())
+        .collect::<String>()
+        .trim()
+        .into()
 }
 
 impl<'a, 'input> Reader<'a, 'input> {
@@ -164,15 +206,27 @@ impl<'a, 'input> Reader<'a, 'input> {
             }
             [graph] => graph,
             [_, second] => {
-                return Err(error(self.text, self.place(second), "a second graph starts here")
-                    .help("a file holds one graph"));
+                return Err(
+                    error(self.text, self.place(second), "a second graph starts here")
+                        .help("a file holds one graph"),
+                );
             }
-            _ => return Err(error(self.text, self.place(root), "this holds no `<graph>`")),
+            _ => {
+                return Err(error(
+                    self.text,
+                    self.place(root),
+                    "this holds no `<graph>`",
+                ));
+            }
         };
         children(root, "key").try_for_each(|key| self.key(key))?;
-        self.values(graph).iter().for_each(|(name, value)| self.draft.set_on_graph(name, value));
+        self.values(graph)
+            .iter()
+            .for_each(|(name, value)| self.draft.set_on_graph(name, value));
         self.graph(graph)?;
-        std::mem::take(&mut self.edges).into_iter().try_for_each(|edge| self.edge(edge))?;
+        std::mem::take(&mut self.edges)
+            .into_iter()
+            .try_for_each(|edge| self.edge(edge))?;
         self.draft.use_keys_as_ids()
     }
 
@@ -183,15 +237,29 @@ impl<'a, 'input> Reader<'a, 'input> {
             is_float: matches!(attribute(element, "attr.type"), Some("float" | "double")),
         };
         let domain = attribute(element, "for").unwrap_or("all");
-        for owner in OWNERS.into_iter().filter(|&owner| domain == owner || domain == "all") {
-            if let Some(other) = self.keys.insert((owner, id), key).filter(|other| other.name != key.name) {
-                let message = format!("the key `{id}` stands for both `{}` and `{}`", other.name, key.name);
-                return Err(
-                    error(self.text, self.place(element), message).help("give each key an id of its own")
+        for owner in OWNERS
+            .into_iter()
+            .filter(|&owner| domain == owner || domain == "all")
+        {
+            if let Some(other) = self
+                .keys
+                .insert((owner, id), key)
+                .filter(|other| other.name != key.name)
+            {
+                let message = format!(
+                    "the key `{id}` stands for both `{}` and `{}`",
+                    other.name, key.name
                 );
+                return Err(error(self.text, self.place(element), message)
+                    .help("give each key an id of its own"));
             }
-            let default = children(element, "default").map(content).filter(|value| !value.is_empty());
-            self.defaults.entry(owner).or_default().extend(default.map(|value| (key.name, value)));
+            let default = children(element, "default")
+                .map(content)
+                .filter(|value| !value.is_empty());
+            self.defaults
+                .entry(owner)
+                .or_default()
+                .extend(default.map(|value| (key.name, value)));
         }
         Ok(())
     }
@@ -205,8 +273,10 @@ impl<'a, 'input> Reader<'a, 'input> {
                     children(element, "graph").try_for_each(|inner| self.graph(inner))?;
                 }
                 Some("hyperedge") => {
-                    return Err(error(self.text, self.place(element), "a hyperedge is not a link")
-                        .help("replace it by edges"));
+                    return Err(
+                        error(self.text, self.place(element), "a hyperedge is not a link")
+                            .help("replace it by edges"),
+                    );
                 }
                 Some("locator") => return Err(self.refuse_locator(element)),
                 _ => {}
@@ -216,14 +286,24 @@ impl<'a, 'input> Reader<'a, 'input> {
     }
 
     fn refuse_locator(&self, locator: Node) -> Diagnostic {
-        error(self.text, self.place(locator), "a part of the graph is in another file, which is not opened")
-            .help("put its nodes and edges here")
+        error(
+            self.text,
+            self.place(locator),
+            "a part of the graph is in another file, which is not opened",
+        )
+        .help("put its nodes and edges here")
     }
 
     fn edge(&mut self, edge: Node<'a, 'input>) -> Result<()> {
-        let end = |end| self.draft.end(self.text, self.place(edge), self.required(edge, end)?);
+        let end = |end| {
+            self.draft
+                .end(self.text, self.place(edge), self.required(edge, end)?)
+        };
         let (p, q) = (end("source")?, end("target")?);
-        let by_default = edge.parent().and_then(|graph| attribute(graph, "edgedefault")) == Some("directed");
+        let by_default = edge
+            .parent()
+            .and_then(|graph| attribute(graph, "edgedefault"))
+            == Some("directed");
         if attribute(edge, "directed").map_or(by_default, |own| matches!(own, "true" | "1")) {
             self.draft.arrow(p, q);
         }
@@ -231,7 +311,9 @@ impl<'a, 'input> Reader<'a, 'input> {
     }
 
     fn node(&mut self, node: Node<'a, 'input>) -> Result<()> {
-        let p = self.draft.declare(self.text, self.place(node), self.required(node, "id")?)?;
+        let p = self
+            .draft
+            .declare(self.text, self.place(node), self.required(node, "id")?)?;
         if let Some(locator) = children(node, "locator").next() {
             return Err(self.refuse_locator(locator));
         }
@@ -241,16 +323,25 @@ impl<'a, 'input> Reader<'a, 'input> {
                 .filter(move |part| part.tag_name().name() == tag)
         };
         // What yEd draws comes first, so that the node's own data replaces it.
-        if let Some(label) = drawn("NodeLabel").map(content).find(|label| !label.is_empty()) {
+        if let Some(label) = drawn("NodeLabel")
+            .map(content)
+            .find(|label| !label.is_empty())
+        {
             self.draft.set(p, "label", label)?;
         }
         for (name, axis) in [("graphics.x", "x"), ("graphics.y", "y")] {
-            if let Some(coordinate) = drawn("Geometry").find_map(|geometry| geometry.attribute(axis)) {
+            if let Some(coordinate) =
+                drawn("Geometry").find_map(|geometry| geometry.attribute(axis))
+            {
                 self.draft.set(p, name, coordinate)?;
             }
         }
-        self.values(node).into_iter().try_for_each(|(name, value)| self.draft.set(p, name, value))?;
-        self.draft.groups.extend(children(node, "graph").next().map(|_| p));
+        self.values(node)
+            .into_iter()
+            .try_for_each(|(name, value)| self.draft.set(p, name, value))?;
+        self.draft
+            .groups
+            .extend(children(node, "graph").next().map(|_| p));
         children(node, "graph").try_for_each(|inner| self.graph(inner))
     }
 
@@ -259,9 +350,17 @@ impl<'a, 'input> Reader<'a, 'input> {
         let owner = element.tag_name().name();
         let mut values = self.defaults.get(owner).cloned().unwrap_or_default();
         for data in children(element, "data") {
-            let Some(id) = attribute(data, "key") else { continue };
-            let declared = [owner].into_iter().chain(OWNERS).find_map(|owner| self.keys.get(&(owner, id)));
-            let key = declared.copied().unwrap_or(Key { name: id, is_float: false });
+            let Some(id) = attribute(data, "key") else {
+                continue;
+            };
+            let declared = [owner]
+                .into_iter()
+                .chain(OWNERS)
+                .find_map(|owner| self.keys.get(&(owner, id)));
+            let key = declared.copied().unwrap_or(Key {
+                name: id,
+                is_float: false,
+            });
             let value = content(data);
             // igraph writes `NaN` for a number that is missing.
             let is_missing = value.is_empty() || key.is_float && value.eq_ignore_ascii_case("nan");

@@ -22,7 +22,8 @@ pub fn find_matrix(text: &str) -> Option<Foreign> {
     } else {
         // As edges, these rows would repeat the one link between 0 and 1.
         let is_row = |row: &str| cells(row).count() > 2 && cells(row).all(is_bit);
-        (rows(text).nth(2).is_some() && rows(text).all(is_row)).then_some(foreign::RECTANGULAR_MATRIX)
+        (rows(text).nth(2).is_some() && rows(text).all(is_row))
+            .then_some(foreign::RECTANGULAR_MATRIX)
     }
 }
 
@@ -32,12 +33,17 @@ fn rows(text: &str) -> impl Iterator<Item = &str> {
 
 /// The names and numbers of a row, whatever separates them.
 fn cells(row: &str) -> impl Iterator<Item = &str> {
-    let parts = row.split(|c: char| c.is_whitespace() || matches!(c, ',' | ';' | '|' | '[' | ']' | '"'));
-    parts.map(|cell| cell.trim_end_matches(':')).filter(|cell| !matches!(*cell, "" | "-" | "--" | "->"))
+    let parts =
+        row.split(|c: char| c.is_whitespace() || matches!(c, ',' | ';' | '|' | '[' | ']' | '"'));
+    parts
+        .map(|cell| cell.trim_end_matches(':'))
+        .filter(|cell| !matches!(*cell, "" | "-" | "--" | "->"))
 }
 
 fn whole_numbers(row: &str) -> Option<Vec<usize>> {
-    row.split_whitespace().map(|word| word.parse().ok()).collect()
+    row.split_whitespace()
+        .map(|word| word.parse().ok())
+        .collect()
 }
 
 fn is_zero(cell: &str) -> bool {
@@ -55,7 +61,9 @@ fn is_matrix(text: &str) -> bool {
     if !is_square {
         return false;
     }
-    let has_zero_diagonal = rows(text).enumerate().all(|(i, row)| cells(row).nth(i).is_some_and(is_zero));
+    let has_zero_diagonal = rows(text)
+        .enumerate()
+        .all(|(i, row)| cells(row).nth(i).is_some_and(is_zero));
     let is_binary = rows(text).flat_map(cells).all(is_bit);
     // Two edges, or three with weights, make a square too. `0 1`, `1 0` is one link in both readings.
     match size {
@@ -86,18 +94,33 @@ fn is_labelled_matrix(text: &str) -> bool {
 
 /// `NODES EDGES [FORMAT [WEIGHTS]]`, and then a line of neighbours for each node, numbered from 1.
 fn is_metis(text: &str) -> bool {
-    let header = rows(text).next().and_then(whole_numbers).unwrap_or_default();
-    let [nodes, edges, ref options @ ..] = header[..] else { return false };
+    let header = rows(text)
+        .next()
+        .and_then(whole_numbers)
+        .unwrap_or_default();
+    let [nodes, edges, ref options @ ..] = header[..] else {
+        return false;
+    };
     let format = options.first().copied().unwrap_or(0);
     if options.len() > 2 || ![0, 1, 10, 11, 100, 101, 110, 111].contains(&format) {
         return false;
     }
-    let node_weights = if format / 10 % 10 == 1 { options.get(1).copied().unwrap_or(1) } else { 0 };
+    let node_weights = if format / 10 % 10 == 1 {
+        options.get(1).copied().unwrap_or(1)
+    } else {
+        0
+    };
     let before_neighbours = node_weights.saturating_add(format / 100);
     let (mut rows_seen, mut ends) = (0, 0);
     for (row, p) in rows(text).skip(1).zip(1..) {
-        let Some(numbers) = whole_numbers(row) else { return false };
-        for &q in numbers.iter().skip(before_neighbours).step_by(1 + format % 10) {
+        let Some(numbers) = whole_numbers(row) else {
+            return false;
+        };
+        for &q in numbers
+            .iter()
+            .skip(before_neighbours)
+            .step_by(1 + format % 10)
+        {
             if q == p || !(1..=nodes).contains(&q) {
                 return false;
             }
@@ -118,8 +141,13 @@ fn is_tgf(text: &str) -> bool {
     if !declarations.all(|line| nodes.insert(line.split_whitespace().next())) {
         return false;
     }
-    let is_edge =
-        |line: &str| line.split_whitespace().take(2).filter(|&end| nodes.contains(&Some(end))).count() == 2;
+    let is_edge = |line: &str| {
+        line.split_whitespace()
+            .take(2)
+            .filter(|&end| nodes.contains(&Some(end)))
+            .count()
+            == 2
+    };
     let mut edges = lines.peekable();
     edges.peek().is_some() && edges.all(is_edge)
 }
@@ -127,14 +155,19 @@ fn is_tgf(text: &str) -> bool {
 /// NetworkX's: a node and its degree, and then a line for each neighbour with the attributes of the edge.
 fn is_multiline_adjacency_list(text: &str) -> bool {
     let mut seconds = rows(text).map(|row| row.split_whitespace().nth(1).unwrap_or_default());
-    seconds.next().is_some_and(|degree| degree.parse::<u32>().is_ok())
-        && seconds.find(|&second| second != "0").is_some_and(|second| second.starts_with('{'))
+    seconds
+        .next()
+        .is_some_and(|degree| degree.parse::<u32>().is_ok())
+        && seconds
+            .find(|&second| second != "0")
+            .is_some_and(|second| second.starts_with('{'))
 }
 
 /// Each row is a node of its own, followed by its neighbours.
 fn is_adjacency_list(text: &str) -> bool {
     let has_colon = |row: &str| {
-        row.split_once(':').is_some_and(|(head, rest)| cells(head).count() == 1 && !rest.contains(':'))
+        row.split_once(':')
+            .is_some_and(|(head, rest)| cells(head).count() == 1 && !rest.contains(':'))
     };
     if rows(text).next().is_some() && rows(text).all(has_colon) && colons_follow_nodes(text) {
         return true;
@@ -159,7 +192,12 @@ fn is_adjacency_list(text: &str) -> bool {
         // A ring with small weights looks like this too, but does not list each edge from both ends.
         Some(3) if widths.len() == 1 => all_have_rows && is_symmetric(text),
         _ if widths.len() == 1 => all_have_rows,
-        _ => all_have_rows || rows(text).flat_map(cells).all(|cell| cell.parse::<u64>().is_ok()),
+        _ => {
+            all_have_rows
+                || rows(text)
+                    .flat_map(cells)
+                    .all(|cell| cell.parse::<u64>().is_ok())
+        }
     }
 }
 
@@ -170,9 +208,13 @@ fn colons_follow_nodes(text: &str) -> bool {
         return true;
     }
     let heads: FxHashSet<&str> = halves().map(|(head, _)| head.trim()).collect();
-    halves().flat_map(|(_, rest)| cells(rest)).all(|cell| heads.contains(cell) || is_number(cell))
+    halves()
+        .flat_map(|(_, rest)| cells(rest))
+        .all(|cell| heads.contains(cell) || is_number(cell))
         && heads.len() == halves().count()
-        && halves().flat_map(|(_, rest)| cells(rest).next()).any(|cell| heads.contains(cell))
+        && halves()
+            .flat_map(|(_, rest)| cells(rest).next())
+            .any(|cell| heads.contains(cell))
 }
 
 fn is_symmetric(text: &str) -> bool {
@@ -187,7 +229,9 @@ fn is_symmetric(text: &str) -> bool {
 /// The first line, if it could be `NODES EDGES` or `ROWS COLUMNS ENTRIES` for the lines below it.
 pub fn find_sizes(text: &str) -> Option<&str> {
     let first = rows(text).next()?;
-    let numbers: Vec<usize> = cells(first).map(|cell| cell.parse().ok()).collect::<Option<_>>()?;
+    let numbers: Vec<usize> = cells(first)
+        .map(|cell| cell.parse().ok())
+        .collect::<Option<_>>()?;
     let (nodes, edges) = match numbers[..] {
         [nodes, edges] => (nodes, edges),
         [rows, columns, entries] if rows == columns => (rows, entries),
@@ -196,7 +240,10 @@ pub fn find_sizes(text: &str) -> Option<&str> {
     if edges == 0 || rows(text).skip(1).take(edges.saturating_add(1)).count() != edges {
         return None;
     }
-    let ends: FxHashSet<&str> = rows(text).skip(1).flat_map(|row| cells(row).take(2)).collect();
+    let ends: FxHashSet<&str> = rows(text)
+        .skip(1)
+        .flat_map(|row| cells(row).take(2))
+        .collect();
     let is_in_range = |end: &&str| end.parse::<usize>().map_or(true, |number| number <= nodes);
     // The nodes that a header counts are mostly those that have edges.
     let fits = ends.len() <= nodes && nodes / 2 <= ends.len() && ends.iter().all(is_in_range);

@@ -7,8 +7,13 @@ pub fn read(text: &str) -> Result<Draft> {
     let banner = lines(text)
         .take_while(|line| line.starts_with('%'))
         .find(|line| line.to_lowercase().contains("matrixmarket"));
-    let says =
-        |word| banner.filter(|banner| banner.split_whitespace().any(|own| own.eq_ignore_ascii_case(word)));
+    let says = |word| {
+        banner.filter(|banner| {
+            banner
+                .split_whitespace()
+                .any(|own| own.eq_ignore_ascii_case(word))
+        })
+    };
     if let Some(banner) = says("array") {
         return Err(error(text, banner, "a dense matrix is not read")
             .help("save it as a sparse one, in `coordinate` form"));
@@ -17,7 +22,8 @@ pub fn read(text: &str) -> Result<Draft> {
     let header = lines.next().unwrap_or(&text[..0]);
     let [rows, columns, entries] = header.split_whitespace().collect::<Vec<_>>()[..] else {
         return Err(
-            error(text, header, "expected the line `ROWS COLUMNS ENTRIES`").help("start a comment with `%`")
+            error(text, header, "expected the line `ROWS COLUMNS ENTRIES`")
+                .help("start a comment with `%`"),
         );
     };
     if super::declared(text, rows)? != super::declared(text, columns)? {
@@ -35,9 +41,8 @@ pub fn read(text: &str) -> Result<Draft> {
             [p, q, weight] => draft.numbered_edge(text, [p, q], Some(weight))?,
             [p, q, _, _] if is_complex => draft.numbered_edge(text, [p, q], None)?,
             _ => {
-                return Err(
-                    error(text, line, "expected an entry").help("write `ROW COLUMN` or `ROW COLUMN VALUE`")
-                );
+                return Err(error(text, line, "expected an entry")
+                    .help("write `ROW COLUMN` or `ROW COLUMN VALUE`"));
             }
         }
     }

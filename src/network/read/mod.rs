@@ -31,8 +31,8 @@ pub use self::edges::DIRECTIVE;
 use self::foreign::Foreign;
 pub use self::words::{without_controls, word};
 use super::Network;
-use crate::diagnostic::{Diagnostic, Error, Sources, Span};
-use crate::{files, limits};
+use crate::base::diagnostic::{Diagnostic, Error, Sources, Span};
+use crate::base::{files, limits};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
@@ -60,7 +60,10 @@ pub enum Format {
 impl Format {
     /// As `--graph-format` spells it.
     pub fn name(self) -> String {
-        self.to_possible_value().expect("no format is hidden").get_name().to_owned()
+        self.to_possible_value()
+            .expect("no format is hidden")
+            .get_name()
+            .to_owned()
     }
 }
 
@@ -69,8 +72,11 @@ pub fn file(
     path: &str,
     flag: Option<Format>,
     notes: &mut Vec<String>,
-) -> crate::diagnostic::Result<Vec<Network>> {
-    let text = bytes::text(path, files::read_bytes(Path::new(path), limits::GRAPH_BYTES)?)?;
+) -> crate::base::diagnostic::Result<Vec<Network>> {
+    let text = bytes::text(
+        path,
+        files::read_bytes(Path::new(path), limits::GRAPH_BYTES)?,
+    )?;
     networks(path, text, flag, notes)
 }
 
@@ -80,7 +86,7 @@ pub fn networks(
     text: String,
     flag: Option<Format>,
     notes: &mut Vec<String>,
-) -> crate::diagnostic::Result<Vec<Network>> {
+) -> crate::base::diagnostic::Result<Vec<Network>> {
     choose_and_read(path, &text, flag, notes).map_err(|refusal| {
         let mut sources = Sources::default();
         sources.add(if path == "-" { "standard input" } else { path }, text);
@@ -97,13 +103,18 @@ fn choose_and_read(
     if text.trim().is_empty() {
         return Err(Diagnostic::error(format!("`{path}` is empty")));
     }
-    let named = if flag.is_some() { flag } else { recognize::by_extension(path)? };
+    let named = if flag.is_some() {
+        flag
+    } else {
+        recognize::by_extension(path)?
+    };
     let Some(format) = named else {
         let format = recognize::by_content(path, text)?;
         return read(path, text, format, notes).map_err(|refusal| match refusal.span() {
-            Some(_) => {
-                refusal.note(format!("it was read as `{}`; `--graph-format` chooses another", format.name()))
-            }
+            Some(_) => refusal.note(format!(
+                "it was read as `{}`; `--graph-format` chooses another",
+                format.name()
+            )),
             None => refusal,
         });
     };
@@ -114,7 +125,8 @@ fn choose_and_read(
     {
         return Err(recognize::refuse_lookalike(path, matrix).help(recognize::AS_EDGES));
     }
-    read(path, text, format, notes).map_err(|refusal| with_apparent_format(refusal, path, text, format))
+    read(path, text, format, notes)
+        .map_err(|refusal| with_apparent_format(refusal, path, text, format))
 }
 
 fn read(path: &str, text: &str, format: Format, notes: &mut Vec<String>) -> Result<Vec<Network>> {
@@ -134,15 +146,25 @@ fn read(path: &str, text: &str, format: Format, notes: &mut Vec<String>) -> Resu
 
 /// Adds to the refusal of a file in a named format what else it seems to be.
 fn with_apparent_format(refusal: Diagnostic, path: &str, text: &str, named: Format) -> Diagnostic {
-    let layout = || if named == Format::Edges { lookalikes::find(text) } else { None };
+    let layout = || {
+        if named == Format::Edges {
+            lookalikes::find(text)
+        } else {
+            None
+        }
+    };
     match recognize::by_signature(text) {
         Some(apparent) if apparent == named => refusal,
-        Some(apparent) => {
-            refusal.help(format!("it looks like a file for `--graph-format {}`", apparent.name()))
-        }
+        Some(apparent) => refusal.help(format!(
+            "it looks like a file for `--graph-format {}`",
+            apparent.name()
+        )),
         None => match Foreign::of_signature(text).or_else(layout) {
             Some(foreign) => refusal
-                .note(format!("it seems to be {}, which is not read", foreign.name))
+                .note(format!(
+                    "it seems to be {}, which is not read",
+                    foreign.name
+                ))
                 .help(foreign.conversion(path)),
             None => refusal,
         },

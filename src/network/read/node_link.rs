@@ -4,8 +4,8 @@ use serde_json::{Map, Value};
 
 use super::draft::Draft;
 use super::{Result, error, foreign};
-use crate::diagnostic::Diagnostic;
-use crate::limits;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::limits;
 
 type Object = Map<String, Value>;
 
@@ -13,7 +13,8 @@ const LAYOUT: &str =
     r#"write `{"nodes": [{"id": "a"}, {"id": "b"}], "edges": [{"source": "a", "target": "b"}]}`"#;
 
 pub fn read(text: &str, path: &str) -> Result<Draft> {
-    let document: Value = serde_json::from_str(text).map_err(|failure| malformed(text, &failure))?;
+    let document: Value =
+        serde_json::from_str(text).map_err(|failure| malformed(text, &failure))?;
     if depth(&document) > limits::NESTING {
         return Err(too_deep());
     }
@@ -21,7 +22,11 @@ pub fn read(text: &str, path: &str) -> Result<Draft> {
     let refuse = |message| Diagnostic::error(format!("in `{path}`, {message}")).help(LAYOUT);
     let mut draft = Draft::default();
 
-    for (position, node) in objects(&document["nodes"], "nodes").map_err(refuse)?.into_iter().enumerate() {
+    for (position, node) in objects(&document["nodes"], "nodes")
+        .map_err(refuse)?
+        .into_iter()
+        .enumerate()
+    {
         let key = node.get("id").map_or_else(|| position.to_string(), key);
         if draft.find(&key).is_some() {
             return Err(refuse(format!("two nodes have the id `{key}`")));
@@ -31,15 +36,29 @@ pub fn read(text: &str, path: &str) -> Result<Draft> {
     }
 
     let own_keys = ["source", "target", "key"];
-    let own_keys = if document["multigraph"] == true { &own_keys[..] } else { &own_keys[..2] };
-    for (link, number) in objects(&document[links], links).map_err(refuse)?.into_iter().zip(1..) {
+    let own_keys = if document["multigraph"] == true {
+        &own_keys[..]
+    } else {
+        &own_keys[..2]
+    };
+    for (link, number) in objects(&document[links], links)
+        .map_err(refuse)?
+        .into_iter()
+        .zip(1..)
+    {
         let end = |end: &str| {
-            let key = link.get(end).map(key).ok_or_else(|| format!("edge {number} has no `{end}`"))?;
-            draft
-                .find(&key)
-                .ok_or_else(|| format!("the {end} of edge {number} is `{key}`, but no node has that id"))
+            let key = link
+                .get(end)
+                .map(key)
+                .ok_or_else(|| format!("edge {number} has no `{end}`"))?;
+            draft.find(&key).ok_or_else(|| {
+                format!("the {end} of edge {number} is `{key}`, but no node has that id")
+            })
         };
-        let (p, q) = (end("source").map_err(refuse)?, end("target").map_err(refuse)?);
+        let (p, q) = (
+            end("source").map_err(refuse)?,
+            end("target").map_err(refuse)?,
+        );
         draft.edge(p, q, attributes(link, own_keys))?;
     }
 
@@ -59,9 +78,9 @@ fn links(document: &Value, path: &str) -> Result<&'static str> {
     match (has("links"), has("edges")) {
         (true, false) => Ok("links"),
         (false, true) => Ok("edges"),
-        (true, true) => {
-            Err(Diagnostic::error(format!("`{path}` has both `links` and `edges`")).help("remove one"))
-        }
+        (true, true) => Err(
+            Diagnostic::error(format!("`{path}` has both `links` and `edges`")).help("remove one"),
+        ),
         _ if has("adjacency") => Err(foreign::ADJACENCY_JSON.refuse(path)),
         _ if has("elements") => Err(foreign::CYTOSCAPE_JSON.refuse(path)),
         _ if has("children") => Err(foreign::TREE_JSON.refuse(path)),
@@ -73,7 +92,9 @@ fn links(document: &Value, path: &str) -> Result<&'static str> {
 }
 
 fn objects<'a>(list: &'a Value, name: &str) -> std::result::Result<Vec<&'a Object>, String> {
-    let objects = list.as_array().and_then(|items| items.iter().map(Value::as_object).collect());
+    let objects = list
+        .as_array()
+        .and_then(|items| items.iter().map(Value::as_object).collect());
     objects.ok_or_else(|| format!("`{name}` is not a list of objects"))
 }
 
@@ -82,19 +103,31 @@ fn key(id: &Value) -> String {
     match id {
         Value::String(name) => name.clone(),
         Value::Array(parts) => {
-            format!("({})", parts.iter().map(Value::to_string).collect::<Vec<_>>().join(", "))
+            format!(
+                "({})",
+                parts
+                    .iter()
+                    .map(Value::to_string)
+                    .collect::<Vec<_>>()
+                    .join(", ")
+            )
         }
         _ => id.to_string(),
     }
 }
 
-fn attributes<'a>(object: &'a Object, skipped: &'a [&str]) -> impl Iterator<Item = (&'a str, String)> {
+fn attributes<'a>(
+    object: &'a Object,
+    skipped: &'a [&str],
+) -> impl Iterator<Item = (&'a str, String)> {
     let text = |value: &Value| match value {
         Value::Null => String::new(),
         Value::String(text) => text.clone(),
         _ => value.to_string(),
     };
-    let kept = object.iter().filter(|(name, _)| !skipped.contains(&name.as_str()));
+    let kept = object
+        .iter()
+        .filter(|(name, _)| !skipped.contains(&name.as_str()));
     kept.map(move |(name, value)| (name.as_str(), text(value)))
 }
 
@@ -107,7 +140,10 @@ fn depth(value: &Value) -> usize {
 }
 
 fn too_deep() -> Diagnostic {
-    Diagnostic::error(format!("this JSON is nested past the limit of {} levels", limits::NESTING))
+    Diagnostic::error(format!(
+        "this JSON is nested past the limit of {} levels",
+        limits::NESTING
+    ))
 }
 
 fn malformed(text: &str, failure: &serde_json::Error) -> Diagnostic {
@@ -116,7 +152,10 @@ fn malformed(text: &str, failure: &serde_json::Error) -> Diagnostic {
     if cause.contains("recursion limit") {
         return too_deep();
     }
-    let line = text.split('\n').nth(failure.line().saturating_sub(1)).unwrap_or(text);
+    let line = text
+        .split('\n')
+        .nth(failure.line().saturating_sub(1))
+        .unwrap_or(text);
     let rest = &line[line.floor_char_boundary(failure.column().saturating_sub(1))..];
     let help = if failure.is_eof() {
         "check that the file is not cut short"
@@ -125,5 +164,10 @@ fn malformed(text: &str, failure: &serde_json::Error) -> Diagnostic {
     } else {
         "save the graph with `json.dump(networkx.node_link_data(G), file)`"
     };
-    error(text, &rest[..0], format!("this is not well-formed JSON: {cause}")).help(help)
+    error(
+        text,
+        &rest[..0],
+        format!("this is not well-formed JSON: {cause}"),
+    )
+    .help(help)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::draft::Draft;
 use super::{Result, error, is_number};
-use crate::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diagnostic;
 use crate::network::adjacency::Edge;
 
 /// Whether a word is a number with either decimal mark.
@@ -20,7 +20,9 @@ fn reading(word: &str, mark: char) -> Option<Cow<'_, str>> {
     }
     let (whole, fraction) = word.split_once(mark).unwrap_or((word, ""));
     let (sign, digits) = whole.split_at(usize::from(whole.starts_with(['-', '+'])));
-    let groups: Vec<&str> = digits.split(['.', ',', ' ', '\u{a0}', '\u{202f}', '\'', '’']).collect();
+    let groups: Vec<&str> = digits
+        .split(['.', ',', ' ', '\u{a0}', '\u{202f}', '\'', '’'])
+        .collect();
     let leads_groups = (1..=3).contains(&groups[0].len()) && !groups[0].starts_with('0');
     if groups.len() > 1 && !(leads_groups && groups[1..].iter().all(|group| group.len() == 3)) {
         return None;
@@ -36,11 +38,15 @@ fn reading(word: &str, mark: char) -> Option<Cow<'_, str>> {
 pub fn settle(text: &str, draft: &mut Draft, expects_comma: bool) -> Result<()> {
     let mut notes = Vec::new();
     for (name, column) in draft.edge_columns() {
-        let Some(mark) = decimal_mark(text, column, expects_comma)? else { continue };
+        let Some(mark) = decimal_mark(text, column, expects_comma)? else {
+            continue;
+        };
         let mut example = None;
         for (_, value) in column {
             if let Some(Cow::Owned(plain)) = reading(value, mark) {
-                example.get_or_insert_with(|| format!("read `{value}` in the column `{name}` as {plain}"));
+                example.get_or_insert_with(|| {
+                    format!("read `{value}` in the column `{name}` as {plain}")
+                });
                 *value = plain.into();
             }
         }
@@ -51,8 +57,17 @@ pub fn settle(text: &str, draft: &mut Draft, expects_comma: bool) -> Result<()> 
 }
 
 /// `None` for a column that needs no rewriting.
-fn decimal_mark(text: &str, column: &[(Edge, Arc<str>)], expects_comma: bool) -> Result<Option<char>> {
-    let values = || column.iter().map(|(_, value)| &**value).filter(|value| !value.is_empty());
+fn decimal_mark(
+    text: &str,
+    column: &[(Edge, Arc<str>)],
+    expects_comma: bool,
+) -> Result<Option<char>> {
+    let values = || {
+        column
+            .iter()
+            .map(|(_, value)| &**value)
+            .filter(|value| !value.is_empty())
+    };
     let has_mark = |value: &&str| value.contains(['.', ',']);
     let fits = |mark| values().all(|value| reading(value, mark).is_some());
     if values().all(|value| value.parse::<i64>().is_ok()) {
@@ -82,7 +97,10 @@ fn refuse_two_readings(text: &str, value: &str) -> Diagnostic {
     let is_whole_cell = |&(at, _): &(usize, &str)| {
         !text[..at].ends_with(is_digit) && !text[at + value.len()..].starts_with(is_digit)
     };
-    let place = text.match_indices(value).find(is_whole_cell).map_or(&text[..0], |(_, place)| place);
+    let place = text
+        .match_indices(value)
+        .find(is_whole_cell)
+        .map_or(&text[..0], |(_, place)| place);
     error(text, place, format!("`{value}` may be {large} or {small}")).help(format!(
         "for {large}, save the file without thousands separators; for {small}, write `{value}0`"
     ))

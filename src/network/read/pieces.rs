@@ -5,9 +5,9 @@ use pest::iterators::Pair;
 use pest::{Parser, RuleType};
 
 use super::{Result, error};
-use crate::diagnostic::Diagnostic;
-use crate::limits;
-use crate::text::listed;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::limits;
+use crate::base::text::listed;
 
 pub trait Grammar<R: RuleType>: Parser<R> {
     /// What a user calls a rule that was expected.
@@ -35,11 +35,19 @@ pub trait Grammar<R: RuleType>: Parser<R> {
         let mut expected: Vec<&str> = positives.into_iter().map(Self::describe).collect();
         expected.sort_unstable_by(|a, b| b.cmp(a));
         expected.dedup();
-        let expected = if expected.is_empty() { "something else".into() } else { listed(expected, "or") };
+        let expected = if expected.is_empty() {
+            "something else".into()
+        } else {
+            listed(expected, "or")
+        };
         if found.is_empty() {
             let last = text.trim_end();
-            return Err(error(text, &last[last.len()..], format!("expected {expected}, but the file ends"))
-                .help("check that it is not cut short"));
+            return Err(error(
+                text,
+                &last[last.len()..],
+                format!("expected {expected}, but the file ends"),
+            )
+            .help("check that it is not cut short"));
         }
         let refusal = error(text, found, format!("expected {expected}, found `{found}`"));
         Err(Self::hint(rest).into_iter().fold(refusal, Diagnostic::help))
@@ -48,10 +56,21 @@ pub trait Grammar<R: RuleType>: Parser<R> {
 
 /// Or else the first sign.
 fn first_word(text: &str) -> &str {
-    let letters = text.chars().take(40).take_while(|c| c.is_alphanumeric()).count();
+    let letters = text
+        .chars()
+        .take(40)
+        .take_while(|c| c.is_alphanumeric())
+        .count();
     &text[..text.chars().take(letters.max(1)).map(char::len_utf8).sum()]
 }
 
 pub fn too_deep(text: &str, place: &str) -> Diagnostic {
-    error(text, first_word(place), format!("this is nested past the limit of {} levels", limits::NESTING))
+    error(
+        text,
+        first_word(place),
+        format!(
+            "this is nested past the limit of {} levels",
+            limits::NESTING
+        ),
+    )
 }

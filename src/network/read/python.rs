@@ -38,29 +38,44 @@ pub fn tuple(text: &str) -> Option<&str> {
         return None;
     }
     let tuple = bracketed(&text[..text.floor_char_boundary(LONGEST)])?;
-    let ends_word = text[tuple.len()..].chars().next().is_none_or(char::is_whitespace);
+    let ends_word = text[tuple.len()..]
+        .chars()
+        .next()
+        .is_none_or(char::is_whitespace);
     (ends_word && tuple.contains(',')).then_some(tuple)
 }
 
 /// Whether a cell opens a dictionary of attributes, and is not just a name with a brace.
 pub fn opens_dictionary(cell: &str) -> bool {
-    cell.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with(['\'', '"', '}']))
+    cell.strip_prefix('{')
+        .is_some_and(|rest| rest.trim_start().starts_with(['\'', '"', '}']))
 }
 
 /// The names and values of a dictionary. A refusal points at `line`, which is a slice of `text`.
 pub fn entries<'a>(text: &str, line: &str, dictionary: &'a str) -> Result<Vec<(&'a str, String)>> {
     let refusal = || {
-        error(text, line, "the attributes of this edge are not a dictionary")
-            .help("write them as `{'weight': 3}`, at the end of the line")
+        error(
+            text,
+            line,
+            "the attributes of this edge are not a dictionary",
+        )
+        .help("write them as `{'weight': 3}`, at the end of the line")
     };
-    let whole = bracketed(dictionary).filter(|whole| whole.ends_with('}')).ok_or_else(refusal)?;
+    let whole = bracketed(dictionary)
+        .filter(|whole| whole.ends_with('}'))
+        .ok_or_else(refusal)?;
     let after = dictionary[whole.len()..].trim_start();
     if !after.is_empty() && !after.starts_with('#') {
         return Err(refusal());
     }
     let mut entries = Vec::new();
-    for entry in split(&whole[1..whole.len() - 1], ',').into_iter().filter(|entry| !entry.is_empty()) {
-        let [name, value] = split(entry, ':')[..] else { return Err(refusal()) };
+    for entry in split(&whole[1..whole.len() - 1], ',')
+        .into_iter()
+        .filter(|entry| !entry.is_empty())
+    {
+        let [name, value] = split(entry, ':')[..] else {
+            return Err(refusal());
+        };
         entries.push((inside_quotes(name).unwrap_or(name), plain(value)));
     }
     Ok(entries)
@@ -78,14 +93,20 @@ fn split(text: &str, separator: char) -> Vec<&str> {
 }
 
 fn inside_quotes(text: &str) -> Option<&str> {
-    ['\'', '"'].into_iter().find_map(|quote| text.strip_prefix(quote)?.strip_suffix(quote))
+    ['\'', '"']
+        .into_iter()
+        .find_map(|quote| text.strip_prefix(quote)?.strip_suffix(quote))
 }
 
 /// A value as other formats spell it. It is empty where Python has none.
 fn plain(value: &str) -> String {
     // NumPy 2 prints its scalars with their types: `np.int64(3)`.
-    let is_wrapped = value.starts_with("np.") || value.starts_with("numpy.") || value.starts_with("Decimal(");
-    let wrapped = value.split_once('(').and_then(|(_, rest)| rest.strip_suffix(')')).filter(|_| is_wrapped);
+    let is_wrapped =
+        value.starts_with("np.") || value.starts_with("numpy.") || value.starts_with("Decimal(");
+    let wrapped = value
+        .split_once('(')
+        .and_then(|(_, rest)| rest.strip_suffix(')'))
+        .filter(|_| is_wrapped);
     match wrapped.unwrap_or(value) {
         "None" | "nan" => String::new(),
         "True" | "np.True_" => "true".into(),

@@ -6,13 +6,15 @@ use clap::ValueEnum;
 
 use super::foreign::Foreign;
 use super::{DIRECTIVE, Format, Result, csv, dot, edges, error, gml, graph6, lines, lookalikes};
-use crate::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diagnostic;
 
 /// The format that the extension names, if it names one. `g.dot.gz` is DOT.
 pub fn by_extension(path: &str) -> Result<Option<Format>> {
     let lower = path.to_lowercase();
     let extension = Path::new(lower.strip_suffix(".gz").unwrap_or(&lower)).extension();
-    let Some(extension) = extension.and_then(|extension| extension.to_str()) else { return Ok(None) };
+    let Some(extension) = extension.and_then(|extension| extension.to_str()) else {
+        return Ok(None);
+    };
     match Foreign::of_extension(extension) {
         Some(foreign) => Err(foreign.refuse(path)),
         None => Ok(Format::from_str(extension, false).ok()),
@@ -34,9 +36,13 @@ pub fn by_content(path: &str, text: &str) -> Result<Format> {
         return Err(refuse_lookalike(path, layout).help(AS_EDGES));
     }
     if let Some(line) = lookalikes::find_sizes(text) {
-        return Err(error(text, line, "this line may be an edge, or give the numbers of nodes and edges")
-            .help("if it gives the sizes, put `#` before it")
-            .help(AS_EDGES));
+        return Err(error(
+            text,
+            line,
+            "this line may be an edge, or give the numbers of nodes and edges",
+        )
+        .help("if it gives the sizes, put `#` before it")
+        .help(AS_EDGES));
     }
     list_or_table(text)
 }
@@ -44,15 +50,26 @@ pub fn by_content(path: &str, text: &str) -> Result<Format> {
 pub const AS_EDGES: &str = "if every line is an edge, add `--graph-format edges`";
 
 pub fn refuse_lookalike(path: &str, layout: Foreign) -> Diagnostic {
-    Diagnostic::error(format!("`{path}` seems to be {}, which is not read", layout.name))
-        .help(layout.conversion(path))
+    Diagnostic::error(format!(
+        "`{path}` seems to be {}, which is not read",
+        layout.name
+    ))
+    .help(layout.conversion(path))
 }
 
 /// The format that a text announces by the way it starts.
 pub fn by_signature(text: &str) -> Option<Format> {
-    let is_comment = |line: &str| line.starts_with(['#', '%']) || line.starts_with("c ") || line == "c";
-    let first = lines(text).find(|line| !is_comment(line)).unwrap_or_default();
-    let banner: String = text.trim_start().trim_start_matches('%').chars().take(12).collect();
+    let is_comment =
+        |line: &str| line.starts_with(['#', '%']) || line.starts_with("c ") || line == "c";
+    let first = lines(text)
+        .find(|line| !is_comment(line))
+        .unwrap_or_default();
+    let banner: String = text
+        .trim_start()
+        .trim_start_matches('%')
+        .chars()
+        .take(12)
+        .collect();
     if banner.eq_ignore_ascii_case("MatrixMarket") {
         Some(Format::MatrixMarket)
     } else if is_graphml(text) {
@@ -73,7 +90,9 @@ pub fn by_signature(text: &str) -> Option<Format> {
 }
 
 fn is_graphml(text: &str) -> bool {
-    let is_xml = ["<?xml", "<!", "<graphml"].iter().any(|start| text.trim_start().starts_with(start));
+    let is_xml = ["<?xml", "<!", "<graphml"]
+        .iter()
+        .any(|start| text.trim_start().starts_with(start));
     is_xml && Foreign::of_signature(text).is_none()
 }
 
@@ -81,7 +100,9 @@ fn is_graphml(text: &str) -> bool {
 fn is_json(text: &str) -> bool {
     let mut signs = text.chars().filter(|c| !c.is_whitespace());
     match (signs.next(), signs.next()) {
-        (Some('{'), Some(second)) => second == '"' || text.trim_end().ends_with('}') && !text.contains("} {"),
+        (Some('{'), Some(second)) => {
+            second == '"' || text.trim_end().ends_with('}') && !text.contains("} {")
+        }
         (Some('['), Some('{' | '[' | '(')) => lookalikes::find_matrix(text).is_none(),
         _ => false,
     }
@@ -100,7 +121,9 @@ fn is_dimacs_header(line: &str) -> bool {
 /// Whether spaces separate the ends of an edge, or commas and the like.
 fn list_or_table(text: &str) -> Result<Format> {
     let rows = || lines(text).filter(|line| !edges::is_comment(line));
-    let (Some(first), Some(last)) = (rows().next(), rows().last()) else { return Ok(Format::Edges) };
+    let (Some(first), Some(last)) = (rows().next(), rows().last()) else {
+        return Ok(Format::Edges);
+    };
     if !edges::holds_separator(last) && !edges::holds_separator(first) {
         return Ok(Format::Edges);
     }
@@ -108,8 +131,12 @@ fn list_or_table(text: &str) -> Result<Format> {
         return Ok(Format::Csv);
     }
     if rows().all(edges::could_be_row_of_table) {
-        return Err(error(text, first, "the ends of an edge may be separated by spaces here, or as in CSV")
-            .help("add `--graph-format edges` for spaces, or `--graph-format csv`"));
+        return Err(error(
+            text,
+            first,
+            "the ends of an edge may be separated by spaces here, or as in CSV",
+        )
+        .help("add `--graph-format edges` for spaces, or `--graph-format csv`"));
     }
     Ok(Format::Edges)
 }

@@ -12,7 +12,10 @@ pub struct Word<'a> {
 
 impl<'a> Word<'a> {
     pub fn bare(raw: &'a str) -> Self {
-        Self { raw, text: raw.into() }
+        Self {
+            raw,
+            text: raw.into(),
+        }
     }
 
     pub fn is_quoted(&self) -> bool {
@@ -40,7 +43,12 @@ fn unquote(line: &str) -> Option<Word<'_>> {
     let mut text = String::new();
     loop {
         match chars.next()? {
-            '"' => return Some(Word { raw: &line[..line.len() - chars.as_str().len()], text: text.into() }),
+            '"' => {
+                return Some(Word {
+                    raw: &line[..line.len() - chars.as_str().len()],
+                    text: text.into(),
+                });
+            }
             '\\' => match chars.next()? {
                 'n' => text.push('\n'),
                 c @ ('"' | '\\') => text.push(c),
@@ -54,18 +62,34 @@ fn unquote(line: &str) -> Option<Word<'_>> {
 /// A name, [`without_controls`], as [`split`] reads it back.
 pub fn word(name: &str) -> Cow<'_, str> {
     let is_plain = name.starts_with(char::is_alphanumeric)
-        && name.chars().all(|c| c.is_alphanumeric() || "_-.:".contains(c));
+        && name
+            .chars()
+            .all(|c| c.is_alphanumeric() || "_-.:".contains(c));
     if is_plain {
         return name.into();
     }
-    let escaped = name.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n");
+    let escaped = name
+        .replace('\\', r"\\")
+        .replace('"', "\\\"")
+        .replace('\n', r"\n");
     format!("\"{escaped}\"").into()
 }
 
 /// Spells out the characters that XML cannot hold, or that could steer a terminal.
 pub fn without_controls(text: &str) -> Cow<'_, str> {
-    let is_barred =
-        |c: char| c.is_control() && !matches!(c, '\n' | '\t') || matches!(c, '\u{fffe}' | '\u{ffff}');
-    let spell = |c: char| if is_barred(c) { c.escape_unicode().to_string() } else { c.to_string() };
-    if text.contains(is_barred) { text.chars().map(spell).collect() } else { text.into() }
+    let is_barred = |c: char| {
+        c.is_control() && !matches!(c, '\n' | '\t') || matches!(c, '\u{fffe}' | '\u{ffff}')
+    };
+    let spell = |c: char| {
+        if is_barred(c) {
+            c.escape_unicode().to_string()
+        } else {
+            c.to_string()
+        }
+    };
+    if text.contains(is_barred) {
+        text.chars().map(spell).collect()
+    } else {
+        text.into()
+    }
 }

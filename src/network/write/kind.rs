@@ -14,7 +14,8 @@ impl Kind {
     pub fn of(value: &str) -> Self {
         let digits = value.trim_start_matches(['-', '+']);
         // A code such as `007`, or a whole number past 64 bits, would not survive as a number.
-        let is_padded = digits.starts_with('0') && digits[1..].starts_with(|c: char| c.is_ascii_digit());
+        let is_padded =
+            digits.starts_with('0') && digits[1..].starts_with(|c: char| c.is_ascii_digit());
         let is_whole = digits.bytes().all(|byte| byte.is_ascii_digit());
         match value {
             "true" | "false" | "True" | "False" => Self::Boolean,

@@ -9,7 +9,7 @@ use self::kind::Kind;
 use super::adjacency::{Adjacency, Edge};
 use super::read::{DIRECTIVE, LOCAL_ORDER, dot_strings, without_controls, word};
 use super::{Network, marks_root};
-use crate::text::xml;
+use crate::base::text::xml;
 
 type Values<'a> = Vec<(&'a str, Cow<'a, str>)>;
 
@@ -27,11 +27,20 @@ struct Listing<'a> {
 impl<'a> Listing<'a> {
     /// `writable` gives the nearest text to a name that the format can hold.
     fn new(network: &'a Network, writable: fn(&str) -> Cow<'_, str>) -> Self {
-        let keys = distinct(network.processors().map(|p| network.details.names.key(p)).collect(), writable);
+        let keys = distinct(
+            network
+                .processors()
+                .map(|p| network.details.names.key(p))
+                .collect(),
+            writable,
+        );
         let (mut edges, misordered) = network.edge_order();
         let is_directed = network.follows_arrows();
         if is_directed {
-            for edge in edges.iter_mut().filter(|(p, q)| network.right(*p) != Some(*q)) {
+            for edge in edges
+                .iter_mut()
+                .filter(|(p, q)| network.right(*p) != Some(*q))
+            {
                 *edge = (edge.1, edge.0);
             }
         }
@@ -40,20 +49,38 @@ impl<'a> Listing<'a> {
         let mut nodes = BTreeMap::<u32, Values>::new();
         let mut give = |p, name, value| nodes.entry(p).or_default().push((name, value));
         give(network.root, "root", "true".into());
-        for (p, name, value) in attributes.nodes.values().filter(|(_, name, _)| !marks_root(name)) {
+        for (p, name, value) in attributes
+            .nodes
+            .values()
+            .filter(|(_, name, _)| !marks_root(name))
+        {
             give(p, name, value.into());
         }
         for p in misordered {
-            give(p, LOCAL_ORDER, words(network.neighbours(p).iter().map(|&q| &keys[q as usize])).into());
+            give(
+                p,
+                LOCAL_ORDER,
+                words(network.neighbours(p).iter().map(|&q| &keys[q as usize])).into(),
+            );
         }
 
         let mut links = BTreeMap::<Edge, Values>::new();
         // The edges point as the ring turns, and DOT's `dir` would turn them round again.
         let is_kept = |name| !(is_directed && attributes.is_from_dot && name == "dir");
-        for (edge, name, value) in attributes.links.values().filter(|&(_, name, _)| is_kept(name)) {
+        for (edge, name, value) in attributes
+            .links
+            .values()
+            .filter(|&(_, name, _)| is_kept(name))
+        {
             links.entry(edge).or_default().push((name, value.into()));
         }
-        Self { keys, edges, is_directed, nodes, links }
+        Self {
+            keys,
+            edges,
+            is_directed,
+            nodes,
+            links,
+        }
     }
 
     fn of_node(&self, p: u32) -> &[(&'a str, Cow<'a, str>)] {
@@ -61,7 +88,9 @@ impl<'a> Listing<'a> {
     }
 
     fn of_edge(&self, p: u32, q: u32) -> &[(&'a str, Cow<'a, str>)] {
-        self.links.get(&(p.min(q), p.max(q))).map_or(&[], Vec::as_slice)
+        self.links
+            .get(&(p.min(q), p.max(q)))
+            .map_or(&[], Vec::as_slice)
     }
 }
 
@@ -118,7 +147,12 @@ impl Network {
         let mut seen = rustc_hash::FxHashSet::default();
         edges.retain(|&edge| seen.insert(edge));
         let implied = Adjacency::from_edges(self.size(), edges.iter().copied());
-        (edges, self.processors().filter(|&p| implied.neighbours(p) != self.neighbours(p)).collect())
+        (
+            edges,
+            self.processors()
+                .filter(|&p| implied.neighbours(p) != self.neighbours(p))
+                .collect(),
+        )
     }
 
     pub(crate) fn to_dot(&self) -> String {
@@ -127,22 +161,47 @@ impl Network {
         let key = |p: u32| identifier(&listing.keys[p as usize]);
         let pair = |name: &str, value: &str| format!("{}={}", identifier(name), identifier(value));
         let list = |pairs: Vec<String>| {
-            if pairs.is_empty() { String::new() } else { format!(" [{}]", pairs.join(", ")) }
+            if pairs.is_empty() {
+                String::new()
+            } else {
+                format!(" [{}]", pairs.join(", "))
+            }
         };
-        let (kind, operator) = if listing.is_directed { ("digraph", "->") } else { ("graph", "--") };
+        let (kind, operator) = if listing.is_directed {
+            ("digraph", "->")
+        } else {
+            ("graph", "--")
+        };
 
         let mut text = format!("{kind} {{\n");
         // The file is in UTF-8, whatever an attribute from another format says.
-        for (name, value) in self.details.attributes.graph.iter().filter(|(name, _)| *name != "charset") {
+        for (name, value) in self
+            .details
+            .attributes
+            .graph
+            .iter()
+            .filter(|(name, _)| *name != "charset")
+        {
             text += &format!("  {};\n", pair(name, value));
         }
         for p in self.processors() {
-            let pairs = listing.of_node(p).iter().map(|(name, value)| pair(name, &protect(name, value)));
+            let pairs = listing
+                .of_node(p)
+                .iter()
+                .map(|(name, value)| pair(name, &protect(name, value)));
             text += &format!("  {}{};\n", key(p), list(pairs.collect()));
         }
         for &(p, q) in &listing.edges {
-            let pairs = listing.of_edge(p, q).iter().map(|(name, value)| pair(name, value));
-            text += &format!("  {} {operator} {}{};\n", key(p), key(q), list(pairs.collect()));
+            let pairs = listing
+                .of_edge(p, q)
+                .iter()
+                .map(|(name, value)| pair(name, value));
+            text += &format!(
+                "  {} {operator} {}{};\n",
+                key(p),
+                key(q),
+                list(pairs.collect())
+            );
         }
         text + "}\n"
     }
@@ -151,12 +210,23 @@ impl Network {
         let mut listing = Listing::new(self, without_controls);
         // Whole numbers as node ids give the attribute `id` again, and igraph has no room for both.
         let is_implied = |p: u32| self.node_attribute("id", p) == Some(&*listing.keys[p as usize]);
-        let spellings = self.node_attribute_names().filter(|name| name.eq_ignore_ascii_case("id")).count();
+        let spellings = self
+            .node_attribute_names()
+            .filter(|name| name.eq_ignore_ascii_case("id"))
+            .count();
         if self.has_own_ids() && spellings == 1 && self.processors().all(is_implied) {
-            listing.nodes.values_mut().for_each(|values| values.retain(|(name, _)| *name != "id"));
+            listing
+                .nodes
+                .values_mut()
+                .for_each(|values| values.retain(|(name, _)| *name != "id"));
         }
-        let graph: Values =
-            self.details.attributes.graph.iter().map(|(name, value)| (&**name, value.into())).collect();
+        let graph: Values = self
+            .details
+            .attributes
+            .graph
+            .iter()
+            .map(|(name, value)| (&**name, value.into()))
+            .collect();
         let owners = (listing.nodes.values().map(|values| ("node", values)))
             .chain(listing.links.values().map(|values| ("edge", values)))
             .chain([("graph", &graph)]);
@@ -168,26 +238,46 @@ impl Network {
         declarations.sort_by_key(|(_, key)| key.id);
         for ((owner, name), Key { id, kind }) in declarations {
             let (name, kind) = (xml(name), kind.name());
-            text +=
-                &format!("  <key id=\"d{id}\" for=\"{owner}\" attr.name=\"{name}\" attr.type=\"{kind}\"/>\n");
+            text += &format!(
+                "  <key id=\"d{id}\" for=\"{owner}\" attr.name=\"{name}\" attr.type=\"{kind}\"/>\n"
+            );
         }
         let data = |owner, values: &[(&str, Cow<str>)]| -> String {
             let datum = |(name, value): &(&str, Cow<str>)| {
                 let Key { id, kind } = keys[&(owner, *name)];
-                let value = if kind == Kind::Boolean { value.to_lowercase() } else { xml(value) };
+                let value = if kind == Kind::Boolean {
+                    value.to_lowercase()
+                } else {
+                    xml(value)
+                };
                 format!("<data key=\"d{id}\">{value}</data>")
             };
             values.iter().map(datum).collect()
         };
         let key = |p: u32| xml(&listing.keys[p as usize]);
-        let direction = if listing.is_directed { "directed" } else { "undirected" };
-        text += &format!("  <graph edgedefault=\"{direction}\">{}\n", data("graph", &graph));
+        let direction = if listing.is_directed {
+            "directed"
+        } else {
+            "undirected"
+        };
+        text += &format!(
+            "  <graph edgedefault=\"{direction}\">{}\n",
+            data("graph", &graph)
+        );
         for p in self.processors() {
-            text += &format!("    <node id=\"{}\">{}</node>\n", key(p), data("node", listing.of_node(p)));
+            text += &format!(
+                "    <node id=\"{}\">{}</node>\n",
+                key(p),
+                data("node", listing.of_node(p))
+            );
         }
         for &(p, q) in &listing.edges {
             let data = data("edge", listing.of_edge(p, q));
-            text += &format!("    <edge source=\"{}\" target=\"{}\">{data}</edge>\n", key(p), key(q));
+            text += &format!(
+                "    <edge source=\"{}\" target=\"{}\">{data}</edge>\n",
+                key(p),
+                key(q)
+            );
         }
         text + "  </graph>\n</graphml>\n"
     }
@@ -195,14 +285,18 @@ impl Network {
     /// Whether an edge list keeps all that its attributes say.
     pub(crate) fn fits_edge_list(&self) -> bool {
         let is_kept = |(_, name, value): (Edge, &str, &str)| name == "weight" && is_finite(value);
-        self.node_attribute_names().all(|name| ["label", "root"].contains(&name))
+        self.node_attribute_names()
+            .all(|name| ["label", "root"].contains(&name))
             && self.details.attributes.links.values().all(is_kept)
     }
 
     /// An edge list, which keeps no attribute but a numeric `weight`. The rest goes in comments.
     pub(crate) fn to_edge_list(&self) -> String {
         let (edges, misordered) = self.edge_order();
-        let all = distinct(self.processors().map(|p| self.name(p)).collect(), without_controls);
+        let all = distinct(
+            self.processors().map(|p| self.name(p)).collect(),
+            without_controls,
+        );
         let names = |processors: &[u32]| words(processors.iter().map(|&p| &all[p as usize]));
         let mut text = format!("{DIRECTIVE} nodes {}\n", words(all.iter()));
         text += &format!("{DIRECTIVE} root {}\n", names(&[self.root]));
@@ -212,9 +306,16 @@ impl Network {
             text += &format!("{DIRECTIVE} arrow {}\n", names(&[self.root, right]));
         }
         for p in misordered {
-            text += &format!("{DIRECTIVE} order {} {}\n", names(&[p]), names(self.neighbours(p)));
+            text += &format!(
+                "{DIRECTIVE} order {} {}\n",
+                names(&[p]),
+                names(self.neighbours(p))
+            );
         }
-        let column = self.link_attribute_names().filter(|name| name.eq_ignore_ascii_case("weight")).last();
+        let column = self
+            .link_attribute_names()
+            .filter(|name| name.eq_ignore_ascii_case("weight"))
+            .last();
         for (p, q) in edges {
             text += &names(&[p, q]);
             let weight = column.and_then(|name| self.link_attribute(name, p, q));
@@ -250,7 +351,11 @@ fn graphml_keys<'a>(
     for (owner, values) in owners {
         for (name, value) in values {
             let is_name = ["label", "name", LOCAL_ORDER].contains(name);
-            let kind = if is_name { Kind::String } else { Kind::of(value) };
+            let kind = if is_name {
+                Kind::String
+            } else {
+                Kind::of(value)
+            };
             let id = keys.len();
             let key = keys.entry((owner, *name)).or_insert(Key { id, kind });
             key.kind = key.kind.widened(kind);

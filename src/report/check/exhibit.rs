@@ -1,14 +1,14 @@
 //! A witness as people and programs get it: a trace, the reason, and the command that replays it.
 
 use super::Report;
-use crate::diagnostic::Result;
-use crate::machine::{Machine, Value};
-use crate::model::Fairness;
+use crate::base::diagnostic::Result;
+use crate::base::model::Fairness;
+use crate::base::text::quoted;
+use crate::check::{Subject, ValidatedWitness, Witness};
 use crate::report::picture::{self, Finding, Medium, PictureWriter};
-use crate::text::quoted;
+use crate::system::{Machine, Value};
 use crate::trace::{Header, JsonWriter, TextWriter, Writer, configuration, starvation};
 use crate::typing::Uses;
-use crate::verify::{Breach, Subject, Witness};
 
 pub struct Exhibit<'a> {
     report: &'a Report,
@@ -16,7 +16,7 @@ pub struct Exhibit<'a> {
     /// The claim's, or as `worst steps`.
     pub name: String,
     pub witness: &'a Witness,
-    pub breach: Breach<'a>,
+    pub breach: ValidatedWitness<'a>,
 }
 
 /// A longer schedule is no command to paste.
@@ -29,8 +29,14 @@ impl<'a> Exhibit<'a> {
         name: String,
         witness: &'a Witness,
     ) -> Option<Self> {
-        let breach = Breach::of(&report.checked, subject, witness).ok()?;
-        Some(Self { report, subject, name, witness, breach })
+        let breach = ValidatedWitness::of(&report.checked, subject, witness).ok()?;
+        Some(Self {
+            report,
+            subject,
+            name,
+            witness,
+            breach,
+        })
     }
 
     pub fn machine(&self) -> &Machine {
@@ -43,7 +49,11 @@ impl<'a> Exhibit<'a> {
 
     pub fn header(&self) -> Header {
         let claim = self.is_counterexample().then(|| self.name.clone());
-        Header { loop_start: self.witness.trace.loop_start, claim, ..self.report.header.clone() }
+        Header {
+            loop_start: self.witness.trace.loop_start,
+            claim,
+            ..self.report.header.clone()
+        }
     }
 
     /// The instance of the claim, as `q = 3`.
@@ -54,16 +64,22 @@ impl<'a> Exhibit<'a> {
     /// The trace in any format. The notes go under the frame in which the claim breaks.
     pub fn write(&self, writer: &mut dyn Writer, notes: &[String]) -> String {
         let (trace, daemon) = (&self.witness.trace, self.report.checked.question.daemon);
-        let at = self
-            .breach
-            .culprit
-            .map_or(trace.steps.len(), |(term, at)| at + usize::from(term.uses.any(Uses::STEP)));
-        let written = trace.write(&mut self.machine().clone(), daemon, writer, |_, frame, _| {
-            let steps = frame.counts.steps as usize;
-            frame.legitimate = self.breach.legitimate.get(steps).copied().flatten();
-            frame.notes.extend(notes.iter().filter(|_| steps == at).cloned());
-            Ok(())
+        let at = self.breach.culprit.map_or(trace.steps.len(), |(term, at)| {
+            at + usize::from(term.uses.any(Uses::STEP))
         });
+        let written = trace.write(
+            &mut self.machine().clone(),
+            daemon,
+            writer,
+            |_, frame, _| {
+                let steps = frame.counts.steps as usize;
+                frame.legitimate = self.breach.legitimate.get(steps).copied().flatten();
+                frame
+                    .notes
+                    .extend(notes.iter().filter(|_| steps == at).cloned());
+                Ok(())
+            },
+        );
         written.expect("it has been replayed before")
     }
 
@@ -80,11 +96,16 @@ impl<'a> Exhibit<'a> {
         mended_by: Option<Fairness>,
         report: &str,
     ) -> Result<(String, Vec<String>)> {
-        let instance = self.instance().map_or(String::new(), |instance| format!(", for {instance}"));
+        let instance = self
+            .instance()
+            .map_or(String::new(), |instance| format!(", for {instance}"));
         let mut notes = vec![format!("{}{instance}: {}.", self.name, self.breach.reason)];
         match self.unfairness(mended_by) {
             Some(lines) => notes.extend(lines.lines().map(str::to_owned)),
-            None => notes.extend(self.starvation().map(|starvation| format!("Here {starvation}."))),
+            None => notes.extend(
+                self.starvation()
+                    .map(|starvation| format!("Here {starvation}.")),
+            ),
         }
         notes.extend(self.evidence(false));
         let writer = PictureWriter::new(medium, self.machine(), self.header(), options)?;
@@ -103,7 +124,11 @@ impl<'a> Exhibit<'a> {
             title: self.report.title(),
             fairness: checked.question.fairness,
             measured: measured.map(|measured| measured.to_string()),
-            error: self.witness.fault.as_ref().map(|fault| self.machine().explain(fault, None)),
+            error: self
+                .witness
+                .fault
+                .as_ref()
+                .map(|fault| self.machine().explain(fault, None)),
             report: report.to_owned(),
         }
     }
@@ -116,10 +141,17 @@ impl<'a> Exhibit<'a> {
     pub fn evidence(&self, colour: bool) -> Option<String> {
         let (machine, witness) = (self.machine(), self.witness);
         if let Some(fault) = &witness.fault {
-            return Some(machine.explain(fault, Some(&witness.trace.initial)).render(colour));
+            return Some(
+                machine
+                    .explain(fault, Some(&witness.trace.initial))
+                    .render(colour),
+            );
         }
         if let Some(cells) = &witness.unreached {
-            return Some(format!("It does not reach this one:\n{}", configuration(machine, cells)));
+            return Some(format!(
+                "It does not reach this one:\n{}",
+                configuration(machine, cells)
+            ));
         }
         let clauses = self.breach.clauses(&self.report.checked, witness)?;
         let place = match self.breach.culprit? {
@@ -127,7 +159,11 @@ impl<'a> Exhibit<'a> {
             (_, 0) => "At the start".to_owned(),
             (_, at) => format!("After step {at}"),
         };
-        let lines: String = clauses.to_string().lines().map(|line| format!("  {line}\n")).collect();
+        let lines: String = clauses
+            .to_string()
+            .lines()
+            .map(|line| format!("  {line}\n"))
+            .collect();
         (clauses.parts.iter().any(|part| !part.parts.is_empty()) || clauses.parts.len() > 1)
             .then(|| format!("{place}:\n{lines}"))
     }
@@ -151,8 +187,10 @@ impl<'a> Exhibit<'a> {
         let (mut machine, trace) = (self.machine().clone(), &self.witness.trace);
         let protocol = machine.protocol.clone();
         let is_plain = |p| machine.network.name(p).chars().all(|c| c.is_alphanumeric());
-        let chooses =
-            protocol.actions.iter().any(|action| action.statement.uses.any(Uses::CHOICE | Uses::CHANCE));
+        let chooses = protocol
+            .actions
+            .iter()
+            .any(|action| action.statement.uses.any(Uses::CHOICE | Uses::CHANCE));
         if chooses || trace.steps.is_empty() || !machine.network.processors().all(is_plain) {
             return None;
         }
@@ -166,10 +204,16 @@ impl<'a> Exhibit<'a> {
             steps.push(each.collect::<Vec<_>>().join("+"));
             Ok(())
         });
-        let (flags, start, schedule) =
-            (self.report.instance.arguments(), quoted(&start), quoted(steps.join(" ").trim_start()));
-        let daemon =
-            if daemon == protocol.assumed.daemon { String::new() } else { format!(" --daemon {daemon}") };
+        let (flags, start, schedule) = (
+            self.report.instance.arguments(),
+            quoted(&start),
+            quoted(steps.join(" ").trim_start()),
+        );
+        let daemon = if daemon == protocol.assumed.daemon {
+            String::new()
+        } else {
+            format!(" --daemon {daemon}")
+        };
         let command = format!("attractor run {flags}{daemon} --init {start} --schedule {schedule}");
         (played.is_ok() && command.len() <= LONGEST_COMMAND).then_some(command)
     }
@@ -178,20 +222,36 @@ impl<'a> Exhibit<'a> {
 /// A configuration as `--init` takes it, if its values are simple.
 fn spelled(machine: &Machine, cells: &[Value]) -> Option<String> {
     let list = |items: Vec<String>| format!("[{}]", items.join(","));
-    let value = |p, slot: &crate::machine::Slot| {
-        let (row, ty) = (&cells[machine.row(p)], &machine.protocol.variables[slot.variable as usize].ty);
+    let value = |p, slot: &crate::system::Slot| {
+        let (row, ty) = (
+            &cells[machine.row(p)],
+            &machine.protocol.variables[slot.variable as usize].ty,
+        );
         let text = machine.show_slot(slot, row);
         match row[slot.cell as usize] {
             Value::Processor(q) if text != q.to_string() => Some(format!("\"{text}\"")),
             _ => (ty.is_scalar() || !ty.holds_processor()).then_some(text),
         }
     };
-    let columns = (0..).zip(&machine.protocol.variables).map(|(number, variable)| {
-        let each = machine.network.processors().map(|p| {
-            let mut values = machine.slots_of(p, number).iter().map(|slot| value(p, slot));
-            if variable.index.is_some() { values.collect::<Option<_>>().map(list) } else { values.next()? }
+    let columns = (0..)
+        .zip(&machine.protocol.variables)
+        .map(|(number, variable)| {
+            let each = machine.network.processors().map(|p| {
+                let mut values = machine
+                    .slots_of(p, number)
+                    .iter()
+                    .map(|slot| value(p, slot));
+                if variable.index.is_some() {
+                    values.collect::<Option<_>>().map(list)
+                } else {
+                    values.next()?
+                }
+            });
+            Some(format!(
+                "{} = {}",
+                variable.name.text,
+                list(each.collect::<Option<_>>()?)
+            ))
         });
-        Some(format!("{} = {}", variable.name.text, list(each.collect::<Option<_>>()?)))
-    });
     Some(columns.collect::<Option<Vec<_>>>()?.join("; "))
 }

@@ -3,29 +3,54 @@
 use serde_json::{Value as Json, json};
 
 use super::{Exhibit, Report, worst_name};
+use crate::check::{Checked, Figure, Stop, Subject, Verdict, Worst};
 use crate::report::scope;
-use crate::verify::{Checked, Figure, Stop, Subject, Verdict, Worst};
 
 /// The value of the key `check`.
 const VERSION: u64 = 1;
 
 impl Report {
     pub fn json(&self) -> Json {
-        let (refuting, attaining): (Vec<_>, Vec<_>) = self.exhibits().partition(Exhibit::is_counterexample);
-        let measure =
-            |subject| if let Subject::Worst(measure) = subject { measure.word() } else { "expected" };
+        let (refuting, attaining): (Vec<_>, Vec<_>) =
+            self.exhibits().partition(Exhibit::is_counterexample);
+        let measure = |subject| {
+            if let Subject::Worst(measure) = subject {
+                measure.word()
+            } else {
+                "expected"
+            }
+        };
         let mut all = self.figures();
-        all["counterexamples"] = object(refuting.iter().map(|exhibit| (&exhibit.name, exhibit.json())));
-        all["attained"] = object(attaining.iter().map(|exhibit| (measure(exhibit.subject), exhibit.json())));
+        all["counterexamples"] = object(
+            refuting
+                .iter()
+                .map(|exhibit| (&exhibit.name, exhibit.json())),
+        );
+        all["attained"] = object(
+            attaining
+                .iter()
+                .map(|exhibit| (measure(exhibit.subject), exhibit.json())),
+        );
         all
     }
 
     /// The same without the witnesses.
     pub fn figures(&self) -> Json {
         let checked = &self.checked;
-        let Checked { machine, question, findings, .. } = checked;
-        let (protocol, engines) = (&machine.protocol, checked.engines.iter().map(|engine| engine.word()));
-        let constants = machine.constants().into_iter().map(|(name, value)| (name, machine.json(value)));
+        let Checked {
+            machine,
+            question,
+            findings,
+            ..
+        } = checked;
+        let (protocol, engines) = (
+            &machine.protocol,
+            checked.engines.iter().map(|engine| engine.word()),
+        );
+        let constants = machine
+            .constants()
+            .into_iter()
+            .map(|(name, value)| (name, machine.json(value)));
         let is_vacuous = |verdict: &Verdict| matches!(verdict, Verdict::Holds { vacuously: true });
         let bounds = findings.claims.iter().filter_map(|(&claim, decision)| {
             let measured = decision.tightest?;
@@ -33,8 +58,9 @@ impl Report {
             let object = json!({"value": value, "comparison": comparison, "bound": bound.to_string(), "text": measured.to_string()});
             Some((&protocol.claims[claim].name, object))
         });
-        let claims =
-            checked.verdicts().filter_map(|(_, name, verdict)| Some((name.to_owned(), verdict.stop()?)));
+        let claims = checked
+            .verdicts()
+            .filter_map(|(_, name, verdict)| Some((name.to_owned(), verdict.stop()?)));
         let worst = checked
             .worst_cases()
             .filter_map(|(subject, worst)| Some((worst_name(subject), worst.as_ref().err()?)));
@@ -59,19 +85,28 @@ impl Report {
         });
         if let Some(expected) = &findings.expected {
             object["expected"] = json!({"steps": value(expected)});
-            if let Ok(Worst { value: Figure::Within(low, high), .. }) = expected {
+            if let Ok(Worst {
+                value: Figure::Within(low, high),
+                ..
+            }) = expected
+            {
                 object["expected"]["between"] = json!([low, high]);
             }
         }
         if let Some(coverage) = &findings.coverage {
-            let pair = |&(first, second): &(u32, u32)| json!([protocol.label(first), protocol.label(second)]);
+            let pair = |&(first, second): &(u32, u32)| {
+                json!([protocol.label(first), protocol.label(second)])
+            };
             object["never_enabled"] = self.never_enabled().into();
             object["overlaps"] = coverage.overlaps.pairs.keys().map(pair).collect();
             if coverage.overlaps.has_more {
                 object["more_overlaps"] = true.into();
             }
         }
-        for (key, value) in [("ids", json!(self.instance.ids)), ("seed", json!(self.seed))] {
+        for (key, value) in [
+            ("ids", json!(self.instance.ids)),
+            ("seed", json!(self.seed)),
+        ] {
             if !value.is_null() {
                 object[key] = value;
             }
@@ -88,7 +123,13 @@ impl Report {
         }
         if let Some(graph) = &instance.graph {
             check["graph"] = json!(graph);
-            check["set"] = object(instance.flags.set.iter().map(|(name, value)| (name, json!(value))));
+            check["set"] = object(
+                instance
+                    .flags
+                    .set
+                    .iter()
+                    .map(|(name, value)| (name, json!(value))),
+            );
         }
         scope::add_keys(check, &self.scope);
         let verdicts = self.checked.verdicts();
@@ -100,13 +141,28 @@ impl Report {
 
     /// The labels of the actions that are never enabled, each with its line where another action shares it.
     pub(super) fn never_enabled(&self) -> Vec<String> {
-        let (protocol, coverage) = (&self.checked.machine.protocol, &self.checked.findings.coverage);
+        let (protocol, coverage) = (
+            &self.checked.machine.protocol,
+            &self.checked.findings.coverage,
+        );
         let enabled = coverage.iter().flat_map(|coverage| &coverage.enabled);
-        let idle = (0..).zip(&protocol.actions).zip(enabled).filter(|(_, is_enabled)| !**is_enabled);
+        let idle = (0..)
+            .zip(&protocol.actions)
+            .zip(enabled)
+            .filter(|(_, is_enabled)| !**is_enabled);
         let name = |((number, action), _): ((u32, &crate::typing::Action), _)| {
             let (label, line) = (protocol.label(number), protocol.sources.line(action.span));
-            let is_shared = protocol.actions.iter().filter(|other| other.label == action.label).count() > 1;
-            if is_shared { format!("{label} (line {line})") } else { label.to_owned() }
+            let is_shared = protocol
+                .actions
+                .iter()
+                .filter(|other| other.label == action.label)
+                .count()
+                > 1;
+            if is_shared {
+                format!("{label} (line {line})")
+            } else {
+                label.to_owned()
+            }
         };
         idle.map(name).collect()
     }
@@ -149,5 +205,7 @@ fn figure(figure: Figure) -> Json {
 }
 
 fn value(worst: &Result<Worst, Stop>) -> Json {
-    worst.as_ref().map_or("unknown".into(), |worst| figure(worst.value))
+    worst
+        .as_ref()
+        .map_or("unknown".into(), |worst| figure(worst.value))
 }

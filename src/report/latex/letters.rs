@@ -24,7 +24,14 @@ fn command(table: &'static str, letter: char) -> Option<&'static str> {
 }
 
 fn in_mathematics(letter: char) -> Option<&'static str> {
-    let sign = || SIGNS.iter().find(|sign| sign.unicode.chars().eq([letter]))?.commands.first().copied();
+    let sign = || {
+        SIGNS
+            .iter()
+            .find(|sign| sign.unicode.chars().eq([letter]))?
+            .commands
+            .first()
+            .copied()
+    };
     command(GREEK, letter).or_else(sign)
 }
 
@@ -33,7 +40,8 @@ pub fn text(text: &str) -> String {
     let mut written = String::new();
     let mut letters = text.nfd().peekable();
     while let Some(letter) = letters.next() {
-        let marks: Vec<char> = std::iter::from_fn(|| letters.next_if(|&c| is_combining_mark(c))).collect();
+        let marks: Vec<char> =
+            std::iter::from_fn(|| letters.next_if(|&c| is_combining_mark(c))).collect();
         let accents: Option<Vec<&str>> = marks.iter().map(|&mark| command(ACCENTS, mark)).collect();
         match accents.filter(|_| letter.is_ascii_alphabetic()) {
             Some(accents) => {
@@ -54,7 +62,9 @@ fn character(c: char) -> String {
         ('#' | '%' | '&' | '_', ..) => format!("\\{c}"),
         ('<' | '>' | '|', ..) => format!("${c}$"),
         ('{' | '}', ..) => format!("$\\{c}$"),
-        ('\\' | '$' | '^' | '~' | '"' | '`', ..) => format!("{{\\upshape\\ttfamily\\char{}}}", c as u32),
+        ('\\' | '$' | '^' | '~' | '"' | '`', ..) => {
+            format!("{{\\upshape\\ttfamily\\char{}}}", c as u32)
+        }
         _ if c.is_whitespace() => " ".to_owned(),
         _ if c.is_ascii_graphic() => c.to_string(),
         _ => format!("{MISSING}{:04X}]", c as u32),

@@ -19,13 +19,26 @@ impl Abbreviations {
         let mut names: Vec<String> = names.into_iter().collect();
         names.sort_unstable();
         names.dedup();
-        let mut taken: FxHashSet<String> =
-            names.iter().filter(|name| name.width() <= width).cloned().collect();
+        let mut taken: FxHashSet<String> = names
+            .iter()
+            .filter(|name| name.width() <= width)
+            .cloned()
+            .collect();
         let mut forms = FxHashMap::default();
-        for (place, name) in names.iter().enumerate().filter(|(_, name)| name.width() > width) {
+        for (place, name) in names
+            .iter()
+            .enumerate()
+            .filter(|(_, name)| name.width() > width)
+        {
             // In sorted order, the name that shares the longest prefix with it stands next to it.
-            let adjacent = names[..place].last().into_iter().chain(names.get(place + 1));
-            let shared = adjacent.map(|other| shared_prefix(name, other)).max().unwrap_or(0);
+            let adjacent = names[..place]
+                .last()
+                .into_iter()
+                .chain(names.get(place + 1));
+            let shared = adjacent
+                .map(|other| shared_prefix(name, other))
+                .max()
+                .unwrap_or(0);
             let mut form = around(name, shared, width);
             let mut copies = 1;
             while !taken.insert(form.clone()) {
@@ -45,7 +58,11 @@ impl Abbreviations {
 
 /// Its length in bytes.
 fn shared_prefix(name: &str, other: &str) -> usize {
-    name.chars().zip(other.chars()).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum()
+    name.chars()
+        .zip(other.chars())
+        .take_while(|(a, b)| a == b)
+        .map(|(a, _)| a.len_utf8())
+        .sum()
 }
 
 /// A form of a long name that keeps the place at which it starts to differ from the others.
@@ -67,7 +84,9 @@ fn cut(text: &str, width: usize) -> String {
     if text.width() <= width {
         return text.to_owned();
     }
-    fitting(text.chars(), width.saturating_sub(1)).chain(['…']).collect()
+    fitting(text.chars(), width.saturating_sub(1))
+        .chain(['…'])
+        .collect()
 }
 
 fn fitting(letters: impl Iterator<Item = char>, width: usize) -> impl Iterator<Item = char> {
@@ -84,20 +103,37 @@ mod tests {
 
     fn forms(names: &[&str], width: usize) -> Vec<String> {
         let abbreviations = Abbreviations::new(names.iter().map(ToString::to_string), width);
-        names.iter().map(|name| abbreviations.of(name).to_owned()).collect()
+        names
+            .iter()
+            .map(|name| abbreviations.of(name).to_owned())
+            .collect()
     }
 
     #[test]
     fn the_part_that_differs_is_kept() {
-        assert_eq!(forms(&["Paris", "Saint Petersburg"], 9), ["Paris", "Saint Pe…"]);
-        assert_eq!(forms(&["datacentre-rack-1", "datacentre-rack-2"], 9), ["dat…ack-1", "dat…ack-2"]);
-        assert_eq!(forms(&["datacentre-east-rack", "datacentre-west-rack"], 9), ["dat…east…", "dat…west…"]);
+        assert_eq!(
+            forms(&["Paris", "Saint Petersburg"], 9),
+            ["Paris", "Saint Pe…"]
+        );
+        assert_eq!(
+            forms(&["datacentre-rack-1", "datacentre-rack-2"], 9),
+            ["dat…ack-1", "dat…ack-2"]
+        );
+        assert_eq!(
+            forms(&["datacentre-east-rack", "datacentre-west-rack"], 9),
+            ["dat…east…", "dat…west…"]
+        );
     }
 
     #[test]
     fn names_that_differ_in_several_places_stay_apart_and_fit() {
-        let name =
-            |number| format!("東京都データセンター{}の長い長い廊下のラック{}", number / 40, number % 40);
+        let name = |number| {
+            format!(
+                "東京都データセンター{}の長い長い廊下のラック{}",
+                number / 40,
+                number % 40
+            )
+        };
         let names: Vec<String> = (0..1000).map(name).collect();
         let short = forms(&names.iter().map(String::as_str).collect::<Vec<_>>(), 10);
         assert!(short.iter().all(|form| form.width() <= 10), "{short:?}");

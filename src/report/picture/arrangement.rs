@@ -66,7 +66,14 @@ impl Skeleton {
         let nodes = places.iter().map(|&at| Area::square(at, HALO + 2.0));
         let bends = self.bends.iter().map(|&at| Area::square(turn(at), 8.0));
         let bounds = Area::around(nodes.chain(bends).chain(sheet.texts));
-        Arrangement { letters, is_turned, places, labels, tags, bounds }
+        Arrangement {
+            letters,
+            is_turned,
+            places,
+            labels,
+            tags,
+            bounds,
+        }
     }
 }
 
@@ -92,17 +99,31 @@ impl Sheet {
     /// Puts a text on the best side of a node, and gives that direction and its area.
     /// `pull` is how much it prefers the side away from the centre.
     fn put(&mut self, at: Point, size: Point, pull: f64) -> (Point, Area) {
-        let reach = Area { centre: at, size: size * 2.0 + point(3.0 * HALO, 3.0 * HALO) };
-        let near: Vec<&Area> = self.obstacles.iter().filter(|other| other.overlap(reach) > 0.0).collect();
+        let reach = Area {
+            centre: at,
+            size: size * 2.0 + point(3.0 * HALO, 3.0 * HALO),
+        };
+        let near: Vec<&Area> = self
+            .obstacles
+            .iter()
+            .filter(|other| other.overlap(reach) > 0.0)
+            .collect();
         let outwards = ((at - self.centre).unit() + point(0.02, 0.1)).unit() * pull;
         let cost = |&(way, area): &(Point, Area)| {
             let hidden: f64 = near.iter().map(|other| other.overlap(area)).sum();
             (10.0 * (hidden - 12.0 * way.dot(outwards))).round() as i64
         };
         let ways = (0..16).map(|side| Point::on_dial(f64::from(side) / 16.0));
-        let (way, area) =
-            ways.map(|way| (way, beside(at, way, size))).min_by_key(cost).expect("there are sides");
-        self.obstacles.extend([Area { size: size + point(4.0, 2.0), ..area }; 3]);
+        let (way, area) = ways
+            .map(|way| (way, beside(at, way, size)))
+            .min_by_key(cost)
+            .expect("there are sides");
+        self.obstacles.extend(
+            [Area {
+                size: size + point(4.0, 2.0),
+                ..area
+            }; 3],
+        );
         self.texts.push(area);
         (way, area)
     }
@@ -112,7 +133,8 @@ impl Sheet {
 fn beside(at: Point, way: Point, size: Point) -> Area {
     let lean = |part: f64| (part * 1.6).clamp(-1.0, 1.0) / 2.0;
     Area {
-        centre: (at + way * (HALO + 1.0) + point(size.x * lean(way.x), size.y * lean(way.y))).rounded(),
+        centre: (at + way * (HALO + 1.0) + point(size.x * lean(way.x), size.y * lean(way.y)))
+            .rounded(),
         size,
     }
 }
@@ -124,6 +146,9 @@ impl Label {
             ..-0.5 => (area.high().x, Anchor::End),
             _ => (area.centre.x, Anchor::Middle),
         };
-        Self { at: point(x, area.low().y + line / 2.0).rounded(), anchor }
+        Self {
+            at: point(x, area.low().y + line / 2.0).rounded(),
+            anchor,
+        }
     }
 }

@@ -8,7 +8,7 @@ use super::arrangement::{Arrangement, Skeleton};
 use super::film::{Film, Look};
 use super::geometry::{Curve, Point, point};
 use super::palette::{Aspect, Palette};
-use crate::limits;
+use crate::base::limits;
 
 pub const RADIUS: f64 = 16.0;
 /// The ring around an enabled processor.
@@ -73,7 +73,10 @@ impl Drawing {
             coloured: coloured.or_else(|| Palette::first_choice(&palettes)),
             palettes,
             names: Abbreviations::new((0..layout.len()).map(|node| film.name(node)), WIDEST_LABEL),
-            titles: Abbreviations::new(film.deeds.items.iter().map(|deed| deed.title.clone()), WIDEST_LABEL),
+            titles: Abbreviations::new(
+                film.deeds.items.iter().map(|deed| deed.title.clone()),
+                WIDEST_LABEL,
+            ),
             skeleton: Skeleton::default(),
             arrangement: Arrangement::default(),
         };
@@ -85,27 +88,49 @@ impl Drawing {
 
     /// Spreads the layout so far that labels and arrows have room.
     fn place_nodes(&mut self, film: &Film, layout: &[Point]) {
-        let labelled = if layout.len() <= limits::LABELLED_PROCESSORS { layout.len() } else { 0 };
+        let labelled = if layout.len() <= limits::LABELLED_PROCESSORS {
+            layout.len()
+        } else {
+            0
+        };
         let (label_sizes, tag_sizes): (Vec<Point>, _) =
             (0..labelled).map(|node| self.room_for(film, node)).unzip();
         let tallest = label_sizes.iter().map(|label| label.y).fold(LINE, f64::max);
-        let spacing = match (labelled, self.palettes.iter().any(|palette| palette.pointer.is_some())) {
+        let spacing = match (
+            labelled,
+            self.palettes
+                .iter()
+                .any(|palette| palette.pointer.is_some()),
+        ) {
             (0, false) => 52.0,
             (0, true) => 78.0,
             _ => 72.0 + 1.2 * tallest,
         };
         let places = layout.iter().map(|&at| (at * spacing).rounded()).collect();
-        self.skeleton = Skeleton { places, label_sizes, tag_sizes, ..Skeleton::default() };
+        self.skeleton = Skeleton {
+            places,
+            label_sizes,
+            tag_sizes,
+            ..Skeleton::default()
+        };
     }
 
     fn route_links(&mut self, film: &Film) {
         if film.graph.links().count() <= limits::DRAWN_LINKS {
-            self.skeleton.links = film.graph.links().map(|(a, b)| self.curve(a, b, 0.0)).collect();
+            self.skeleton.links = film
+                .graph
+                .links()
+                .map(|(a, b)| self.curve(a, b, 0.0))
+                .collect();
         }
         let shafts =
-            film.states.items.iter().zip(&self.aspects).flat_map(|(&(node, _), aspects)| {
-                self.all_arrows(node, aspects).map(|(_, arrow)| arrow.shaft)
-            });
+            film.states
+                .items
+                .iter()
+                .zip(&self.aspects)
+                .flat_map(|(&(node, _), aspects)| {
+                    self.all_arrows(node, aspects).map(|(_, arrow)| arrow.shaft)
+                });
         let curves = self.skeleton.links.iter().copied().chain(shafts);
         self.skeleton.bends = curves.map(|curve| curve.at(0.5)).collect();
     }
@@ -118,46 +143,84 @@ impl Drawing {
     pub fn details(&self, look: &Look) -> Vec<String> {
         let variables = self.palettes.iter().zip(self.aspects_of(look)).enumerate();
         let unseen = variables.filter(|(variable, (palette, aspect))| {
-            palette.pointer.is_none() && (self.coloured != Some(*variable) || aspect.face.is_empty())
+            palette.pointer.is_none()
+                && (self.coloured != Some(*variable) || aspect.face.is_empty())
         });
-        let lines =
-            unseen.map(|(_, (palette, aspect))| shortened(&format!("{} = {}", palette.name, aspect.text)));
+        let lines = unseen.map(|(_, (palette, aspect))| {
+            shortened(&format!("{} = {}", palette.name, aspect.text))
+        });
         lines.take(MOST_DETAILS).collect()
     }
 
     /// Every arrow from a node, with the place of its variable among the pointers.
-    pub fn all_arrows(&self, node: usize, aspects: &[Aspect]) -> impl Iterator<Item = (usize, Arrow)> {
-        let pointers =
-            self.palettes.iter().zip(aspects).filter_map(|(own, aspect)| Some((own.pointer?, aspect)));
+    pub fn all_arrows(
+        &self,
+        node: usize,
+        aspects: &[Aspect],
+    ) -> impl Iterator<Item = (usize, Arrow)> {
+        let pointers = self
+            .palettes
+            .iter()
+            .zip(aspects)
+            .filter_map(|(own, aspect)| Some((own.pointer?, aspect)));
         pointers.flat_map(move |(pointer, aspect)| {
-            self.arrows(node, pointer, aspect).map(move |arrow| (pointer, arrow))
+            self.arrows(node, pointer, aspect)
+                .map(move |arrow| (pointer, arrow))
         })
     }
 
     /// The arrows of one variable from a node. Those of later pointers keep to the left of the link, and so
     /// do all between two nodes that point at each other.
-    pub fn arrows(&self, node: usize, pointer: usize, aspect: &Aspect) -> impl Iterator<Item = Arrow> {
+    pub fn arrows(
+        &self,
+        node: usize,
+        pointer: usize,
+        aspect: &Aspect,
+    ) -> impl Iterator<Item = Arrow> {
         const HEAD: f64 = 13.0;
         aspect.targets.iter().map(move |&target| {
             let (shaft, tip) = if target == node {
-                let (at, way) = (self.skeleton.places[node], Point::on_dial(0.875 + 0.25 * pointer as f64));
+                let (at, way) = (
+                    self.skeleton.places[node],
+                    Point::on_dial(0.875 + 0.25 * pointer as f64),
+                );
                 let rim = |side: f64| at + (way + way.normal() * side).unit() * (RING + 2.0);
                 let control = at + way * (4.2 * RADIUS);
-                (Curve { from: rim(0.55), control, to: rim(-0.55) + way * (HEAD - 3.0) }, rim(-0.55))
+                (
+                    Curve {
+                        from: rim(0.55),
+                        control,
+                        to: rim(-0.55) + way * (HEAD - 3.0),
+                    },
+                    rim(-0.55),
+                )
             } else {
-                let passing = if self.mutual.contains(&(node, target)) { 7.5 } else { 0.0 };
+                let passing = if self.mutual.contains(&(node, target)) {
+                    7.5
+                } else {
+                    0.0
+                };
                 let curve = self.curve(node, target, passing + 13.0 * pointer as f64);
-                (curve.trimmed(RADIUS - 1.0, RING + HEAD), curve.trimmed(0.0, RING + 2.5).to)
+                (
+                    curve.trimmed(RADIUS - 1.0, RING + HEAD),
+                    curve.trimmed(0.0, RING + 2.5).to,
+                )
             };
             let way = (tip - shaft.to).unit();
             let corner = |side: f64| tip - way * HEAD + way.normal() * side;
-            Arrow { shaft, head: [tip, corner(5.5), corner(-5.5)] }
+            Arrow {
+                shaft,
+                head: [tip, corner(5.5), corner(-5.5)],
+            }
         })
     }
 
     /// The way between two nodes, bent around any that stand in it, and then `aside` to the left.
     fn curve(&self, a: usize, b: usize, aside: f64) -> Curve {
-        let (from, to) = (self.skeleton.places[a.min(b)], self.skeleton.places[a.max(b)]);
+        let (from, to) = (
+            self.skeleton.places[a.min(b)],
+            self.skeleton.places[a.max(b)],
+        );
         let (way, length) = ((to - from).unit(), (to - from).length());
         let is_clear = |&bend: &f64| {
             let mut others = self
@@ -185,14 +248,23 @@ impl Drawing {
         let mut looks: Vec<u32> = film.tracks[node].iter().map(|entry| entry.1).collect();
         looks.sort_unstable();
         looks.dedup();
-        let (mut label, mut tag) =
-            (point(width(self.names.of(&film.name(node)), LETTERS), LINE), Point::default());
-        for look in looks.into_iter().map(|look| &film.looks.items[look as usize]) {
+        let (mut label, mut tag) = (
+            point(width(self.names.of(&film.name(node)), LETTERS), LINE),
+            Point::default(),
+        );
+        for look in looks
+            .into_iter()
+            .map(|look| &film.looks.items[look as usize])
+        {
             let details = self.details(look);
-            label.x = details.iter().map(|line| width(line, LETTERS - 1.0)).fold(label.x, f64::max);
+            label.x = details
+                .iter()
+                .map(|line| width(line, LETTERS - 1.0))
+                .fold(label.x, f64::max);
             label.y = label.y.max(LINE * (details.len() + 1) as f64);
-            let sizes =
-                look.deed.map(|deed| tag_size(self.titles.of(&film.deeds.items[deed as usize].title)));
+            let sizes = look
+                .deed
+                .map(|deed| tag_size(self.titles.of(&film.deeds.items[deed as usize].title)));
             tag = sizes.filter(|size| size.x > tag.x).unwrap_or(tag);
         }
         (label, tag)
@@ -201,13 +273,17 @@ impl Drawing {
 
 /// `aspects` has those of each state of the film.
 fn mutual_pairs(film: &Film, aspects: &[Vec<Aspect>]) -> FxHashSet<(usize, usize)> {
-    let targets =
-        |look: &Look| aspects[look.state as usize].iter().flat_map(|aspect| aspect.targets.iter().copied());
+    let targets = |look: &Look| {
+        aspects[look.state as usize]
+            .iter()
+            .flat_map(|aspect| aspect.targets.iter().copied())
+    };
     let mut pairs = FxHashSet::default();
     for (node, track) in film.tracks.iter().enumerate() {
         for &(still, look) in track {
             for target in targets(&film.looks.items[look as usize]) {
-                let points_back = || targets(film.look(target, still as usize).0).any(|back| back == node);
+                let points_back =
+                    || targets(film.look(target, still as usize).0).any(|back| back == node);
                 if !pairs.contains(&(node, target)) && points_back() {
                     pairs.extend([(node, target), (target, node)]);
                 }

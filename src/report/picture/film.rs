@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::graph::Graph;
 use super::probe::Probes;
-use crate::machine::{Fault, Machine, Scene, Value};
+use crate::system::{EvalContext, EvalError, Machine, Value};
 use crate::trace::{Change, Frame, Kind, Watched};
 
 /// Numbers things in the order in which they first come.
@@ -17,7 +17,10 @@ pub struct Table<T> {
 
 impl<T> Default for Table<T> {
     fn default() -> Self {
-        Self { items: Vec::new(), numbers: FxHashMap::default() }
+        Self {
+            items: Vec::new(),
+            numbers: FxHashMap::default(),
+        }
     }
 }
 
@@ -31,7 +34,10 @@ impl<T: Clone + Hash + Eq> Table<T> {
     pub fn number(&mut self, item: &T) -> u32 {
         self.numbers.get(item).copied().unwrap_or_else(|| {
             self.items.push(item.clone());
-            *self.numbers.entry(item.clone()).or_insert(self.items.len() as u32 - 1)
+            *self
+                .numbers
+                .entry(item.clone())
+                .or_insert(self.items.len() as u32 - 1)
         })
     }
 }
@@ -104,13 +110,14 @@ impl Film {
         let mut texts = Table::default();
         texts.number(&true.to_string());
         Self {
-            rows_are_alike: variables.iter().all(|own| own.index.is_none() && !own.ty.may_hold_processor())
+            rows_are_alike: variables
+                .iter()
+                .all(|own| own.index.is_none() && !own.ty.may_hold_processor())
                 && graph.processors.iter().all(|&p| {
-                    machine
-                        .slots(p)
+                    machine.slots(p).iter().map(|slot| slot.cells()).eq(machine
+                        .slots(graph.processors[0])
                         .iter()
-                        .map(|slot| slot.cells())
-                        .eq(machine.slots(graph.processors[0]).iter().map(|slot| slot.cells()))
+                        .map(|slot| slot.cells()))
                 }),
             tracks: vec![Vec::new(); graph.size()],
             first_writes: vec![Vec::new(); graph.size()],
@@ -142,11 +149,16 @@ impl Film {
         self.skip(frame);
         let (now, mut look) = (self.stills.len() as u32, Look::default());
         for node in 0..self.graph.size() {
-            if self.sources[node].iter().all(|&q| self.changed[q as usize] != now) {
+            if self.sources[node]
+                .iter()
+                .all(|&q| self.changed[q as usize] != now)
+            {
                 continue;
             }
             let p = self.graph.processors[node];
-            let place = frame.changes.binary_search_by_key(&p, |change| change.processor);
+            let place = frame
+                .changes
+                .binary_search_by_key(&p, |change| change.processor);
             let change = place.ok().map(|place| &frame.changes[place]);
             look.deed = change.map(|change| self.deed(change));
             if let Some(change) = change.filter(|_| now == 0) {
@@ -155,8 +167,8 @@ impl Film {
             self.observe(node, cells, &mut look);
             let known = self.looks.items.len();
             let number = self.looks.number(&look);
-            self.weight +=
-                (self.looks.items.len() - known) * (60 + look.guards.len() + 4 * look.readings.len());
+            self.weight += (self.looks.items.len() - known)
+                * (60 + look.guards.len() + 4 * look.readings.len());
             if look.deed.is_some() || self.tracks[node].last().is_none_or(|last| last.1 != number) {
                 self.tracks[node].push((now, number));
                 self.weight += 7;
@@ -164,11 +176,20 @@ impl Film {
         }
         let mut watched = frame.watched.clone();
         for probe in &self.probes.global {
-            let value = self.machine.evaluate(probe.code, &[Value::Bottom], &Scene::of(cells));
-            let unknown = || Watched { text: "?".to_owned(), ..Watched::default() };
-            watched.push(value.map_or_else(|_| unknown(), |value| Watched::of(&self.machine, value)));
+            let value =
+                self.machine
+                    .evaluate(probe.code, &[Value::Bottom], &EvalContext::of(cells));
+            let unknown = || Watched {
+                text: "?".to_owned(),
+                ..Watched::default()
+            };
+            watched
+                .push(value.map_or_else(|_| unknown(), |value| Watched::of(&self.machine, value)));
         }
-        self.weight += watched.iter().map(|value| 12 + value.text.len()).sum::<usize>();
+        self.weight += watched
+            .iter()
+            .map(|value| 12 + value.text.len())
+            .sum::<usize>();
         self.stills.push(Still {
             step: frame.counts.steps,
             round: frame.counts.rounds,
@@ -183,40 +204,68 @@ impl Film {
         let track = &self.tracks[node];
         let (since, look) = track[track.partition_point(|entry| entry.0 as usize <= still) - 1];
         let look = &self.looks.items[look as usize];
-        (look, look.deed.filter(|_| since as usize == still).map(|deed| &self.deeds.items[deed as usize]))
+        (
+            look,
+            look.deed
+                .filter(|_| since as usize == still)
+                .map(|deed| &self.deeds.items[deed as usize]),
+        )
     }
 
     pub fn is_highlighted(&self, look: &Look) -> bool {
-        self.probes.highlighted.is_some_and(|probe| look.readings[probe] == TRUE)
+        self.probes
+            .highlighted
+            .is_some_and(|probe| look.readings[probe] == TRUE)
     }
 
     pub fn name(&self, node: usize) -> String {
-        self.machine.show(Value::Processor(self.graph.processors[node]))
+        self.machine
+            .show(Value::Processor(self.graph.processors[node]))
     }
 
     fn deed(&mut self, change: &Change) -> u32 {
-        let title = if change.offer.is_some() { change.action.clone() } else { "fault".to_owned() };
-        self.deeds.number(&Deed { action: change.offer.map(|offer| offer.action), title })
+        let title = if change.offer.is_some() {
+            change.action.clone()
+        } else {
+            "fault".to_owned()
+        };
+        self.deeds.number(&Deed {
+            action: change.offer.map(|offer| offer.action),
+            title,
+        })
     }
 
     fn observe(&mut self, node: usize, cells: &[Value], look: &mut Look) {
         let (p, known) = (self.graph.processors[node], self.states.items.len());
         let row = &cells[self.machine.row(p)];
-        look.state = self.states.number(&(if self.rows_are_alike { 0 } else { node }, row.to_vec()));
+        look.state = self
+            .states
+            .number(&(if self.rows_are_alike { 0 } else { node }, row.to_vec()));
         if self.states.items.len() > known {
-            self.weight += 70 * self.machine.protocol.variables.len() + self.machine.show_row(p, row).len();
+            self.weight +=
+                70 * self.machine.protocol.variables.len() + self.machine.show_row(p, row).len();
         }
         self.machine.reads = Some(Vec::with_capacity(64));
         self.judge_guards(p, cells, &mut look.guards);
         look.readings.clear();
         for probe in 0..self.probes.local.len() {
             let code = self.probes.local[probe].code;
-            let value = self.machine.evaluate(code, &[Value::Processor(p)], &Scene::of(cells));
+            let value =
+                self.machine
+                    .evaluate(code, &[Value::Processor(p)], &EvalContext::of(cells));
             look.readings.push(self.reading(value));
         }
         let sources = &mut self.sources[node];
         sources.clear();
-        sources.extend(self.machine.reads.take().into_iter().flatten().map(|read| read.0).chain([p]));
+        sources.extend(
+            self.machine
+                .reads
+                .take()
+                .into_iter()
+                .flatten()
+                .map(|read| read.0)
+                .chain([p]),
+        );
         sources.sort_unstable();
         sources.dedup();
     }
@@ -227,7 +276,13 @@ impl Film {
         let letter = |action: u32| match &offered {
             _ if !own.contains(&action) => '-',
             Ok(offers) if offers.iter().any(|offer| offer.action == action) => 't',
-            Ok(offers) if offers.iter().any(|offer| protocol.outranks(offer.action, action)) => '?',
+            Ok(offers)
+                if offers
+                    .iter()
+                    .any(|offer| protocol.outranks(offer.action, action)) =>
+            {
+                '?'
+            }
             Ok(_) => 'f',
             Err(fault) if fault.action() == Some((p, action)) => '!',
             Err(_) => '?',
@@ -236,15 +291,27 @@ impl Film {
         guards.extend((0..protocol.actions.len() as u32).map(letter));
     }
 
-    fn reading(&mut self, value: Result<Value, Fault>) -> u32 {
-        if let Some(&number) = value.as_ref().ok().and_then(|value| self.scalars.get(value)) {
+    fn reading(&mut self, value: Result<Value, EvalError>) -> u32 {
+        if let Some(&number) = value
+            .as_ref()
+            .ok()
+            .and_then(|value| self.scalars.get(value))
+        {
             return number;
         }
-        let text = value.as_ref().map_or_else(|_| "undefined".to_owned(), |&value| self.machine.show(value));
+        let text = value.as_ref().map_or_else(
+            |_| "undefined".to_owned(),
+            |&value| self.machine.show(value),
+        );
         let known = self.texts.items.len();
         let number = self.texts.number(&text);
         self.weight += (self.texts.items.len() - known) * text.len();
-        self.scalars.extend(value.ok().filter(|value| value.is_scalar()).map(|value| (value, number)));
+        self.scalars.extend(
+            value
+                .ok()
+                .filter(|value| value.is_scalar())
+                .map(|value| (value, number)),
+        );
         number
     }
 }

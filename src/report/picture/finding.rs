@@ -1,7 +1,7 @@
 //! What a check has to say of a computation that it found.
 
-use crate::diagnostic::Error;
-use crate::model::Fairness;
+use crate::base::diagnostic::Error;
+use crate::base::model::Fairness;
 
 /// A page shows this beside the computation.
 pub struct Finding {

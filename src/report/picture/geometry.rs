@@ -44,8 +44,11 @@ impl Point {
     }
 
     pub fn mean(points: impl IntoIterator<Item = Self>) -> Option<Self> {
-        let (sum, count) =
-            points.into_iter().fold((Self::default(), 0), |(sum, count), at| (sum + at, count + 1));
+        let (sum, count) = points
+            .into_iter()
+            .fold((Self::default(), 0), |(sum, count), at| {
+                (sum + at, count + 1)
+            });
         (count > 0).then(|| sum * (1.0 / f64::from(count)))
     }
 
@@ -91,16 +94,27 @@ pub struct Area {
 
 impl Area {
     pub fn square(centre: Point, radius: f64) -> Self {
-        Self { centre, size: point(2.0 * radius, 2.0 * radius) }
+        Self {
+            centre,
+            size: point(2.0 * radius, 2.0 * radius),
+        }
     }
 
     /// The least that holds them all.
     pub fn around(areas: impl IntoIterator<Item = Self>) -> Self {
         let corners = areas.into_iter().map(|area| (area.low(), area.high()));
         let (low, high) = corners
-            .reduce(|(a, b), (c, d)| (point(a.x.min(c.x), a.y.min(c.y)), point(b.x.max(d.x), b.y.max(d.y))))
+            .reduce(|(a, b), (c, d)| {
+                (
+                    point(a.x.min(c.x), a.y.min(c.y)),
+                    point(b.x.max(d.x), b.y.max(d.y)),
+                )
+            })
             .unwrap_or_default();
-        Self { centre: (low + high) * 0.5, size: high - low }
+        Self {
+            centre: (low + high) * 0.5,
+            size: high - low,
+        }
     }
 
     pub fn low(self) -> Point {
@@ -130,15 +144,24 @@ pub struct Curve {
 impl Curve {
     /// Its middle lies `bend` to the left of the straight line.
     pub fn bent(from: Point, to: Point, bend: f64) -> Self {
-        Self { from, control: (from + to) * 0.5 + (to - from).unit().normal() * (2.0 * bend), to }
+        Self {
+            from,
+            control: (from + to) * 0.5 + (to - from).unit().normal() * (2.0 * bend),
+            to,
+        }
     }
 
     pub fn is_straight(self) -> bool {
-        (self.control - self.from).dot((self.to - self.from).unit().normal()).abs() < 0.1
+        (self.control - self.from)
+            .dot((self.to - self.from).unit().normal())
+            .abs()
+            < 0.1
     }
 
     fn blossom(self, s: f64, t: f64) -> Point {
-        self.from * ((1.0 - s) * (1.0 - t)) + self.control * (s + t - 2.0 * s * t) + self.to * (s * t)
+        self.from * ((1.0 - s) * (1.0 - t))
+            + self.control * (s + t - 2.0 * s * t)
+            + self.to * (s * t)
     }
 
     pub fn at(self, t: f64) -> Point {
@@ -160,12 +183,30 @@ impl Curve {
             };
             (0..20).fold((0.0, 0.7), halve).0
         };
-        let (s, t) = (leaves(self, first), 1.0 - leaves(Self { from: self.to, to: self.from, ..self }, last));
-        Self { from: self.at(s), control: self.blossom(s, t.max(s)), to: self.at(t.max(s)) }
+        let (s, t) = (
+            leaves(self, first),
+            1.0 - leaves(
+                Self {
+                    from: self.to,
+                    to: self.from,
+                    ..self
+                },
+                last,
+            ),
+        );
+        Self {
+            from: self.at(s),
+            control: self.blossom(s, t.max(s)),
+            to: self.at(t.max(s)),
+        }
     }
 
     pub fn shifted(self, by: Point) -> Self {
-        Self { from: self.from + by, control: self.control + by, to: self.to + by }
+        Self {
+            from: self.from + by,
+            control: self.control + by,
+            to: self.to + by,
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::limits;
+use crate::base::limits;
 use crate::network::Network;
 
 /// Its nodes are numbered in the order of a ring or a line, and otherwise by position.
@@ -23,7 +23,13 @@ impl Graph {
         }
         processors.sort_unstable_by_key(|&p| (network.index(p), p));
         let nodes: FxHashMap<u32, usize> = processors.iter().copied().zip(0..).collect();
-        let near = |&p: &u32| network.neighbours(p).iter().filter_map(|q| nodes.get(q).copied()).collect();
+        let near = |&p: &u32| {
+            network
+                .neighbours(p)
+                .iter()
+                .filter_map(|q| nodes.get(q).copied())
+                .collect()
+        };
         Self {
             neighbours: processors.iter().map(near).collect(),
             root: nodes[&network.root()],
@@ -43,14 +49,19 @@ impl Graph {
     /// Each link once, with its smaller end first.
     pub fn links(&self) -> impl Iterator<Item = (usize, usize)> {
         let later = |(a, near): (usize, &Vec<usize>)| {
-            near.iter().filter(|&&b| a < b).map(|&b| (a, b)).collect::<Vec<_>>()
+            near.iter()
+                .filter(|&&b| a < b)
+                .map(|&b| (a, b))
+                .collect::<Vec<_>>()
         };
         self.neighbours.iter().enumerate().flat_map(later)
     }
 
     pub fn distances(&self, from: usize) -> Vec<usize> {
-        let (mut distances, mut queue) =
-            (vec![usize::MAX; self.size()], std::collections::VecDeque::from([from]));
+        let (mut distances, mut queue) = (
+            vec![usize::MAX; self.size()],
+            std::collections::VecDeque::from([from]),
+        );
         distances[from] = 0;
         while let Some(a) = queue.pop_front() {
             for &b in &self.neighbours[a] {

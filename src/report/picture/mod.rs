@@ -29,10 +29,10 @@ use self::page::{Context, Note};
 use self::probe::Probes;
 pub use self::steps::Steps;
 use self::strip::Strip;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::limits;
-use crate::machine::{Machine, Value};
-use crate::text::{counted, grouped, listed};
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::limits;
+use crate::base::text::{counted, grouped, listed};
+use crate::system::{Machine, Value};
 use crate::trace::{Frame, Header, Summary, Writer};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,10 +89,14 @@ impl Options {
             (self.layout.is_some(), "--layout"),
             (self.columns.is_some(), "--columns"),
         ];
-        given.iter().find(|flag| flag.0).map_or(Ok(()), |(_, flag)| {
-            let error = Diagnostic::error(format!("`{flag}` is for pictures, and this format is none"));
-            Err(error.help("add `--format html`, or drop the flag").into())
-        })
+        given
+            .iter()
+            .find(|flag| flag.0)
+            .map_or(Ok(()), |(_, flag)| {
+                let error =
+                    Diagnostic::error(format!("`{flag}` is for pictures, and this format is none"));
+                Err(error.help("add `--format html`, or drop the flag").into())
+            })
     }
 }
 
@@ -119,7 +123,12 @@ pub struct PictureWriter {
 }
 
 impl PictureWriter {
-    pub fn new(medium: Medium, machine: &Machine, header: Header, options: &Options) -> Result<Self> {
+    pub fn new(
+        medium: Medium,
+        machine: &Machine,
+        header: Header,
+        options: &Options,
+    ) -> Result<Self> {
         if medium == Medium::Html && options.at.as_ref().is_some_and(|steps| !steps.is_stretch()) {
             let error = Diagnostic::error("a page shows steps that follow each other");
             return Err(error
@@ -130,14 +139,30 @@ impl PictureWriter {
         if medium == Medium::Html {
             probes.add_definitions(&mut machine);
         }
-        options.highlight.iter().try_for_each(|text| probes.highlight(&mut machine, text.trim()))?;
-        header.claim.iter().for_each(|claim| probes.add_claim(&mut machine, claim, &header.watches));
+        options
+            .highlight
+            .iter()
+            .try_for_each(|text| probes.highlight(&mut machine, text.trim()))?;
+        header
+            .claim
+            .iter()
+            .for_each(|claim| probes.add_claim(&mut machine, claim, &header.watches));
         let graph = Graph::of(&machine.network);
         Ok(Self {
-            coloured: options.colour.as_ref().map(|name| variable(&machine, name)).transpose()?,
-            layout: options.layout.unwrap_or_default().place(&machine.network, &graph)?,
+            coloured: options
+                .colour
+                .as_ref()
+                .map(|name| variable(&machine, name))
+                .transpose()?,
+            layout: options
+                .layout
+                .unwrap_or_default()
+                .place(&machine.network, &graph)?,
             film: Film::new(machine, graph, probes),
-            steps: options.at.clone().or_else(|| (medium == Medium::Html).then(Steps::all)),
+            steps: options
+                .at
+                .clone()
+                .or_else(|| (medium == Medium::Html).then(Steps::all)),
             columns: options.columns.map(usize::from),
             medium,
             header,
@@ -151,7 +176,10 @@ impl PictureWriter {
 
     /// For a computation that a check has found.
     pub fn with_finding(self, finding: Finding) -> Self {
-        Self { finding: Some(finding), ..self }
+        Self {
+            finding: Some(finding),
+            ..self
+        }
     }
 
     fn title(&self) -> String {
@@ -164,7 +192,8 @@ impl PictureWriter {
     fn has_room(&self) -> bool {
         match self.medium {
             Medium::Html => {
-                self.film.stills.len() <= limits::PAGE_STEPS && self.film.weight < limits::PAGE_BYTES
+                self.film.stills.len() <= limits::PAGE_STEPS
+                    && self.film.weight < limits::PAGE_BYTES
             }
             _ => self.film.stills.len() < limits::PANELS,
         }
@@ -173,7 +202,8 @@ impl PictureWriter {
     /// The stills of the film that are drawn.
     fn chosen(&self, summary: &Summary) -> Result<Vec<usize>> {
         let (stills, length) = (&self.film.stills, counted(summary.counts.steps, "step"));
-        let refuse = |message: String, help: &str| Err(Diagnostic::error(message).help(help).into());
+        let refuse =
+            |message: String, help: &str| Err(Diagnostic::error(message).help(help).into());
         let last = stills.len().saturating_sub(1);
         match (&self.steps, self.medium) {
             (Some(steps), _) if let Some(step) = steps.beyond(summary.counts.steps) => refuse(
@@ -181,10 +211,12 @@ impl PictureWriter {
                 "`--at last` draws its end, and `--steps` makes a run longer",
             ),
             _ if stills.is_empty() => Ok(Vec::new()),
-            (_, Medium::Dot) if self.steps.is_some() && stills[0].step != stills[last].step => refuse(
-                "DOT shows one configuration".to_owned(),
-                "give `--at` one step, or use `--format svg`",
-            ),
+            (_, Medium::Dot) if self.steps.is_some() && stills[0].step != stills[last].step => {
+                refuse(
+                    "DOT shows one configuration".to_owned(),
+                    "give `--at` one step, or use `--format svg`",
+                )
+            }
             (_, Medium::Dot) => Ok(vec![last]),
             (None, _) if stills.len() > SHORT => Ok(vec![0, last]),
             _ => Ok((0..stills.len()).collect()),
@@ -194,9 +226,17 @@ impl PictureWriter {
     fn left_out(&self, drawn: usize, summary: &Summary) -> Vec<String> {
         let (film, mut omissions) = (&self.film, Vec::new());
         let (size, length) = (film.machine.size(), grouped(summary.counts.steps));
-        if let Some(last) = film.stills.last().filter(|_| self.is_cut).map(|still| still.step) {
+        if let Some(last) = film
+            .stills
+            .last()
+            .filter(|_| self.is_cut)
+            .map(|still| still.step)
+        {
             let rest = format!("`--at {}..` goes on from there", last + 1);
-            omissions.push(format!("the picture is full after step {} of {length}: {rest}", grouped(last)));
+            omissions.push(format!(
+                "the picture is full after step {} of {length}: {rest}",
+                grouped(last)
+            ));
         } else if drawn < film.stills.len() && self.medium != Medium::Dot {
             omissions.push(format!(
                 "only the start and the end of {length} steps are drawn: `--at` chooses others"
@@ -204,7 +244,9 @@ impl PictureWriter {
         }
         if film.graph.size() < size as usize {
             let (drawn, size) = (grouped(film.graph.size()), grouped(size));
-            omissions.push(format!("only the {drawn} processors nearest to the root are drawn, of {size}"));
+            omissions.push(format!(
+                "only the {drawn} processors nearest to the root are drawn, of {size}"
+            ));
         }
         if film.graph.links().count() > limits::DRAWN_LINKS {
             omissions.push(format!(
@@ -215,11 +257,16 @@ impl PictureWriter {
         if film.graph.size() > limits::LABELLED_PROCESSORS
             && matches!(self.medium, Medium::Svg | Medium::Tikz)
         {
-            omissions
-                .push(format!("there are no labels on more than {} processors", limits::LABELLED_PROCESSORS));
+            omissions.push(format!(
+                "there are no labels on more than {} processors",
+                limits::LABELLED_PROCESSORS
+            ));
         }
         if !film.probes.left_out.is_empty() {
-            let names = listed(film.probes.left_out.iter().map(|name| format!("`{name}`")), "and");
+            let names = listed(
+                film.probes.left_out.iter().map(|name| format!("`{name}`")),
+                "and",
+            );
             omissions.push(format!(
                 "what may read the whole network is not evaluated, unless `--highlight` names it: {names}"
             ));
@@ -231,7 +278,10 @@ impl PictureWriter {
 impl Writer for PictureWriter {
     fn frame(&mut self, _: &Machine, frame: &Frame, cells: &[Value], _: &mut String) {
         let step = frame.counts.steps;
-        self.notes.extend(frame.notes.iter().map(|text| Note { step, text: text.clone() }));
+        self.notes.extend(frame.notes.iter().map(|text| Note {
+            step,
+            text: text.clone(),
+        }));
         let is_wanted = match &self.steps {
             Some(steps) => steps.contains(step),
             None => self.film.stills.len() <= SHORT,
@@ -247,8 +297,10 @@ impl Writer for PictureWriter {
     }
 
     fn finish(&mut self, _: &Machine, summary: &Summary, cells: &[Value], out: &mut String) {
-        if let Some(frame) =
-            self.skipped.take().filter(|_| self.steps.as_ref().is_none_or(|steps| steps.has_last))
+        if let Some(frame) = self
+            .skipped
+            .take()
+            .filter(|_| self.steps.as_ref().is_none_or(|steps| steps.has_last))
         {
             self.is_cut |= !self.has_room();
             if !self.is_cut {
@@ -256,10 +308,24 @@ impl Writer for PictureWriter {
             }
         }
         self.omissions = self.chosen(summary).map(|stills| {
-            let Some(&last) = stills.last() else { return Vec::new() };
-            let (film, header, omissions) = (&self.film, &self.header, self.left_out(stills.len(), summary));
-            let (drawing, title) = (Drawing::new(film, &self.layout, self.coloured), self.title());
-            let context = Context { header, summary, notes: &self.notes, finding: self.finding.as_ref() };
+            let Some(&last) = stills.last() else {
+                return Vec::new();
+            };
+            let (film, header, omissions) = (
+                &self.film,
+                &self.header,
+                self.left_out(stills.len(), summary),
+            );
+            let (drawing, title) = (
+                Drawing::new(film, &self.layout, self.coloured),
+                self.title(),
+            );
+            let context = Context {
+                header,
+                summary,
+                notes: &self.notes,
+                finding: self.finding.as_ref(),
+            };
             let strip = || Strip::new(film, &drawing, header, &stills, self.columns);
             *out += &match self.medium {
                 Medium::Html => page::write(film, &drawing, &context, &title, &omissions),
@@ -277,10 +343,21 @@ impl Writer for PictureWriter {
 }
 
 fn variable(machine: &Machine, name: &str) -> Result<usize> {
-    let names = || machine.protocol.variables.iter().map(|variable| variable.name.text.as_str());
+    let names = || {
+        machine
+            .protocol
+            .variables
+            .iter()
+            .map(|variable| variable.name.text.as_str())
+    };
     names().position(|own| own == name).ok_or_else(|| {
-        let error =
-            Diagnostic::error(format!("{} has no variable `{name}` to colour by", machine.protocol.name()));
-        error.note(format!("it has {}", listed(names(), "and"))).suggest(name, names()).into()
+        let error = Diagnostic::error(format!(
+            "{} has no variable `{name}` to colour by",
+            machine.protocol.name()
+        ));
+        error
+            .note(format!("it has {}", listed(names(), "and")))
+            .suggest(name, names())
+            .into()
     })
 }

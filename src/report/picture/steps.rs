@@ -21,11 +21,17 @@ impl Steps {
 
     /// A step that was asked for, and that a computation of this length does not have.
     pub fn beyond(&self, length: u64) -> Option<u64> {
-        self.ranges.iter().map(|range| *range.start()).find(|&start| start > length)
+        self.ranges
+            .iter()
+            .map(|range| *range.start())
+            .find(|&start| start > length)
     }
 
     pub fn all() -> Self {
-        Self { ranges: vec![0..=u64::MAX], has_last: false }
+        Self {
+            ranges: vec![0..=u64::MAX],
+            has_last: false,
+        }
     }
 }
 
@@ -43,10 +49,14 @@ impl FromStr for Steps {
                 }
                 None => number(word).map(|step| step..=step),
                 Some((first, "" | "last")) => number(first).map(|first| first..=u64::MAX),
-                Some((first, last)) => number(first).zip(number(last)).map(|(first, last)| first..=last),
+                Some((first, last)) => number(first)
+                    .zip(number(last))
+                    .map(|(first, last)| first..=last),
             };
             let range = range.filter(|range| !range.is_empty());
-            steps.ranges.push(range.ok_or("expected steps such as `0,3,5..8,last`, where 0 is the start")?);
+            steps
+                .ranges
+                .push(range.ok_or("expected steps such as `0,3,5..8,last`, where 0 is the start")?);
         }
         Ok(steps)
     }

@@ -7,7 +7,7 @@ use super::drawing::{tag_size, width};
 use super::film::Film;
 use super::geometry::{Area, Curve, Point, point};
 use super::palette::{BLANK, Colour, INK, PAPER};
-use crate::text::printable;
+use crate::base::text::printable;
 use crate::trace::Header;
 
 /// The width that a row of panels keeps to, unless the columns are given.
@@ -28,7 +28,12 @@ pub struct Pen {
 }
 
 const fn pen(name: &'static str, colour: Colour, size: f64, is_marked: bool) -> Pen {
-    Pen { name, colour, size, is_marked }
+    Pen {
+        name,
+        colour,
+        size,
+        is_marked,
+    }
 }
 
 const LINK: Pen = pen("link", Colour(0xb4bcc6), 1.6, false);
@@ -75,30 +80,48 @@ impl Strip {
     ) -> Self {
         let caption = |(place, &still)| caption(film, header, place, still);
         let captions: Vec<Vec<String>> = stills.iter().enumerate().map(caption).collect();
-        let widest = captions.iter().flatten().map(|line| width(line, CAPTION.size)).fold(0.0, f64::max);
+        let widest = captions
+            .iter()
+            .flatten()
+            .map(|line| width(line, CAPTION.size))
+            .fold(0.0, f64::max);
         let lines = captions.iter().map(Vec::len).max().unwrap_or(0) as f64;
         let picture = drawing.arrangement.bounds.size;
-        let panel =
-            point(picture.x.max(widest) + GAP, picture.y + lines * (LINE + 3.0) + 1.5 * GAP).rounded();
+        let panel = point(
+            picture.x.max(widest) + GAP,
+            picture.y + lines * (LINE + 3.0) + 1.5 * GAP,
+        )
+        .rounded();
         let rows = stills.len().div_ceil(((ROW / panel.x) as usize).max(1));
-        let columns = columns.unwrap_or(stills.len().div_ceil(rows)).min(stills.len());
+        let columns = columns
+            .unwrap_or(stills.len().div_ceil(rows))
+            .min(stills.len());
 
         let mut strip = Self::default();
         let keys = keys(film, drawing, stills);
-        strip.size.x = keys.iter().map(|key| key.size.x + GAP).fold(panel.x * columns as f64, f64::max);
+        strip.size.x = keys
+            .iter()
+            .map(|key| key.size.x + GAP)
+            .fold(panel.x * columns as f64, f64::max);
         let margin = (strip.size.x - panel.x * columns as f64) / 2.0;
         for (place, (&still, caption)) in stills.iter().zip(captions).enumerate() {
             let top = point(
                 margin + panel.x * ((place % columns) as f64 + 0.5),
                 panel.y * (place / columns) as f64,
             );
-            strip.origin =
-                (top + point(0.0, (GAP + picture.y) / 2.0) - drawing.arrangement.bounds.centre).rounded();
+            strip.origin = (top + point(0.0, (GAP + picture.y) / 2.0)
+                - drawing.arrangement.bounds.centre)
+                .rounded();
             strip.panel(film, drawing, still);
             strip.origin = top + point(0.0, picture.y + GAP + 4.0);
             for (line, text) in (0..).zip(caption) {
                 let pen = if line == 0 { CAPTION } else { DETAIL };
-                strip.text(point(0.0, f64::from(line) * (LINE + 3.0)), Anchor::Middle, text, pen);
+                strip.text(
+                    point(0.0, f64::from(line) * (LINE + 3.0)),
+                    Anchor::Middle,
+                    text,
+                    pen,
+                );
             }
         }
         strip.size.y = panel.y * stills.len().div_ceil(columns) as f64;
@@ -112,7 +135,13 @@ impl Strip {
         let shape = match shape {
             Shape::Curve(curve) => Shape::Curve(curve.shifted(by)),
             Shape::Triangle(corners) => Shape::Triangle(corners.map(|at| at + by)),
-            Shape::Rounded(area, radius) => Shape::Rounded(Area { centre: area.centre + by, ..area }, radius),
+            Shape::Rounded(area, radius) => Shape::Rounded(
+                Area {
+                    centre: area.centre + by,
+                    ..area
+                },
+                radius,
+            ),
             Shape::Text(at, anchor, text) => Shape::Text(at + by, anchor, text),
         };
         self.marks.push(Mark(shape, pen, colour));
@@ -129,7 +158,17 @@ impl Strip {
     }
 
     fn tag(&mut self, centre: Point, title: &str) {
-        self.add(Shape::Rounded(Area { centre, size: tag_size(title) }, 5.0), SOLID, Some(ACCENT));
+        self.add(
+            Shape::Rounded(
+                Area {
+                    centre,
+                    size: tag_size(title),
+                },
+                5.0,
+            ),
+            SOLID,
+            Some(ACCENT),
+        );
         self.text(centre, Anchor::Middle, title.to_owned(), TAG);
     }
 
@@ -145,37 +184,73 @@ impl Strip {
         for (_, at, _) in nodes().filter(|(.., look)| film.is_highlighted(look)) {
             self.add(outline(at, HALO, false), HIGHLIGHT, Some(GLOW));
         }
-        drawing.skeleton.links.iter().for_each(|&link| self.add(Shape::Curve(link), LINK, None));
+        drawing
+            .skeleton
+            .links
+            .iter()
+            .for_each(|&link| self.add(Shape::Curve(link), LINK, None));
         for (node, _, look) in nodes() {
             let arrows = drawing.all_arrows(node, drawing.aspects_of(look));
             arrows.for_each(|(pointer, arrow)| self.arrow(arrow, pointer));
         }
         for (node, at, look) in nodes() {
-            let aspect = drawing.coloured.map(|variable| &drawing.aspects_of(look)[variable]);
+            let aspect = drawing
+                .coloured
+                .map(|variable| &drawing.aspects_of(look)[variable]);
             if look.is_enabled() {
-                self.add(outline(at, RING, node == film.graph.root), ENABLED, Some(PAPER));
+                self.add(
+                    outline(at, RING, node == film.graph.root),
+                    ENABLED,
+                    Some(PAPER),
+                );
             }
             let fill = aspect.map_or(BLANK, |aspect| aspect.fill);
-            self.add(outline(at, RADIUS, node == film.graph.root), PROCESSOR, Some(fill));
-            if let Some(face) = aspect.map(|aspect| &aspect.face).filter(|face| !face.is_empty()) {
+            self.add(
+                outline(at, RADIUS, node == film.graph.root),
+                PROCESSOR,
+                Some(fill),
+            );
+            if let Some(face) = aspect
+                .map(|aspect| &aspect.face)
+                .filter(|face| !face.is_empty())
+            {
                 let is_long = face.chars().count() > 2;
                 let pen = if is_long {
                     pen("long value", INK, 11.0, true)
                 } else {
                     pen("short value", INK, 16.0, true)
                 };
-                self.add(Shape::Text(at, Anchor::Middle, face.clone()), pen, Some(fill.ink()));
+                self.add(
+                    Shape::Text(at, Anchor::Middle, face.clone()),
+                    pen,
+                    Some(fill.ink()),
+                );
             }
         }
-        for (node, (label, &tag)) in
-            drawing.arrangement.labels.iter().zip(&drawing.arrangement.tags).enumerate()
+        for (node, (label, &tag)) in drawing
+            .arrangement
+            .labels
+            .iter()
+            .zip(&drawing.arrangement.tags)
+            .enumerate()
         {
             let (look, deed) = film.look(node, still);
-            self.text(label.at, label.anchor, drawing.names.of(&film.name(node)).to_owned(), NAME);
+            self.text(
+                label.at,
+                label.anchor,
+                drawing.names.of(&film.name(node)).to_owned(),
+                NAME,
+            );
             for (line, text) in (1..).zip(drawing.details(look)) {
-                self.text(label.at + point(0.0, LINE * f64::from(line)), label.anchor, text, DETAIL);
+                self.text(
+                    label.at + point(0.0, LINE * f64::from(line)),
+                    label.anchor,
+                    text,
+                    DETAIL,
+                );
             }
-            deed.into_iter().for_each(|deed| self.tag(tag, drawing.titles.of(&deed.title)));
+            deed.into_iter()
+                .for_each(|deed| self.tag(tag, drawing.titles.of(&deed.title)));
         }
     }
 
@@ -192,7 +267,9 @@ impl Strip {
             }
             self.origin = point((self.size.x - used + GAP) / 2.0, self.size.y + 12.0).rounded();
             for key in line {
-                key.marks.into_iter().for_each(|Mark(shape, pen, colour)| self.add(shape, pen, colour));
+                key.marks
+                    .into_iter()
+                    .for_each(|Mark(shape, pen, colour)| self.add(shape, pen, colour));
                 self.origin.x += (key.size.x + GAP).round();
             }
             self.size.y += 30.0;
@@ -203,7 +280,12 @@ impl Strip {
     fn explain(mut self, room: f64, meaning: &str, draw: impl FnOnce(&mut Self)) -> Self {
         self.origin.x = self.size.x + room / 2.0;
         draw(&mut self);
-        self.text(point(room / 2.0 + 5.0, 0.0), Anchor::Start, meaning.to_owned(), DETAIL);
+        self.text(
+            point(room / 2.0 + 5.0, 0.0),
+            Anchor::Start,
+            meaning.to_owned(),
+            DETAIL,
+        );
         self.size.x += room + width(meaning, DETAIL.size) + 13.0;
         self
     }
@@ -211,31 +293,49 @@ impl Strip {
 
 /// The root is a square, and the others are discs.
 fn outline(at: Point, radius: f64, is_root: bool) -> Shape {
-    Shape::Rounded(Area::square(at, radius), if is_root { (radius - 10.0).max(2.5) } else { radius })
+    Shape::Rounded(
+        Area::square(at, radius),
+        if is_root {
+            (radius - 10.0).max(2.5)
+        } else {
+            radius
+        },
+    )
 }
 
 /// The entries of the legend, each a little strip.
 fn keys(film: &Film, drawing: &Drawing, stills: &[usize]) -> Vec<Strip> {
     let swatch = |key: Strip, meaning: &str, is_root, pen, fill| {
-        key.explain(16.0, meaning, |key| key.add(outline(Point::default(), 8.0, is_root), pen, Some(fill)))
+        key.explain(16.0, meaning, |key| {
+            key.add(outline(Point::default(), 8.0, is_root), pen, Some(fill))
+        })
     };
     let mut keys = Vec::new();
     if let Some(palette) = drawing.coloured.map(|variable| &drawing.palettes[variable]) {
         let title = Strip::default().explain(0.0, &format!("{}:", palette.title), |_| {});
-        let add =
-            |key, (text, fill): &(String, Colour)| swatch(key, &shortened(text), false, PROCESSOR, *fill);
+        let add = |key, (text, fill): &(String, Colour)| {
+            swatch(key, &shortened(text), false, PROCESSOR, *fill)
+        };
         keys.extend((!palette.legend.is_empty()).then(|| palette.legend.iter().fold(title, add)));
     }
-    for (name, pointer) in
-        drawing.palettes.iter().filter_map(|palette| Some((&palette.name, palette.pointer?)))
+    for (name, pointer) in drawing
+        .palettes
+        .iter()
+        .filter_map(|palette| Some((&palette.name, palette.pointer?)))
     {
         let shaft = Curve::bent(point(-16.0, 0.0), point(6.0, 0.0), 0.0);
-        let arrow = Arrow { shaft, head: [point(16.0, 0.0), point(4.0, 5.0), point(4.0, -5.0)] };
+        let arrow = Arrow {
+            shaft,
+            head: [point(16.0, 0.0), point(4.0, 5.0), point(4.0, -5.0)],
+        };
         keys.push(Strip::default().explain(32.0, name, |key| key.arrow(arrow, pointer)));
     }
     keys.push(swatch(Strip::default(), "root", true, PROCESSOR, PAPER));
     keys.push(swatch(Strip::default(), "enabled", false, ENABLED, PAPER));
-    let highlighted = film.probes.highlighted.map(|probe| printable(&film.probes.local[probe].title));
+    let highlighted = film
+        .probes
+        .highlighted
+        .map(|probe| printable(&film.probes.local[probe].title));
     keys.extend(highlighted.map(|title| swatch(Strip::default(), &title, false, HIGHLIGHT, GLOW)));
     let mut deeds = stills.iter().flat_map(|&still| {
         (0..drawing.arrangement.tags.len()).filter_map(move |node| film.look(node, still).1)
@@ -262,10 +362,18 @@ pub fn describe(film: &Film, header: &Header, still: usize) -> Vec<String> {
     if header.loop_start == Some(own.step as usize) {
         title += ", the loop starts";
     }
-    let titles = header.watches.iter().chain(film.probes.global.iter().map(|probe| &probe.title));
+    let titles = header
+        .watches
+        .iter()
+        .chain(film.probes.global.iter().map(|probe| &probe.title));
     let watched = titles.zip(&own.watched);
-    let values = watched
-        .map(|(title, value)| format!("{} = {}", shortened(&printable(title)), shortened(&value.text)));
+    let values = watched.map(|(title, value)| {
+        format!(
+            "{} = {}",
+            shortened(&printable(title)),
+            shortened(&value.text)
+        )
+    });
     [title].into_iter().chain(values).collect()
 }
 

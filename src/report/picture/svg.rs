@@ -4,11 +4,15 @@ use super::arrangement::Anchor;
 use super::geometry::tenths;
 use super::palette::PAPER;
 use super::strip::{Mark, Shape, Strip};
-use crate::text::xml;
+use crate::base::text::xml;
 
 pub fn write(strip: &Strip, title: &str) -> String {
     let (width, height) = (strip.size.x, strip.size.y);
-    let marks: String = strip.marks.iter().map(|mark| element(mark) + "\n").collect();
+    let marks: String = strip
+        .marks
+        .iter()
+        .map(|mark| element(mark) + "\n")
+        .collect();
     format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
          viewBox=\"0 0 {width} {height}\" font-family=\"Helvetica, Arial, sans-serif\">\n\
@@ -18,16 +22,24 @@ pub fn write(strip: &Strip, title: &str) -> String {
 }
 
 fn element(Mark(shape, pen, colour): &Mark) -> String {
-    let mut paint = format!("fill=\"{}\"", colour.map_or("none".to_owned(), |colour| colour.to_string()));
+    let mut paint = format!(
+        "fill=\"{}\"",
+        colour.map_or("none".to_owned(), |colour| colour.to_string())
+    );
     if pen.size > 0.0 {
         paint += &format!(" stroke=\"{}\" stroke-width=\"{}\"", pen.colour, pen.size);
-        paint += if pen.is_marked { " stroke-dasharray=\"4 3\"" } else { "" };
+        paint += if pen.is_marked {
+            " stroke-dasharray=\"4 3\""
+        } else {
+            ""
+        };
     }
     match shape {
         Shape::Curve(curve) => format!("<path d=\"{curve}\" {paint}/>"),
         Shape::Triangle([a, b, c]) => format!("<path d=\"M{a}L{b} {c}Z\" {paint}/>"),
         Shape::Rounded(area, radius) => {
-            let [x, y, width, height] = [area.low().x, area.low().y, area.size.x, area.size.y].map(tenths);
+            let [x, y, width, height] =
+                [area.low().x, area.low().y, area.size.x, area.size.y].map(tenths);
             format!(
                 "<rect x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height}\" rx=\"{radius}\" {paint}/>"
             )
@@ -43,7 +55,11 @@ fn element(Mark(shape, pen, colour): &Mark) -> String {
                 tenths(at.x),
                 tenths(at.y + 0.35 * pen.size),
                 pen.size,
-                if pen.is_marked { " font-weight=\"bold\"" } else { "" },
+                if pen.is_marked {
+                    " font-weight=\"bold\""
+                } else {
+                    ""
+                },
                 colour.unwrap_or(pen.colour),
                 xml(text)
             )

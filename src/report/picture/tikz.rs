@@ -12,12 +12,29 @@ const PAGE: Point = point(450.0, 620.0);
 
 pub fn write(strip: &Strip, title: &str) -> String {
     let scale = (PAGE.x / strip.size.x).min(PAGE.y / strip.size.y).min(0.6);
-    let mut picture = Picture { scale, colours: Table::default(), styles: Table::default() };
-    let body: String = strip.marks.iter().map(|mark| picture.command(mark) + "\n").collect();
-    let define = |(number, colour): (usize, &Colour)| {
-        format!("\\definecolor{{tint{number}}}{{HTML}}{{{:06X}}}%\n", colour.0)
+    let mut picture = Picture {
+        scale,
+        colours: Table::default(),
+        styles: Table::default(),
     };
-    let colours: String = picture.colours.items.iter().enumerate().map(define).collect();
+    let body: String = strip
+        .marks
+        .iter()
+        .map(|mark| picture.command(mark) + "\n")
+        .collect();
+    let define = |(number, colour): (usize, &Colour)| {
+        format!(
+            "\\definecolor{{tint{number}}}{{HTML}}{{{:06X}}}%\n",
+            colour.0
+        )
+    };
+    let colours: String = picture
+        .colours
+        .items
+        .iter()
+        .enumerate()
+        .map(define)
+        .collect();
     let (size, styles) = (strip.size * scale, picture.styles.items.join(",\n  "));
     let [width, height] = [size.x, size.y].map(|side| tenths(side + 12.0));
     format!(
@@ -61,34 +78,57 @@ impl Picture {
                 )
             }
             _ if size == 0.0 => "draw=none".to_owned(),
-            (_, true) => format!("draw={tint}, line width={size:.2}pt, dash pattern=on 2pt off 1.4pt"),
+            (_, true) => {
+                format!("draw={tint}, line width={size:.2}pt, dash pattern=on 2pt off 1.4pt")
+            }
             (_, false) => format!("draw={tint}, line width={size:.2}pt"),
         };
-        self.styles.number(&format!("{}/.style={{{style}}}", pen.name));
+        self.styles
+            .number(&format!("{}/.style={{{style}}}", pen.name));
         let key = if is_text { "text" } else { "fill" };
-        colour.map_or(pen.name.to_owned(), |colour| format!("{}, {key}={}", pen.name, self.tint(colour)))
+        colour.map_or(pen.name.to_owned(), |colour| {
+            format!("{}, {key}={}", pen.name, self.tint(colour))
+        })
     }
 
     fn command(&mut self, Mark(shape, pen, colour): &Mark) -> String {
-        let (options, scale) = (self.options(pen, *colour, matches!(shape, Shape::Text(..))), self.scale);
+        let (options, scale) = (
+            self.options(pen, *colour, matches!(shape, Shape::Text(..))),
+            self.scale,
+        );
         let at = |at: Point| format!("({})", at * scale);
         match shape {
             Shape::Curve(curve) if curve.is_straight() => {
                 format!("\\path[{options}] {} -- {};", at(curve.from), at(curve.to))
             }
             Shape::Curve(curve) => {
-                let [a, b] = [curve.from, curve.to].map(|end| at(end + (curve.control - end) * (2.0 / 3.0)));
-                format!("\\path[{options}] {} .. controls {a} and {b} .. {};", at(curve.from), at(curve.to))
+                let [a, b] =
+                    [curve.from, curve.to].map(|end| at(end + (curve.control - end) * (2.0 / 3.0)));
+                format!(
+                    "\\path[{options}] {} .. controls {a} and {b} .. {};",
+                    at(curve.from),
+                    at(curve.to)
+                )
             }
             Shape::Triangle(corners) => {
-                format!("\\path[{options}] {} -- cycle;", corners.map(at).join(" -- "))
+                format!(
+                    "\\path[{options}] {} -- cycle;",
+                    corners.map(at).join(" -- ")
+                )
             }
             Shape::Rounded(area, radius) if area.size.x == 2.0 * radius => {
-                format!("\\path[{options}] {} circle ({:.2}pt);", at(area.centre), radius * scale)
+                format!(
+                    "\\path[{options}] {} circle ({:.2}pt);",
+                    at(area.centre),
+                    radius * scale
+                )
             }
             Shape::Rounded(area, radius) => {
                 let (low, high) = (at(area.low()), at(area.high()));
-                format!("\\path[{options}, rounded corners={:.2}pt] {low} rectangle {high};", radius * scale)
+                format!(
+                    "\\path[{options}, rounded corners={:.2}pt] {low} rectangle {high};",
+                    radius * scale
+                )
             }
             Shape::Text(middle, anchor, text) => {
                 let anchor = match anchor {
@@ -97,7 +137,10 @@ impl Picture {
                     Anchor::End => "base east",
                 };
                 let base = at(*middle + point(0.0, 0.34 * pen.size));
-                format!("\\node[{options}, anchor={anchor}] at {base} {{{}}};", letters::text(text))
+                format!(
+                    "\\node[{options}, anchor={anchor}] at {base} {{{}}};",
+                    letters::text(text)
+                )
             }
         }
     }

@@ -2,9 +2,9 @@
 
 use super::tables::{Page, titles};
 use super::{Facet, short};
+use crate::base::text::{counted, grouped, listed, printable};
 use crate::campaign::{Measurement, Row, Tally, Verdict, Violation};
 use crate::report::table::{Cell, Tone};
-use crate::text::{counted, grouped, listed, printable};
 
 /// One claim of one protocol, over all its rows.
 struct Summary<'a> {
@@ -22,11 +22,18 @@ fn summaries<'a>(rows: &'a [Row<'a>]) -> Vec<Summary<'a>> {
     let mut all: Vec<Summary<'_>> = Vec::new();
     for row in rows {
         for (place, (claim, tally, verdict)) in row.claims().enumerate() {
-            let fresh =
-                Summary { name: &claim.name, verdict, row, tally, trials: 0, exercised: 0, violations: 0 };
-            let known = all
-                .iter()
-                .position(|known| known.name == claim.name && known.row.cell.protocol == row.cell.protocol);
+            let fresh = Summary {
+                name: &claim.name,
+                verdict,
+                row,
+                tally,
+                trials: 0,
+                exercised: 0,
+                violations: 0,
+            };
+            let known = all.iter().position(|known| {
+                known.name == claim.name && known.row.cell.protocol == row.cell.protocol
+            });
             let known = known.unwrap_or(all.len());
             all.extend((known == all.len()).then_some(fresh));
             let summary = &mut all[known];
@@ -43,18 +50,32 @@ fn summaries<'a>(rows: &'a [Row<'a>]) -> Vec<Summary<'a>> {
 
 pub fn write(page: &mut Page<'_>) {
     bounds(page);
-    let (summaries, several) = (summaries(&page.report.rows), page.facets.contains(&Facet::Protocol));
+    let (summaries, several) = (
+        summaries(&page.report.rows),
+        page.facets.contains(&Facet::Protocol),
+    );
     let name = |summary: &Summary<'_>| match several {
         true => format!("{}: {}", summary.row.cell.protocol, summary.name),
         false => summary.name.to_owned(),
     };
-    let (skipped, monitored): (Vec<_>, Vec<_>) =
-        summaries.iter().partition(|summary| summary.verdict == Verdict::NotMonitored);
-    let lines = monitored.iter().map(|summary| vec![Cell::plain(name(summary)), summary.verdict_cell()]);
+    let (skipped, monitored): (Vec<_>, Vec<_>) = summaries
+        .iter()
+        .partition(|summary| summary.verdict == Verdict::NotMonitored);
+    let lines = monitored
+        .iter()
+        .map(|summary| vec![Cell::plain(name(summary)), summary.verdict_cell()]);
     page.section("Claims", Vec::new(), lines.collect());
     if !skipped.is_empty() {
-        let names = listed(skipped.iter().map(|summary| format!("\"{}\"", name(summary))), "and");
-        page.text += &format!("  Not monitored, and left to `check`: {}\n", printable(&names));
+        let names = listed(
+            skipped
+                .iter()
+                .map(|summary| format!("\"{}\"", name(summary))),
+            "and",
+        );
+        page.text += &format!(
+            "  Not monitored, and left to `check`: {}\n",
+            printable(&names)
+        );
     }
     for summary in monitored {
         if let Some(violation) = &summary.tally.violation {
@@ -67,12 +88,18 @@ impl Summary<'_> {
     fn verdict_cell(&self) -> Cell {
         let trials = counted(self.trials, "trial");
         match self.verdict {
-            Verdict::Violated if self.violations == 0 => Cell::new("violated by the search", Tone::Bad),
-            Verdict::Violated => {
-                Cell::new(format!("violated in {} of {trials}", grouped(self.violations)), Tone::Bad)
+            Verdict::Violated if self.violations == 0 => {
+                Cell::new("violated by the search", Tone::Bad)
             }
+            Verdict::Violated => Cell::new(
+                format!("violated in {} of {trials}", grouped(self.violations)),
+                Tone::Bad,
+            ),
             Verdict::Unknown => Cell::new(
-                format!("unknown: {}", self.tally.unknown.as_deref().unwrap_or_default()),
+                format!(
+                    "unknown: {}",
+                    self.tally.unknown.as_deref().unwrap_or_default()
+                ),
                 Tone::Doubtful,
             ),
             Verdict::NoViolation if self.exercised == self.trials as u64 => {
@@ -88,29 +115,85 @@ impl Summary<'_> {
 }
 
 fn bounds(page: &mut Page<'_>) {
-    let lines = page.report.rows.iter().flat_map(|row| row.bounds().map(move |bound| (row, bound)));
-    let lines = lines.map(|(row, Measurement { claim, bound, measured, claimed: value, unfinished })| {
-        let what = format!("{} {}", if bound.is_expected { "mean" } else { "max" }, bound.measure);
-        let share = if value > 0.0 { format!("{:.0}%", 100.0 * measured / value) } else { String::new() };
-        let numbers = [short(measured), format!("{} {}", bound.sign, short(value)), share].map(Cell::number);
-        let remark = (unfinished > 0)
-            .then(|| Cell::new(format!("without {}", counted(unfinished, "unfinished run")), Tone::Doubtful));
-        page.line(row, [claim, &what].map(Cell::plain).into_iter().chain(numbers).chain(remark))
-    });
+    let lines = page
+        .report
+        .rows
+        .iter()
+        .flat_map(|row| row.bounds().map(move |bound| (row, bound)));
+    let lines = lines.map(
+        |(
+            row,
+            Measurement {
+                claim,
+                bound,
+                measured,
+                claimed: value,
+                unfinished,
+            },
+        )| {
+            let what = format!(
+                "{} {}",
+                if bound.is_expected { "mean" } else { "max" },
+                bound.measure
+            );
+            let share = if value > 0.0 {
+                format!("{:.0}%", 100.0 * measured / value)
+            } else {
+                String::new()
+            };
+            let numbers = [
+                short(measured),
+                format!("{} {}", bound.sign, short(value)),
+                share,
+            ]
+            .map(Cell::number);
+            let remark = (unfinished > 0).then(|| {
+                Cell::new(
+                    format!("without {}", counted(unfinished, "unfinished run")),
+                    Tone::Doubtful,
+                )
+            });
+            page.line(
+                row,
+                [claim, &what]
+                    .map(Cell::plain)
+                    .into_iter()
+                    .chain(numbers)
+                    .chain(remark),
+            )
+        },
+    );
     let headings = page.headings(titles(&["claim", "", "measured", "claimed", "share"], 2));
     page.section("Bounds", headings, lines.collect());
 }
 
 fn exhibit(page: &mut Page<'_>, summary: &Summary<'_>, violation: &Violation) {
     let place = Facet::phrase(&page.facets, summary.row.cell, None);
-    let place = if place.is_empty() { place } else { format!(" ({place})") };
-    let detail = if violation.detail.is_empty() { String::new() } else { format!(": {}", violation.detail) };
+    let place = if place.is_empty() {
+        place
+    } else {
+        format!(" ({place})")
+    };
+    let detail = if violation.detail.is_empty() {
+        String::new()
+    } else {
+        format!(": {}", violation.detail)
+    };
     let title = format!("\"{}\" is violated{place}{detail}", summary.name);
     page.text += &format!("\n{}\n", Tone::Bad.paint(&printable(&title), page.colour));
     let by = violation.command.as_deref().unwrap_or("the search");
-    page.text += &format!("  after {} of {}\n", counted(violation.steps, "step"), printable(by));
+    page.text += &format!(
+        "  after {} of {}\n",
+        counted(violation.steps, "step"),
+        printable(by)
+    );
     if let Some(shrunk) = &violation.shrunk {
         page.text += &format!("  shrunk to {}\n", counted(shrunk.steps, "step"));
-        page.text.extend(shrunk.text.as_ref().map(|text| format!("\n{}\n", text.trim_matches('\n'))));
+        page.text.extend(
+            shrunk
+                .text
+                .as_ref()
+                .map(|text| format!("\n{}\n", text.trim_matches('\n'))),
+        );
     }
 }

@@ -12,14 +12,20 @@ pub fn json(report: &Report<'_>) -> String {
     let mut objects: Vec<Json> = report.rows.iter().map(row).collect();
     for series in report.series.iter().filter(|series| series.grows()) {
         let growth = growth(series);
-        series.rows().for_each(|place| objects[place]["growth"] = growth.clone());
+        series
+            .rows()
+            .for_each(|place| objects[place]["growth"] = growth.clone());
     }
     objects.iter().map(|object| format!("{object}\n")).collect()
 }
 
 /// An integer if it is whole.
 fn number(value: f64) -> Json {
-    if value.fract() == 0.0 && value.abs() < 1e15 { json!(value as i64) } else { json!(value) }
+    if value.fract() == 0.0 && value.abs() < 1e15 {
+        json!(value as i64)
+    } else {
+        json!(value)
+    }
 }
 
 fn row(row: &Row<'_>) -> Json {
@@ -42,13 +48,24 @@ fn row(row: &Row<'_>) -> Json {
     for (name, values) in &row.quantities {
         object[name] = distribution(values, row.command(values.extreme));
     }
-    object["actions"] = row.actions().map(|(label, mean)| (label, number(mean))).collect();
-    object["claims"] = row.claims().map(|(claim, _, verdict)| (&claim.name, verdict.word())).collect();
+    object["actions"] = row
+        .actions()
+        .map(|(label, mean)| (label, number(mean)))
+        .collect();
+    object["claims"] = row
+        .claims()
+        .map(|(claim, _, verdict)| (&claim.name, verdict.word()))
+        .collect();
     let exercised = row.claims().filter(|(claim, ..)| claim.is_refutable);
-    object["exercised"] = exercised.map(|(claim, tally, _)| (&claim.name, tally.exercised)).collect();
+    object["exercised"] = exercised
+        .map(|(claim, tally, _)| (&claim.name, tally.exercised))
+        .collect();
 
     let shortfalls = row.shortfalls().map(|(ending, trials, first)| {
-        (ending.word().to_owned(), json!({"trials": trials, "command": row.command(first)}))
+        (
+            ending.word().to_owned(),
+            json!({"trials": trials, "command": row.command(first)}),
+        )
     });
     let bounds = row.bounds().map(|Measurement { claim, bound, measured, claimed, unfinished }| {
         let (key, measure) = (if bound.is_expected { "mean" } else { "max" }, bound.measure);
@@ -59,9 +76,15 @@ fn row(row: &Row<'_>) -> Json {
         }
         (claim.to_owned(), object)
     });
-    let violations = row.claims().enumerate().filter_map(|(place, (claim, tally, _))| {
-        Some((claim.name.clone(), violation(tally.violation.as_ref()?, row.violations(place))))
-    });
+    let violations = row
+        .claims()
+        .enumerate()
+        .filter_map(|(place, (claim, tally, _))| {
+            Some((
+                claim.name.clone(),
+                violation(tally.violation.as_ref()?, row.violations(place)),
+            ))
+        });
     let unknown = row
         .claims()
         .filter_map(|(claim, tally, _)| Some((claim.name.clone(), tally.unknown.clone()?.into())));
@@ -71,11 +94,20 @@ fn row(row: &Row<'_>) -> Json {
         ("violations", violations.collect()),
         ("unknown", unknown.collect()),
     ];
-    for (key, section) in sections.into_iter().filter(|(_, section)| !section.is_empty()) {
+    for (key, section) in sections
+        .into_iter()
+        .filter(|(_, section)| !section.is_empty())
+    {
         object[key] = section.into();
     }
-    let extras = [("faults", cell.faults.map(Json::from)), ("precise", row.is_precise.map(Json::from))];
-    for (key, value) in extras.into_iter().filter_map(|(key, value)| Some((key, value?))) {
+    let extras = [
+        ("faults", cell.faults.map(Json::from)),
+        ("precise", row.is_precise.map(Json::from)),
+    ];
+    for (key, value) in extras
+        .into_iter()
+        .filter_map(|(key, value)| Some((key, value?)))
+    {
         object[key] = value;
     }
     add_search(row, &mut object);
@@ -87,7 +119,9 @@ fn row(row: &Row<'_>) -> Json {
 
 /// The `max` of the measure becomes the largest that was seen, by a trial or by the search.
 fn add_search(row: &Row<'_>, object: &mut Json) {
-    let Some((search, found)) = row.plan.search.as_ref().zip(row.batch.found.as_ref()) else { return };
+    let Some((search, found)) = row.plan.search.as_ref().zip(row.batch.found.as_ref()) else {
+        return;
+    };
     let by_trials = row.distribution(search.measure).map(Distribution::max);
     object["search"] = json!({
         "measure": search.measure,
@@ -115,16 +149,23 @@ fn distribution(values: &Distribution, command: String) -> Json {
 }
 
 fn violation(violation: &Violation, trials: usize) -> Json {
-    let Violation { detail, steps, command, shrunk } = violation;
+    let Violation {
+        detail,
+        steps,
+        command,
+        shrunk,
+    } = violation;
     let trace = shrunk.as_ref().map(|shrunk| &shrunk.lines);
     json!({"trials": trials, "detail": detail, "steps": steps, "command": command, "trace": trace})
 }
 
 fn growth(series: &Series) -> Json {
-    let mut object = json!({"family": series.family, "sizes": series.finished.len(), "n": series.finished});
+    let mut object =
+        json!({"family": series.family, "sizes": series.finished.len(), "n": series.finished});
     for (measure, fit) in MEASURES.into_iter().zip(series.fits) {
-        object[measure.word()] =
-            fit.map(|Fit { exponent, margin }| json!({"exponent": exponent, "margin": margin})).into();
+        object[measure.word()] = fit
+            .map(|Fit { exponent, margin }| json!({"exponent": exponent, "margin": margin}))
+            .into();
     }
     object
 }

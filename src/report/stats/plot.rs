@@ -6,9 +6,9 @@ use plotters::coord::ranged1d::{DefaultFormatting, KeyPointHint};
 use plotters::prelude::*;
 
 use super::{Facet, short};
+use crate::base::model::Measure;
+use crate::base::text::printable;
 use crate::campaign::{MEASURES, Report, Row, Series};
-use crate::model::Measure;
-use crate::text::printable;
 
 /// Okabe and Ito's colours, which people with any colour vision tell apart.
 const COLOURS: [RGBColor; 7] = [
@@ -23,7 +23,16 @@ const COLOURS: [RGBColor; 7] = [
 
 /// Outlines in pixels, so that curves differ in print as well.
 const MARKERS: [&[(i32, i32)]; 5] = [
-    &[(-2, -4), (2, -4), (4, -2), (4, 2), (2, 4), (-2, 4), (-4, 2), (-4, -2)],
+    &[
+        (-2, -4),
+        (2, -4),
+        (4, -2),
+        (4, 2),
+        (2, 4),
+        (-2, 4),
+        (-4, 2),
+        (-4, -2),
+    ],
     &[(0, -5), (5, 4), (-5, 4)],
     &[(-4, -4), (4, -4), (4, 4), (-4, 4)],
     &[(0, -5), (5, 0), (0, 5), (-5, 0)],
@@ -65,27 +74,71 @@ pub fn plot(report: &Report<'_>, measure: Measure) -> String {
             .enumerate()
             .flat_map(|(style, series)| growth(report, series, &facets, measure, style));
         let curves: Vec<Curve> = curves.collect();
-        let x = Axis::spanning(curves.iter().flat_map(|curve| &curve.line).map(|point| point.0), true);
+        let x = Axis::spanning(
+            curves
+                .iter()
+                .flat_map(|curve| &curve.line)
+                .map(|point| point.0),
+            true,
+        );
         let marks = curves.iter().flat_map(|curve| &curve.marks);
         // An interval may reach below zero, where a logarithmic axis cannot follow.
-        let ends = marks
-            .flat_map(|Mark { at: (_, mean), margin, .. }| [mean + margin, (mean - margin).max(mean / 2.0)]);
+        let ends = marks.flat_map(
+            |Mark {
+                 at: (_, mean),
+                 margin,
+                 ..
+             }| [mean + margin, (mean - margin).max(mean / 2.0)],
+        );
         let y = Axis::spanning(
-            curves.iter().flat_map(|curve| &curve.line).map(|point| point.1).chain(ends),
+            curves
+                .iter()
+                .flat_map(|curve| &curve.line)
+                .map(|point| point.1)
+                .chain(ends),
             x.is_log,
         );
-        draw(&mut svg, &curves, [(x, "processors"), (y, &format!("{aim} (mean, 95% interval)"))])
-    } else {
-        let facets =
-            if facets.is_empty() { vec![Facet::Protocol, Facet::Network, Facet::Daemon] } else { facets };
-        let curves =
-            report.rows.iter().enumerate().map(|(style, row)| cumulative(row, &facets, measure, style));
-        let curves: Vec<Curve> = curves.collect();
-        let x = Axis::spanning(curves.iter().flat_map(|curve| &curve.line).map(|point| point.0), false);
         draw(
             &mut svg,
             &curves,
-            [(x, &aim), (Axis { low: 0.0, high: 102.0, is_log: false }, "trials (%, cumulative)")],
+            [
+                (x, "processors"),
+                (y, &format!("{aim} (mean, 95% interval)")),
+            ],
+        )
+    } else {
+        let facets = if facets.is_empty() {
+            vec![Facet::Protocol, Facet::Network, Facet::Daemon]
+        } else {
+            facets
+        };
+        let curves = report
+            .rows
+            .iter()
+            .enumerate()
+            .map(|(style, row)| cumulative(row, &facets, measure, style));
+        let curves: Vec<Curve> = curves.collect();
+        let x = Axis::spanning(
+            curves
+                .iter()
+                .flat_map(|curve| &curve.line)
+                .map(|point| point.0),
+            false,
+        );
+        draw(
+            &mut svg,
+            &curves,
+            [
+                (x, &aim),
+                (
+                    Axis {
+                        low: 0.0,
+                        high: 102.0,
+                        is_log: false,
+                    },
+                    "trials (%, cumulative)",
+                ),
+            ],
         )
     };
     drawn.expect("memory takes any drawing");
@@ -101,7 +154,9 @@ fn growth(
     style: usize,
 ) -> Vec<Curve> {
     let rows = || series.rows().map(|place| &report.rows[place]);
-    let Some(first) = rows().next() else { return Vec::new() };
+    let Some(first) = rows().next() else {
+        return Vec::new();
+    };
     let name = Facet::phrase(facets, first.cell, Some(series));
     let mark = |(size, values, is_whole): (u32, crate::campaign::Distribution, bool)| Mark {
         at: (size.into(), values.mean),
@@ -109,11 +164,21 @@ fn growth(
         is_hollow: !is_whole,
     };
     let marks: Vec<Mark> = series.curve(&report.rows, measure).map(mark).collect();
-    let fit = MEASURES.iter().zip(series.fits).find_map(|(&own, fit)| fit.filter(|_| own == measure));
-    let mut notes: Vec<String> = fit.map(|fit| format!("exponent {:.2}", fit.exponent)).into_iter().collect();
+    let fit = MEASURES
+        .iter()
+        .zip(series.fits)
+        .find_map(|(&own, fit)| fit.filter(|_| own == measure));
+    let mut notes: Vec<String> = fit
+        .map(|fit| format!("exponent {:.2}", fit.exponent))
+        .into_iter()
+        .collect();
     let is_whole = rows().all(|row| row.stabilized == row.batch.trials.len());
     notes.extend((!is_whole).then(|| "hollow or missing: not all stabilized".to_owned()));
-    let label = if notes.is_empty() { name.clone() } else { format!("{name} ({})", notes.join("; ")) };
+    let label = if notes.is_empty() {
+        name.clone()
+    } else {
+        format!("{name} ({})", notes.join("; "))
+    };
     let mut curves = vec![Curve {
         label,
         style,
@@ -123,29 +188,53 @@ fn growth(
     }];
 
     let mut add = |what: String, value: &dyn Fn(&Row<'_>) -> Option<f64>| {
-        let largest =
-            |places: &[usize]| places.iter().filter_map(|&place| value(&report.rows[place])).reduce(f64::max);
+        let largest = |places: &[usize]| {
+            places
+                .iter()
+                .filter_map(|&place| value(&report.rows[place]))
+                .reduce(f64::max)
+        };
         let line: Vec<_> = series
             .points
             .iter()
             .filter_map(|(&size, places)| Some((size.into(), largest(places)?)))
             .collect();
-        let curve =
-            Curve { label: format!("{name}: {what}"), style, is_dashed: true, line, marks: Vec::new() };
+        let curve = Curve {
+            label: format!("{name}: {what}"),
+            style,
+            is_dashed: true,
+            line,
+            marks: Vec::new(),
+        };
         curves.extend((!curve.line.is_empty()).then_some(curve));
     };
     let is_comparable = |bound: &&crate::campaign::Bound| {
         bound.is_plain && bound.measure == measure && report.plan.until.is_none()
     };
-    for claim in first.cell.claims.iter().filter(|claim| claim.bound.as_ref().filter(is_comparable).is_some())
+    for claim in first
+        .cell
+        .claims
+        .iter()
+        .filter(|claim| claim.bound.as_ref().filter(is_comparable).is_some())
     {
         add(format!("the bound \"{}\"", claim.name), &|row| {
-            row.bounds().find(|bound| bound.claim == claim.name).map(|bound| bound.claimed)
+            row.bounds()
+                .find(|bound| bound.claim == claim.name)
+                .map(|bound| bound.claimed)
         });
     }
-    if report.plan.search.as_ref().is_some_and(|search| search.measure == measure) {
+    if report
+        .plan
+        .search
+        .as_ref()
+        .is_some_and(|search| search.measure == measure)
+    {
         let found = |row: &Row<'_>| {
-            row.batch.found.as_ref().filter(|found| !found.is_unbounded).map(|found| found.count as f64)
+            row.batch
+                .found
+                .as_ref()
+                .filter(|found| !found.is_unbounded)
+                .map(|found| found.count as f64)
         };
         add("the worst found".to_owned(), &found);
     }
@@ -153,27 +242,55 @@ fn growth(
 }
 
 fn cumulative(row: &Row<'_>, facets: &[Facet], measure: Measure, style: usize) -> Curve {
-    let sorted = row.distribution(measure).map_or(&[][..], |values| &values.sorted);
+    let sorted = row
+        .distribution(measure)
+        .map_or(&[][..], |values| &values.sorted);
     let share = |count: usize| 100.0 * count as f64 / row.batch.trials.len() as f64;
     let (mut line, mut below) = (Vec::new(), 0);
     for equal in sorted.chunk_by(u64::eq) {
         line.extend([below, below + equal.len()].map(|count| (equal[0] as f64, share(count))));
         below += equal.len();
     }
-    let middle = sorted.get(sorted.len() / 2).map(|&median| (median as f64, share(sorted.len()) / 2.0));
-    let marks = middle.map(|at| Mark { at, margin: 0.0, is_hollow: false }).into_iter().collect();
-    Curve { label: Facet::phrase(facets, row.cell, None), style, is_dashed: false, line, marks }
+    let middle = sorted
+        .get(sorted.len() / 2)
+        .map(|&median| (median as f64, share(sorted.len()) / 2.0));
+    let marks = middle
+        .map(|at| Mark {
+            at,
+            margin: 0.0,
+            is_hollow: false,
+        })
+        .into_iter()
+        .collect();
+    Curve {
+        label: Facet::phrase(facets, row.cell, None),
+        style,
+        is_dashed: false,
+        line,
+        marks,
+    }
 }
 
 type Canvas<'a> = DrawingArea<SVGBackend<'a>, plotters::coord::Shift>;
 type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 
 /// The legend stands under the axes, where it hides nothing.
-fn draw(svg: &mut String, curves: &[Curve], [(x, x_title), (y, y_title)]: [(Axis, &str); 2]) -> Drawn {
-    let columns = if curves.iter().all(|curve| curve.label.chars().count() <= 36) { 2 } else { 1 };
+fn draw(
+    svg: &mut String,
+    curves: &[Curve],
+    [(x, x_title), (y, y_title)]: [(Axis, &str); 2],
+) -> Drawn {
+    let columns = if curves.iter().all(|curve| curve.label.chars().count() <= 36) {
+        2
+    } else {
+        1
+    };
     let lines = curves.len().div_ceil(columns);
-    let canvas = SVGBackend::with_string(svg, (SIZE.0, SIZE.1 + 8 + lines as u32 * LEGEND_LINE as u32))
-        .into_drawing_area();
+    let canvas = SVGBackend::with_string(
+        svg,
+        (SIZE.0, SIZE.1 + 8 + lines as u32 * LEGEND_LINE as u32),
+    )
+    .into_drawing_area();
     canvas.fill(&WHITE)?;
     let (above, floor) = (canvas.split_vertically(SIZE.1).0, y.low);
     let mut chart = ChartBuilder::on(&above)
@@ -192,22 +309,35 @@ fn draw(svg: &mut String, curves: &[Curve], [(x, x_title), (y, y_title)]: [(Axis
         .bold_line_style(RGBColor(230, 230, 230))
         .draw()?;
     for (place, curve) in curves.iter().enumerate() {
-        let line: Vec<_> = curve.line.iter().map(|point| chart.backend_coord(point)).collect();
+        let line: Vec<_> = curve
+            .line
+            .iter()
+            .map(|point| chart.backend_coord(point))
+            .collect();
         curve.stroke(&canvas, line)?;
         for mark in &curve.marks {
             let [low, high] = [-mark.margin, mark.margin]
                 .map(|step| chart.backend_coord(&(mark.at.0, floor.max(mark.at.1 + step))));
             let cap = |(x, y)| [(x, y), (x - 3, y), (x + 3, y), (x, y)];
-            canvas.draw(&PathElement::new([cap(low), cap(high)].concat(), curve.colour()))?;
+            canvas.draw(&PathElement::new(
+                [cap(low), cap(high)].concat(),
+                curve.colour(),
+            ))?;
             curve.mark(&canvas, chart.backend_coord(&mark.at), mark.is_hollow)?;
         }
-        let (x, y) =
-            (70 + 285 * (place / lines) as i32, SIZE.1 as i32 + 8 + LEGEND_LINE * (place % lines) as i32);
+        let (x, y) = (
+            70 + 285 * (place / lines) as i32,
+            SIZE.1 as i32 + 8 + LEGEND_LINE * (place % lines) as i32,
+        );
         curve.stroke(&canvas, vec![(x, y), (x + 30, y)])?;
         if !curve.is_dashed {
             curve.mark(&canvas, (x + 15, y), false)?;
         }
-        canvas.draw(&Text::new(printable(&curve.label).into_owned(), (x + 38, y - 5), (FONT, 16)))?;
+        canvas.draw(&Text::new(
+            printable(&curve.label).into_owned(),
+            (x + 38, y - 5),
+            (FONT, 16),
+        ))?;
     }
     canvas.present()
 }
@@ -221,15 +351,22 @@ impl Curve {
         let style = self.colour().stroke_width(2);
         line.dedup();
         match self.is_dashed {
-            true => canvas.draw(&plotters::element::DashedPathElement::new(line, 7, 5, style)),
+            true => canvas.draw(&plotters::element::DashedPathElement::new(
+                line, 7, 5, style,
+            )),
             false => canvas.draw(&PathElement::new(line, style)),
         }
     }
 
     fn mark(&self, canvas: &Canvas<'_>, (x, y): (i32, i32), is_hollow: bool) -> Drawn {
-        let mut outline: Vec<_> =
-            MARKERS[self.style % MARKERS.len()].iter().map(|(dx, dy)| (x + dx, y + dy)).collect();
-        canvas.draw(&Polygon::new(outline.clone(), if is_hollow { WHITE } else { self.colour() }))?;
+        let mut outline: Vec<_> = MARKERS[self.style % MARKERS.len()]
+            .iter()
+            .map(|(dx, dy)| (x + dx, y + dy))
+            .collect();
+        canvas.draw(&Polygon::new(
+            outline.clone(),
+            if is_hollow { WHITE } else { self.colour() },
+        ))?;
         outline.push(outline[0]);
         canvas.draw(&PathElement::new(outline, self.colour()))
     }
@@ -246,13 +383,22 @@ struct Axis {
 impl Axis {
     /// It is logarithmic if it may be, and the values differ more than tenfold.
     fn spanning(values: impl Iterator<Item = f64>, may_be_log: bool) -> Self {
-        let (low, high) =
-            values.fold((f64::MAX, 1.0), |(low, high), value| (value.min(low), value.max(high)));
+        let (low, high) = values.fold((f64::MAX, 1.0), |(low, high), value| {
+            (value.min(low), value.max(high))
+        });
         if may_be_log && low > 0.0 && high > 10.0 * low {
             let room = (high / low).powf(0.04);
-            return Self { low: low / room, high: high * room, is_log: true };
+            return Self {
+                low: low / room,
+                high: high * room,
+                is_log: true,
+            };
         }
-        Self { low: low.min(0.0), high: 1.04 * high, is_log: false }
+        Self {
+            low: low.min(0.0),
+            high: 1.04 * high,
+            is_log: false,
+        }
     }
 }
 
@@ -268,15 +414,26 @@ impl Ranged for Axis {
 
     fn key_points<Hint: KeyPointHint>(&self, _: Hint) -> Vec<f64> {
         let round = |digits: &'static [f64]| {
-            (-2..20).flat_map(move |power| digits.iter().map(move |digit| digit * 10f64.powi(power)))
+            (-2..20)
+                .flat_map(move |power| digits.iter().map(move |digit| digit * 10f64.powi(power)))
         };
         if self.is_log {
-            let digits: &[f64] = if self.high > 2000.0 * self.low { &[1.0] } else { &[1.0, 2.0, 5.0] };
-            return round(digits).filter(|tick| self.range().contains(tick)).collect();
+            let digits: &[f64] = if self.high > 2000.0 * self.low {
+                &[1.0]
+            } else {
+                &[1.0, 2.0, 5.0]
+            };
+            return round(digits)
+                .filter(|tick| self.range().contains(tick))
+                .collect();
         }
-        let step =
-            round(&[1.0, 2.0, 5.0]).find(|step| 8.0 * step >= self.high - self.low).unwrap_or(self.high);
-        (0..=8).map(|count| f64::from(count) * step).filter(|&tick| tick <= self.high).collect()
+        let step = round(&[1.0, 2.0, 5.0])
+            .find(|step| 8.0 * step >= self.high - self.low)
+            .unwrap_or(self.high);
+        (0..=8)
+            .map(|count| f64::from(count) * step)
+            .filter(|&tick| tick <= self.high)
+            .collect()
     }
 
     fn range(&self) -> Range<f64> {

@@ -11,7 +11,7 @@ mod wrap;
 
 pub use self::spelling::{Signs, Spelling};
 use super::{Outline, read_file};
-use crate::diagnostic::{Diagnostic, Error, Result, Sources};
+use crate::base::diagnostic::{Diagnostic, Error, Result, Sources};
 
 /// Lays out a protocol file, or says why it does not parse. `name` is what messages call it.
 pub fn format(name: &str, text: &str, spelling: &Spelling) -> Result<String> {
@@ -22,12 +22,17 @@ pub fn format(name: &str, text: &str, spelling: &Spelling) -> Result<String> {
     }
     let outline = Outline::read(0, text);
     let mut formatted = entries::lay_out(&outline, tokens::read(&outline, text, spelling));
-    if text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r')) {
+    if text
+        .split_once('\n')
+        .is_some_and(|(first, _)| first.ends_with('\r'))
+    {
         formatted = formatted.replace('\n', "\r\n");
     }
     if !survival::means_the_same(&outline, text, &formatted) {
         let error = Diagnostic::error(format!("formatting would change the meaning of `{name}`"));
-        return Err(error.note("this is a bug in Attractor, and the file is left as it is").into());
+        return Err(error
+            .note("this is a bug in Attractor, and the file is left as it is")
+            .into());
     }
     Ok(formatted)
 }

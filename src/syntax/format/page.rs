@@ -35,11 +35,20 @@ fn width(text: &str) -> usize {
 
 impl Page {
     pub fn new(tokens: Vec<Token>) -> Self {
-        Self { tokens, next: 0, lines: Vec::new(), line: Line::default(), filled: 0, fresh: true, margin: 0 }
+        Self {
+            tokens,
+            next: 0,
+            lines: Vec::new(),
+            line: Line::default(),
+            filled: 0,
+            fresh: true,
+            margin: 0,
+        }
     }
 
     fn first(&self, node: &Node) -> usize {
-        self.tokens.partition_point(|token| token.end <= node.span.start)
+        self.tokens
+            .partition_point(|token| token.end <= node.span.start)
     }
 
     fn starts_line(&self, token: usize) -> bool {
@@ -79,7 +88,9 @@ impl Page {
     /// Whether the nodes that come next fit on the rest of the line.
     pub fn fits(&self, nodes: &[Node]) -> bool {
         (self.fresh || !self.starts_line(self.next))
-            && self.measure(nodes).is_some_and(|width| self.column() + width <= WIDTH)
+            && self
+                .measure(nodes)
+                .is_some_and(|width| self.column() + width <= WIDTH)
     }
 
     /// Where the next token would start on this line.
@@ -156,8 +167,15 @@ impl Page {
     pub fn finish(mut self) -> String {
         self.new_line(0);
         let mut text = String::new();
-        for run in self.lines.chunk_by(|a, b| a.comment.is_some() == b.comment.is_some()) {
-            let column = run.iter().map(|line| width(&line.code)).filter(|&width| width <= WIDTH).max();
+        for run in self
+            .lines
+            .chunk_by(|a, b| a.comment.is_some() == b.comment.is_some())
+        {
+            let column = run
+                .iter()
+                .map(|line| width(&line.code))
+                .filter(|&width| width <= WIDTH)
+                .max();
             for Line { code, comment } in run {
                 text.push_str(code.trim_end());
                 if let Some(comment) = comment {

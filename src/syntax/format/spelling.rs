@@ -21,15 +21,24 @@ pub struct Spelling {
 impl Spelling {
     /// `files` are the texts of the file and of all that it extends, or none if one of them is missing.
     pub fn new(signs: Signs, files: &[&str]) -> Self {
-        let names = SIGNS.iter().filter(|sign| sign.rule == Rule::name && !files.is_empty());
+        let names = SIGNS
+            .iter()
+            .filter(|sign| sign.rule == Rule::name && !files.is_empty());
         let mut given: Vec<&str> = names.map(|sign| sign.ascii).collect();
         for text in files {
             let outline = Outline::read(0, text);
             given.retain(|name| {
-                outline.errors.is_empty() && !outline.nodes.iter().any(|(_, node)| declares(node, text, name))
+                outline.errors.is_empty()
+                    && !outline
+                        .nodes
+                        .iter()
+                        .any(|(_, node)| declares(node, text, name))
             });
         }
-        Self { signs: Some(signs), given }
+        Self {
+            signs: Some(signs),
+            given,
+        }
     }
 
     pub(super) fn is_unicode(&self) -> bool {
@@ -37,7 +46,9 @@ impl Spelling {
     }
 
     pub(super) fn spell(&self, rule: Rule, text: &str) -> String {
-        let Some(signs) = self.signs else { return text.to_owned() };
+        let Some(signs) = self.signs else {
+            return text.to_owned();
+        };
         match (rule, signs::find(rule, text)) {
             (Rule::name, Some(sign)) if !self.given.contains(&sign.ascii) => text.to_owned(),
             // Print has `*` and `-->` too.
@@ -75,5 +86,9 @@ fn declares(node: &Node, text: &str, given: &str) -> bool {
         signs::find(Rule::name, &text[name.span.range()]).is_some_and(|sign| sign.ascii == given)
     };
     (!is_use && node.all(Rule::name).any(is_meant))
-        || deeper(|| node.children.iter().any(|child| declares(child, text, given)))
+        || deeper(|| {
+            node.children
+                .iter()
+                .any(|child| declares(child, text, given))
+        })
 }

@@ -10,13 +10,18 @@ pub fn means_the_same(old: &Outline, old_text: &str, new_text: &str) -> bool {
     let new = Outline::read(0, new_text);
     read_file(0, new_text).1.is_empty()
         && old.nodes.len() == new.nodes.len()
-        && old.nodes.iter().zip(&new.nodes).all(|(a, b)| is_same(&a.1, old_text, &b.1, new_text))
+        && old
+            .nodes
+            .iter()
+            .zip(&new.nodes)
+            .all(|(a, b)| is_same(&a.1, old_text, &b.1, new_text))
         && commented_words(old, old_text) == commented_words(&new, new_text)
 }
 
 fn is_same(a: &Node, a_text: &str, b: &Node, b_text: &str) -> bool {
-    let is_empty_set =
-        |node: &Node| node.rule == Rule::empty || (node.rule == Rule::set && node.children.len() == 2);
+    let is_empty_set = |node: &Node| {
+        node.rule == Rule::empty || (node.rule == Rule::set && node.children.len() == 2)
+    };
     if is_empty_set(a) && is_empty_set(b) {
         return true;
     }
@@ -24,17 +29,29 @@ fn is_same(a: &Node, a_text: &str, b: &Node, b_text: &str) -> bool {
         return false;
     }
     if a.children.is_empty() {
-        return in_ascii(a.rule, &a_text[a.span.range()]) == in_ascii(b.rule, &b_text[b.span.range()]);
+        return in_ascii(a.rule, &a_text[a.span.range()])
+            == in_ascii(b.rule, &b_text[b.span.range()]);
     }
-    deeper(|| a.children.iter().zip(&b.children).all(|(a, b)| is_same(a, a_text, b, b_text)))
+    deeper(|| {
+        a.children
+            .iter()
+            .zip(&b.children)
+            .all(|(a, b)| is_same(a, a_text, b, b_text))
+    })
 }
 
 fn commented_words<'a>(outline: &Outline, text: &'a str) -> Vec<&'a str> {
     let mut words = Vec::new();
     let mut at = 0;
-    let tokens = outline.nodes.iter().flat_map(|(_, node)| node.tokens()).map(|token| token.span.range());
+    let tokens = outline
+        .nodes
+        .iter()
+        .flat_map(|(_, node)| node.tokens())
+        .map(|token| token.span.range());
     for token in tokens.chain(std::iter::once(text.len()..text.len())) {
-        words.extend(comments(text, at..token.start).flat_map(|comment| text[comment].split_whitespace()));
+        words.extend(
+            comments(text, at..token.start).flat_map(|comment| text[comment].split_whitespace()),
+        );
         at = token.end;
     }
     words

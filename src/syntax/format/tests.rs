@@ -1,7 +1,7 @@
 //! Properties of the layout, on random files that use the whole grammar.
 
 use super::{Signs, Spelling, format, survival};
-use crate::rng::Rng;
+use crate::base::rng::Rng;
 use crate::syntax::ast::File;
 use crate::syntax::{Outline, read_file};
 
@@ -23,8 +23,14 @@ const GRAMMAR: &[(&str, &str)] = &[
         "Def",
         "K = $E ‖ F _ { a , b } ( c ) ≡ $E ; ‖ p . G == $E ‖ AVeryLongNameThatDoesNotPushTheOthers ( p ) = $E",
     ),
-    ("Var", "x _ p ∈ $E ‖ p . y [ q in $T ] ⊆ $E ‖ z _ p in Nat drawn from $E ;"),
-    ("Act", "A :: $E --> $Ss ‖ 移動 ( q ∈ $E ) :: $T → $Ss ; ‖ B :: $T ⟶ $S"),
+    (
+        "Var",
+        "x _ p ∈ $E ‖ p . y [ q in $T ] ⊆ $E ‖ z _ p in Nat drawn from $E ;",
+    ),
+    (
+        "Act",
+        "A :: $E --> $Ss ‖ 移動 ( q ∈ $E ) :: $T → $Ss ; ‖ B :: $T ⟶ $S",
+    ),
     ("Ss", "$S ‖ $S ; $S ‖ $S ; $S ; $Ss"),
     (
         "S",
@@ -43,7 +49,10 @@ const GRAMMAR: &[(&str, &str)] = &[
         "$T ‖ $T $Op $E ‖ $T $Op $T $Op $E ‖ $T $Op $T $Op $T $Op $E ‖ $Prefix $E ‖ $Prefix $T $Op $E \
          ‖ $T .. $T - $T ‖ ( $T ) mod K",
     ),
-    ("Prefix", "¬ ‖ not ‖ ! ‖ - ‖ − ‖ # ‖ ∀ a , b ∈ $T : ‖ exists! q in $T , u ∊ $T :: ‖ if $E then $E else"),
+    (
+        "Prefix",
+        "¬ ‖ not ‖ ! ‖ - ‖ − ‖ # ‖ ∀ a , b ∈ $T : ‖ exists! q in $T , u ∊ $T :: ‖ if $E then $E else",
+    ),
     (
         "Op",
         "∧ ‖ and ‖ && ‖ /\\ ‖ ∨ ‖ || ‖ \\/ ‖ ⇒ ‖ => ‖ = ‖ != ‖ ⩽ ‖ < ‖ > ‖ >= ‖ notin ‖ ≻ _ p ‖ << _ { $T } \
@@ -76,10 +85,21 @@ fn pick<'a>(rng: &mut Rng, items: &[&'a str]) -> &'a str {
 }
 
 fn derive(rng: &mut Rng, symbol: &str, depth: u32, tokens: &mut Vec<&'static str>) {
-    let (_, alternatives) = GRAMMAR.iter().find(|(name, _)| *name == symbol).expect(symbol);
+    let (_, alternatives) = GRAMMAR
+        .iter()
+        .find(|(name, _)| *name == symbol)
+        .expect(symbol);
     let alternatives: Vec<&str> = alternatives.split('‖').collect();
-    let stops = depth > 3 && matches!(symbol, "E" | "T" | "S" | "Ss") && rng.below(8) < u64::from(depth) - 1;
-    for word in if stops { alternatives[0] } else { pick(rng, &alternatives) }.split_whitespace() {
+    let stops = depth > 3
+        && matches!(symbol, "E" | "T" | "S" | "Ss")
+        && rng.below(8) < u64::from(depth) - 1;
+    for word in if stops {
+        alternatives[0]
+    } else {
+        pick(rng, &alternatives)
+    }
+    .split_whitespace()
+    {
         match word.strip_prefix('$') {
             Some(inner) => derive(rng, inner, depth + 1, tokens),
             None => tokens.push(word),
@@ -91,7 +111,11 @@ fn derive(rng: &mut Rng, symbol: &str, depth: u32, tokens: &mut Vec<&'static str
 fn write(rng: &mut Rng, tokens: &[&str], share: f64) -> String {
     let mut text = String::new();
     for token in tokens.iter().chain(&[""]) {
-        text.push_str(if rng.unit() < share { pick(rng, GAPS) } else { pick(rng, BLANKS) });
+        text.push_str(if rng.unit() < share {
+            pick(rng, GAPS)
+        } else {
+            pick(rng, BLANKS)
+        });
         text.push_str(if *token == "¶" { "\n" } else { token });
     }
     text
@@ -120,22 +144,40 @@ fn formatted(text: &str, signs: Option<Signs>) -> String {
 
 /// The syntax tree without its spans, which the formatter itself never looks at.
 fn meaning(text: &str) -> String {
-    let tree = format!("{:?}", File { possible_divisions: Vec::new(), ..read_file(0, text).0 });
-    let tree: String =
-        tree.split("Span {").map(|part| part.split_once('}').map_or(part, |(_, rest)| rest)).collect();
-    tree.replace("Δ", "deg").replace("ℕ", "Nat").replace("ℤ", "Int")
+    let tree = format!(
+        "{:?}",
+        File {
+            possible_divisions: Vec::new(),
+            ..read_file(0, text).0
+        }
+    );
+    let tree: String = tree
+        .split("Span {")
+        .map(|part| part.split_once('}').map_or(part, |(_, rest)| rest))
+        .collect();
+    tree.replace("Δ", "deg")
+        .replace("ℕ", "Nat")
+        .replace("ℤ", "Int")
 }
 
 #[test]
 fn formatting_keeps_the_meaning_and_a_second_pass_changes_nothing() {
-    for (seed, share, signs) in
-        [(1, 0.02, None), (2, 0.3, Some(Signs::Ascii)), (3, 0.05, Some(Signs::Unicode))]
-    {
+    for (seed, share, signs) in [
+        (1, 0.02, None),
+        (2, 0.3, Some(Signs::Ascii)),
+        (3, 0.05, Some(Signs::Unicode)),
+    ] {
         for_random_files(seed, share, |_, _, text| {
             let once = formatted(text, signs);
             assert_eq!(meaning(&once), meaning(text), "{text}");
-            assert!(formatted(&once, signs) == once, "{once}\n{}", formatted(&once, signs));
-            for word in ["one", "two", "three", "five", "seven", "eight", "ten", "twelve"] {
+            assert!(
+                formatted(&once, signs) == once,
+                "{once}\n{}",
+                formatted(&once, signs)
+            );
+            for word in [
+                "one", "two", "three", "five", "seven", "eight", "ten", "twelve",
+            ] {
                 assert_eq!(once.matches(word).count(), text.matches(word).count());
             }
         });
@@ -155,18 +197,27 @@ fn ascii_leaves_no_other_sign_and_loses_nothing_on_the_way_back() {
     for_random_files(5, 0.0, |_, _, text| {
         let ascii = formatted(text, Some(Signs::Ascii));
         assert!(ascii.replace("移動", "").is_ascii(), "{ascii}");
-        assert_eq!(formatted(&formatted(&ascii, Some(Signs::Unicode)), Some(Signs::Ascii)), ascii);
+        assert_eq!(
+            formatted(&formatted(&ascii, Some(Signs::Unicode)), Some(Signs::Ascii)),
+            ascii
+        );
     });
 }
 
 #[test]
 fn the_last_check_notices_any_change_but_one_of_layout_or_spelling() {
     let old = "Protocol P Actions A :: a ∧ b --> if c then x_p := 1;\ny_p := ∅ // note";
-    let survives = |from, to| survival::means_the_same(&Outline::read(0, old), old, &old.replace(from, to));
+    let survives =
+        |from, to| survival::means_the_same(&Outline::read(0, old), old, &old.replace(from, to));
     assert!(survives(" ∧ ", "\n and ") && survives("∅", "{}"));
-    for (from, to) in
-        [("∧", "∨"), ("1", "2"), (" b", " d"), ("note", ""), ("∅", "{1}"), (";\n", ";\n\t\t\t\t\t\t")]
-    {
+    for (from, to) in [
+        ("∧", "∨"),
+        ("1", "2"),
+        (" b", " d"),
+        ("note", ""),
+        ("∅", "{1}"),
+        (";\n", ";\n\t\t\t\t\t\t"),
+    ] {
         assert!(!survives(from, to), "{from} to {to}");
     }
 }

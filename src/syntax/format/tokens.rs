@@ -31,8 +31,16 @@ pub struct Remark {
 
 /// The last token is empty, and holds the comments that end the file.
 pub fn read(outline: &Outline, text: &str, spelling: &Spelling) -> Vec<Token> {
-    let mut reader = Reader { text, spelling, tokens: Vec::new(), at: 0 };
-    outline.nodes.iter().for_each(|(_, node)| reader.node(node, true));
+    let mut reader = Reader {
+        text,
+        spelling,
+        tokens: Vec::new(),
+        at: 0,
+    };
+    outline
+        .nodes
+        .iter()
+        .for_each(|(_, node)| reader.node(node, true));
     reader.push(text.len()..text.len(), String::new(), false);
     reader.tokens
 }
@@ -55,7 +63,8 @@ impl Reader<'_> {
                 || (last.ends_with('|') && spelled.starts_with('|'));
             return self.push(node.span.range(), spelled, spaced || would_join);
         }
-        let is_empty_set = node.rule == Rule::set && node.children.len() == 2 && !written.contains('/');
+        let is_empty_set =
+            node.rule == Rule::set && node.children.len() == 2 && !written.contains('/');
         if is_empty_set && self.spelling.is_unicode() {
             return self.push(node.span.range(), "∅".to_owned(), spaced);
         }
@@ -64,7 +73,8 @@ impl Reader<'_> {
             let first_token = self.tokens.len();
             deeper(|| self.node(child, if i == 0 { spaced } else { spaces[i - 1] }));
             if node.rule == Rule::statements && i >= 2 {
-                self.tokens[first_token].follows_control = ends_without_brace(&node.children[i - 2]);
+                self.tokens[first_token].follows_control =
+                    ends_without_brace(&node.children[i - 2]);
             }
             // Directly after `between`, the word `and` announces the end of the stretch.
             if (node.rule, child.rule) == (Rule::opening, Rule::and)
@@ -80,11 +90,18 @@ impl Reader<'_> {
 
     /// Adds a token, and shares out the comments before it between it and the one before.
     fn push(&mut self, place: std::ops::Range<usize>, text: String, spaced: bool) {
-        let mut token = Token { end: place.end as u32, text, spaced, ..Token::default() };
+        let mut token = Token {
+            end: place.end as u32,
+            text,
+            spaced,
+            ..Token::default()
+        };
         let mut line: Option<(Remark, bool)> = None;
         let end = std::iter::once(place.start..place.start);
         for comment in comments(self.text, self.at..place.start).chain(end) {
-            let blanks = self.text[self.at..comment.start].replace("\r\n", "\n").replace('\r', "\n");
+            let blanks = self.text[self.at..comment.start]
+                .replace("\r\n", "\n")
+                .replace('\r', "\n");
             let breaks = blanks.matches('\n').count();
             let is_over = |(remark, _): &mut (Remark, bool)| {
                 breaks > 0 || remark.text.contains('\n') || comment.start == self.text.len()
@@ -94,14 +111,28 @@ impl Reader<'_> {
                 (over, _) => token.above.extend(over.map(|(remark, _)| remark)),
             }
             let written = self.text[comment.clone()].replace("\r\n", "\n");
-            let written = written.split('\n').map(str::trim_end).collect::<Vec<_>>().join("\n");
+            let written = written
+                .split('\n')
+                .map(str::trim_end)
+                .collect::<Vec<_>>()
+                .join("\n");
             match &mut line {
                 Some((remark, _)) => remark.text = format!("{} {written}", remark.text),
                 None => {
                     let indented = breaks > 0 && !blanks.ends_with('\n');
-                    let follows_token =
-                        breaks == 0 && self.tokens.last().is_some_and(|t| t.end as usize == self.at);
-                    line = Some((Remark { text: written, after_blank: breaks > 1, indented }, follows_token));
+                    let follows_token = breaks == 0
+                        && self
+                            .tokens
+                            .last()
+                            .is_some_and(|t| t.end as usize == self.at);
+                    line = Some((
+                        Remark {
+                            text: written,
+                            after_blank: breaks > 1,
+                            indented,
+                        },
+                        follows_token,
+                    ));
                 }
             }
             self.at = comment.end;
@@ -120,8 +151,9 @@ impl Reader<'_> {
 /// Whether a statement is an `if` or a `for` whose last body has no braces.
 fn ends_without_brace(statement: &Node) -> bool {
     let is_control = |node: &Node| matches!(node.rule, Rule::branch | Rule::repetition);
-    let bodies =
-        std::iter::successors(Some(statement), |node| node.children.last().filter(|_| is_control(node)));
+    let bodies = std::iter::successors(Some(statement), |node| {
+        node.children.last().filter(|_| is_control(node))
+    });
     is_control(statement) && bodies.last().is_some_and(|body| body.rule != Rule::block)
 }
 
@@ -133,9 +165,13 @@ fn spaces(node: &Node) -> Vec<bool> {
     }
     let is_spaced = |pair: &[Node]| match (node.rule, pair[0].rule, pair[1].rule) {
         (block, ..) | (_, comma, _) | (_, _, generator) => true,
-        (term | reference | field | subscript | extreme | head | bars | after | before, ..) => false,
+        (term | reference | field | subscript | extreme | head | bars | after | before, ..) => {
+            false
+        }
         (_, open | open_brace | open_bracket, _) => false,
-        (_, _, open | open_bracket | close | close_brace | close_bracket | comma | semicolon) => false,
+        (_, _, open | open_bracket | close | close_brace | close_bracket | comma | semicolon) => {
+            false
+        }
         _ => true,
     };
     node.children.windows(2).map(is_spaced).collect()
@@ -144,12 +180,19 @@ fn spaces(node: &Node) -> Vec<bool> {
 /// The parts of a flat expression, each with its level if it is an infix operator.
 pub fn levels(parts: &[Node]) -> impl Iterator<Item = Option<Level>> {
     let before = std::iter::once(None).chain(parts.iter().map(|part| Some(part.rule)));
-    parts.iter().zip(before).map(|(part, before)| (before == Some(Rule::term)).then(|| infix(part.rule).0))
+    parts
+        .iter()
+        .zip(before)
+        .map(|(part, before)| (before == Some(Rule::term)).then(|| infix(part.rule).0))
 }
 
 /// Operators are spaced, but for prefix signs, `^`, and a range with the arithmetic at its ends: `0..K-1`.
 fn spaces_among_operators(parts: &[Node]) -> Vec<bool> {
-    let parts: Vec<(Rule, Option<Level>)> = parts.iter().map(|part| part.rule).zip(levels(parts)).collect();
+    let parts: Vec<(Rule, Option<Level>)> = parts
+        .iter()
+        .map(|part| part.rule)
+        .zip(levels(parts))
+        .collect();
     let ends_arithmetic = |&(rule, level): &(Rule, Option<Level>)| {
         matches!(rule, Rule::quantifier | Rule::conditional)
             || level.is_some_and(|level| level < Level::Range)
@@ -163,5 +206,7 @@ fn spaces_among_operators(parts: &[Node]) -> Vec<bool> {
         }));
     }
     let is_prefix = |i: usize| matches!(parts[i], (Rule::not | Rule::minus | Rule::size, None));
-    (1..parts.len()).map(|i| !(tight[i - 1] || tight[i] || is_prefix(i - 1))).collect()
+    (1..parts.len())
+        .map(|i| !(tight[i - 1] || tight[i] || is_prefix(i - 1)))
+        .collect()
 }

@@ -63,12 +63,16 @@ impl Page {
             return self.put(parts);
         }
         // What follows a quantifier or an `else` is all one operand.
-        let own = parts.iter().take_while(|part| !matches!(part.rule, Rule::quantifier | Rule::conditional));
+        let own = parts
+            .iter()
+            .take_while(|part| !matches!(part.rule, Rule::quantifier | Rule::conditional));
         let levels: Vec<Option<Level>> = levels(&parts[..own.count()]).collect();
         let margin = std::mem::replace(&mut self.margin, column + INDENT);
         deeper(|| match (levels.iter().flatten().min(), parts) {
             (Some(&loosest), _) => self.operands(parts, &levels, loosest, column),
-            (None, [first, ..]) if first.rule == Rule::conditional => self.conditional(parts, column),
+            (None, [first, ..]) if first.rule == Rule::conditional => {
+                self.conditional(parts, column)
+            }
             (None, [first, ..]) if first.rule == Rule::quantifier => self.quantified(parts, column),
             (None, [term]) => self.node(term),
             (None, _) => {
@@ -95,7 +99,13 @@ impl Page {
         }
     }
 
-    fn operands(&mut self, parts: &[Node], levels: &[Option<Level>], loosest: Level, column: usize) {
+    fn operands(
+        &mut self,
+        parts: &[Node],
+        levels: &[Option<Level>],
+        loosest: Level,
+        column: usize,
+    ) {
         let signs = (0..levels.len()).filter(|&i| levels[i] == Some(loosest));
         let (mut start, mut was_broken) = (0, false);
         for end in signs.chain([parts.len()]) {
@@ -117,7 +127,8 @@ impl Page {
     /// Each `else` starts a line under the first `if`.
     fn conditional(&mut self, mut parts: &[Node], column: usize) {
         while let [first, rest @ ..] = parts
-            && let (Rule::conditional, [head @ .., value, otherwise]) = (first.rule, &first.children[..])
+            && let (Rule::conditional, [head @ .., value, otherwise]) =
+                (first.rule, &first.children[..])
         {
             self.fill(head, column + INDENT);
             self.body(&value.children, column);
@@ -156,7 +167,9 @@ impl Page {
         for part in parts {
             self.margin = column + INDENT;
             match (before, part.rule) {
-                (_, Rule::else_) if !after_brace || self.is_interrupted(part) => self.new_line(column),
+                (_, Rule::else_) if !after_brace || self.is_interrupted(part) => {
+                    self.new_line(column)
+                }
                 (Some(Rule::else_), Rule::branch) if !self.is_interrupted(part) => {
                     return deeper(|| self.control(&part.children, column));
                 }

@@ -30,12 +30,16 @@ impl Loop<'_> {
         let mut writes: HashMap<u32, Commuting> = HashMap::new();
         let mut accumulators: HashSet<*const Term> = HashSet::new();
         let clash = self.body.find(&mut |term| {
-            let Op::Assign(variable) = term.op else { return false };
+            let Op::Assign(variable) = term.op else {
+                return false;
+            };
             let kind = match &term.args[..] {
                 [index, _] if is_own_entry(index) => Commuting::OwnEntry,
                 [value] if matches!(value.op, Op::Literal(_)) => Commuting::Constant(value.op),
                 [value] => {
-                    let Some((kind, accumulator)) = self.accumulation(value, variable) else { return true };
+                    let Some((kind, accumulator)) = self.accumulation(value, variable) else {
+                        return true;
+                    };
                     accumulators.insert(accumulator);
                     kind
                 }
@@ -88,7 +92,9 @@ impl Loop<'_> {
                     return Some((Commuting::Accumulation { operator, modulus }, operand));
                 }
                 op if family(op) != Some(operator) => {}
-                Op::Binary(Binary::Subtract | Binary::Difference) => operands.push(&operand.args[0]),
+                Op::Binary(Binary::Subtract | Binary::Difference) => {
+                    operands.push(&operand.args[0])
+                }
                 _ => operands.extend(&operand.args),
             }
         }
@@ -103,7 +109,9 @@ fn family(op: Op) -> Option<Op> {
         Op::Binary(Subtract) => Some(Op::Binary(Add)),
         Op::And
         | Op::Or
-        | Op::Binary(Add | Multiply | Least | Greatest | Union | Intersection | Difference) => Some(op),
+        | Op::Binary(Add | Multiply | Least | Greatest | Union | Intersection | Difference) => {
+            Some(op)
+        }
         _ => None,
     }
 }

@@ -42,7 +42,11 @@ impl Orderer {
     }
 
     fn or_nobody(self) -> Self {
-        if let Self::Surely(centre) = self { Self::Perhaps(centre) } else { self }
+        if let Self::Surely(centre) = self {
+            Self::Perhaps(centre)
+        } else {
+            self
+        }
     }
 
     /// That of the left operand if it has one, and otherwise that of the right.
@@ -66,33 +70,58 @@ pub struct Location {
 }
 
 impl Location {
-    pub const NOWHERE: Self = Self { around: None, excludes_mover: true };
-    pub const ANYWHERE: Self = Self { around: Some(Vec::new()), excludes_mover: false };
+    pub const NOWHERE: Self = Self {
+        around: None,
+        excludes_mover: true,
+    };
+    pub const ANYWHERE: Self = Self {
+        around: Some(Vec::new()),
+        excludes_mover: false,
+    };
 
     pub fn around(centre: Option<Centre>) -> Self {
-        Self { around: Some(centre.into_iter().collect()), excludes_mover: false }
+        Self {
+            around: Some(centre.into_iter().collect()),
+            excludes_mover: false,
+        }
     }
 
     pub fn is_around(&self, centre: Centre) -> bool {
-        self.around.as_ref().is_none_or(|centres| centres.contains(&centre))
+        self.around
+            .as_ref()
+            .is_none_or(|centres| centres.contains(&centre))
     }
 
     pub fn either(&self, other: &Self) -> Self {
         let around = match &self.around {
-            Some(centres) => {
-                Some(centres.iter().copied().filter(|&centre| other.is_around(centre)).collect())
-            }
+            Some(centres) => Some(
+                centres
+                    .iter()
+                    .copied()
+                    .filter(|&centre| other.is_around(centre))
+                    .collect(),
+            ),
             None => other.around.clone(),
         };
-        Self { around, excludes_mover: self.excludes_mover && other.excludes_mover }
+        Self {
+            around,
+            excludes_mover: self.excludes_mover && other.excludes_mover,
+        }
     }
 
     pub fn both(&self, other: &Self) -> Self {
-        let around = self.around.clone().zip(other.around.as_ref()).map(|(mut centres, more)| {
-            centres.extend(more.iter().filter(|&&centre| !self.is_around(centre)));
-            centres
-        });
-        Self { around, excludes_mover: self.excludes_mover || other.excludes_mover }
+        let around = self
+            .around
+            .clone()
+            .zip(other.around.as_ref())
+            .map(|(mut centres, more)| {
+                centres.extend(more.iter().filter(|&&centre| !self.is_around(centre)));
+                centres
+            });
+        Self {
+            around,
+            excludes_mover: self.excludes_mover || other.excludes_mover,
+        }
     }
 }
 
@@ -108,23 +137,41 @@ impl Members {
 
     /// A value of which only the location is known.
     pub const fn at(location: Location) -> Self {
-        Self { order: Order::ByPosition, orderer: Orderer::Unknown, location }
+        Self {
+            order: Order::ByPosition,
+            orderer: Orderer::Unknown,
+            location,
+        }
     }
 
     /// A set in the local order of a processor, which has no name if it is `None`.
     pub fn in_local_order(centre: Option<Centre>, location: Location) -> Self {
-        Self { order: Order::Local, orderer: centre.map_or(Orderer::Unknown, Orderer::Surely), location }
+        Self {
+            order: Order::Local,
+            orderer: centre.map_or(Orderer::Unknown, Orderer::Surely),
+            location,
+        }
     }
 
     /// `{a, b, …}`
     pub fn listed(parts: &[Self]) -> Self {
-        let location = parts.iter().fold(Location::NOWHERE, |all, part| all.either(&part.location));
-        let order = match parts.iter().filter(|part| part.order != Order::Plain).count() {
+        let location = parts
+            .iter()
+            .fold(Location::NOWHERE, |all, part| all.either(&part.location));
+        let order = match parts
+            .iter()
+            .filter(|part| part.order != Order::Plain)
+            .count()
+        {
             0 => Order::Plain,
             1 => Order::Single,
             _ => Order::ByPosition,
         };
-        Self { order, orderer: Orderer::Nobody, location }
+        Self {
+            order,
+            orderer: Orderer::Nobody,
+            location,
+        }
     }
 
     /// One of them.
@@ -142,8 +189,10 @@ impl Members {
     }
 
     pub fn union(&self, right: &Self) -> Self {
-        let (orderer, location) =
-            (self.orderer.or_else(right.orderer), self.location.either(&right.location));
+        let (orderer, location) = (
+            self.orderer.or_else(right.orderer),
+            self.location.either(&right.location),
+        );
         if let Orderer::Surely(centre) = orderer
             && location.is_around(centre)
         {
@@ -155,7 +204,11 @@ impl Members {
             (Order::Plain, order) if self.orderer == Orderer::Nobody => order,
             _ => Order::ByPosition,
         };
-        Self { order, orderer: orderer.or_nobody(), location }
+        Self {
+            order,
+            orderer: orderer.or_nobody(),
+            location,
+        }
     }
 
     pub fn intersection(&self, right: &Self) -> Self {

@@ -15,7 +15,7 @@ use super::multiplicity::is_injective;
 use super::protocol::{Action, Holds, Protocol};
 use super::term::{Binary, Fold, Given, Local, Op, Term, Unary, Uses};
 use super::typer::Typer;
-use crate::diagnostic::{Diagnostic, Severity, Span};
+use crate::base::diagnostic::{Diagnostic, Severity, Span};
 use crate::syntax::deeper;
 
 /// A place where the order of a set shows.
@@ -58,8 +58,17 @@ struct Analysis<'a> {
 impl<'a> Analysis<'a> {
     fn of_domains(protocol: &'a Protocol) -> Self {
         let (locals, aliases, fixed, domains, assigned, foreign_reads, leaks) = Default::default();
-        let mut analysis =
-            Self { protocol, mover: None, locals, aliases, fixed, domains, assigned, foreign_reads, leaks };
+        let mut analysis = Self {
+            protocol,
+            mover: None,
+            locals,
+            aliases,
+            fixed,
+            domains,
+            assigned,
+            foreign_reads,
+            leaks,
+        };
         for (number, variable) in (0..).zip(&protocol.variables) {
             analysis.mover = Some(variable.owner);
             if let Some((local, indices)) = &variable.index {
@@ -79,7 +88,11 @@ impl<'a> Analysis<'a> {
             && action.has_priority
         {
             let what = "under `priority`, the first of these processors is the one with the least position";
-            self.leaks.push(Leak { set: set.span, what, way_out: IN_LOCAL_ORDER });
+            self.leaks.push(Leak {
+                set: set.span,
+                what,
+                way_out: IN_LOCAL_ORDER,
+            });
         }
         for term in action.only.iter().chain([&action.guard, &action.statement]) {
             self.visit(term);
@@ -113,7 +126,11 @@ impl<'a> Analysis<'a> {
         if term.ty.holds_processor() {
             members
         } else {
-            Members { order: Order::Plain, location: Location::NOWHERE, ..members }
+            Members {
+                order: Order::Plain,
+                location: Location::NOWHERE,
+                ..members
+            }
         }
     }
 
@@ -122,14 +139,18 @@ impl<'a> Analysis<'a> {
         match term.op {
             Op::Local(local) => {
                 let known = self.locals.get(&local).cloned().unwrap_or(Members::UNKNOWN);
-                Members { location: known.location.both(&Location::around(self.centre_of(term))), ..known }
+                Members {
+                    location: known.location.both(&Location::around(self.centre_of(term))),
+                    ..known
+                }
             }
             Op::Given(Given::Root) => Members::at(Location::around(Some(term.op))),
             Op::Constant(constant) => self.of_fixed(constant),
             Op::Let(local) => {
                 let value = self.visit(&args[0]);
                 self.locals.insert(local, value);
-                self.aliases.extend(self.centre_of(&args[0]).map(|centre| (local, centre)));
+                self.aliases
+                    .extend(self.centre_of(&args[0]).map(|centre| (local, centre)));
                 self.visit(&args[1])
             }
             Op::Each(local) if term.uses.any(Uses::WRITE) => {
@@ -140,7 +161,9 @@ impl<'a> Analysis<'a> {
                 self.bind_member(local, &args[0]);
                 self.visit(&args[1])
             }
-            Op::Fold(fold @ (Fold::Filter | Fold::ArgMin | Fold::ArgMax)) => self.selection(fold, &args[0]),
+            Op::Fold(fold @ (Fold::Filter | Fold::ArgMin | Fold::ArgMax)) => {
+                self.selection(fold, &args[0])
+            }
             _ => {
                 let parts: Vec<Members> = args.iter().map(|arg| self.visit(arg)).collect();
                 self.built_from(term, parts)
@@ -154,12 +177,17 @@ impl<'a> Analysis<'a> {
         let mut neighbours = Location::around(centre);
         neighbours.excludes_mover = self.is_mover(centre);
         match term.op {
-            Op::Unary(Unary::Neighbours | Unary::Children) => Members::in_local_order(centre, neighbours),
+            Op::Unary(Unary::Neighbours | Unary::Children) => {
+                Members::in_local_order(centre, neighbours)
+            }
             Op::Unary(Unary::Left | Unary::Right | Unary::Parent) => Members::at(neighbours),
             Op::Read(variable) => {
                 // A loop is visited more than once, and the last visit knows least.
                 self.foreign_reads.remove(&std::ptr::from_ref(term));
-                if parts.first().is_some_and(|owner| owner.location.excludes_mover) {
+                if parts
+                    .first()
+                    .is_some_and(|owner| owner.location.excludes_mover)
+                {
                     self.foreign_reads.insert(term);
                 }
                 self.of_variable(variable, centre)
@@ -175,8 +203,12 @@ impl<'a> Analysis<'a> {
             }
             Op::Binary(Binary::Difference) => {
                 let mut rest = parts.swap_remove(0);
-                let mut removed = term.args[1].args.iter().filter(|_| term.args[1].op == Op::Set);
-                rest.location.excludes_mover |= removed.any(|member| self.is_mover(self.centre_of(member)));
+                let mut removed = term.args[1]
+                    .args
+                    .iter()
+                    .filter(|_| term.args[1].op == Op::Set);
+                rest.location.excludes_mover |=
+                    removed.any(|member| self.is_mover(self.centre_of(member)));
                 rest
             }
             Op::Call(_) | Op::Prime | Op::Unary(Unary::InReach) => parts.swap_remove(0),
@@ -185,8 +217,14 @@ impl<'a> Analysis<'a> {
             Op::Binary(Binary::Union) => parts[0].union(&parts[1]),
             Op::Binary(Binary::Intersection) => parts[0].intersection(&parts[1]),
             Op::Unary(Unary::Only | Unary::Choose | Unary::Random) => parts.swap_remove(0).member(),
-            Op::Fold(Fold::Image) => Members { orderer: Orderer::Nobody, ..parts.swap_remove(0).member() },
-            Op::Given(Given::Everyone) => Members { orderer: Orderer::Nobody, ..Members::UNKNOWN },
+            Op::Fold(Fold::Image) => Members {
+                orderer: Orderer::Nobody,
+                ..parts.swap_remove(0).member()
+            },
+            Op::Given(Given::Everyone) => Members {
+                orderer: Orderer::Nobody,
+                ..Members::UNKNOWN
+            },
             Op::Set => Members::listed(&parts),
             _ => Members::UNKNOWN,
         }
@@ -202,16 +240,31 @@ impl<'a> Analysis<'a> {
                 break;
             }
         }
-        let commutes = |mover| Loop { body, member, mover, foreign_reads: &self.foreign_reads }.commutes();
+        let commutes = |mover| {
+            Loop {
+                body,
+                member,
+                mover,
+                foreign_reads: &self.foreign_reads,
+            }
+            .commutes()
+        };
         if order == Order::ByPosition && !self.mover.is_some_and(commutes) {
-            let what = "this loop visits processors by their position, and its result can depend on that";
-            self.leaks.push(Leak { set: set.span, what, way_out: IN_LOCAL_ORDER });
+            let what =
+                "this loop visits processors by their position, and its result can depend on that";
+            self.leaks.push(Leak {
+                set: set.span,
+                what,
+                way_out: IN_LOCAL_ORDER,
+            });
         }
     }
 
     /// A filter, which keeps the order of its set, or the first member with the best key.
     fn selection(&mut self, fold: Fold, nest: &Term) -> Members {
-        let Op::Each(local) = nest.op else { return Members::UNKNOWN };
+        let Op::Each(local) = nest.op else {
+            return Members::UNKNOWN;
+        };
         let set = self.bind_member(local, &nest.args[0]);
         self.visit(&nest.args[1]);
         if fold == Fold::Filter {
@@ -221,7 +274,11 @@ impl<'a> Analysis<'a> {
             let what = "a tie among these processors would go to the one with the least position";
             let way_out = "break ties as in `argmin((f, id_q) : q ∈ S)`; or, for `p`'s local order, range over \
                            `(N_p ∪ {p}) ∩ S`";
-            self.leaks.push(Leak { set: nest.args[0].span, what, way_out });
+            self.leaks.push(Leak {
+                set: nest.args[0].span,
+                what,
+                way_out,
+            });
         }
         set.member()
     }
@@ -235,14 +292,18 @@ impl<'a> Analysis<'a> {
     }
 
     fn of_variable(&self, variable: u32, owner: Option<Centre>) -> Members {
-        let (Some(declared), Some(domain)) =
-            (self.protocol.variables.get(variable as usize), self.domains.get(&variable))
-        else {
+        let (Some(declared), Some(domain)) = (
+            self.protocol.variables.get(variable as usize),
+            self.domains.get(&variable),
+        ) else {
             return Members::UNKNOWN;
         };
         let declared_owner = Op::Local(declared.owner);
         let assigned = self.assigned.get(&variable);
-        let stays_near = |value: &Location| self.mover.is_some_and(|mover| value.is_around(Op::Local(mover)));
+        let stays_near = |value: &Location| {
+            self.mover
+                .is_some_and(|mover| value.is_around(Op::Local(mover)))
+        };
         let is_near = domain.location.is_around(declared_owner) && assigned.is_none_or(stays_near);
         let mut location = Location::around(owner.filter(|_| is_near));
         location.excludes_mover = self.is_mover(owner)
@@ -253,10 +314,18 @@ impl<'a> Analysis<'a> {
             (Holds::Subset, Orderer::Surely(centre)) if centre == declared_owner && is_near => {
                 Members::in_local_order(owner, location)
             }
-            (Holds::Subset, Orderer::Perhaps(centre)) if centre == declared_owner && assigned.is_none() => {
-                Members { order: domain.order, ..Members::at(location) }
+            (Holds::Subset, Orderer::Perhaps(centre))
+                if centre == declared_owner && assigned.is_none() =>
+            {
+                Members {
+                    order: domain.order,
+                    ..Members::at(location)
+                }
             }
-            (Holds::Subset, Orderer::Nobody) if assigned.is_none() => Members { location, ..*domain },
+            (Holds::Subset, Orderer::Nobody) if assigned.is_none() => Members {
+                location,
+                ..*domain
+            },
             _ => Members::at(location),
         }
     }
@@ -286,10 +355,18 @@ impl Typer<'_> {
             }
             let (severity, label) = match index < in_actions {
                 true => (Severity::Error, "no processor knows the positions"),
-                false => (Severity::Warning, "so a verdict is about one numbering of the network"),
+                false => (
+                    Severity::Warning,
+                    "so a verdict is about one numbering of the network",
+                ),
             };
-            let diagnostic = Diagnostic::error(leak.what).at(leak.set, label).help(leak.way_out);
-            self.diagnostics.push(Diagnostic { severity, ..diagnostic });
+            let diagnostic = Diagnostic::error(leak.what)
+                .at(leak.set, label)
+                .help(leak.way_out);
+            self.diagnostics.push(Diagnostic {
+                severity,
+                ..diagnostic
+            });
         }
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Values;
-use crate::limits;
+use crate::base::limits;
 use crate::network::adjacency::Edge;
 use crate::network::read::Result;
 use crate::network::read::draft::Draft;
@@ -25,10 +25,19 @@ pub struct Statement {
 impl Statement {
     pub fn new(mut own: Values, defaults: &Values, is_directed: bool) -> Self {
         let key = own.remove("key");
-        let inherited = defaults.iter().filter(|(name, _)| !own.contains_key(*name) && &***name != "key");
-        let with_defaults =
-            inherited.chain(&own).map(|(name, value)| (name.clone(), value.clone())).collect();
-        Self { key, is_directed, own, with_defaults }
+        let inherited = defaults
+            .iter()
+            .filter(|(name, _)| !own.contains_key(*name) && &***name != "key");
+        let with_defaults = inherited
+            .chain(&own)
+            .map(|(name, value)| (name.clone(), value.clone()))
+            .collect();
+        Self {
+            key,
+            is_directed,
+            own,
+            with_defaults,
+        }
     }
 }
 
@@ -57,7 +66,11 @@ impl Links {
         for &p in tails {
             for &q in heads {
                 self.values += self.add((p, q), statement) as u64;
-                at_most(self.values, limits::ATTRIBUTES, "attribute values in a graph")?;
+                at_most(
+                    self.values,
+                    limits::ATTRIBUTES,
+                    "attribute values in a graph",
+                )?;
             }
         }
         Ok(())
@@ -66,7 +79,11 @@ impl Links {
     /// Returns the number of values that the edge then has.
     fn add(&mut self, (p, q): Edge, statement: &Statement) -> usize {
         if self.is_strict || statement.key.is_some() {
-            let ends = if statement.is_directed { (p, q) } else { (p.min(q), p.max(q)) };
+            let ends = if statement.is_directed {
+                (p, q)
+            } else {
+                (p.min(q), p.max(q))
+            };
             let key = statement.key.clone().filter(|_| !self.is_strict);
             let index = *self.named.entry((ends, key)).or_insert(self.all.len());
             if let Some(known) = self.all.get_mut(index) {
@@ -77,15 +94,28 @@ impl Links {
             }
         }
         let values = statement.with_defaults.clone();
-        self.all.push(Link { ends: (p, q), is_directed: statement.is_directed, values });
+        self.all.push(Link {
+            ends: (p, q),
+            is_directed: statement.is_directed,
+            values,
+        });
         statement.with_defaults.len()
     }
 
     pub fn add_to(self, draft: &mut Draft) -> Result<()> {
-        for Link { ends: (p, q), is_directed, values } in self.all {
+        for Link {
+            ends: (p, q),
+            is_directed,
+            values,
+        } in self.all
+        {
             draft.edge(p, q, values.iter().cloned())?;
             // `dir` says where the arrowheads are drawn.
-            match values.iter().find(|(name, _)| &**name == "dir").map(|(_, dir)| &**dir) {
+            match values
+                .iter()
+                .find(|(name, _)| &**name == "dir")
+                .map(|(_, dir)| &**dir)
+            {
                 Some("none" | "both") => {}
                 Some("back") => draft.arrow(q, p),
                 Some("forward") => draft.arrow(p, q),

@@ -15,7 +15,7 @@ use self::links::{Links, Statement};
 use super::draft::Draft;
 use super::pieces::{Grammar, too_deep};
 use super::{Result, error, lines, span};
-use crate::limits;
+use crate::base::limits;
 
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammar/dot.pest"]
@@ -42,7 +42,12 @@ impl Grammar<Rule> for Dot {
             '“' | '”' | '‘' | '’' => "use straight double quotes",
             '-' | '–' | '—' => "an edge is written `a -- b`",
             '{' | '}' | '[' | ']' | ';' | '=' => return None,
-            _ if ["graph", "digraph"].iter().any(|word| rest.starts_with(word)) => "a file holds one graph",
+            _ if ["graph", "digraph"]
+                .iter()
+                .any(|word| rest.starts_with(word)) =>
+            {
+                "a file holds one graph"
+            }
             _ => "put a keyword, or a name with signs such as `-` in it, in double quotes",
         })
     }
@@ -79,7 +84,9 @@ struct Scope {
 impl Scope {
     fn include(&mut self, nodes: &[u32]) {
         if self.depth > 0 {
-            let Subgraph { members, is_member, .. } = &mut self.subgraph;
+            let Subgraph {
+                members, is_member, ..
+            } = &mut self.subgraph;
             members.extend(nodes.iter().filter(|&&p| is_member.insert(p)));
         }
     }
@@ -112,7 +119,9 @@ struct Reader<'a> {
 /// Whether a text opens as DOT does, be it with a slip in the graph's name.
 pub fn starts(text: &str) -> bool {
     let first = lines(text).next().unwrap_or_default();
-    let has_keyword = ["graph ", "digraph ", "strict "].iter().any(|keyword| first.starts_with(keyword));
+    let has_keyword = ["graph ", "digraph ", "strict "]
+        .iter()
+        .any(|keyword| first.starts_with(keyword));
     match Dot::parse(Rule::opening, text) {
         // `graph theory {'weight': 3}` is a line of an edge list.
         Ok(opening) => !text[opening.as_str().len()..].starts_with('\''),
@@ -126,14 +135,20 @@ pub fn declared_encoding(bytes: &[u8]) -> Option<String> {
     if !text.contains("charset") {
         return None;
     }
-    let mut reader = Reader { text: &text, ..Reader::default() };
+    let mut reader = Reader {
+        text: &text,
+        ..Reader::default()
+    };
     // A mistake further down is reported once the text is decoded.
     reader.graph().ok();
     reader.charset.filter(|charset| !charset.is_empty())
 }
 
 pub fn read(text: &str) -> Result<Draft> {
-    let mut reader = Reader { text, ..Reader::default() };
+    let mut reader = Reader {
+        text,
+        ..Reader::default()
+    };
     reader.graph()?;
     reader.links.add_to(&mut reader.draft)?;
     reader.draft.mark_as_dot();
@@ -166,7 +181,10 @@ impl Reader<'_> {
         }
         let mut parts = statement.into_inner();
         let owner = parts.next().map(|owner| owner.as_str().to_lowercase());
-        let values: Values = parts.filter(|part| part.as_rule() == Rule::attribute).map(attribute).collect();
+        let values: Values = parts
+            .filter(|part| part.as_rule() == Rule::attribute)
+            .map(attribute)
+            .collect();
         for defaults in [&mut scope.defaults, &mut scope.subgraph.own_defaults] {
             match owner.as_deref() {
                 Some("node") => Rc::make_mut(&mut defaults.nodes).extend(values.clone()),
@@ -175,7 +193,9 @@ impl Reader<'_> {
             }
         }
         if owner.as_deref() == Some("graph") {
-            values.iter().for_each(|(name, value)| self.set_on_graph(scope, name, value));
+            values
+                .iter()
+                .for_each(|(name, value)| self.set_on_graph(scope, name, value));
         }
         Ok(())
     }
@@ -194,7 +214,10 @@ impl Reader<'_> {
 
     /// A statement of nodes, of edges, of a subgraph, or `name = value`.
     fn chain(&mut self, chain: Pair<Rule>, scope: &mut Scope) -> Result<()> {
-        let place = span(self.text, chain.as_str().lines().next().unwrap_or(chain.as_str()));
+        let place = span(
+            self.text,
+            chain.as_str().lines().next().unwrap_or(chain.as_str()),
+        );
         let (mut ends, mut nodes, mut values) = (Vec::new(), Vec::new(), Values::new());
         let mut is_directed = false;
         let mut parts = chain.into_inner();
@@ -202,11 +225,16 @@ impl Reader<'_> {
             let assigned = parts.peek().filter(|next| next.as_rule() == Rule::assigned);
             match (part.as_rule(), assigned) {
                 (_, Some(assigned)) if parts.len() > 1 => {
-                    let message = "a graph attribute cannot be the end of an edge, or have attributes";
+                    let message =
+                        "a graph attribute cannot be the end of an edge, or have attributes";
                     return Err(error(self.text, assigned.as_str(), message));
                 }
                 (_, Some(assigned)) => {
-                    let value = assigned.into_inner().next().map(strings::text).unwrap_or_default();
+                    let value = assigned
+                        .into_inner()
+                        .next()
+                        .map(strings::text)
+                        .unwrap_or_default();
                     self.set_on_graph(scope, &strings::text(part), &value);
                     return Ok(());
                 }
@@ -215,7 +243,9 @@ impl Reader<'_> {
                 (Rule::subgraph, _) => ends.push(self.subgraph(part, scope)?),
                 (Rule::arrow, _) => {
                     is_directed |= part.as_str() == "->";
-                    ends.extend((!nodes.is_empty()).then(|| End::Nodes(std::mem::take(&mut nodes))));
+                    ends.extend(
+                        (!nodes.is_empty()).then(|| End::Nodes(std::mem::take(&mut nodes))),
+                    );
                 }
                 _ => nodes.push(self.node(part, scope)?),
             }
@@ -229,7 +259,9 @@ impl Reader<'_> {
             let statement = Statement::new(values, &scope.defaults.edges, is_directed);
             for pair in ends.windows(2) {
                 let (tails, heads) = (scope.nodes_of(&pair[0]), scope.nodes_of(&pair[1]));
-                self.links.join(tails, heads, &statement).map_err(|refusal| refusal.at(place, ""))?;
+                self.links
+                    .join(tails, heads, &statement)
+                    .map_err(|refusal| refusal.at(place, ""))?;
             }
         }
         Ok(())
@@ -240,21 +272,34 @@ impl Reader<'_> {
             return Err(too_deep(self.text, subgraph.as_str()));
         }
         let parts = subgraph.into_inner();
-        let heading = parts.clone().take_while(|part| part.as_rule() != Rule::open);
-        let name = heading.skip(1).map(|name| strings::text(name).into_owned()).next();
-        let subgraph =
-            name.as_ref().and_then(|name| outer.subgraph.children.remove(name)).unwrap_or_default();
+        let heading = parts
+            .clone()
+            .take_while(|part| part.as_rule() != Rule::open);
+        let name = heading
+            .skip(1)
+            .map(|name| strings::text(name).into_owned())
+            .next();
+        let subgraph = name
+            .as_ref()
+            .and_then(|name| outer.subgraph.children.remove(name))
+            .unwrap_or_default();
         let defaults = Defaults {
             nodes: overlay(&outer.defaults.nodes, &subgraph.own_defaults.nodes),
             edges: overlay(&outer.defaults.edges, &subgraph.own_defaults.edges),
         };
         let known = subgraph.members.len();
-        let mut scope = Scope { subgraph, defaults, depth: outer.depth + 1 };
+        let mut scope = Scope {
+            subgraph,
+            defaults,
+            depth: outer.depth + 1,
+        };
         for part in parts.filter(|part| matches!(part.as_rule(), Rule::defaults | Rule::chain)) {
             self.statement(part, &mut scope)?;
         }
         outer.include(&scope.subgraph.members[known..]);
-        let Some(name) = name else { return Ok(End::Anonymous(scope.subgraph.members)) };
+        let Some(name) = name else {
+            return Ok(End::Anonymous(scope.subgraph.members));
+        };
         outer.subgraph.children.insert(name.clone(), scope.subgraph);
         Ok(End::Named(name))
     }
@@ -263,8 +308,9 @@ impl Reader<'_> {
     fn node(&mut self, id: Pair<Rule>, scope: &mut Scope) -> Result<u32> {
         let word = id.as_str();
         if id.as_rule() == Rule::word && strings::is_bad_numeral(word) {
-            let message =
-                format!("`{word}` is neither a number nor a name, and Graphviz would split it in two");
+            let message = format!(
+                "`{word}` is neither a number nor a name, and Graphviz would split it in two"
+            );
             return Err(error(self.text, word, message).help(format!("write `\"{word}\"`")));
         }
         let known = self.draft.size();
@@ -279,7 +325,8 @@ impl Reader<'_> {
     fn give(&mut self, p: u32, values: &Values) -> Result<()> {
         for (name, value) in values {
             let expanded = strings::expand(name, value, self.draft.key(p), &self.graph_name);
-            self.draft.set(p, name, expanded.map_or_else(|| value.clone(), Arc::from))?;
+            self.draft
+                .set(p, name, expanded.map_or_else(|| value.clone(), Arc::from))?;
         }
         Ok(())
     }

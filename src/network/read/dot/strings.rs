@@ -16,7 +16,10 @@ pub fn text(id: Pair<'_, Rule>) -> Cow<'_, str> {
         &text[1..text.len() - 1]
     }
     match id.as_rule() {
-        Rule::string => id.into_inner().map(|part| unquote(inside(part.as_str()))).collect(),
+        Rule::string => id
+            .into_inner()
+            .map(|part| unquote(inside(part.as_str())))
+            .collect(),
         Rule::html => inside(id.as_str()).into(),
         _ => id.as_str().into(),
     }
@@ -83,12 +86,17 @@ pub fn protect<'a>(name: &str, value: &'a str) -> Cow<'a, str> {
 /// The nearest text that an identifier can stand for.
 pub fn writable(text: &str) -> Cow<'_, str> {
     let text = without_controls(text);
-    if can_be_quoted(&text) || !text.contains(['<', '>']) { text } else { text.replace('\\', r"\\").into() }
+    if can_be_quoted(&text) || !text.contains(['<', '>']) {
+        text
+    } else {
+        text.replace('\\', r"\\").into()
+    }
 }
 
 /// A backslash that has no partner would escape a quote or a line break after it.
 fn can_be_quoted(text: &str) -> bool {
-    text.split(['"', '\n']).all(|part| (part.len() - part.trim_end_matches('\\').len()).is_multiple_of(2))
+    text.split(['"', '\n'])
+        .all(|part| (part.len() - part.trim_end_matches('\\').len()).is_multiple_of(2))
 }
 
 /// The identifier that stands for [`writable`] of a text.
@@ -96,8 +104,12 @@ pub fn identifier(text: &str) -> String {
     const KEYWORDS: [&str; 6] = ["node", "edge", "graph", "digraph", "subgraph", "strict"];
     let text = writable(text);
     let is_name = text.starts_with(|c: char| !c.is_ascii_digit())
-        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
-        && !KEYWORDS.iter().any(|keyword| text.eq_ignore_ascii_case(keyword));
+        && text
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        && !KEYWORDS
+            .iter()
+            .any(|keyword| text.eq_ignore_ascii_case(keyword));
     let is_count = !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
     if is_name || is_count {
         text.into_owned()

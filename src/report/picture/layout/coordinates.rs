@@ -8,7 +8,9 @@ use crate::report::picture::graph::Graph;
 /// They are used if most nodes have some. Each other node goes between its neighbours.
 pub fn given(network: &Network, graph: &Graph) -> Option<Vec<Point>> {
     let attribute = |name: &str, p| {
-        let mut spellings = network.node_attribute_names().filter(|own| own.eq_ignore_ascii_case(name));
+        let mut spellings = network
+            .node_attribute_names()
+            .filter(|own| own.eq_ignore_ascii_case(name));
         spellings.find_map(|own| network.node_attribute(own, p))
     };
     let pair = |x, y, p| Some(point(number(attribute(x, p)?)?, number(attribute(y, p)?)?));
@@ -17,8 +19,13 @@ pub fn given(network: &Network, graph: &Graph) -> Option<Vec<Point>> {
         &|p| pair("longitude", "latitude", p).map(mercator),
         &|p| pair("lon", "lat", p).map(mercator),
         &|p| {
-            let mut parts = attribute("pos", p)?.trim_matches(['(', ')', '[', ']', '!', ' ']).split(',');
-            Some(upwards(point(number(parts.next()?)?, number(parts.next()?)?)))
+            let mut parts = attribute("pos", p)?
+                .trim_matches(['(', ')', '[', ']', '!', ' '])
+                .split(',');
+            Some(upwards(point(
+                number(parts.next()?)?,
+                number(parts.next()?)?,
+            )))
         },
         &|p| pair("x", "y", p).map(upwards),
         &|p| pair("graphics.x", "graphics.y", p),
@@ -31,19 +38,25 @@ pub fn given(network: &Network, graph: &Graph) -> Option<Vec<Point>> {
 }
 
 fn number(text: &str) -> Option<f64> {
-    text.trim().parse().ok().filter(|number: &f64| number.abs() < 1e15)
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|number: &f64| number.abs() < 1e15)
 }
 
 fn mercator(degrees: Point) -> Point {
-    point(degrees.x.to_radians(), -degrees.y.clamp(-85.0, 85.0).to_radians().tan().asinh())
+    point(
+        degrees.x.to_radians(),
+        -degrees.y.clamp(-85.0, 85.0).to_radians().tan().asinh(),
+    )
 }
 
 fn completed(graph: &Graph, mut places: Vec<Option<Point>>) -> Vec<Point> {
     // The graph is connected, so each pass places another node.
     while places.contains(&None) {
         for a in 0..places.len() {
-            places[a] =
-                places[a].or_else(|| Point::mean(graph.neighbours[a].iter().filter_map(|&b| places[b])));
+            places[a] = places[a]
+                .or_else(|| Point::mean(graph.neighbours[a].iter().filter_map(|&b| places[b])));
         }
     }
     places.into_iter().flatten().collect()
@@ -52,12 +65,21 @@ fn completed(graph: &Graph, mut places: Vec<Option<Point>>) -> Vec<Point> {
 /// Scales them so that most nodes are clear of each other, unless a few far ones would make the rest tiny.
 fn scaled(graph: &Graph, places: Vec<Point>) -> Option<Vec<Point>> {
     let nearest = |&at: &Point| {
-        places.iter().map(|&other| (at - other).length()).filter(|&gap| gap > 0.0).min_by(f64::total_cmp)
+        places
+            .iter()
+            .map(|&other| (at - other).length())
+            .filter(|&gap| gap > 0.0)
+            .min_by(f64::total_cmp)
     };
     let mut gaps: Vec<f64> = places.iter().map(nearest).collect::<Option<_>>()?;
     gaps.sort_by(f64::total_cmp);
     let whole = Area::around(places.iter().map(|&at| Area::square(at, 0.0)));
     let widest = 3.0 * (graph.size() as f64).sqrt();
     let scale = (CLOSEST / gaps[gaps.len() / 2]).min(widest / whole.size.length());
-    Some(places.iter().map(|&at| (at - whole.centre) * scale).collect())
+    Some(
+        places
+            .iter()
+            .map(|&at| (at - whole.centre) * scale)
+            .collect(),
+    )
 }

@@ -6,7 +6,7 @@ mod stress;
 
 use super::geometry::Point;
 use super::graph::Graph;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::base::diagnostic::{Diagnostic, Result};
 use crate::network::Network;
 
 #[derive(clap::ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -94,7 +94,13 @@ mod tests {
         let specs = "path:1 path:2 path:30 ring:3 star:40 complete:9 torus:3x4 hypercube:4 binary-tree:31 petersen \
             random-tree:60@1 gnp:40,0.2@1 barabasi:80,2@1 disk:60,0.2@1";
         for spec in specs.split(' ') {
-            for layout in [Layout::Auto, Layout::Circle, Layout::Grid, Layout::Tree, Layout::Stress] {
+            for layout in [
+                Layout::Auto,
+                Layout::Circle,
+                Layout::Grid,
+                Layout::Tree,
+                Layout::Stress,
+            ] {
                 let (_, places) = placed(spec, layout);
                 for (a, &at) in places.iter().enumerate() {
                     assert!(at.length().is_finite(), "{spec} {layout:?}");
@@ -109,10 +115,19 @@ mod tests {
 
     #[test]
     fn rings_lines_and_grids_have_links_of_one_length() {
-        for spec in ["ring:7", "adj:2,3/2,3/0,1/0,1", "path:5", "path:40", "grid:3x5", "grid:5x2"] {
+        for spec in [
+            "ring:7",
+            "adj:2,3/2,3/0,1/0,1",
+            "path:5",
+            "path:40",
+            "grid:3x5",
+            "grid:5x2",
+        ] {
             let (graph, places) = placed(spec, Layout::Auto);
             assert!(
-                graph.links().all(|(a, b)| ((places[a] - places[b]).length() - 1.0).abs() < 1e-9),
+                graph
+                    .links()
+                    .all(|(a, b)| ((places[a] - places[b]).length() - 1.0).abs() < 1e-9),
                 "{spec}"
             );
         }
@@ -121,7 +136,11 @@ mod tests {
     #[test]
     fn a_tree_hangs_in_levels_from_its_root() {
         let (graph, places) = placed("binary-tree:12", Layout::Auto);
-        let depths: Vec<f64> = graph.distances(graph.root).into_iter().map(|depth| depth as f64).collect();
+        let depths: Vec<f64> = graph
+            .distances(graph.root)
+            .into_iter()
+            .map(|depth| depth as f64)
+            .collect();
         assert_eq!(places.iter().map(|at| at.y).collect::<Vec<_>>(), depths);
     }
 
@@ -132,6 +151,9 @@ mod tests {
         let longest = graph.links().map(length).fold(0.0, f64::max);
         let pairs = (0..graph.size()).flat_map(|b| (0..b).map(move |a| (a, b)));
         // Only neighbours are as close as neighbours.
-        assert_eq!(pairs.filter(|&pair| length(pair) <= longest).count(), graph.links().count());
+        assert_eq!(
+            pairs.filter(|&pair| length(pair) <= longest).count(),
+            graph.links().count()
+        );
     }
 }

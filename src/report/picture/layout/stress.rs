@@ -1,8 +1,8 @@
 //! Stress minimization by stochastic gradient descent: one pair of nodes at a time moves towards its distance.
 
+use crate::base::rng::{Rng, stream};
 use crate::report::picture::geometry::{Point, point};
 use crate::report::picture::graph::Graph;
-use crate::rng::{Rng, stream};
 
 /// Two nodes, and their distance in the graph.
 type Pair = (usize, usize, f64);
@@ -13,16 +13,29 @@ const PAIRS: usize = 20_000;
 
 /// It depends on no seed of the user's, so a network looks the same in every run.
 pub fn place(graph: &Graph) -> Vec<Point> {
-    let earlier = |a| graph.distances(a).into_iter().take(a).enumerate().map(move |(b, d)| (a, b, d as f64));
+    let earlier = |a| {
+        graph
+            .distances(a)
+            .into_iter()
+            .take(a)
+            .enumerate()
+            .map(move |(b, d)| (a, b, d as f64))
+    };
     let mut pairs: Vec<Pair> = (0..graph.size()).flat_map(earlier).collect();
     let mut rng = Rng::new(0, stream::NETWORK);
     let attempts = (0..(PAIRS / pairs.len().max(1)).clamp(1, 12)).map(|_| {
         let places = descend(graph.size(), &mut pairs, &mut rng);
-        let error = |&(a, b, distance): &Pair| ((places[a] - places[b]).length() / distance - 1.0).powi(2);
+        let error =
+            |&(a, b, distance): &Pair| ((places[a] - places[b]).length() / distance - 1.0).powi(2);
         // Rounding keeps the choice between equally good ones the same on every platform.
-        ((pairs.iter().map(error).sum::<f64>() * 100.0) as u64, places)
+        (
+            (pairs.iter().map(error).sum::<f64>() * 100.0) as u64,
+            places,
+        )
     });
-    let (_, places) = attempts.min_by_key(|attempt| attempt.0).expect("there is an attempt");
+    let (_, places) = attempts
+        .min_by_key(|attempt| attempt.0)
+        .expect("there is an attempt");
     lying(places, graph.root)
 }
 
@@ -47,10 +60,20 @@ fn descend(size: usize, pairs: &mut [Pair], rng: &mut Rng) -> Vec<Point> {
 fn lying(places: Vec<Point>, root: usize) -> Vec<Point> {
     let centre = Point::mean(places.iter().copied()).unwrap_or_default();
     let towards_widest = |axis: Point, _| {
-        let weighted = places.iter().map(|&at| (at - centre) * (at - centre).dot(axis));
+        let weighted = places
+            .iter()
+            .map(|&at| (at - centre) * (at - centre).dot(axis));
         (Point::mean(weighted).unwrap_or_default() + axis * 1e-6).unit()
     };
     let axis = (0..30).fold(point(1.0, 0.0), towards_widest);
-    let axis = axis * if (places[root] - centre).dot(axis) > 0.0 { -1.25 } else { 1.25 };
-    places.iter().map(|&at| point(at.dot(axis), at.dot(axis.normal()))).collect()
+    let axis = axis
+        * if (places[root] - centre).dot(axis) > 0.0 {
+            -1.25
+        } else {
+            1.25
+        };
+    places
+        .iter()
+        .map(|&at| point(at.dot(axis), at.dot(axis.normal())))
+        .collect()
 }

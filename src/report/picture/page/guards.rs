@@ -6,9 +6,9 @@
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use crate::limits;
-use crate::machine::{Clause, Value};
+use crate::base::limits;
 use crate::report::picture::film::{Film, Table};
+use crate::system::{Clause, Value};
 use crate::trace::Surroundings;
 
 #[derive(Default, Serialize)]
@@ -53,10 +53,18 @@ impl Guards {
             for change in changes {
                 builder.states[change.node as usize] = change.state;
             }
-            let changed = changes.iter().map(|change| film.graph.processors[change.node as usize]);
-            let readers =
-                surroundings.of(&film.machine.network, film.machine.protocol.assumed.distance, changed);
-            readers.iter().filter_map(|&p| film.graph.node(p)).for_each(|node| builder.visit(node));
+            let changed = changes
+                .iter()
+                .map(|change| film.graph.processors[change.node as usize]);
+            let readers = surroundings.of(
+                &film.machine.network,
+                film.machine.protocol.assumed.distance,
+                changed,
+            );
+            readers
+                .iter()
+                .filter_map(|&p| film.graph.node(p))
+                .for_each(|node| builder.visit(node));
         }
         builder.guards
     }
@@ -102,7 +110,11 @@ impl<'a> Builder<'a> {
         let (machine, graph) = (&film.machine, &film.graph);
         let mut surroundings = Surroundings::default();
         let scopes = graph.processors.iter().map(|&p| {
-            let scope = surroundings.of(&machine.network, machine.protocol.assumed.distance, [p].into_iter());
+            let scope = surroundings.of(
+                &machine.network,
+                machine.protocol.assumed.distance,
+                [p].into_iter(),
+            );
             scope.iter().map(|&q| graph.node(q)).collect()
         });
         Self {
@@ -125,8 +137,15 @@ impl<'a> Builder<'a> {
 
     /// Takes the guards of a node apart, unless it has had its present view before.
     fn visit(&mut self, node: usize) {
-        let Film { machine, graph, states, .. } = self.film;
-        let Some(scope) = &self.guards.scopes[node] else { return };
+        let Film {
+            machine,
+            graph,
+            states,
+            ..
+        } = self.film;
+        let Some(scope) = &self.guards.scopes[node] else {
+            return;
+        };
         let mut view: Vec<u32> = scope.iter().map(|&other| self.states[other]).collect();
         if self.is_full() || self.known[node].contains(&view) {
             return;
@@ -147,7 +166,11 @@ impl<'a> Builder<'a> {
         let mut forest = Vec::new();
         for &action in machine.actions_of(p) {
             for (argument, clause) in machine.why_guard(p, action, &self.cells) {
-                forest.push(Tree { action, argument, clause: self.share(&clause) });
+                forest.push(Tree {
+                    action,
+                    argument,
+                    clause: self.share(&clause),
+                });
             }
         }
         forest
@@ -157,7 +180,12 @@ impl<'a> Builder<'a> {
         self.spent += 1;
         let parts = clause.parts.iter().map(|part| self.share(part)).collect();
         let text = self.guards.texts.number(&clause.text);
-        let value = clause.value.as_ref().map(|value| self.guards.texts.number(value));
-        self.guards.clauses.number(&SharedClause(text, value, parts))
+        let value = clause
+            .value
+            .as_ref()
+            .map(|value| self.guards.texts.number(value));
+        self.guards
+            .clauses
+            .number(&SharedClause(text, value, parts))
     }
 }

@@ -16,7 +16,7 @@ pub use self::outcome::{Context, Note};
 use self::series::Series;
 use super::drawing::Drawing;
 use super::film::{Film, Look};
-use crate::text::xml;
+use crate::base::text::xml;
 
 const TEMPLATE: &str = include_str!("page.html");
 const STYLE: &str = include_str!("page.css");
@@ -88,30 +88,53 @@ pub fn write(
         outcome: Outcome::new(film, context),
         network: Network::new(film, drawing),
         source: listing::files(film, context),
-        actions: (0..protocol.actions.len() as u32).map(|action| protocol.label(action)).collect(),
+        actions: (0..protocol.actions.len() as u32)
+            .map(|action| protocol.label(action))
+            .collect(),
         guards: Guards::of(film),
         probes: &film.probes.local,
         highlighted: film.probes.highlighted,
         texts: &film.texts.items,
         looks: &film.looks.items,
-        tracks: film.tracks.iter().map(|track| by_differences(track)).collect(),
+        tracks: film
+            .tracks
+            .iter()
+            .map(|track| by_differences(track))
+            .collect(),
         first_writes: &film.first_writes,
         steps: stills.iter().map(|still| still.step).collect(),
         rounds: stills.iter().map(|still| still.round).collect(),
-        legitimate: stills.iter().map(|still| letter(still.legitimate)).collect(),
-        faults: (0..stills.len()).filter(|&still| stills[still].is_fault).collect(),
+        legitimate: stills
+            .iter()
+            .map(|still| letter(still.legitimate))
+            .collect(),
+        faults: (0..stills.len())
+            .filter(|&still| stills[still].is_fault)
+            .collect(),
         series: Series::all(film, context.header),
     };
     // Without `<`, nothing in it can end its element.
-    let data = serde_json::to_string(&data).expect("its keys are strings").replace('<', "\\u003c");
-    let lines = SCRIPTS.iter().flat_map(|script| script.lines()).filter(|line| !line.starts_with("import "));
+    let data = serde_json::to_string(&data)
+        .expect("its keys are strings")
+        .replace('<', "\\u003c");
+    let lines = SCRIPTS
+        .iter()
+        .flat_map(|script| script.lines())
+        .filter(|line| !line.starts_with("import "));
     let script: String = lines.flat_map(|line| [line, "\n"]).collect();
     let fillings = [&xml(title), STYLE, &data, &script, ""];
-    TEMPLATE.split("/* filled in */").zip(fillings).flat_map(|(fixed, filling)| [fixed, filling]).collect()
+    TEMPLATE
+        .split("/* filled in */")
+        .zip(fillings)
+        .flat_map(|(fixed, filling)| [fixed, filling])
+        .collect()
 }
 
 /// A track as pairs in a row: the stills since the last entry, and the look.
 fn by_differences(track: &[(u32, u32)]) -> Vec<u32> {
     let mut last = 0;
-    track.iter().flat_map(|&(still, look)| [still - std::mem::replace(&mut last, still), look]).collect()
+    track
+        .iter()
+        .flat_map(|&(still, look)| [still - std::mem::replace(&mut last, still), look])
+        .collect()
 }

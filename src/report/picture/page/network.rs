@@ -2,12 +2,12 @@
 
 use serde::Serialize;
 
-use crate::machine::{Machine, Value};
 use crate::report::picture::abbreviation::Abbreviations;
 use crate::report::picture::arrangement::Arrangement;
 use crate::report::picture::drawing::{Drawing, HALO, LETTERS, LINE, RADIUS, RING, tag_size};
 use crate::report::picture::film::{Deed, Film};
 use crate::report::picture::palette::{Aspect, Palette};
+use crate::system::{Machine, Value};
 
 /// Neighbours that are listed beside a chosen processor.
 const LISTED_NEIGHBOURS: usize = 50;
@@ -84,10 +84,20 @@ impl<'a> Network<'a> {
         let skeleton = &drawing.skeleton;
         let deed = |deed: &'a Deed| {
             let tag = drawing.titles.of(&deed.title);
-            DrawnDeed { deed, tag, width: tag_size(tag).x }
+            DrawnDeed {
+                deed,
+                tag,
+                width: tag_size(tag).x,
+            }
         };
         Self {
-            sizes: Sizes { radius: RADIUS, ring: RING, halo: HALO, line: LINE, letters: LETTERS },
+            sizes: Sizes {
+                radius: RADIUS,
+                ring: RING,
+                halo: HALO,
+                line: LINE,
+                letters: LETTERS,
+            },
             arrangements: vec![
                 skeleton.arrange(1.0, false),
                 skeleton.arrange(LARGE_LETTERS, false),
@@ -111,7 +121,10 @@ fn listed_neighbours(film: &Film, node: usize) -> &[usize] {
 }
 
 fn nodes<'a>(film: &'a Film, drawing: &Drawing) -> Vec<Node<'a>> {
-    let briefs = Abbreviations::new((0..film.graph.size()).map(|node| film.name(node)), BRIEF_NAME);
+    let briefs = Abbreviations::new(
+        (0..film.graph.size()).map(|node| film.name(node)),
+        BRIEF_NAME,
+    );
     let each = film.graph.processors.iter().enumerate().map(|(node, &p)| {
         let name = film.name(node);
         Node {
@@ -126,11 +139,18 @@ fn nodes<'a>(film: &'a Film, drawing: &Drawing) -> Vec<Node<'a>> {
 }
 
 fn identifiers(film: &Film) -> Option<Given<'_>> {
-    let Machine { protocol, network, .. } = &film.machine;
+    let Machine {
+        protocol, network, ..
+    } = &film.machine;
     protocol.uses_ids.then(|| Given {
         name: "id",
         is_on_links: false,
-        values: film.graph.processors.iter().map(|&p| vec![network.id(p).to_string()]).collect(),
+        values: film
+            .graph
+            .processors
+            .iter()
+            .map(|&p| vec![network.id(p).to_string()])
+            .collect(),
     })
 }
 
@@ -139,19 +159,32 @@ fn inputs(film: &Film) -> Vec<Given<'_>> {
     let replaced = &machine.protocol.document.replaced;
     let mut inputs = Vec::new();
     for (input, fixed) in (0..).zip(&machine.protocol.fixed) {
-        if fixed.parameters.is_empty() || replaced.iter().any(|old| old.name.span == fixed.name.span) {
+        if fixed.parameters.is_empty()
+            || replaced.iter().any(|old| old.name.span == fixed.name.span)
+        {
             continue;
         }
         let is_on_links = fixed.parameters.len() == 2;
         let text = |node: usize, neighbour: Option<usize>| {
             let neighbour = neighbour.map(|other| Value::Processor(processors[other]));
-            machine.show(machine.input(input, processors[node], neighbour).expect("they are neighbours"))
+            machine.show(
+                machine
+                    .input(input, processors[node], neighbour)
+                    .expect("they are neighbours"),
+            )
         };
         let values = (0..processors.len()).map(|node| match is_on_links {
-            true => listed_neighbours(film, node).iter().map(|&other| text(node, Some(other))).collect(),
+            true => listed_neighbours(film, node)
+                .iter()
+                .map(|&other| text(node, Some(other)))
+                .collect(),
             false => vec![text(node, None)],
         });
-        inputs.push(Given { name: &fixed.name.text, is_on_links, values: values.collect() });
+        inputs.push(Given {
+            name: &fixed.name.text,
+            is_on_links,
+            values: values.collect(),
+        });
     }
     inputs
 }
@@ -159,15 +192,33 @@ fn inputs(film: &Film) -> Vec<Given<'_>> {
 fn states<'a>(film: &Film, drawing: &'a Drawing) -> Vec<Vec<DrawnAspect<'a>>> {
     let drawn = |node: usize, palette: &Palette, aspect: &'a Aspect| {
         let (mut shafts, mut heads) = (String::new(), String::new());
-        for arrow in palette.pointer.into_iter().flat_map(|pointer| drawing.arrows(node, pointer, aspect)) {
+        for arrow in palette
+            .pointer
+            .into_iter()
+            .flat_map(|pointer| drawing.arrows(node, pointer, aspect))
+        {
             let [tip, left, right] = arrow.head;
             shafts += &arrow.shaft.to_string();
             heads += &format!("M{tip} {left} {right}Z");
         }
-        DrawnAspect { aspect, shafts, heads }
+        DrawnAspect {
+            aspect,
+            shafts,
+            heads,
+        }
     };
-    let each = film.states.items.iter().zip(&drawing.aspects).map(|(&(node, _), aspects)| {
-        drawing.palettes.iter().zip(aspects).map(|(palette, aspect)| drawn(node, palette, aspect)).collect()
-    });
+    let each = film
+        .states
+        .items
+        .iter()
+        .zip(&drawing.aspects)
+        .map(|(&(node, _), aspects)| {
+            drawing
+                .palettes
+                .iter()
+                .zip(aspects)
+                .map(|(palette, aspect)| drawn(node, palette, aspect))
+                .collect()
+        });
     each.collect()
 }

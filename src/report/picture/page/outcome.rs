@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 
-use crate::diagnostic::{Error, Span};
+use crate::base::diagnostic::{Error, Span};
+use crate::base::text::grouped;
 use crate::report::picture::Finding;
 use crate::report::picture::film::Film;
 use crate::syntax::ast::{Assumption, Namespace};
-use crate::text::grouped;
 use crate::trace::{Header, Summary, starvation};
 use crate::typing::Protocol;
 
@@ -32,21 +32,31 @@ pub struct Departure {
 
 impl Context<'_> {
     pub fn error(&self) -> Option<&Error> {
-        self.summary.error.as_ref().or_else(|| self.finding?.error.as_ref())
+        self.summary
+            .error
+            .as_ref()
+            .or_else(|| self.finding?.error.as_ref())
     }
 
     pub fn departures(&self, protocol: &Protocol) -> Vec<Departure> {
         let (mut daemon, mut fairness) = (None, None);
         // A later assumption of the same kind wins.
         for (assumption, span) in &protocol.document.assumptions {
-            let departure = |flag: String| Departure { assumption: *span, flag };
+            let departure = |flag: String| Departure {
+                assumption: *span,
+                flag,
+            };
             match assumption {
                 Assumption::Daemon(assumed) => {
-                    let other = Some(&self.header.daemon).filter(|own| **own != assumed.to_string());
+                    let other =
+                        Some(&self.header.daemon).filter(|own| **own != assumed.to_string());
                     daemon = other.map(|own| departure(format!("--daemon {own}")));
                 }
                 Assumption::Fairness(assumed) => {
-                    let other = self.finding.map(|finding| finding.fairness).filter(|own| own != assumed);
+                    let other = self
+                        .finding
+                        .map(|finding| finding.fairness)
+                        .filter(|own| own != assumed);
                     fairness = other.map(|own| departure(format!("--fairness {own}")));
                 }
                 _ => {}
@@ -59,7 +69,9 @@ impl Context<'_> {
         let counts = self.summary.counts;
         let last = grouped(counts.steps);
         match (self.header.loop_start, &self.summary.ending) {
-            (Some(start), _) if start as u64 + 1 == counts.steps => format!("Step {last} repeats for ever"),
+            (Some(start), _) if start as u64 + 1 == counts.steps => {
+                format!("Step {last} repeats for ever")
+            }
             (Some(start), _) => format!("Steps {} to {last} repeat for ever", grouped(start + 1)),
             (None, Some((_, sentence))) => format!("{sentence} after {counts}"),
             (None, None) => counts.to_string(),
@@ -69,9 +81,16 @@ impl Context<'_> {
     fn explanation(&self, film: &Film) -> Vec<String> {
         let mut texts: Vec<String> = self.notes.iter().map(|note| note.text.clone()).collect();
         // The notes of a check tell of starvation themselves.
-        if let Some((fairness, starved)) = self.summary.starved.as_ref().filter(|_| self.finding.is_none()) {
+        if let Some((fairness, starved)) = self
+            .summary
+            .starved
+            .as_ref()
+            .filter(|_| self.finding.is_none())
+        {
             let starvation = starvation(&film.machine, *fairness, starved);
-            texts.push(format!("The loop breaks {fairness} fairness: {starvation}."));
+            texts.push(format!(
+                "The loop breaks {fairness} fairness: {starvation}."
+            ));
         }
         texts.extend(self.summary.error.as_ref().map(ToString::to_string));
         texts
@@ -112,18 +131,32 @@ struct Claim<'a> {
 
 impl<'a> Outcome<'a> {
     pub fn new(film: &Film, context: &Context<'a>) -> Self {
-        let Context { header, summary, notes, finding } = *context;
+        let Context {
+            header,
+            summary,
+            notes,
+            finding,
+        } = *context;
         let protocol = &film.machine.protocol;
-        let name = header.claim.as_ref().or(finding.map(|finding| &finding.name));
+        let name = header
+            .claim
+            .as_ref()
+            .or(finding.map(|finding| &finding.name));
         let claim = name.map(|name| Claim {
             name,
             is_refuted: header.claim.is_some(),
-            text: header.claim.as_ref().and_then(|name| claim_text(protocol, name)),
+            text: header
+                .claim
+                .as_ref()
+                .and_then(|name| claim_text(protocol, name)),
             measured: finding.and_then(|finding| finding.measured.as_deref()),
         });
         let sentence = |departure: &Departure| {
             let assumed = protocol.sources.quote(departure.assumption);
-            format!("With `{}`, though the file assumes `{assumed}`.", departure.flag)
+            format!(
+                "With `{}`, though the file assumes `{assumed}`.",
+                departure.flag
+            )
         };
         let starved = summary.starved.iter().flat_map(|(_, starved)| starved);
         Self {
@@ -134,7 +167,10 @@ impl<'a> Outcome<'a> {
             explanation: context.explanation(film),
             report: finding.map(|finding| finding.report.as_str()),
             loop_start: header.loop_start,
-            failure: notes.first().map(|note| note.step).filter(|_| header.claim.is_some()),
+            failure: notes
+                .first()
+                .map(|note| note.step)
+                .filter(|_| header.claim.is_some()),
             has_stopped_on_error: matches!(summary.ending, Some(("error", _))),
             stabilized: stabilized(film, summary),
             starved: starved.filter_map(|&p| film.graph.node(p)).collect(),
@@ -143,8 +179,14 @@ impl<'a> Outcome<'a> {
 }
 
 pub fn claim_span(protocol: &Protocol, name: &str) -> Option<Span> {
-    let mut claims = protocol.document.entries.iter().filter(|entry| entry.namespace() == Namespace::Claims);
-    claims.find(|entry| entry.name.text == name).map(|entry| entry.span)
+    let mut claims = protocol
+        .document
+        .entries
+        .iter()
+        .filter(|entry| entry.namespace() == Namespace::Claims);
+    claims
+        .find(|entry| entry.name.text == name)
+        .map(|entry| entry.span)
 }
 
 fn claim_text(protocol: &Protocol, name: &str) -> Option<String> {
@@ -155,7 +197,10 @@ fn claim_text(protocol: &Protocol, name: &str) -> Option<String> {
 }
 
 fn stabilized(film: &Film, summary: &Summary) -> Option<usize> {
-    let first =
-        film.stills.iter().rposition(|still| still.legitimate != Some(true)).map_or(0, |last| last + 1);
+    let first = film
+        .stills
+        .iter()
+        .rposition(|still| still.legitimate != Some(true))
+        .map_or(0, |last| last + 1);
     (film.stills.get(first)?.step == summary.stabilized?.steps).then_some(first)
 }

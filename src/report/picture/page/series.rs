@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use serde::Serialize;
 use serde_json::Value as Json;
 
+use crate::base::text::printable;
 use crate::report::picture::film::Film;
-use crate::text::printable;
 use crate::trace::{Header, Watched};
 
 #[derive(Serialize)]
@@ -30,14 +30,19 @@ enum Scale {
 
 impl<'a> Series<'a> {
     pub fn all(film: &'a Film, header: &'a Header) -> Vec<Self> {
-        let titles = header.watches.iter().chain(film.probes.global.iter().map(|probe| &probe.title));
+        let titles = header
+            .watches
+            .iter()
+            .chain(film.probes.global.iter().map(|probe| &probe.title));
         let each = titles.enumerate().map(|(watch, title)| {
             let values = || film.stills.iter().map(|still| &still.watched[watch]);
             Self {
                 title: printable(title),
                 scale: values().find_map(height).map(|(scale, _)| scale),
                 texts: values().map(|value| value.text.as_str()).collect(),
-                heights: values().map(|value| height(value).map(|(_, height)| height)).collect(),
+                heights: values()
+                    .map(|value| height(value).map(|(_, height)| height))
+                    .collect(),
             }
         });
         each.collect()

@@ -1,0 +1,201 @@
+//! What a processor may do in a view, as amounts to add to the number of the configuration.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Halt;
+use super::space::Space;
+use super::steps::too_many_steps;
+use super::views::{Keys, Table, tabulate};
+use crate::base::limits;
+use crate::check::{Budget, Lease, Stop};
+use crate::system::{EnabledAction, EvalError, Machine, Value};
+
+/// One way in which a move can end. The daemon picks a *lottery* of them, and chance picks within it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Outcome {
+    pub offer: EnabledAction,
+    /// Added with wrapping, so it may stand for a negative number.
+    pub shift: u64,
+    /// Its chance is one in this many.
+    pub odds: u64,
+    /// At the first outcome of a lottery, how many it has; else 0.
+    pub lottery: u32,
+}
+
+/// Appends the outcomes of all the enabled actions of a processor. Of the arguments that give one action the
+/// same lottery, only the first is listed: no claim can tell them apart, and the steps of a daemon multiply.
+pub fn list(
+    space: &Space,
+    machine: &mut Machine,
+    p: u32,
+    cells: &[Value],
+    menu: &mut Vec<Outcome>,
+) -> Result<(), EvalError> {
+    let offers = machine.offers(p, cells)?.to_vec();
+    let repeats_action = offers
+        .windows(2)
+        .any(|pair| pair[0].action == pair[1].action);
+    let mut listed = FxHashSet::default();
+    for offer in offers {
+        let before = space.share(machine, p, &cells[machine.row(p)]);
+        let shift =
+            |machine: &Machine, row: &[Value]| space.share(machine, p, row).wrapping_sub(before);
+        for lottery in machine.lotteries(p, offer, cells, shift)? {
+            if repeats_action && !listed.insert((offer.action, lottery.clone())) {
+                continue;
+            }
+            if menu.len() + lottery.len() > limits::STEPS_AT_ONCE {
+                return Err(EvalError::stopped(&too_many_steps()));
+            }
+            let first = menu.len();
+            menu.extend(lottery.iter().map(|&(shift, odds)| Outcome {
+                offer,
+                shift,
+                odds,
+                lottery: 0,
+            }));
+            menu[first].lottery = lottery.len() as u32;
+        }
+    }
+    Ok(())
+}
+
+/// The outcomes of one view.
+#[derive(Clone, Copy)]
+pub struct Menu {
+    /// That of the first outcome, which is most often the only one.
+    pub shift: u64,
+    pub count: u32,
+    start: u32,
+}
+
+/// The different menus of a processor, and which of them each view has.
+pub struct Tabled {
+    views: Table<u32>,
+    menus: Vec<Menu>,
+    outcomes: Vec<Outcome>,
+    /// For each menu, a configuration that has it.
+    examples: Vec<u64>,
+    _lease: Lease,
+}
+
+pub struct Menus {
+    /// `None` for a processor with too many views, whose actions the VM runs each time.
+    pub tables: Vec<Option<Tabled>>,
+    pub keys: Keys,
+}
+
+/// Views that are always worth a table. A larger one must be small beside the configurations.
+const VIEWS: u64 = 1 << 22;
+
+impl Menus {
+    pub fn new(space: &Space, machine: &Machine, budget: &Budget) -> Result<Self, Halt> {
+        // Each table may take only its share, so that which are made does not depend on the threads.
+        let most = (space.size / 16).clamp(VIEWS, u32::MAX.into());
+        let most = most.min(budget.memory / 16 / u64::from(machine.size()));
+        let each = (0..machine.size())
+            .into_par_iter()
+            .map(|p| Tabled::new(space, machine, p, most, budget));
+        let tables: Vec<_> = each
+            .collect::<Vec<_>>()
+            .into_iter()
+            .collect::<Result<_, _>>()?;
+        let support =
+            |table: &Option<Tabled>| table.as_ref().map_or(0, |table| table.views.support);
+        let keys = Keys::new(
+            space,
+            &tables.iter().map(support).collect::<Vec<_>>(),
+            budget,
+        )?;
+        Ok(Self { tables, keys })
+    }
+}
+
+impl Tabled {
+    fn new(
+        space: &Space,
+        machine: &Machine,
+        p: u32,
+        most: u64,
+        budget: &Budget,
+    ) -> Result<Option<Self>, Halt> {
+        let (mut menus, mut outcomes, mut examples) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut numbers, mut menu) = (FxHashMap::<Vec<Outcome>, u32>::default(), Vec::new());
+        let (own, mut lease) = (space.own(machine, p), budget.lease(0)?);
+        let views = tabulate(
+            space,
+            &mut machine.clone(),
+            own,
+            most,
+            budget,
+            |machine, x, cells| {
+                menu.clear();
+                list(space, machine, p, cells, &mut menu)
+                    .map_err(|fault| Halt::at(x, None, fault))?;
+                if let Some(&number) = numbers.get(&menu) {
+                    return Ok(number);
+                }
+                let start = u32::try_from(outcomes.len()).map_err(|_| Stop::Memory(u64::MAX))?;
+                lease.grow_to(
+                    ((outcomes.len() + menu.len() + menus.len()) * 3 * size_of::<Outcome>()) as u64,
+                )?;
+                let shift = menu.first().map_or(0, |first| first.shift);
+                numbers.insert(menu.clone(), menus.len() as u32);
+                menus.push(Menu {
+                    shift,
+                    count: menu.len() as u32,
+                    start,
+                });
+                outcomes.extend(&menu);
+                examples.push(x);
+                Ok(menus.len() as u32 - 1)
+            },
+        )?;
+        drop((numbers, lease));
+        let Some(views) = views else { return Ok(None) };
+        let _lease = budget
+            .lease(((outcomes.capacity() + menus.capacity()) * size_of::<Outcome>()) as u64)?;
+        Ok(Some(Self {
+            views,
+            menus,
+            outcomes,
+            examples,
+            _lease,
+        }))
+    }
+
+    #[inline]
+    pub fn menu(&self, view: u32) -> Menu {
+        self.menus[self.views.entries[view as usize] as usize]
+    }
+
+    #[inline]
+    pub fn outcomes(&self, menu: Menu) -> &[Outcome] {
+        &self.outcomes[menu.range()]
+    }
+
+    /// The menu of each view.
+    pub fn by_view(&self) -> impl ExactSizeIterator<Item = Menu> {
+        self.views
+            .entries
+            .iter()
+            .map(|&menu| self.menus[menu as usize])
+    }
+
+    /// Each menu, with a configuration that has it.
+    pub fn all(&self) -> impl Iterator<Item = (&[Outcome], u64)> {
+        self.menus
+            .iter()
+            .map(|&menu| self.outcomes(menu))
+            .zip(self.examples.iter().copied())
+    }
+}
+
+impl Menu {
+    fn range(self) -> Range<usize> {
+        self.start as usize..self.start as usize + self.count as usize
+    }
+}

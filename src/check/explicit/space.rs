@@ -1,0 +1,181 @@
+//! Numbers the configurations densely: each variable of each processor is one digit of a mixed radix.
+
+use super::set::bits;
+use crate::check::Stop;
+use crate::system::{Machine, Slot, Value};
+
+/// A set of digits, a bit each.
+pub type Support = u64;
+
+pub struct Space {
+    /// The number of configurations.
+    pub size: u64,
+    /// From the lowest. A variable with a single value has none.
+    pub digits: Vec<Digit>,
+    /// The digit that each cell belongs to, if any.
+    support_of: Vec<Support>,
+    /// For each processor, what its local state is multiplied by.
+    weights: Vec<u64>,
+    /// The configuration of number 0.
+    origin: Vec<Value>,
+}
+
+pub struct Digit {
+    processor: u32,
+    slot: Slot,
+    pub radix: Divisor,
+    pub weight: u64,
+}
+
+/// Divides by multiplying, which is exact while the dividend times the divisor fits a word.
+#[derive(Clone, Copy)]
+pub struct Divisor {
+    pub value: u64,
+    inverse: u64,
+}
+
+impl Divisor {
+    /// `value` is at least 2.
+    pub fn new(value: u64) -> Self {
+        Self {
+            value,
+            inverse: u64::MAX / value + 1,
+        }
+    }
+
+    /// Divides `x`, and gives the remainder.
+    #[inline]
+    pub fn split(self, x: &mut u64) -> u64 {
+        let quotient = ((u128::from(*x) * u128::from(self.inverse)) >> 64) as u64;
+        std::mem::replace(x, quotient) - quotient * self.value
+    }
+}
+
+/// Digits are looked up together while their product is at most this.
+pub const CHUNK: u64 = 1 << 10;
+
+impl Space {
+    pub fn new(machine: &Machine) -> Result<Self, Stop> {
+        let too_many = || Stop::Beyond("there are too many configurations to list".to_owned());
+        if machine.size() > u64::BITS {
+            return Err(Stop::Beyond(
+                "configurations are listed only for up to 64 processors".to_owned(),
+            ));
+        }
+        let (origin, support_of) = (
+            vec![Value::Bottom; machine.cells()],
+            vec![0; machine.cells()],
+        );
+        let mut space = Self {
+            size: 1,
+            digits: Vec::new(),
+            support_of,
+            weights: Vec::new(),
+            origin,
+        };
+        for processor in machine.network.processors() {
+            space.weights.push(space.size);
+            for &slot in machine.slots(processor) {
+                let (radix, weight) = (slot.states().ok_or_else(too_many)?, space.size);
+                space.size = weight.checked_mul(radix).ok_or_else(too_many)?;
+                machine.decode_digit(
+                    processor,
+                    &slot,
+                    0,
+                    &mut space.origin[machine.row(processor)],
+                );
+                if radix > 1 {
+                    space.support_of[machine.row(processor)][slot.cells()]
+                        .fill(1 << space.digits.len());
+                    space.digits.push(Digit {
+                        processor,
+                        slot,
+                        radix: Divisor::new(radix),
+                        weight,
+                    });
+                }
+            }
+        }
+        let largest = space
+            .digits
+            .iter()
+            .map(|digit| digit.radix.value)
+            .fold(CHUNK, u64::max);
+        space.size.checked_mul(largest).ok_or_else(too_many)?;
+        Ok(space)
+    }
+
+    /// What a local state adds to the number of a configuration.
+    pub fn share(&self, machine: &Machine, p: u32, row: &[Value]) -> u64 {
+        machine.number(p, row) * self.weights[p as usize]
+    }
+
+    /// The digit of a cell in a processor's row.
+    pub fn support(&self, machine: &Machine, p: u32, cell: u32) -> Support {
+        self.support_of[machine.row(p).start + cell as usize]
+    }
+
+    /// All the digits of a processor.
+    pub fn own(&self, machine: &Machine, p: u32) -> Support {
+        self.support_of[machine.row(p)]
+            .iter()
+            .fold(0, |all, one| all | one)
+    }
+
+    /// The number of ways to give values to these digits.
+    pub fn views(&self, support: Support) -> u64 {
+        bits(support)
+            .map(|digit| self.digits[digit as usize].radix.value)
+            .product()
+    }
+
+    /// The first configuration that has the view of this number.
+    pub fn with_view(&self, support: Support, mut view: u64) -> u64 {
+        let digits = bits(support).map(|digit| &self.digits[digit as usize]);
+        digits
+            .map(|digit| digit.radix.split(&mut view) * digit.weight)
+            .sum()
+    }
+
+    pub fn cursor(&self) -> Cursor<'_> {
+        Cursor {
+            space: self,
+            at: 0,
+            cells: self.origin.clone(),
+        }
+    }
+}
+
+/// Turns numbers into cells, rewriting only the digits that differ from the last.
+pub struct Cursor<'a> {
+    space: &'a Space,
+    at: u64,
+    cells: Vec<Value>,
+}
+
+impl Cursor<'_> {
+    pub fn seek(&mut self, machine: &Machine, mut x: u64) -> &[Value] {
+        let mut last = std::mem::replace(&mut self.at, x);
+        for Digit {
+            processor,
+            slot,
+            radix,
+            ..
+        } in &self.space.digits
+        {
+            if x == last {
+                break;
+            }
+            let value = radix.split(&mut x);
+            if value != radix.split(&mut last) {
+                machine.decode_digit(
+                    *processor,
+                    slot,
+                    value,
+                    &mut self.cells[machine.row(*processor)],
+                );
+            }
+        }
+        &self.cells
+    }
+}

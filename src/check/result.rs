@@ -1,0 +1,260 @@
+//! What a check finds. Both engines answer in these terms.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use num_bigint::BigUint;
+
+use super::Stop;
+use super::overlaps::Overlaps;
+use crate::base::model::{Comparison, Measure};
+use crate::system::{Binding, EvalError, Ratio, Value};
+use crate::trace::Trace;
+
+/// The answers to a [`CheckRequest`](super::CheckRequest). What is missing from a map was not asked.
+#[derive(Clone, Debug)]
+pub struct CheckResult {
+    /// The number of legitimate configurations, if there is a `Legitimate` and they were counted.
+    pub legitimate: Option<BigUint>,
+    /// It fails by the first fault. It holds if there is none in an action or in the claims that were searched.
+    pub well_defined: Verdict,
+    /// By their places in the protocol's claims.
+    pub claims: BTreeMap<usize, Decision>,
+    pub worst: BTreeMap<Measure, Result<Worst, Stop>>,
+    pub expected: Option<Result<Worst, Stop>>,
+    pub coverage: Option<Coverage>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Verdict {
+    Holds { vacuously: bool },
+    Fails(Box<Witness>),
+    Unknown(Stop),
+}
+
+/// The verdict on a claim.
+#[derive(Clone, Debug)]
+pub struct Decision {
+    pub verdict: Verdict,
+    /// For a claim with a bound: the instance that fails, else the one that comes closest to its bound.
+    pub tightest: Option<Measured>,
+}
+
+/// An exact value beside its bound.
+#[derive(Clone, Copy, Debug)]
+pub struct Measured {
+    pub value: Figure,
+    pub comparison: Comparison,
+    pub bound: Ratio,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Figure {
+    Count(u64),
+    /// An expectation, which is proved to lie between these.
+    Within(f64, f64),
+    Unbounded,
+}
+
+/// A worst case, with a computation that attains it. An expectation has its worst start alone.
+#[derive(Clone, Debug)]
+pub struct Worst {
+    pub value: Figure,
+    /// `None` if there is no start.
+    pub witness: Option<Witness>,
+}
+
+/// A computation that refutes a claim or attains a worst case. It starts where the claim's `from` holds.
+///
+/// It ends where a safety claim breaks, at a fault, in a terminal configuration, or with a fair loop.
+/// For `possibly` and `connected` it ends in a configuration from which there is no way.
+#[derive(Clone, Debug, Default)]
+pub struct Witness {
+    pub trace: Trace,
+    /// For each configuration of the trace, the bits of [`State::reachable`](crate::system::State).
+    pub reachable: Vec<u64>,
+    /// The instance of the claim.
+    pub binding: Binding,
+    /// For `connected`, the configuration that the last one cannot reach.
+    pub unreached: Option<Vec<Value>>,
+    /// For `well-defined`, what goes wrong in the last configuration or step.
+    pub fault: Option<EvalError>,
+}
+
+/// What all configurations together exercise.
+#[derive(Clone, Debug, Default)]
+pub struct Coverage {
+    /// For each action, whether it is ever enabled.
+    pub enabled: Vec<bool>,
+    /// For two actions that a processor can have enabled at once: that processor, and a configuration.
+    pub overlaps: Overlaps<(u32, Arc<[Value]>)>,
+}
+
+/// Expectations that are this close, relatively, count as equal.
+const TOLERANCE: f64 = 1e-9;
+
+impl CheckResult {
+    /// Nothing is known yet of what is asked, for this reason.
+    pub fn unknown(question: &super::CheckRequest, stop: &Stop) -> Self {
+        let undecided = || Decision::from(Verdict::Unknown(stop.clone()));
+        Self {
+            legitimate: None,
+            well_defined: Verdict::Unknown(stop.clone()),
+            claims: question
+                .claims
+                .iter()
+                .map(|&claim| (claim, undecided()))
+                .collect(),
+            worst: question
+                .worst
+                .iter()
+                .map(|&measure| (measure, Err(stop.clone())))
+                .collect(),
+            expected: question.expected.then(|| Err(stop.clone())),
+            coverage: None,
+        }
+    }
+}
+
+impl Verdict {
+    pub fn word(&self) -> &'static str {
+        match self {
+            Self::Holds { .. } => "holds",
+            Self::Fails(_) => "fails",
+            Self::Unknown(_) => "unknown",
+        }
+    }
+
+    pub fn witness(&self) -> Option<&Witness> {
+        if let Self::Fails(witness) = self {
+            Some(witness)
+        } else {
+            None
+        }
+    }
+
+    pub fn stop(&self) -> Option<&Stop> {
+        if let Self::Unknown(stop) = self {
+            Some(stop)
+        } else {
+            None
+        }
+    }
+}
+
+impl From<Verdict> for Decision {
+    fn from(verdict: Verdict) -> Self {
+        Self {
+            verdict,
+            tightest: None,
+        }
+    }
+}
+
+impl Decision {
+    /// What a claim without instances comes to.
+    pub const VACUOUS: Self = Self {
+        verdict: Verdict::Holds { vacuously: true },
+        tightest: None,
+    };
+
+    /// Adds the decision on one more instance to that on those which hold.
+    pub fn and(self, next: Self) -> Self {
+        let (Verdict::Holds { vacuously }, Verdict::Holds { vacuously: too }) =
+            (&self.verdict, &next.verdict)
+        else {
+            return next;
+        };
+        let both = self.tightest.into_iter().chain(next.tightest);
+        Self {
+            verdict: Verdict::Holds {
+                vacuously: *vacuously && *too,
+            },
+            tightest: both.min_by(|a, b| a.slack().total_cmp(&b.slack())),
+        }
+    }
+}
+
+impl Measured {
+    /// Whether the value compares so with the bound. `None` if it is not known closely enough.
+    pub fn is_within_bound(&self) -> Option<bool> {
+        let bound = self.bound.approximate();
+        let order =
+            |value: f64| match (value - bound).abs() <= TOLERANCE * value.abs().max(bound.abs()) {
+                true => std::cmp::Ordering::Equal,
+                false => value.total_cmp(&bound),
+            };
+        let (low, high) = match self.value {
+            Figure::Count(count) => (self.bound.order_of(count), self.bound.order_of(count)),
+            Figure::Within(low, high) => (order(low), order(high)),
+            Figure::Unbounded => (std::cmp::Ordering::Greater, std::cmp::Ordering::Greater),
+        };
+        let accepted = self.comparison.accepts(low);
+        let is_certain = low as i8 + 1 >= high as i8 && self.comparison.accepts(high) == accepted;
+        is_certain.then_some(accepted)
+    }
+
+    fn slack(&self) -> f64 {
+        (self.value.approximate() - self.bound.approximate()).abs()
+    }
+}
+
+impl Figure {
+    pub fn approximate(self) -> f64 {
+        match self {
+            Self::Count(count) => count as f64,
+            // The bounds are a guess divided by 1 ± δ, so their harmonic mean is that guess.
+            Self::Within(low, high) => 1.0 / low.recip().midpoint(high.recip()),
+            Self::Unbounded => f64::INFINITY,
+        }
+    }
+}
+
+/// An expectation has ten significant digits, or as many as are proved.
+impl fmt::Display for Figure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Count(count) => write!(f, "{count}"),
+            Self::Within(low, high) => {
+                let error = (high - low).max(high.max(1.0) * 1e-10);
+                if error >= 0.1 {
+                    return write!(
+                        f,
+                        "{:.*e}",
+                        (low / error).log10().floor() as usize,
+                        self.approximate()
+                    );
+                }
+                let text = format!(
+                    "{:.*}",
+                    (-error.log10()).floor() as usize,
+                    self.approximate()
+                );
+                f.write_str(text.trim_end_matches('0').trim_end_matches('.'))
+            }
+            Self::Unbounded => f.write_str("unbounded"),
+        }
+    }
+}
+
+impl fmt::Display for Measured {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.is_within_bound() {
+            Some(true) => write!(
+                f,
+                "{} {} {}",
+                self.value,
+                self.comparison.sign(),
+                self.bound
+            ),
+            _ => write!(
+                f,
+                "{}, not {} {}",
+                self.value,
+                self.comparison.sign(),
+                self.bound
+            ),
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! The value of a term in every configuration, or on every step.
+
+use std::collections::BTreeMap;
+
+use super::Result;
+use super::set::Set;
+use super::space::Space;
+use crate::system::Value;
+
+/// Disjoint sets: where a term has each value, and where it faults. Elsewhere it is not evaluated.
+#[derive(Clone)]
+pub struct Cases {
+    pub values: BTreeMap<Value, Set>,
+    pub faulty: Set,
+}
+
+impl Cases {
+    pub fn nowhere(space: &Space) -> Self {
+        Self {
+            values: BTreeMap::new(),
+            faulty: space.none.clone(),
+        }
+    }
+
+    /// One value everywhere. `None` stands for a fault.
+    pub fn constant(space: &Space, value: Option<Value>) -> Result<Self> {
+        let mut cases = Self::nowhere(space);
+        cases.add(value, space.any.clone()).map(|()| cases)
+    }
+
+    pub fn condition(space: &Space, holds: Set) -> Result<Self> {
+        let mut cases = Self::nowhere(space);
+        cases.add(Some(Value::Bool(false)), holds.not()?)?;
+        cases.add(Some(Value::Bool(true)), holds).map(|()| cases)
+    }
+
+    pub fn add(&mut self, value: Option<Value>, set: Set) -> Result<()> {
+        match value {
+            _ if set.is_empty() => {}
+            None => self.faulty = self.faulty.or(&set)?,
+            Some(value) => {
+                let joined = self
+                    .values
+                    .get(&value)
+                    .map_or(Ok(set.clone()), |known| known.or(&set))?;
+                self.values.insert(value, joined);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (Option<Value>, &Set)> {
+        let faulty = (!self.faulty.is_empty()).then_some((None, &self.faulty));
+        self.values
+            .iter()
+            .map(|(&value, set)| (Some(value), set))
+            .chain(faulty)
+    }
+
+    /// Adds the part of other cases that lies in a set.
+    pub fn extend(&mut self, other: &Self, within: &Set) -> Result<()> {
+        other
+            .iter()
+            .try_for_each(|(value, set)| self.add(value, set.and(within)?))
+    }
+
+    pub fn map(&self, space: &Space, change: impl Fn(Value) -> Option<Value>) -> Result<Self> {
+        let mut cases = Self::nowhere(space);
+        self.iter()
+            .try_for_each(|(value, set)| cases.add(value.and_then(&change), set.clone()))?;
+        Ok(cases)
+    }
+
+    /// As a condition, or its negation. Any other value than a truth is a fault.
+    pub fn tested(&self, space: &Space, wanted: bool) -> Result<Self> {
+        self.map(space, |value| {
+            matches!(value, Value::Bool(_)).then(|| Value::Bool(value == Value::Bool(wanted)))
+        })
+    }
+
+    pub fn holds(&self, space: &Space) -> Set {
+        self.values
+            .get(&Value::Bool(true))
+            .unwrap_or(&space.none)
+            .clone()
+    }
+
+    pub fn evaluated(&self, space: &Space) -> Result<Set> {
+        self.iter()
+            .try_fold(space.none.clone(), |all, (_, set)| all.or(set))
+    }
+}

@@ -1,0 +1,104 @@
+//! Computations, found one configuration at a time between the layers of a search.
+
+use super::Result;
+use super::moves::moves_of;
+use super::set::Set;
+use super::space::Space;
+use super::steps::Direction::{Backwards, Forwards};
+use super::steps::Steps;
+use crate::system::Machine;
+use crate::trace::Trace;
+
+/// A finite computation. Each configuration is a set with one member.
+pub struct Path {
+    pub first: Set,
+    pub last: Set,
+    /// Each as an assignment to all levels.
+    pub steps: Vec<Vec<bool>>,
+    pub loop_start: Option<usize>,
+}
+
+impl Path {
+    /// No step, at one configuration of a set that is not empty.
+    pub fn at(space: &Space, set: &Set) -> Result<Self> {
+        let first = space.one_of(set)?;
+        Ok(Self {
+            last: first.clone(),
+            first,
+            steps: Vec::new(),
+            loop_start: None,
+        })
+    }
+
+    /// A shortest path between two sets that does not leave a third. There must be one.
+    pub fn shortest(steps: &Steps<'_>, from: &Set, to: &Set, within: &Set) -> Result<Self> {
+        let (mut layers, mut layer) = (Vec::new(), from.clone());
+        let mut unseen = within.clone();
+        while !layer.meets(to)? {
+            assert!(
+                !layer.is_empty(),
+                "a closure has shown that there is a path"
+            );
+            unseen = unseen.minus(&layer)?;
+            let next = steps.image(&layer, Forwards)?.and(&unseen)?;
+            layers.push(std::mem::replace(&mut layer, next));
+        }
+        Self::through(steps, &layers, &layer.and(to)?)
+    }
+
+    /// A path through each layer in turn and then into `end`. Each must lie in the image of the one before.
+    pub fn through(steps: &Steps<'_>, layers: &[Set], end: &Set) -> Result<Self> {
+        let mut path = Self::at(steps.space, end)?;
+        for layer in layers.iter().rev() {
+            let source = steps
+                .space
+                .one_of(&steps.image(&path.first, Backwards)?.and(layer)?)?;
+            path.steps.push(steps.between(&source, &path.first)?);
+            path.first = source;
+        }
+        path.steps.reverse();
+        Ok(path)
+    }
+
+    /// This, and a path that starts where it ends.
+    pub fn then(mut self, rest: Self) -> Self {
+        let loop_start = rest.loop_start.map(|start| start + self.steps.len());
+        self.steps.extend(rest.steps);
+        Self {
+            last: rest.last,
+            loop_start,
+            ..self
+        }
+    }
+
+    /// Goes on by a shortest way to a set.
+    pub fn walk(&mut self, steps: &Steps<'_>, to: &Set, within: &Set) -> Result<()> {
+        let rest = Self::shortest(steps, &self.last, to, within)?;
+        self.steps.extend(rest.steps);
+        self.last = rest.last;
+        Ok(())
+    }
+
+    /// Goes on by one step into a set.
+    pub fn step(&mut self, steps: &Steps<'_>, into: &Set) -> Result<()> {
+        let target = steps
+            .space
+            .one_of(&steps.image(&self.last, Forwards)?.and(into)?)?;
+        self.steps.push(steps.between(&self.last, &target)?);
+        self.last = target;
+        Ok(())
+    }
+
+    pub fn trace(&self, space: &Space, machine: &mut Machine) -> Trace {
+        let initial = space
+            .encoding
+            .cells(machine, &self.first.least().expect("a path has a start"));
+        let steps = machine.uninterrupted(|machine| {
+            self.steps
+                .iter()
+                .map(|step| moves_of(space, machine, step))
+                .collect()
+        });
+        Trace::new(initial, steps, self.loop_start)
+    }
+}

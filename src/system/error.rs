@@ -1,0 +1,137 @@
+//! What goes wrong only in some configuration.
+
+use super::{Machine, Value};
+use crate::base::control::Stop;
+use crate::base::diagnostic::{Cause, Diagnostic, Error, Span};
+use crate::base::text::{counted, printable};
+
+/// Something undefined that a protocol did, or a limit that an evaluation passed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct EvalError(Box<Details>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Details {
+    message: String,
+    /// Why the answer is not known, if the protocol may be right.
+    stop: Option<Stop>,
+    span: Option<Span>,
+    /// The values of the bound names, as `q = 3`.
+    bound: Vec<String>,
+    /// The processor whose action it is in, and the action.
+    action: Option<(u32, u32)>,
+}
+
+impl EvalError {
+    #[cold]
+    pub fn new(message: impl Into<String>) -> Self {
+        Self(Box::new(Details {
+            message: message.into(),
+            stop: None,
+            span: None,
+            bound: Vec::new(),
+            action: None,
+        }))
+    }
+
+    /// The protocol may be right, and the answer is not known.
+    #[cold]
+    pub fn limit(message: impl Into<String>) -> Self {
+        Self::stopped(&Stop::Beyond(message.into()))
+    }
+
+    /// The evaluation was given up, for this reason.
+    #[cold]
+    pub fn stopped(stop: &Stop) -> Self {
+        let mut fault = Self::new(stop.to_string());
+        fault.0.stop = Some(stop.clone());
+        fault
+    }
+
+    /// Gives it a place, unless it has one.
+    pub fn at(mut self, span: Span) -> Self {
+        self.0.span.get_or_insert(span);
+        self
+    }
+
+    pub(super) fn within(mut self, span: Span, bound: impl FnOnce() -> Vec<String>) -> Self {
+        if self.0.span.is_none() {
+            self.0.bound = bound();
+        }
+        self.at(span)
+    }
+
+    pub(super) fn in_action(mut self, processor: u32, action: u32) -> Self {
+        self.0.action = Some((processor, action));
+        self
+    }
+
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    pub fn is_limit(&self) -> bool {
+        self.0.stop.is_some()
+    }
+
+    /// Why the evaluation was given up, if it is a limit.
+    pub fn stop(&self) -> Option<Stop> {
+        self.0.stop.clone()
+    }
+
+    /// The processor and the action, if it is in an action.
+    pub fn action(&self) -> Option<(u32, u32)> {
+        self.0.action
+    }
+}
+
+impl Machine {
+    /// A fault with its source and, given the configuration, the view of the processor that made it.
+    pub fn explain(&self, fault: &EvalError, cells: Option<&[Value]>) -> Error {
+        const SHOWN: usize = 12;
+        let Details {
+            message,
+            span,
+            bound,
+            action,
+            ..
+        } = &*fault.0;
+        let mut error = Diagnostic::error(message);
+        if let Some(span) = span {
+            error = error.at(
+                *span,
+                if bound.is_empty() {
+                    String::new()
+                } else {
+                    format!("with {}", bound.join(", "))
+                },
+            );
+        }
+        if let Some((p, action)) = *action {
+            let name = |q| printable(&self.network.name(q)).into_owned();
+            let mut note = format!(
+                "in action {} of processor {}",
+                self.protocol.label(action),
+                name(p)
+            );
+            if let Some(cells) = cells {
+                let neighbours = self.network.neighbours(p);
+                note += ", whose view is";
+                for &q in [p].iter().chain(neighbours.iter().take(SHOWN)) {
+                    note += &format!("\n  {}: {}", name(q), self.show_row(q, &cells[self.row(q)]));
+                }
+                if neighbours.len() > SHOWN {
+                    note += &format!(
+                        "\n  and {}",
+                        counted(neighbours.len() - SHOWN, "more neighbour")
+                    );
+                }
+            }
+            error = error.note(note);
+        }
+        self.protocol.error(error).because(if fault.is_limit() {
+            Cause::Limit
+        } else {
+            Cause::EvalError
+        })
+    }
+}

@@ -1,0 +1,324 @@
+//! Where tuples, sequences and sets lie. It is emptied, and never shrunk, so a move allocates nothing.
+
+use std::cmp::Ordering;
+use std::sync::Arc;
+
+use super::EvalError;
+use crate::base::limits;
+use crate::base::text::grouped;
+use crate::network::Network;
+use crate::vm::{Slice, Value};
+
+#[derive(Clone)]
+pub struct Heap {
+    values: Vec<Value>,
+    /// The values below this last for good.
+    lasting: usize,
+    /// The values below this last until the evaluation ends.
+    floor: usize,
+    network: Arc<Network>,
+}
+
+#[cold]
+pub fn too_many_members() -> EvalError {
+    EvalError::limit(format!(
+        "this lists more than the limit of {} members",
+        grouped(limits::SET_MEMBERS)
+    ))
+}
+
+impl Heap {
+    pub fn new(network: Arc<Network>) -> Self {
+        Self {
+            values: Vec::new(),
+            lasting: 0,
+            floor: 0,
+            network,
+        }
+    }
+
+    #[inline]
+    pub fn clear(&mut self) {
+        self.floor = self.lasting;
+        self.values.truncate(self.lasting);
+    }
+
+    #[inline]
+    pub fn height(&self) -> usize {
+        self.values.len()
+    }
+
+    #[inline]
+    pub fn free_above(&mut self, height: usize) {
+        self.values.truncate(height.max(self.floor));
+    }
+
+    pub fn keep(&mut self) {
+        self.lasting = self.values.len();
+        self.keep_for_now();
+    }
+
+    pub fn keep_for_now(&mut self) {
+        self.floor = self.values.len();
+    }
+
+    pub fn is_lasting(&self, slice: Slice) -> bool {
+        slice.range().end <= self.lasting
+    }
+
+    #[inline]
+    pub fn get(&self, slice: Slice) -> &[Value] {
+        &self.values[slice.range()]
+    }
+
+    #[inline]
+    pub fn put(&mut self, values: &[Value]) -> Result<Slice, EvalError> {
+        let start = self.values.len();
+        if start - self.lasting + values.len() > limits::SET_MEMBERS || start > limits::CELLS {
+            return Err(too_many_members());
+        }
+        self.values.extend_from_slice(values);
+        Ok(Slice {
+            start: start as u32,
+            length: values.len() as u32,
+        })
+    }
+
+    pub fn range(&mut self, low: i64, high: i64) -> Result<Value, EvalError> {
+        if low > high {
+            return Ok(Value::Set(Slice::default()));
+        }
+        Ok(Value::Range(
+            self.put(&[Value::Int(low), Value::Int(high)])?.start,
+        ))
+    }
+
+    /// The least and the greatest member of a range, which is never empty.
+    #[inline]
+    pub fn ends(&self, range: u32) -> (i64, i64) {
+        match self.values[range as usize..] {
+            [Value::Int(low), Value::Int(high), ..] => (low, high),
+            _ => unreachable!("a range points at two integers"),
+        }
+    }
+
+    /// The number of members of a set. It saturates for `ℤ`.
+    #[inline]
+    pub fn count(&self, set: Value) -> u64 {
+        match set {
+            Value::Set(members) | Value::Around(members, _) => members.length.into(),
+            Value::Neighbours(p) => self.network.neighbours(p).len() as u64,
+            Value::Range(range) => {
+                let (low, high) = self.ends(range);
+                high.abs_diff(low).saturating_add(1)
+            }
+            _ => self.network.size().into(),
+        }
+    }
+
+    /// The member at a place in the order in which a set is visited.
+    #[inline(always)]
+    pub fn member(&self, set: Value, place: u64) -> Option<Value> {
+        match set {
+            Value::Set(members) | Value::Around(members, _) => {
+                self.get(members).get(place as usize).copied()
+            }
+            Value::Neighbours(p) => self
+                .network
+                .neighbours(p)
+                .get(place as usize)
+                .map(|&q| Value::Processor(q)),
+            Value::Range(range) => {
+                let (low, high) = self.ends(range);
+                (place <= high.abs_diff(low)).then(|| Value::Int(low.wrapping_add_unsigned(place)))
+            }
+            _ => (place < self.network.size().into()).then_some(Value::Processor(place as u32)),
+        }
+    }
+
+    pub fn members(&self, set: Value) -> impl Iterator<Item = Value> {
+        (0..).map_while(move |place| self.member(set, place))
+    }
+
+    /// Adds the members of a set to a list, unless they are too many.
+    pub fn list(&self, set: Value, list: &mut Vec<Value>) -> Result<(), EvalError> {
+        if self.count(set).saturating_add(list.len() as u64) > limits::SET_MEMBERS as u64 {
+            return Err(too_many_members());
+        }
+        list.extend(self.members(set));
+        Ok(())
+    }
+
+    /// The place of a value in `p`'s local order: 0 for `⊥`, and from 1 for the neighbours.
+    #[inline]
+    pub fn port(&self, p: u32, value: Value) -> Option<usize> {
+        match value {
+            Value::Bottom => Some(0),
+            Value::Processor(q) => self.network.port(p, q).map(|port| port + 1),
+            _ => None,
+        }
+    }
+
+    /// A key for the order in which a set around `p` is visited: `⊥`, symbols, the neighbours, and `p` itself.
+    #[inline]
+    fn local_rank(&self, p: u32, value: Value) -> Option<u64> {
+        const FIRST_NEIGHBOUR: u64 = 1 << 33;
+        match value {
+            Value::Bottom => Some(0),
+            Value::Symbol(symbol) => Some(1 + u64::from(symbol)),
+            Value::Processor(q) if q == p => Some(u64::MAX),
+            Value::Processor(q) => Some(FIRST_NEIGHBOUR + self.network.port(p, q)? as u64),
+            _ => None,
+        }
+    }
+
+    /// The member that a `choose` or a `random` gets by drawing a number below the size of a set.
+    /// Seeds number the members in local order where all have a port, and otherwise in ascending order.
+    pub fn drawn_member(&self, set: Value, number: u64) -> Option<Value> {
+        if let Value::Around(members, p) = set
+            && self
+                .get(members)
+                .iter()
+                .any(|&member| self.port(p, member).is_none())
+        {
+            let mut ascending = self.get(members).to_vec();
+            ascending.sort_unstable();
+            return ascending.get(number as usize).copied();
+        }
+        self.member(set, number)
+    }
+
+    /// `value` must be in normal form.
+    pub fn contains(&self, set: Value, value: Value) -> bool {
+        match (set, value) {
+            (Value::Set(members), _) => self.search(members, value).is_some(),
+            (Value::Around(members, _), _) if members.length <= 8 => {
+                self.get(members).contains(&value)
+            }
+            (Value::Around(members, p), _) => {
+                let rank = self.local_rank(p, value);
+                self.get(members)
+                    .binary_search_by_key(&rank, |&member| self.local_rank(p, member))
+                    .is_ok()
+            }
+            (Value::Neighbours(p), Value::Processor(q)) => self.network.port(p, q).is_some(),
+            (Value::Range(range), Value::Int(number)) => {
+                let (low, high) = self.ends(range);
+                (low..=high).contains(&number)
+            }
+            (Value::Everyone, Value::Processor(_)) => true,
+            _ => false,
+        }
+    }
+
+    /// The place of a value, in normal form, among ascending ones.
+    #[inline]
+    pub fn search(&self, members: Slice, value: Value) -> Option<usize> {
+        self.get(members)
+            .binary_search_by(|&member| self.ascending(member, value))
+            .ok()
+    }
+
+    pub fn is_subset(&self, part: Value, whole: Value) -> bool {
+        if let (Value::Range(part), Value::Range(whole)) = (part, whole) {
+            let (part, whole) = (self.ends(part), self.ends(whole));
+            return whole.0 <= part.0 && part.1 <= whole.1;
+        }
+        self.count(part) <= self.count(whole)
+            && self
+                .members(part)
+                .all(|member| self.contains(whole, member))
+    }
+
+    #[inline]
+    pub fn equal(&self, a: Value, b: Value) -> bool {
+        a == b || !a.is_scalar() && self.equal_compounds(a, b)
+    }
+
+    fn equal_compounds(&self, a: Value, b: Value) -> bool {
+        match a.is_set() && b.is_set() {
+            true => self.count(a) == self.count(b) && self.is_subset(a, b),
+            false => self.ascending(a, b).is_eq(),
+        }
+    }
+
+    /// The order in which sets keep values in normal form.
+    #[inline]
+    pub fn ascending(&self, a: Value, b: Value) -> Ordering {
+        match (a, b) {
+            (Value::Tuple(a), Value::Tuple(b)) | (Value::Sequence(a), Value::Sequence(b)) => {
+                self.by_parts(a, b)
+            }
+            (Value::Set(a), Value::Set(b)) => self.by_parts(a, b),
+            _ => a.cmp(&b),
+        }
+    }
+
+    fn by_parts(&self, a: Slice, b: Slice) -> Ordering {
+        let mut orders = self
+            .get(a)
+            .iter()
+            .zip(self.get(b))
+            .map(|(&a, &b)| self.ascending(a, b));
+        orders
+            .find(|order| order.is_ne())
+            .unwrap_or(a.length.cmp(&b.length))
+    }
+
+    /// The normal form, which the parts of every compound value have: a set is listed, ascending.
+    /// `spare` is used above its length.
+    #[inline]
+    pub fn normal(&mut self, value: Value, spare: &mut Vec<Value>) -> Result<Value, EvalError> {
+        if !value.is_set() || matches!(value, Value::Set(_)) {
+            return Ok(value);
+        }
+        let mark = spare.len();
+        self.list(value, spare)?;
+        self.set(spare, mark, None)
+    }
+
+    /// Takes the values above a mark off a stack, as a set in `orderer`'s local order if they all have a place in it.
+    pub fn set(
+        &mut self,
+        stack: &mut Vec<Value>,
+        mark: usize,
+        orderer: Option<u32>,
+    ) -> Result<Value, EvalError> {
+        let parts = &mut stack[mark..];
+        let orderer =
+            orderer.filter(|&p| parts.iter().all(|&part| self.local_rank(p, part).is_some()));
+        match orderer {
+            Some(p) => parts.sort_unstable_by_key(|&part| self.local_rank(p, part)),
+            None => parts.sort_unstable_by(|&a, &b| self.ascending(a, b)),
+        }
+        let mut distinct = 0;
+        for place in 0..parts.len() {
+            if distinct == 0 || !self.equal(parts[distinct - 1], parts[place]) {
+                parts[distinct] = parts[place];
+                distinct += 1;
+            }
+        }
+        stack.truncate(mark + distinct);
+        self.ordered_set(stack, mark, orderer)
+    }
+
+    /// The same for values that are distinct and in order already.
+    #[inline]
+    pub fn ordered_set(
+        &mut self,
+        stack: &mut Vec<Value>,
+        mark: usize,
+        orderer: Option<u32>,
+    ) -> Result<Value, EvalError> {
+        let members = self.take(stack, mark)?;
+        Ok(orderer.map_or(Value::Set(members), |p| Value::Around(members, p)))
+    }
+
+    /// Moves the values above a mark from a stack to the heap.
+    #[inline]
+    pub fn take(&mut self, stack: &mut Vec<Value>, mark: usize) -> Result<Slice, EvalError> {
+        let slice = self.put(&stack[mark..])?;
+        stack.truncate(mark);
+        Ok(slice)
+    }
+}

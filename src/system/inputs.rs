@@ -1,0 +1,237 @@
+//! The values of inputs: a graph file's attributes, or else the defaults.
+
+use super::{EvalContext, EvalError, Machine, Value};
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::text::{counted, listed, quoted};
+use crate::typing::{Base, Fixed, Type};
+
+#[derive(Debug, Default)]
+pub struct Input {
+    /// One value for all, or one a processor, or one for each end of each link.
+    values: Vec<Value>,
+    /// For an input on links, where the values of each processor start.
+    starts: Vec<usize>,
+    /// Whether both ends of every link see the same value.
+    pub is_symmetric: bool,
+    /// Where the default stands in although the file has attributes, or one in another letter case does.
+    gap: Option<String>,
+}
+
+impl Machine {
+    /// A sentence for each input that a graph file seems meant to give, and does not give everywhere.
+    pub fn gaps_in_inputs(&self) -> impl Iterator<Item = &str> {
+        let is_from_file = self.network.is_from_file();
+        self.inputs
+            .iter()
+            .filter_map(|input| input.gap.as_deref())
+            .filter(move |_| is_from_file)
+    }
+
+    /// The values of an input in a few words. `None` if the protocol has no such input, or it has no values.
+    pub fn describe_input(&self, name: &str) -> Option<String> {
+        let mut named = self
+            .protocol
+            .fixed
+            .iter()
+            .zip(&self.inputs)
+            .filter(|(fixed, _)| fixed.name.text == name);
+        let (fixed, input) = named.rfind(|(fixed, _)| !fixed.parameters.is_empty())?;
+        let first = *input.values.first()?;
+        if input
+            .values
+            .iter()
+            .any(|&value| !self.heap.equal(value, first))
+        {
+            return Some("as given".to_owned());
+        }
+        let place = if fixed.parameters.len() == 2 {
+            "on every link"
+        } else {
+            "at every processor"
+        };
+        Some(format!("{} {place}", self.show(first)))
+    }
+
+    #[inline]
+    pub fn input(&self, input: u32, p: u32, neighbour: Option<Value>) -> Result<Value, EvalError> {
+        let Input { values, starts, .. } = &*self.inputs[input as usize];
+        let port = neighbour.map(|q| match self.heap.port(p, q) {
+            Some(port @ 1..) => Ok(port - 1),
+            _ => Err(self.no_neighbour(q, Value::Processor(p))),
+        });
+        Ok(match (port.transpose()?, &values[..]) {
+            (_, &[same]) => same,
+            (Some(port), _) => values[starts[p as usize] + port],
+            (None, _) => values[p as usize],
+        })
+    }
+
+    pub(super) fn read_input(&mut self, fixed: &Fixed) -> Result<Input> {
+        let (network, name, on_links) = (
+            self.network.clone(),
+            &fixed.name.text,
+            fixed.parameters.len() == 2,
+        );
+        let names: Vec<&str> = match on_links {
+            true => network.link_attribute_names().collect(),
+            false => network.node_attribute_names().collect(),
+        };
+        let is_declared = |known: &str| {
+            self.protocol
+                .fixed
+                .iter()
+                .any(|other| other.name.text == known)
+        };
+        let attribute = network
+            .attribute_for_input(name, on_links, is_declared)
+            .map_err(|refusal| {
+                self.protocol
+                    .error(refusal.at(fixed.name.span, "this input"))
+            })?;
+        let (title, owner) = (network.title(), if on_links { "edge" } else { "node" });
+        let gap = match attribute {
+            Some(attribute) if attribute != name => Some(format!(
+                "`{name}` takes the {owner} attribute `{attribute}` of `{title}`"
+            )),
+            None if !names.is_empty() => {
+                let others = listed(names.iter().take(8).map(|name| format!("`{name}`")), "and");
+                Some(format!(
+                    "`{name}` takes its default: no {owner} of `{title}` has it, though some have {others}"
+                ))
+            }
+            _ => None,
+        };
+        if attribute.is_none() && fixed.value.is_closed() {
+            let value = self
+                .settle(&fixed.value, &[])
+                .map_err(|fault| self.refusal(&fault))?;
+            return Ok(Input {
+                values: vec![value],
+                starts: Vec::new(),
+                is_symmetric: true,
+                gap,
+            });
+        }
+        let default = self.compile(&fixed.value, &fixed.parameters);
+        let (mut input, mut lacking) = (
+            Input {
+                gap,
+                ..Input::default()
+            },
+            0,
+        );
+        for p in network.processors() {
+            input.starts.extend(on_links.then_some(input.values.len()));
+            for &q in if on_links {
+                network.neighbours(p)
+            } else {
+                std::slice::from_ref(&p)
+            } {
+                let text = attribute.and_then(|attribute| match on_links {
+                    true => network.link_attribute(attribute, p, q),
+                    false => network.node_attribute(attribute, p),
+                });
+                let value = match text.map(str::trim).filter(|text| !text.is_empty()) {
+                    Some(text) => self
+                        .parse(text, &fixed.ty)
+                        .ok_or_else(|| self.unreadable(fixed, p, q, text))?,
+                    None => {
+                        lacking += usize::from(p <= q);
+                        let arguments = &[p, q].map(Value::Processor)[..fixed.parameters.len()];
+                        self.evaluate(default, arguments, &EvalContext::default())
+                            .map_err(|fault| self.refusal(&fault))?
+                    }
+                };
+                if !value.is_scalar() {
+                    self.heap.keep();
+                }
+                input.values.push(value);
+            }
+        }
+        if attribute.is_some() && lacking > 0 {
+            let gap = format!(
+                "`{name}` takes its default at {} of `{title}`",
+                counted(lacking, owner)
+            );
+            input.gap = Some(
+                input
+                    .gap
+                    .map_or(gap.clone(), |taken| format!("{taken}; {gap}")),
+            );
+        }
+        let at = |p: u32, q| {
+            network
+                .port(p, q)
+                .map(|port| input.values[input.starts[p as usize] + port])
+        };
+        input.is_symmetric = on_links
+            && network
+                .processors()
+                .all(|p| network.neighbours(p).iter().all(|&q| at(p, q) == at(q, p)));
+        Ok(input)
+    }
+
+    /// A scalar as graph files and spreadsheets write it.
+    pub fn parse(&self, text: &str, ty: &Type) -> Option<Value> {
+        let is = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
+        let own = match ty.base {
+            Base::Int => whole(text).map(Value::Int),
+            Base::Bool if is(&["true", "yes", "1", "1.0"]) => Some(Value::Bool(true)),
+            Base::Bool if is(&["false", "no", "0", "0.0"]) => Some(Value::Bool(false)),
+            Base::Processor => self.network.find(text).map(Value::Processor),
+            _ => None,
+        };
+        let symbol = || {
+            self.protocol
+                .symbols
+                .iter()
+                .position(|symbol| symbol == text)
+                .filter(|_| ty.symbols != 0)
+        };
+        own.or_else(|| symbol().map(|symbol| Value::Symbol(symbol as u32)))
+            .or_else(|| (ty.bottom && is(&["⊥", "bot", "null"])).then_some(Value::Bottom))
+    }
+
+    fn unreadable(&self, fixed: &Fixed, p: u32, q: u32, text: &str) -> crate::Error {
+        let name = |p| self.network.name(p);
+        let owner = if p == q {
+            format!("node `{}`", name(p))
+        } else {
+            format!("the edge `{}`–`{}`", name(p), name(q))
+        };
+        let error = Diagnostic::error(format!(
+            "in `{}`, {owner} has `{}` = `{text}`",
+            self.network.title(),
+            fixed.name.text
+        ))
+        .at(
+            fixed.name.span,
+            format!(
+                "this input is {}",
+                fixed.ty.describe(&self.protocol.symbols)
+            ),
+        );
+        self.protocol.error(match text.parse::<f64>() {
+            Ok(number)
+                if fixed.ty.base == Base::Int && number.is_finite() && number.fract() != 0.0 =>
+            {
+                let flag = quoted(&format!("{}=100", fixed.name.text));
+                error.help(format!(
+                    "values are whole numbers: `--scale {flag}` multiplies them by 100 and rounds"
+                ))
+            }
+            _ => error.help("mend the file, or rename the input so that it takes its default"),
+        })
+    }
+}
+
+/// `12`, or `12.0` and `1.2e1` where a float holds them exactly.
+fn whole(text: &str) -> Option<i64> {
+    let is_exact = |number: &f64| number.fract() == 0.0 && number.abs() < (1u64 << 53) as f64;
+    text.parse().ok().or_else(|| {
+        text.parse()
+            .ok()
+            .filter(is_exact)
+            .map(|number| number as i64)
+    })
+}

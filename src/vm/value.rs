@@ -1,0 +1,81 @@
+//! What a register holds.
+
+use crate::typing::Literal;
+
+/// Sixteen bytes that are copied freely. The parts of a compound value lie in a heap.
+///
+/// `==` is the language's equality only for the first five kinds, and for the cells of a configuration.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Value {
+    #[default]
+    Bottom,
+    Bool(bool),
+    Int(i64),
+    Symbol(u32),
+    Processor(u32),
+    Tuple(Slice),
+    Sequence(Slice),
+    /// Its members ascend.
+    Set(Slice),
+    /// A set drawn from `⊥`, symbols, a processor's neighbours and the processor itself, in its local order.
+    Around(Slice, u32),
+    /// `a..b`, whose ends are the two values at this place of the heap.
+    Range(u32),
+    /// `N_p`
+    Neighbours(u32),
+    /// `V`
+    Everyone,
+}
+
+/// Consecutive values of a heap.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Slice {
+    pub start: u32,
+    pub length: u32,
+}
+
+impl Slice {
+    #[inline]
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.start as usize..self.start as usize + self.length as usize
+    }
+}
+
+impl Value {
+    #[inline]
+    pub fn is_scalar(self) -> bool {
+        matches!(
+            self,
+            Self::Bottom | Self::Bool(_) | Self::Int(_) | Self::Symbol(_) | Self::Processor(_)
+        )
+    }
+
+    #[inline]
+    pub fn is_set(self) -> bool {
+        matches!(
+            self,
+            Self::Set(_) | Self::Around(..) | Self::Range(_) | Self::Neighbours(_) | Self::Everyone
+        )
+    }
+
+    /// The processor in whose local order a set is visited.
+    #[inline]
+    pub fn orderer(self) -> Option<u32> {
+        match self {
+            Self::Around(_, p) | Self::Neighbours(p) => Some(p),
+            _ => None,
+        }
+    }
+}
+
+impl From<Literal> for Value {
+    fn from(literal: Literal) -> Self {
+        match literal {
+            Literal::Bottom => Self::Bottom,
+            Literal::Bool(truth) => Self::Bool(truth),
+            Literal::Int(number) => Self::Int(number),
+            Literal::Symbol(symbol) => Self::Symbol(symbol),
+            Literal::Processor(p) => Self::Processor(p),
+        }
+    }
+}
