@@ -1,8 +1,10 @@
 //! The monitors and the search of `stats` against the naive checker.
 
+use std::cell::LazyCell;
+
 use serde_json::Value as Json;
 
-use super::case::{Case, try_seeds};
+use super::case::{Case, kinds, try_seeds};
 use super::generate::{Generator, Wishes};
 use super::naive::claims::{Verdict, form};
 use super::naive::computation::Computation;
@@ -31,17 +33,19 @@ fn trial(seed: u64) -> Vec<String> {
     let mut generator = Generator::new(seed, wishes, DAEMONS[turn % 4]);
     generator.add_claims(&FORMS);
     let (case, measure) = (Case::new(seed, generator), MEASURES[turn % 3]);
-    let flags =
-        format!("--daemon {} --seed {seed} --trials 300 --max-steps 30 --linger 10", case.world.daemon);
-    let report = case.run("stats", &format!("{flags} --search {measure} --effort 0.2 --searches 1")).last();
+    let flags = format!("--daemon {} --seed {seed} --max-steps 30 --linger 10", case.world.daemon);
+    let search = format!("--search {measure} --effort 0.2 --searches 1");
+    let report = case.run("stats", &format!("{flags} --trials 300 {search}")).last();
+    // A few violations are too rare for the first campaign.
+    let longer_report = LazyCell::new(|| case.run("stats", &format!("{flags} --trials 6000")).last());
     let Ok(space) = Space::new(&case.world) else { return met };
 
     for (name, claim) in case.world.protocol.claims() {
         let (Ok([ours, ..]), form) = (space.decide(&claim), &form(&claim).head) else { continue };
         let is_violated = report["claims"][&name] == "violated";
         assert!(!is_violated || ours == Verdict::Fails, "{name} holds");
-        if ["always", "closed"].contains(&form.as_str()) {
-            assert_eq!(is_violated, ours == Verdict::Fails, "{name} is {}", report["claims"][&name]);
+        if ["always", "closed", "between"].contains(&form.as_str()) && ours == Verdict::Fails {
+            assert!(is_violated || longer_report["claims"][&name] == "violated", "{name} fails unseen");
         }
         if is_violated {
             let witness = witness(&space, &report["violations"][&name]["trace"]);
@@ -50,7 +54,8 @@ fn trial(seed: u64) -> Vec<String> {
                 "{name} survives its trace"
             );
         }
-        met.push(format!("{form} {}", report["claims"][&name].as_str().unwrap()));
+        let verdict = report["claims"][&name].as_str().unwrap();
+        met.extend(kinds(&case.world.protocol, &claim).iter().map(|kind| format!("{kind} {verdict}")));
     }
 
     let (all, legitimate) = (space.everywhere(), Term::read("Legitimate"));
@@ -66,7 +71,11 @@ fn trial(seed: u64) -> Vec<String> {
 
 #[test]
 fn monitors_and_searches_agree_with_the_definitions() {
-    let verdicts = FORMS.iter().flat_map(|form| [format!("{form} violated"), format!("{form} no violation")]);
+    let finer = ["always of steps", "between configurations", "between steps and configurations"];
+    let verdicts = FORMS
+        .iter()
+        .chain(&finer)
+        .flat_map(|form| [format!("{form} violated"), format!("{form} no violation")]);
     let worst =
         MEASURES.iter().flat_map(|measure| [format!("the worst {measure}"), format!("unbounded {measure}")]);
     try_seeds(48, &verdicts.chain(worst).collect::<Vec<_>>(), trial);

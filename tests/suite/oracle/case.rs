@@ -4,10 +4,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::dice::Dice;
 use super::generate::Generator;
+use super::naive::claims::form;
 use super::naive::variants::name;
 use super::naive::world::World;
 use super::print::Printer;
-use super::term::Term;
+use super::term::{Protocol, Term};
 use crate::support::{Folder, Output};
 
 /// Tries the seeds that `ATTRACTOR_SEEDS=FROM..TO` names, else the first `usual` ones, and names those that fail.
@@ -34,6 +35,18 @@ pub fn rarer_features() -> Vec<String> {
         "Seq ++ take at port require identifiers extends above inherited remove remove-claim priority";
     let replaced = ["action", "macro", "input"].map(|kind| format!("replaces {kind}"));
     heads.split(' ').map(|head| format!("uses {head}")).chain(replaced).collect()
+}
+
+/// The form of a claim, and for `always` and `between` also what their conditions speak of.
+pub fn kinds(protocol: &Protocol, claim: &Term) -> Vec<String> {
+    let of = |term| if protocol.speaks_of_a_step(term) { "steps" } else { "configurations" };
+    let finer = match form(claim).split() {
+        ("always", [t]) => vec![format!("always of {}", of(t)), format!("always under {}", t.head)],
+        ("between", [t, w, ..]) if w.head == "false" => vec![format!("between {}", of(t))],
+        ("between", [t, w, ..]) => vec![format!("between {} and {}", of(t), of(w))],
+        _ => Vec::new(),
+    };
+    [vec![form(claim).head.clone()], finer].concat()
 }
 
 pub struct Case {

@@ -1,9 +1,9 @@
 //! `check` against the naive checker, and its engines against each other where that one is too slow.
 
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
 use super::answers::{Answers, assert_fault};
-use super::case::{Case, rarer_features, try_seeds};
+use super::case::{Case, kinds, rarer_features, try_seeds};
 use super::dice::Dice;
 use super::generate::{FORMS, Generator, Wishes};
 use super::naive::claims::form;
@@ -66,17 +66,6 @@ fn diagrams_may_give_up(world: &World, claim: &Term) -> bool {
     !is_promised(world, &form(claim).head) || is_beyond_diagrams(&world.protocol, claim)
 }
 
-/// The changed meanings that a claim tries, beyond its form.
-fn kinds(protocol: &Protocol, claim: &Term) -> Vec<String> {
-    let of = |term| if protocol.speaks_of_a_step(term) { "steps" } else { "configurations" };
-    match form(claim).split() {
-        ("always", [t]) => vec![format!("always of {}", of(t)), format!("always under {}", t.head)],
-        ("between", [t, w, ..]) if w.head == "false" => vec![format!("between {}", of(t))],
-        ("between", [t, w, ..]) => vec![format!("between {} and {}", of(t), of(w))],
-        _ => Vec::new(),
-    }
-}
-
 /// One way to call `check`.
 struct Checker {
     engine: &'static str,
@@ -110,8 +99,12 @@ impl Checker {
                 let claim = &claims[number].1;
                 let may_give_up = is_symbolic && diagrams_may_give_up(world, claim);
                 let Some(verdict) = answers.assert_verdict(report, number, may_give_up) else { continue };
-                let kinds = kinds(&world.protocol, claim).into_iter().chain([form(claim).head.clone()]);
-                met.extend(kinds.map(|kind| format!("{kind} {verdict:?}")));
+                let kinds = kinds(&world.protocol, claim).into_iter();
+                let is_at_once = report["counterexamples"][&claims[number].0]["steps"] == json!([]);
+                let outcome = if is_at_once { "at once".to_owned() } else { format!("{verdict:?}") };
+                met.extend(
+                    kinds.flat_map(|kind| [format!("{kind} {verdict:?}"), format!("{kind} {outcome}")]),
+                );
             }
         };
         let is_readable = |claim: &Term| !is_symbolic || !is_beyond_diagrams(&world.protocol, claim);
@@ -160,6 +153,8 @@ impl Checker {
         let vacuous =
             ["always of steps", "always under ∀", "always under ∧", "between", "closed", "◁", "leads-to"];
         wanted.extend(vacuous.map(|kind| format!("{kind} Vacuous")));
+        // Without a step, only a terminal configuration refutes this.
+        wanted.push("always of steps at once".to_owned());
         wanted.extend(["a fault in an action", "a fault in a claim"].map(String::from));
         wanted.extend(FAIRNESS[1..].iter().map(|fairness| format!("a need for {fairness} fairness")));
         try_seeds(seeds, &wanted, |seed| self.trial(seed));

@@ -82,7 +82,7 @@ impl Generator {
     fn invariant(&mut self, scope: &Scope, depth: usize) -> String {
         let step = &Scope { is_step: true, ..scope.clone() };
         let q = Place { text: self.fresh("q"), slack: ANYWHERE, beside: None };
-        match self.dice.below(if depth == 0 { 7 } else { 13 }) {
+        match self.dice.below(if depth == 0 { 7 } else { 14 }) {
             0 => self.happening(scope),
             1 => format!("(⇒ {} {})", self.predicate(scope), self.predicate(scope)),
             2 => format!("(⇒ {} {})", self.happening(scope), self.happening(scope)),
@@ -104,6 +104,11 @@ impl Generator {
                 format!("(∀ {range} {})", self.invariant(&Scope { depth: 0, ..within }, depth - 1))
             }
             10 => format!("(∧ {} {})", self.invariant(scope, depth - 1), self.invariant(scope, depth - 1)),
+            12 => {
+                let idle = format!("(⇒ (∧ terminal {}) {})", self.event(step), self.happening(scope));
+                let rare = format!("(⇒ (∧ terminal {}) {})", self.predicate(scope), self.happening(scope));
+                format!("(∧ {idle} {rare})")
+            }
             11 => format!("(⇒ {} {})", self.happening(scope), self.invariant(scope, depth - 1)),
             _ => {
                 let (name, body) = (self.fresh("Rule"), self.invariant(&Scope::global(0), depth - 1));

@@ -39,7 +39,10 @@ impl Generator {
             "T" if self.dares() => self.numbers(scope),
             "T" => format!("(∩ {} (set 0 2))", self.numbers(scope)),
             "L" if self.dares() => self.sequence(scope),
-            "L" => format!("(take {} {})", self.sequence(scope), self.longest),
+            "L" => {
+                let [a, b] = [(); 2].map(|()| self.sequence(&scope.deeper()));
+                format!("(take (++ {a} {b}) {})", self.longest)
+            }
             "t" => format!(
                 "(if {} (tuple 1 0) (tuple 0 (+ (mod {} 2) 1)))",
                 self.truth(scope),
