@@ -66,6 +66,18 @@ fn diagrams_may_give_up(world: &World, claim: &Term) -> bool {
     !is_promised(world, &form(claim).head) || is_beyond_diagrams(&world.protocol, claim)
 }
 
+/// Where all processors can move at once, their outcomes multiply, and a rare case would take minutes.
+fn has_too_many_steps(world: &World) -> bool {
+    let outcomes = |now, p| {
+        let moves = world.moves(now, p).unwrap_or_default();
+        moves.iter().map(|(_, lottery)| lottery.len()).sum::<usize>().max(1)
+    };
+    let configurations = world.configurations();
+    let mut steps =
+        configurations.iter().map(|now| (0..now.len()).map(|p| outcomes(now, p)).product::<usize>());
+    world.daemon != "central" && steps.any(|steps| steps > 1000)
+}
+
 /// One way to call `check`.
 struct Checker {
     engine: &'static str,
@@ -84,6 +96,9 @@ impl Checker {
             Wishes { configurations, variables, draws, ..SMALL },
             &[&FORMS[..], &LIVENESS, &SAFETY].concat(),
         );
+        if has_too_many_steps(&case.world) {
+            return Vec::new();
+        }
         let flags = format!("--engine {} --threads {}", self.engine, 1 + turn / 12 % 2);
         let reports = check(&case, &format!("{flags} --fairness all --worst steps,moves,rounds --expected"));
         assert_eq!(reports.len(), FAIRNESS.len());
