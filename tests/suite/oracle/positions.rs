@@ -82,7 +82,7 @@ impl Visitor {
             "(:= (x p) (+ (x A) (id Q)))",
             "(:= (x p) (mod (+ (x p) (READ Q)) 5))",
             "(:= (x p) (max (x p) (+ (READ Q) 1)))",
-            "(:= (x p) (+ (* 2 (x p)) (id Q)))",
+            "(:= (x p) (mod (+ (* 2 (x p)) (id Q)) 7))",
             "(:= (y p) (- (y p) (READ A)))",
             "(when (> (READ Q) 1) (; (:= (x p) 0) (:= (y p) (+ (y p) 1))))",
             "(:= (f p Q) (- 1 (f p Q)))",
