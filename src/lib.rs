@@ -2,7 +2,6 @@
 
 mod api;
 mod base;
-mod campaign;
 mod check;
 mod cli;
 #[cfg(any(fuzzing, test))]
@@ -11,7 +10,6 @@ mod library;
 mod lsp;
 mod network;
 mod report;
-mod shard;
 mod simulate;
 mod study;
 mod syntax;
@@ -19,7 +17,6 @@ mod system;
 mod trace;
 mod typing;
 mod vm;
-mod workbench;
 
 pub use api::{Run, Trace};
 pub use base::diagnostic::Error;

@@ -13,8 +13,8 @@ use crate::base::text::quoted;
 use crate::check::{self, CheckRequest, Checked, Verdict};
 use crate::report::check::{Report, not_reached};
 use crate::report::comparison::{Compared, Moves, json, text};
+use crate::study::compare::MoveDiff;
 use crate::study::{Flags, Instance, Pairs};
-use crate::workbench::Twins;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -116,7 +116,7 @@ impl Args {
         let largest =
             check::configurations(&machines[0])?.max(check::configurations(&machines[1])?);
         let (is_small, mut agreement) = (largest <= CHECKED.into(), None);
-        let moves = Twins::new(machines, &budget).and_then(|twins| {
+        let moves = MoveDiff::new(machines, &budget).and_then(|twins| {
             let Some(mut twins) = twins else {
                 return Ok(Moves::OtherVariables);
             };

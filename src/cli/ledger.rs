@@ -15,8 +15,8 @@ use super::terminal::{self, Output};
 use crate::base::diagnostic::{Diagnostic, Error, Result};
 use crate::base::limits;
 use crate::base::text::{counted, grouped};
-use crate::shard::{self, Manifest, Results, Shard, Stamp};
 use crate::study::Instance;
+use crate::study::shard::{self, Manifest, Results, Shard, Stamp};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Several machines")]

@@ -8,8 +8,8 @@ use super::presentation::{self, Format};
 use super::terminal::Output;
 use super::{Status, check, ledger};
 use crate::base::diagnostic::{Diagnostic, Result};
-use crate::campaign::Plan;
-use crate::shard::Results;
+use crate::study::shard::Results;
+use crate::study::stats::Plan;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

@@ -12,10 +12,11 @@ use crate::base::diagnostic::{Diagnostic, Error, Result};
 use crate::base::text::listed;
 use crate::check::{CheckRequest, Checked, Stop, ValidatedWitness, Verdict};
 use crate::report::mutation::{Extent, Fate, json, text};
+use crate::study::compare::MoveDiff;
+use crate::study::mutate::{Mutant, mutants};
 use crate::study::{Instance, Sweep};
 use crate::system::Machine;
 use crate::typing::Protocol;
-use crate::workbench::{Mutant, Twins, mutants};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -249,7 +250,7 @@ impl Args {
 
     fn moves_differ(&self, machines: [Machine; 2]) -> Result<bool, Stop> {
         let budget = self.checking.budget();
-        let Some(mut twins) = Twins::new(machines, &budget)? else {
+        let Some(mut twins) = MoveDiff::new(machines, &budget)? else {
             return Ok(true);
         };
         Ok(twins.difference(&budget)?.is_some())

@@ -9,8 +9,8 @@ use crate::base::diagnostic::Result;
 use crate::base::files;
 use crate::base::model::Measure;
 use crate::base::text::quoted;
-use crate::campaign::{Batch, Plan, Report, Row, Verdict};
 use crate::report::stats;
+use crate::study::stats::{Batch, Plan, Report, Row, Verdict};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]

@@ -15,9 +15,9 @@ use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::limits;
 use crate::base::model::{Daemon, Fairness, Measure};
 use crate::base::text::{counted, flag, grouped};
-use crate::campaign::{Batch, Bench, Campaign, Cell, Claim, Plan, Precision, Progress, Search};
-use crate::shard;
 use crate::simulate::{Request, Strategy};
+use crate::study::shard;
+use crate::study::stats::{Batch, Bench, Campaign, Cell, Claim, Plan, Precision, Progress, Search};
 use crate::study::{Instance, SweepRequest, within_sweep};
 use crate::typing::{Protocol, WELL_DEFINED};
 

@@ -18,10 +18,10 @@ use crate::base::rng::{Rng, stream};
 use crate::base::text::{counted, printable};
 use crate::report::table::{Cell, table};
 use crate::simulate::Strategy;
+use crate::study::stepper::{COMMANDS, Session};
 use crate::syntax::ast::Namespace;
 use crate::system::Machine;
 use crate::trace::{Header, JsonWriter, TextWriter, title};
-use crate::workbench::{COMMANDS, Session};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

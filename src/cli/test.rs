@@ -13,7 +13,7 @@ use crate::base::{files, limits};
 use crate::report::pinned;
 use crate::report::snapshot::difference;
 use crate::report::table::Tone;
-use crate::workbench::{Case, Snapshot, read_cases};
+use crate::study::cases::{Case, Snapshot, read_cases};
 
 #[derive(clap::Args)]
 #[command(

@@ -7,8 +7,8 @@ use super::scope::{self, Case};
 use super::table::{Cell, Tone, table};
 use crate::base::text::{counted, grouped, listed, printable};
 use crate::check::Stop;
+use crate::study::compare::{Agreement, Difference};
 use crate::study::{Exclusion, Scope};
-use crate::workbench::{Agreement, Difference};
 
 /// Two protocols on one network.
 pub struct Compared {

@@ -6,9 +6,9 @@ use super::scope::{self, Case};
 use super::table::{Cell, Tone, table};
 use crate::base::text::{counted, grouped, printable};
 use crate::check::{CheckRequest, Stop};
+use crate::study::mutate::Mutant;
 use crate::study::{Instance, Scope};
 use crate::typing::Protocol;
-use crate::workbench::Mutant;
 
 /// What became of a protocol without one clause.
 pub enum Fate {

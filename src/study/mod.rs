@@ -4,15 +4,21 @@
 //! [`Instance`]s, each with the [`Scope`] that its report states.
 
 mod assignments;
+pub mod cases;
+pub mod compare;
 mod coverage;
 mod identifier_use;
 mod inputs;
 mod instance;
+pub mod mutate;
 mod observed;
 mod order_use;
 mod pairs;
 mod scope;
 mod settings;
+pub mod shard;
+pub mod stats;
+pub mod stepper;
 mod sweep;
 
 pub use self::coverage::{Ids, LocalOrders};

@@ -3,8 +3,8 @@
 use super::tables::{Page, titles};
 use super::{Facet, short};
 use crate::base::text::{counted, grouped, listed, printable};
-use crate::campaign::{Measurement, Row, Tally, Verdict, Violation};
 use crate::report::table::{Cell, Tone};
+use crate::study::stats::{Measurement, Row, Tally, Verdict, Violation};
 
 /// One claim of one protocol, over all its rows.
 struct Summary<'a> {

@@ -1,7 +1,7 @@
 //! One row a trial, for R and pandas.
 
 use crate::base::text::csv_row;
-use crate::campaign::{Cell, MEASURES, Report};
+use crate::study::stats::{Cell, MEASURES, Report};
 
 /// The names that any cell has, each once and in order.
 fn union<'a, I: Iterator<Item = &'a String>>(

@@ -2,8 +2,10 @@
 
 use serde_json::{Map, Value as Json, json};
 
-use crate::campaign::{Distribution, Fit, MEASURES, Measurement, Report, Row, Series, Violation};
 use crate::report::scope;
+use crate::study::stats::{
+    Distribution, Fit, MEASURES, Measurement, Report, Row, Series, Violation,
+};
 
 /// The value of the key `stats`.
 const VERSION: u64 = 1;

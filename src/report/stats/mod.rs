@@ -11,7 +11,7 @@ pub use self::json::json;
 pub use self::plot::plot;
 pub use self::tables::text;
 use crate::base::text::{counted, grouped};
-use crate::campaign::{Cell, Plan, Series};
+use crate::study::stats::{Cell, Plan, Series};
 
 /// One of the respects in which cells differ.
 #[derive(Clone, Copy, PartialEq, Eq)]

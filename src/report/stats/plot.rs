@@ -8,7 +8,7 @@ use plotters::prelude::*;
 use super::{Facet, short};
 use crate::base::model::Measure;
 use crate::base::text::printable;
-use crate::campaign::{MEASURES, Report, Row, Series};
+use crate::study::stats::{MEASURES, Report, Row, Series};
 
 /// Okabe and Ito's colours, which people with any colour vision tell apart.
 const COLOURS: [RGBColor; 7] = [
@@ -158,7 +158,7 @@ fn growth(
         return Vec::new();
     };
     let name = Facet::phrase(facets, first.cell, Some(series));
-    let mark = |(size, values, is_whole): (u32, crate::campaign::Distribution, bool)| Mark {
+    let mark = |(size, values, is_whole): (u32, crate::study::stats::Distribution, bool)| Mark {
         at: (size.into(), values.mean),
         margin: values.margin.unwrap_or(0.0),
         is_hollow: !is_whole,
@@ -208,7 +208,7 @@ fn growth(
         };
         curves.extend((!curve.line.is_empty()).then_some(curve));
     };
-    let is_comparable = |bound: &&crate::campaign::Bound| {
+    let is_comparable = |bound: &&crate::study::stats::Bound| {
         bound.is_plain && bound.measure == measure && report.plan.until.is_none()
     };
     for claim in first

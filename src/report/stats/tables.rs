@@ -2,9 +2,9 @@
 
 use super::{Facet, claims, decimal, short};
 use crate::base::text::{counted, grouped, listed, printable};
-use crate::campaign::{self, Distribution, Ending, Fit, Report, Row};
 use crate::report::scope::{self, Case};
 use crate::report::table::{Cell, Tone, table};
+use crate::study::stats::{self, Distribution, Ending, Fit, Report, Row};
 
 pub(super) struct Page<'a> {
     pub report: &'a Report<'a>,
@@ -47,7 +47,7 @@ pub fn text(report: &Report<'_>, colour: bool) -> String {
 }
 
 /// What each protocol's cases hold fixed, and which of its claims were asked.
-fn scope_lines(cells: &[campaign::Cell]) -> Vec<String> {
+fn scope_lines(cells: &[stats::Cell]) -> Vec<String> {
     let protocols: Vec<_> = cells.chunk_by(|a, b| a.protocol == b.protocol).collect();
     let mut lines = Vec::new();
     for cells in &protocols {

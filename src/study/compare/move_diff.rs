@@ -8,7 +8,7 @@ use crate::base::text::grouped;
 use crate::check::{Budget, Legitimate, Stop};
 use crate::system::{EvalError, Machine, Slot, Value};
 
-pub struct Twins {
+pub struct MoveDiff {
     machines: [Machine; 2],
     /// One configuration, as each of them holds it.
     cells: [Vec<Value>; 2],
@@ -49,7 +49,7 @@ pub struct Agreement {
 /// A processor, the place of one of its pairs, and its digit.
 type Decided = (u32, usize, u64);
 
-impl Twins {
+impl MoveDiff {
     /// `None` if the two have other variables, or other domains. All of those are bounded.
     pub fn new(mut machines: [Machine; 2], budget: &Budget) -> Result<Option<Self>, Stop> {
         machines

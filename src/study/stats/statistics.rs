@@ -130,7 +130,7 @@ fn student(freedom: usize) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::campaign::Ending;
+    use crate::study::stats::Ending;
     use crate::trace::Counts;
 
     #[test]
