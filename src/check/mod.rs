@@ -3,6 +3,7 @@
 //! Two engines answer a [`CheckRequest`] with [`CheckResult`]. Whatever either refutes is confirmed on the VM.
 
 mod budget;
+#[path = "selection.rs"]
 mod engines;
 mod explicit;
 mod overlaps;

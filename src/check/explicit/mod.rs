@@ -1,26 +1,39 @@
 //! The explicit engine: it numbers every configuration, and searches the graph of their steps.
 
+#[path = "../graph/stretches.rs"]
 mod between;
 mod columns;
+#[path = "../graph/components.rs"]
 mod components;
+#[path = "../graph/all_paths_exit.rs"]
 mod drain;
+#[path = "../graph/expectation.rs"]
 mod expectation;
+#[path = "../graph/end_components.rs"]
 mod fairness;
+#[path = "queries.rs"]
 mod forms;
 mod graph;
+#[path = "../graph/lasso.rs"]
 mod liveness;
+#[path = "../graph/longest.rs"]
 mod longest;
 mod menus;
+#[path = "../graph/path.rs"]
 mod path;
 mod planner;
 mod predicate;
+#[path = "../graph/rounds.rs"]
 mod rounds;
+#[path = "../graph/set.rs"]
 mod set;
 mod shifts;
 mod space;
 mod steps;
+#[path = "conditions.rs"]
 mod terms;
 mod views;
+#[path = "../graph/subgraph.rs"]
 mod walk;
 
 use std::sync::Arc;

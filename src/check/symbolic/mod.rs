@@ -2,6 +2,7 @@
 
 mod bdd;
 mod cases;
+#[path = "queries.rs"]
 mod claims;
 mod cycles;
 mod image;
@@ -9,6 +10,7 @@ mod liveness;
 mod moves;
 mod order;
 mod paths;
+#[path = "session.rs"]
 mod prover;
 mod set;
 mod space;
