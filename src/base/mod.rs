@@ -3,6 +3,7 @@
 pub mod control;
 pub mod diagnostic;
 pub mod files;
+pub mod keyword;
 pub mod limits;
 pub mod memory;
 pub mod model;

@@ -1,30 +1,8 @@
 //! The terms of the model of computation, which every layer shares.
 
-/// An enumeration whose values are words in files, flags and reports.
-macro_rules! words {
-    ($(#[$meta:meta])* $name:ident { $($(#[$inner:meta])* $variant:ident = $word:literal,)* }) => {
-        $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-        #[derive(clap::ValueEnum, serde::Serialize, serde::Deserialize)]
-        #[serde(rename_all = "kebab-case")]
-        pub enum $name { $($(#[$inner])* $variant,)* }
+use super::keyword::keywords;
 
-        impl $name {
-            /// The word for this value.
-            pub fn word(self) -> &'static str {
-                match self { $(Self::$variant => $word,)* }
-            }
-        }
-
-        impl std::fmt::Display for $name {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                f.pad(self.word())
-            }
-        }
-    };
-}
-
-words! {
+keywords! {
     /// Which sets of enabled processors may move in one step.
     Daemon {
         /// Exactly one
@@ -38,7 +16,7 @@ words! {
     }
 }
 
-words! {
+keywords! {
     /// Which infinite computations count.
     Fairness {
         /// No restriction
@@ -50,7 +28,7 @@ words! {
     }
 }
 
-words! {
+keywords! {
     /// The networks that a protocol is written for.
     Topology {
         Any = "any",
@@ -60,7 +38,7 @@ words! {
     }
 }
 
-words! {
+keywords! {
     /// What the length of a computation is counted in.
     Measure {
         Steps = "steps",

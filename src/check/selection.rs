@@ -1,19 +1,21 @@
 //! Chooses the engine. The choice rests on counted work and never on a clock, so that it is reproducible.
 
 use super::{Budget, CheckRequest, CheckResult, Stop, explicit, symbolic};
+use crate::base::keyword::keywords;
 use crate::syntax::ast::Form;
 use crate::system::Machine;
 use crate::typing::Claim;
 
-#[derive(clap::ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Engine {
-    /// Whichever suits; what one cannot decide goes to the other
-    #[default]
-    Auto,
-    /// Lists the configurations
-    Explicit,
-    /// Holds sets of configurations as decision diagrams
-    Symbolic,
+keywords! {
+    /// Which engine decides the claims.
+    Engine {
+        /// Whichever suits; what one cannot decide goes to the other
+        Auto = "auto",
+        /// Lists the configurations
+        Explicit = "explicit",
+        /// Holds sets of configurations as decision diagrams
+        Symbolic = "symbolic",
+    }
 }
 
 /// Listing that costs less than this, about a twentieth of a second, is not worth avoiding.
@@ -23,14 +25,6 @@ const QUICK: u64 = 50_000_000;
 const TRIAL: u64 = 4;
 
 impl Engine {
-    pub fn word(self) -> &'static str {
-        match self {
-            Self::Auto => "auto",
-            Self::Explicit => "explicit",
-            Self::Symbolic => "symbolic",
-        }
-    }
-
     /// The findings, and the engines that decided any of them.
     pub(super) fn answer(
         self,

@@ -7,6 +7,7 @@ use serde_json::{Value as Json, json};
 
 use super::checking::{self, Job};
 use super::gallery::{FullReport, Gallery};
+use super::pictures::PictureArgs;
 use super::terminal::{self, Output};
 use super::{Status, ledger, setup, traces};
 use crate::base::diagnostic::{Diagnostic, Result};
@@ -15,7 +16,7 @@ use crate::base::model::{Fairness, Measure};
 use crate::base::text::{counted, quoted};
 use crate::check::{CheckRequest, Stop, Subject, Verdict};
 use crate::report::check::{Exhibit, Omitted, Report, not_reached, sweep};
-use crate::report::picture::{self, Medium};
+use crate::report::picture::Medium;
 use crate::study::{Instance, Sweep};
 use crate::typing::Protocol;
 
@@ -55,7 +56,7 @@ pub struct Args {
     ledger: ledger::Args,
 
     #[command(flatten)]
-    picture: picture::Options,
+    picture: PictureArgs,
 }
 
 #[derive(clap::ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -276,7 +277,7 @@ impl Results {
 }
 
 impl Args {
-    fn gallery(&self, instance: &Instance, is_recorded: bool) -> Result<Option<Gallery<'_>>> {
+    fn gallery(&self, instance: &Instance, is_recorded: bool) -> Result<Option<Gallery>> {
         let medium = match self.format {
             Format::Text | Format::Json => return self.picture.refuse().map(|()| None),
             Format::Html => Medium::Html,
@@ -290,7 +291,7 @@ impl Args {
                 .help("use `--save DIR`, and draw a trace with `attractor replay`")
                 .into());
         }
-        Gallery::new(medium, &self.picture, &instance.bind()?).map(Some)
+        Gallery::new(medium, self.picture.options(), &instance.bind()?).map(Some)
     }
 
     fn questions(&self, protocol: &Protocol) -> Result<Vec<CheckRequest>> {

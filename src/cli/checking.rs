@@ -23,7 +23,7 @@ pub struct Args {
     fairness: Vec<Several<Fairness>>,
 
     /// How to decide
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_enum, default_value_t = Engine::Auto)]
     engine: Engine,
 
     #[command(flatten)]

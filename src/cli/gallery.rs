@@ -12,9 +12,9 @@ use crate::report::picture::{Medium, Options, PictureWriter};
 use crate::system::Machine;
 use crate::trace::Header;
 
-pub struct Gallery<'a> {
+pub struct Gallery {
     medium: Medium,
-    options: &'a Options,
+    options: Options,
     first: Mutex<Option<Picture>>,
 }
 
@@ -35,10 +35,10 @@ struct Picture {
     notes: Vec<String>,
 }
 
-impl<'a> Gallery<'a> {
+impl Gallery {
     /// Tries the options on a machine, so that a mistake shows before a long search.
-    pub fn new(medium: Medium, options: &'a Options, machine: &Machine) -> Result<Self> {
-        PictureWriter::new(medium, machine, Header::default(), options)?;
+    pub fn new(medium: Medium, options: Options, machine: &Machine) -> Result<Self> {
+        PictureWriter::new(medium, machine, Header::default(), &options)?;
         Ok(Self {
             medium,
             options,
@@ -70,7 +70,7 @@ impl<'a> Gallery<'a> {
         for (number, exhibit) in exhibits.iter().enumerate() {
             let mended_by = full.mended_by.get(number).copied().flatten();
             let (text, mut notes) =
-                exhibit.picture(self.medium, self.options, mended_by, &full.text)?;
+                exhibit.picture(self.medium, &self.options, mended_by, &full.text)?;
             if let Some(path) = saved
                 .get(number)
                 .map(|path| path.with_extension(self.medium.extension()))

@@ -142,7 +142,7 @@ impl Args {
             options
                 .graph_format
                 .filter(|_| network.is_from_file())
-                .map(|format| flag("--graph-format", &format.name())),
+                .map(|format| flag("--graph-format", format.word())),
         );
         if network.is_from_file() {
             flags.extend(

@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::pictures::PictureArgs;
 use super::terminal::{self, Output};
 use super::traces::{Format, note_omissions};
 use super::{Status, setup};
 use crate::base::diagnostic::{Cause, Diagnostic, Error, Result};
 use crate::base::{files, limits};
 use crate::library;
-use crate::report::picture;
 use crate::simulate::{Computation, Tracked};
 use crate::system::Machine;
 use crate::trace::{Frame, Header, Kind, Saved, Summary, Watched};
@@ -41,7 +41,7 @@ pub struct Args {
     format: Format,
 
     #[command(flatten)]
-    picture: picture::Options,
+    picture: PictureArgs,
 }
 
 pub fn run(args: Args, out: &mut Output) -> Result<Status> {

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::pictures::PictureArgs;
 use super::terminal::{self, Output};
 use super::traces::{Format, note_omissions};
 use super::watch::Limits;
@@ -10,7 +11,6 @@ use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::model::Fairness;
 use crate::base::rng::{Rng, stream};
 use crate::base::{files, limits};
-use crate::report::picture;
 use crate::simulate::{Recorder, Request, Run, Strategy};
 use crate::trace::Header;
 
@@ -72,7 +72,7 @@ pub struct Args {
     setup: setup::Args,
 
     #[command(flatten)]
-    picture: picture::Options,
+    picture: PictureArgs,
 }
 
 pub fn run(args: Args, out: &mut Output) -> Result<Status> {

@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use super::pictures::PictureArgs;
 use super::terminal;
 use crate::base::diagnostic::Result;
 use crate::base::files;
 use crate::base::text::file_stem;
-use crate::report::picture::{self, Medium, PictureWriter};
+use crate::report::picture::{Medium, PictureWriter};
 use crate::system::Machine;
 use crate::trace::{CsvWriter, Header, ItfWriter, JsonWriter, TextWriter, Writer};
 
@@ -36,10 +37,15 @@ impl Format {
         self,
         machine: &Machine,
         header: Header,
-        options: &picture::Options,
+        options: &PictureArgs,
     ) -> Result<Box<dyn Writer>> {
         let picture = |medium, header| {
-            Ok(Box::new(PictureWriter::new(medium, machine, header, options)?) as _)
+            Ok(Box::new(PictureWriter::new(
+                medium,
+                machine,
+                header,
+                &options.options(),
+            )?) as _)
         };
         let plain: Box<dyn Writer> = match self {
             Self::Text => Box::new(TextWriter::new(header)),

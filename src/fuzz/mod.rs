@@ -4,9 +4,8 @@ mod protocol;
 #[cfg(test)]
 mod tests;
 
-use clap::ValueEnum;
-
 use crate::base::diagnostic::Result;
+use crate::base::keyword::Keyword;
 use crate::network::{self, Format};
 
 /// Gives a text to the parser of this name, and says whether it was accepted. Panics on a bug.
@@ -17,10 +16,7 @@ pub fn feed(parser: &str, text: &str) -> bool {
         "schedule" => protocol::schedule(text),
         "trace" => protocol::trace(text),
         "family" => network::fuzz::family(text),
-        _ => network::fuzz::file(
-            Format::from_str(&parser.replace('_', "-"), false).unwrap(),
-            text,
-        ),
+        _ => network::fuzz::file(Format::from_word(&parser.replace('_', "-")).unwrap(), text),
     };
     outcome
         .inspect_err(|refusal| assert_harmless(&refusal.to_string()))

@@ -4,10 +4,9 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
 
-use clap::ValueEnum;
-
 use super::Computation;
 use crate::base::diagnostic::{Diagnostic, Result, nearest};
+use crate::base::keyword::Keyword;
 use crate::base::model::Daemon;
 use crate::base::rng::Rng;
 use crate::system::{Code, EnabledAction, EvalContext, EvalError, Machine, Value};
@@ -60,10 +59,10 @@ impl FromStr for Strategy {
             ("round-robin", _) => Ok(Self::RoundRobin),
             ("oldest-first", _) => Ok(Self::OldestFirst),
             (_, Some(score)) => Ok(Self::Greedy(score.to_owned())),
-            _ => <Daemon as ValueEnum>::from_str(text, true)
+            _ => Daemon::from_word_in_any_case(text)
                 .map(Self::Random)
-                .map_err(|_| {
-                    let random = Daemon::value_variants().iter().map(|daemon| daemon.word());
+                .ok_or_else(|| {
+                    let random = Daemon::ALL.iter().map(|daemon| daemon.word());
                     let all: Vec<&str> = random
                         .chain(["round-robin", "oldest-first", "greedy:EXPR"])
                         .collect();

@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use clap::ValueEnum;
-
 use super::Builder;
 use super::ast::*;
 use super::expression::comparison;
 use super::node::{Node, Rule};
 use crate::base::diagnostic::{Diagnostic, Span};
+use crate::base::keyword::Keyword;
 use crate::base::limits;
 use crate::base::model::Measure;
 use crate::base::text::listed;
@@ -90,14 +89,14 @@ impl Builder<'_> {
         }
     }
 
-    fn setting<T: ValueEnum + std::fmt::Display>(&mut self, node: &Node) -> Option<T> {
+    fn setting<T: Keyword>(&mut self, node: &Node) -> Option<T> {
         let (key, value) = (
             self.name(&node.children[0]),
             self.name(node.get(Rule::word)),
         );
-        let parsed = T::from_str(&value.text, true).ok();
+        let parsed = T::from_word_in_any_case(&value.text);
         if parsed.is_none() {
-            let words: Vec<String> = T::value_variants().iter().map(T::to_string).collect();
+            let words: Vec<String> = T::ALL.iter().map(T::to_string).collect();
             let error =
                 Diagnostic::error(format!("`{}` is not a kind of {}", value.text, key.text)).at(
                     value.span,
@@ -264,7 +263,7 @@ impl Builder<'_> {
             }
             let word = node.get(Rule::measure).span;
             let measure =
-                Measure::from_str(self.text(word), false).expect("the grammar lists the measures");
+                Measure::from_word(self.text(word)).expect("the grammar lists the measures");
             let until = match node.find(Rule::term) {
                 Some(term) if matches!(bound.kind, ExprKind::Chain(..)) => {
                     let help = format!("write `{measure} until (P) ≤ e`");

@@ -1,6 +1,5 @@
 //! Reads a trace that was saved as JSON.
 
-use clap::ValueEnum;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value as Json};
@@ -8,6 +7,7 @@ use serde_json::{Map, Value as Json};
 use super::json::VERSION;
 use super::{Corruption, Header, Move, Replay, Trace, difference, disabled};
 use crate::base::diagnostic::{Cause, Diagnostic, Error, Result};
+use crate::base::keyword::Keyword;
 use crate::base::model::Daemon;
 use crate::base::text::counted;
 use crate::network::Network;
@@ -116,9 +116,9 @@ impl Saved {
         let is_strategy = ["round-robin", "oldest-first"].contains(&&*first.daemon)
             || first.daemon.starts_with("greedy:");
         let daemon = if is_strategy {
-            Ok(Daemon::Central)
+            Some(Daemon::Central)
         } else {
-            Daemon::from_str(&first.daemon, false)
+            Daemon::from_word(&first.daemon)
         };
         let header = Header {
             file: first.file.clone(),
@@ -132,7 +132,7 @@ impl Saved {
         Ok(Self {
             protocol: first.protocol.clone(),
             daemon: daemon
-                .map_err(|_| refuse(1, format!("there is no daemon `{}`", first.daemon)))?,
+                .ok_or_else(|| refuse(1, format!("there is no daemon `{}`", first.daemon)))?,
             network: Network::from_json(&first.network)?,
             constants: first.constants.clone(),
             header,

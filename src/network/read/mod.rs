@@ -22,8 +22,6 @@ mod words;
 
 use std::path::Path;
 
-use clap::ValueEnum;
-
 pub use self::dot::strings as dot_strings;
 use self::draft::Draft;
 pub use self::draft::LOCAL_ORDER;
@@ -32,38 +30,23 @@ use self::foreign::Foreign;
 pub use self::words::{without_controls, word};
 use super::Network;
 use crate::base::diagnostic::{Diagnostic, Error, Sources, Span};
+use crate::base::keyword::keywords;
 use crate::base::{files, limits};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum Format {
-    #[value(alias = "gv")]
-    Dot,
-    #[value(aliases = ["edgelist", "edge-list", "ncol"])]
-    Edges,
-    #[value(alias = "tsv")]
-    Csv,
-    Gml,
-    #[value(alias = "graphmlz")]
-    Graphml,
-    #[value(alias = "g6")]
-    Graph6,
-    #[value(aliases = ["col", "clq", "gr"])]
-    Dimacs,
-    #[value(aliases = ["mtx", "mm", "matrixmarket"])]
-    MatrixMarket,
-    #[value(aliases = ["json", "node_link"])]
-    NodeLink,
-}
-
-impl Format {
-    /// As `--graph-format` spells it.
-    pub fn name(self) -> String {
-        self.to_possible_value()
-            .expect("no format is hidden")
-            .get_name()
-            .to_owned()
+keywords! {
+    /// The formats of graph files, as `--graph-format` and extensions spell them.
+    Format {
+        Dot = "dot" | "gv",
+        Edges = "edges" | "edgelist" | "edge-list" | "ncol",
+        Csv = "csv" | "tsv",
+        Gml = "gml",
+        Graphml = "graphml" | "graphmlz",
+        Graph6 = "graph6" | "g6",
+        Dimacs = "dimacs" | "col" | "clq" | "gr",
+        MatrixMarket = "matrix-market" | "mtx" | "mm" | "matrixmarket",
+        NodeLink = "node-link" | "json" | "node_link",
     }
 }
 
@@ -113,7 +96,7 @@ fn choose_and_read(
         return read(path, text, format, notes).map_err(|refusal| match refusal.span() {
             Some(_) => refusal.note(format!(
                 "it was read as `{}`; `--graph-format` chooses another",
-                format.name()
+                format.word()
             )),
             None => refusal,
         });
@@ -157,7 +140,7 @@ fn with_apparent_format(refusal: Diagnostic, path: &str, text: &str, named: Form
         Some(apparent) if apparent == named => refusal,
         Some(apparent) => refusal.help(format!(
             "it looks like a file for `--graph-format {}`",
-            apparent.name()
+            apparent.word()
         )),
         None => match Foreign::of_signature(text).or_else(layout) {
             Some(foreign) => refusal

@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
-use clap::ValueEnum;
-
 use super::foreign::Foreign;
 use super::{DIRECTIVE, Format, Result, csv, dot, edges, error, gml, graph6, lines, lookalikes};
 use crate::base::diagnostic::Diagnostic;
+use crate::base::keyword::Keyword;
 
 /// The format that the extension names, if it names one. `g.dot.gz` is DOT.
 pub fn by_extension(path: &str) -> Result<Option<Format>> {
@@ -17,7 +16,7 @@ pub fn by_extension(path: &str) -> Result<Option<Format>> {
     };
     match Foreign::of_extension(extension) {
         Some(foreign) => Err(foreign.refuse(path)),
-        None => Ok(Format::from_str(extension, false).ok()),
+        None => Ok(Format::from_word(extension)),
     }
 }
 

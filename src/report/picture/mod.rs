@@ -54,50 +54,18 @@ impl Medium {
     }
 }
 
-#[derive(clap::Args, Clone, Debug, Default)]
-#[group(id = "picture")]
-#[command(next_help_heading = "Pictures")]
+/// What a picture shows, and how. What is `None` is chosen to suit the computation.
+#[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// The steps to draw, such as `0,3,5..8,last`; a page takes one range, and DOT one step
-    #[arg(long, value_name = "STEPS")]
-    at: Option<Steps>,
-
-    /// Mark the processors where this holds: a predicate such as `Token`, or a condition on `p`
-    #[arg(long, value_name = "PREDICATE", allow_hyphen_values = true)]
-    highlight: Option<String>,
-
-    /// The variable that colours the processors [default: the first with few values]
-    #[arg(long, alias = "color", value_name = "VARIABLE")]
-    colour: Option<String>,
-
-    /// Where the processors stand [default: auto]
-    #[arg(long, value_enum)]
-    layout: Option<Layout>,
-
-    /// How many panels a row of a figure has [default: as many as fit]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
-    columns: Option<u16>,
-}
-
-impl Options {
-    /// Refuses the flags where no picture is drawn.
-    pub fn refuse(&self) -> Result<()> {
-        let given = [
-            (self.at.is_some(), "--at"),
-            (self.highlight.is_some(), "--highlight"),
-            (self.colour.is_some(), "--colour"),
-            (self.layout.is_some(), "--layout"),
-            (self.columns.is_some(), "--columns"),
-        ];
-        given
-            .iter()
-            .find(|flag| flag.0)
-            .map_or(Ok(()), |(_, flag)| {
-                let error =
-                    Diagnostic::error(format!("`{flag}` is for pictures, and this format is none"));
-                Err(error.help("add `--format html`, or drop the flag").into())
-            })
-    }
+    /// The steps to draw.
+    pub at: Option<Steps>,
+    /// A condition that marks the processors where it holds.
+    pub highlight: Option<String>,
+    /// The variable that colours the processors.
+    pub colour: Option<String>,
+    pub layout: Option<Layout>,
+    /// The panels in a row of a figure.
+    pub columns: Option<u16>,
 }
 
 /// A figure shows the whole of a computation that has no more configurations than this.
@@ -156,7 +124,7 @@ impl PictureWriter {
                 .transpose()?,
             layout: options
                 .layout
-                .unwrap_or_default()
+                .unwrap_or(Layout::Auto)
                 .place(&machine.network, &graph)?,
             film: Film::new(machine, graph, probes),
             steps: options

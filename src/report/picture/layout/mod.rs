@@ -7,23 +7,25 @@ mod stress;
 use super::geometry::Point;
 use super::graph::Graph;
 use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::keyword::keywords;
 use crate::network::Network;
 
-#[derive(clap::ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Layout {
-    /// The file's coordinates, else the shape that the network has, else stress
-    #[default]
-    Auto,
-    /// Clockwise from the root
-    Circle,
-    /// In rows
-    Grid,
-    /// In levels below the root
-    Tree,
-    /// As the graph file says
-    Coordinates,
-    /// Distances on paper follow distances in the network
-    Stress,
+keywords! {
+    /// How the processors of a picture are placed.
+    Layout {
+        /// The file's coordinates, else the shape that the network has, else stress
+        Auto = "auto",
+        /// Clockwise from the root
+        Circle = "circle",
+        /// In rows
+        Grid = "grid",
+        /// In levels below the root
+        Tree = "tree",
+        /// As the graph file says
+        Coordinates = "coordinates",
+        /// Distances on paper follow distances in the network
+        Stress = "stress",
+    }
 }
 
 impl Layout {

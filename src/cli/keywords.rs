@@ -1,0 +1,35 @@
+//! Lets clap parse, list and complete the keywords of the library.
+
+use clap::ValueEnum;
+use clap::builder::PossibleValue;
+
+use crate::base::keyword::Keyword;
+use crate::base::model::{Daemon, Fairness, Measure};
+use crate::check::Engine;
+use crate::network::Format;
+use crate::report::picture::Layout;
+
+fn possible_value(keyword: impl Keyword) -> PossibleValue {
+    let spellings = keyword.spellings();
+    let value = PossibleValue::new(spellings[0]).aliases(&spellings[1..]);
+    match keyword.help() {
+        Some(help) => value.help(help),
+        None => value,
+    }
+}
+
+macro_rules! value_enums {
+    ($($keyword:ty),*) => {$(
+        impl ValueEnum for $keyword {
+            fn value_variants<'a>() -> &'a [Self] {
+                Self::ALL
+            }
+
+            fn to_possible_value(&self) -> Option<PossibleValue> {
+                Some(possible_value(*self))
+            }
+        }
+    )*};
+}
+
+value_enums!(Daemon, Engine, Fairness, Format, Layout, Measure);
