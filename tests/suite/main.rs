@@ -1,5 +1,6 @@
 //! The integration tests, as one binary so that they link once.
 
+mod architecture;
 mod check;
 mod data_check;
 mod data_graphs;
