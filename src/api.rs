@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::base::diagnostic::{Diagnostic, Error};
 use crate::base::rng::{Rng, stream};
 use crate::simulate::{self, Recorder, Request};
-use crate::system::Machine;
+use crate::system::{System, Vm};
 use crate::trace::{Header, Summary, TextWriter};
 use crate::{Network, Protocol};
 
@@ -125,7 +125,7 @@ impl<'a> Run<'a> {
         let strategy =
             strategy.map_err(|cause| Diagnostic::error(format!("unknown daemon: {cause}")))?;
         let protocol = Arc::new(self.protocol.with_constants("set", &self.set)?);
-        let machine = Machine::new(protocol, Arc::new(self.network.clone()))?;
+        let machine = System::new(protocol, Arc::new(self.network.clone())).map(Vm::new)?;
         let mut run = simulate::Run::new(
             machine,
             &Request {

@@ -26,12 +26,12 @@ pub use crate::base::control::Stop;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::limits;
 use crate::base::text::grouped;
-use crate::system::Machine;
+use crate::system::{System, Vm};
 
 /// A question with its answers.
 pub struct Checked {
     /// It holds the values that the witnesses name.
-    pub machine: Machine,
+    pub machine: Vm,
     pub question: CheckRequest,
     pub configurations: BigUint,
     pub findings: CheckResult,
@@ -40,7 +40,7 @@ pub struct Checked {
 }
 
 /// The number of configurations. It is an error if a variable is unbounded.
-pub fn configurations(machine: &Machine) -> Result<BigUint> {
+pub fn configurations(machine: &System) -> Result<BigUint> {
     let mut slots = machine.network.processors().flat_map(|p| machine.slots(p));
     if let Some(slot) = slots.find(|slot| slot.is_unbounded()) {
         let name = &machine.protocol.variables[slot.variable as usize].name;
@@ -69,7 +69,7 @@ pub fn configurations(machine: &Machine) -> Result<BigUint> {
 /// Listing more configurations than these takes hours, or more memory than a workstation has.
 const VAST: u64 = 1 << 36;
 
-fn caution(machine: &Machine, configurations: &BigUint) -> String {
+fn caution(machine: &System, configurations: &BigUint) -> String {
     format!(
         "`{}` has {} configurations, too many to list; decision diagrams may take very long on it, or not finish",
         machine.network.title(),
@@ -78,7 +78,7 @@ fn caution(machine: &Machine, configurations: &BigUint) -> String {
 }
 
 pub fn check(
-    mut machine: Machine,
+    mut machine: Vm,
     question: CheckRequest,
     engine: Engine,
     budget: &Budget,

@@ -3,7 +3,7 @@
 use super::{Budget, CheckRequest, CheckResult, Stop, explicit, symbolic};
 use crate::base::keyword::keywords;
 use crate::syntax::ast::Form;
-use crate::system::Machine;
+use crate::system::Vm;
 use crate::typing::Claim;
 
 keywords! {
@@ -28,7 +28,7 @@ impl Engine {
     /// The findings, and the engines that decided any of them.
     pub(super) fn answer(
         self,
-        machine: &mut Machine,
+        machine: &mut Vm,
         question: &CheckRequest,
         budget: &Budget,
     ) -> (CheckResult, Vec<Self>) {

@@ -5,7 +5,7 @@
 use super::{Checked, Figure, Witness};
 use crate::base::model::{Fairness, Measure};
 use crate::syntax::ast::Form;
-use crate::system::{Clause, EvalContext, Machine, State, Value};
+use crate::system::{Clause, EvalContext, State, System, Value, Vm};
 use crate::trace::Counts;
 use crate::typing::{Claim, Local, Op, Term, Uses};
 
@@ -34,7 +34,7 @@ pub struct ValidatedWitness<'a> {
 
 /// A replayed witness.
 struct Replayed<'a> {
-    machine: Machine,
+    machine: Vm,
     witness: &'a Witness,
     configurations: Vec<Vec<Value>>,
     counts: Counts,
@@ -562,7 +562,7 @@ impl<'a> Replayed<'a> {
 fn scene<'s>(
     witness: &Witness,
     configurations: &'s [Vec<Value>],
-    machine: &Machine,
+    machine: &System,
     at: usize,
     moves: &'s mut Vec<(u32, u32)>,
 ) -> EvalContext<'s> {

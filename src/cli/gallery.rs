@@ -9,7 +9,7 @@ use crate::base::files;
 use crate::base::model::Fairness;
 use crate::report::check::{Exhibit, Report};
 use crate::report::picture::{Medium, Options, PictureWriter};
-use crate::system::Machine;
+use crate::system::Vm;
 use crate::trace::Header;
 
 pub struct Gallery {
@@ -37,7 +37,7 @@ struct Picture {
 
 impl Gallery {
     /// Tries the options on a machine, so that a mistake shows before a long search.
-    pub fn new(medium: Medium, options: Options, machine: &Machine) -> Result<Self> {
+    pub fn new(medium: Medium, options: Options, machine: &Vm) -> Result<Self> {
         PictureWriter::new(medium, machine, Header::default(), &options)?;
         Ok(Self {
             medium,

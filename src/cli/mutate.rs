@@ -15,7 +15,7 @@ use crate::report::mutation::{Extent, Fate, json, text};
 use crate::study::compare::MoveDiff;
 use crate::study::mutate::{Mutant, mutants};
 use crate::study::{Instance, Sweep};
-use crate::system::Machine;
+use crate::system::Vm;
 use crate::typing::Protocol;
 
 #[derive(clap::Args)]
@@ -248,7 +248,7 @@ impl Args {
         Ok(stop.map_or(Fate::Unnoticed { moves_differ }, Fate::Unknown))
     }
 
-    fn moves_differ(&self, machines: [Machine; 2]) -> Result<bool, Stop> {
+    fn moves_differ(&self, machines: [Vm; 2]) -> Result<bool, Stop> {
         let budget = self.checking.budget();
         let Some(mut twins) = MoveDiff::new(machines, &budget)? else {
             return Ok(true);

@@ -11,7 +11,7 @@ use crate::base::diagnostic::{Cause, Diagnostic, Error, Result};
 use crate::base::{files, limits};
 use crate::library;
 use crate::simulate::{Computation, Tracked};
-use crate::system::Machine;
+use crate::system::{System, Vm};
 use crate::trace::{Frame, Header, Kind, Saved, Summary, Watched};
 use crate::typing::{Outside, Protocol};
 
@@ -145,13 +145,14 @@ fn locate(trace: &Path, file: &str) -> Result<PathBuf> {
 }
 
 /// The protocol on the trace's network, with the constants that it had.
-fn bind(protocol: &Protocol, saved: &Saved) -> Result<Machine> {
+fn bind(protocol: &Protocol, saved: &Saved) -> Result<Vm> {
     let network = Arc::new(saved.network.clone());
     let with = |set: &[_]| {
-        Machine::new(
+        System::new(
             Arc::new(protocol.with_constants("the saved constant", set)?),
             network.clone(),
         )
+        .map(Vm::new)
     };
     let mut set = saved.header.set.clone();
     set.retain(|(name, _)| protocol.constants().any(|constant| constant == name));
@@ -188,7 +189,7 @@ struct Columns {
 }
 
 impl Columns {
-    fn new(machine: &Machine, saved: &Saved, watches: &[String]) -> Result<Self> {
+    fn new(machine: &Vm, saved: &Saved, watches: &[String]) -> Result<Self> {
         let mut computation = Computation::new(machine.clone(), saved.daemon);
         let legitimate = machine
             .protocol

@@ -12,7 +12,7 @@ use crate::base::rng::fresh_seed;
 use crate::base::text::grouped;
 use crate::network::Network;
 use crate::study::{Ids, Instance, Sweep, SweepRequest};
-use crate::system::Machine;
+use crate::system::Vm;
 use crate::typing::Protocol;
 
 #[derive(clap::Args, Clone, Debug)]
@@ -75,7 +75,7 @@ pub fn load(path: &Path) -> Result<Protocol> {
 
 impl Args {
     /// For a command that takes a single instance.
-    pub fn one(&self) -> Result<(Instance, Machine)> {
+    pub fn one(&self) -> Result<(Instance, Vm)> {
         let (protocol, options) = (load(&self.protocol)?, &self.options);
         let networks = [Arc::new(options.networks.one(options.seed())?)];
         let request = SweepRequest {

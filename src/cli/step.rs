@@ -20,7 +20,7 @@ use crate::report::table::{Cell, table};
 use crate::simulate::Strategy;
 use crate::study::stepper::{COMMANDS, Session};
 use crate::syntax::ast::Namespace;
-use crate::system::Machine;
+use crate::system::System;
 use crate::trace::{Header, JsonWriter, TextWriter, title};
 
 #[derive(clap::Args)]
@@ -160,7 +160,7 @@ fn refuse_to_replace(path: &str) -> Result<()> {
 struct Words(Vec<String>);
 
 impl Words {
-    fn of(machine: &Machine) -> Self {
+    fn of(machine: &System) -> Self {
         let entries = machine
             .protocol
             .document

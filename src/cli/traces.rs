@@ -8,7 +8,7 @@ use crate::base::diagnostic::Result;
 use crate::base::files;
 use crate::base::text::file_stem;
 use crate::report::picture::{Medium, PictureWriter};
-use crate::system::Machine;
+use crate::system::Vm;
 use crate::trace::{CsvWriter, Header, ItfWriter, JsonWriter, TextWriter, Writer};
 
 #[derive(clap::ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -35,7 +35,7 @@ pub enum Format {
 impl Format {
     pub fn writer(
         self,
-        machine: &Machine,
+        machine: &Vm,
         header: Header,
         options: &PictureArgs,
     ) -> Result<Box<dyn Writer>> {

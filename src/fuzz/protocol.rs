@@ -11,7 +11,7 @@ use crate::network::Network;
 use crate::simulate::{Ending, Recorder, Request, Run};
 use crate::syntax::format::{Spelling, format};
 use crate::syntax::read_file;
-use crate::system::{EvalContext, Machine, Value};
+use crate::system::{EvalContext, System, Value, Vm};
 use crate::trace::{Header, JsonWriter, Saved};
 use crate::typing::{Protocol, Text};
 
@@ -39,13 +39,13 @@ fn subject() -> Arc<Protocol> {
     READ.get_or_init(|| read(SUBJECT).unwrap()).clone()
 }
 
-fn bind(protocol: Arc<Protocol>) -> Result<Machine> {
+fn bind(protocol: Arc<Protocol>) -> Result<Vm> {
     let network = match protocol.assumed.network {
         Topology::Ring => "ring:3",
         Topology::Line | Topology::Tree => "path:3",
         Topology::Any => "adj:1,2/2,0/3,0,1/2",
     };
-    Machine::new(protocol, Arc::new(Network::parse(network)?))
+    System::new(protocol, Arc::new(Network::parse(network)?)).map(Vm::new)
 }
 
 pub fn source(text: &str) -> Result<()> {
@@ -102,7 +102,8 @@ pub fn schedule(text: &str) -> Result<()> {
 pub fn trace(text: &str) -> Result<()> {
     let saved = Saved::parse("trace", text)?;
     let protocol = subject().with_constants("the saved constant", &saved.header.set)?;
-    let mut machine = Machine::new(Arc::new(protocol), Arc::new(saved.network.clone()))?;
+    let mut machine =
+        System::new(Arc::new(protocol), Arc::new(saved.network.clone())).map(Vm::new)?;
     saved
         .trace(&mut machine)?
         .validate(&mut machine, saved.daemon)
@@ -110,7 +111,7 @@ pub fn trace(text: &str) -> Result<()> {
 }
 
 /// Makes a few steps, whose saved trace must replay. Gives the last configuration.
-fn run(machine: &Machine, request: Request) -> Result<Vec<Value>> {
+fn run(machine: &Vm, request: Request) -> Result<Vec<Value>> {
     let mut run = Run::new(
         machine.clone(),
         &Request {

@@ -11,7 +11,7 @@ use super::reachable::{self, Reachable, hash_row};
 use crate::base::diagnostic::{Error, Result};
 use crate::base::model::Daemon;
 use crate::base::rng::Rng;
-use crate::system::{Chooser, EnabledAction, EvalError, Machine, State, Value};
+use crate::system::{Chooser, EnabledAction, EvalError, State, Value, Vm};
 use crate::trace::{Change, Counts, Enabled, Move};
 use crate::typing::{Op, Term};
 
@@ -46,7 +46,7 @@ pub struct Checkpoint {
 
 impl Computation {
     /// Every step must obey `daemon`, which gives `reachable` its meaning.
-    pub fn new(machine: Machine, daemon: Daemon) -> Self {
+    pub fn new(machine: Vm, daemon: Daemon) -> Self {
         Self::on(Engine::new(machine, true), daemon)
     }
 
@@ -64,13 +64,13 @@ impl Computation {
     }
 
     #[inline]
-    pub fn machine(&self) -> &Machine {
+    pub fn machine(&self) -> &Vm {
         &self.engine.machine
     }
 
     /// For evaluating something in the present configuration.
     #[inline]
-    pub fn parts(&mut self) -> (&mut Machine, &[Value]) {
+    pub fn parts(&mut self) -> (&mut Vm, &[Value]) {
         (&mut self.engine.machine, &self.engine.cells)
     }
 
@@ -352,7 +352,7 @@ impl Computation {
         &mut self,
         p: u32,
         row: &mut [Value],
-        ask: impl FnOnce(&mut Machine, &[Value]) -> T,
+        ask: impl FnOnce(&mut Vm, &[Value]) -> T,
     ) -> T {
         let Engine { machine, cells, .. } = &mut self.engine;
         cells[machine.row(p)].swap_with_slice(row);

@@ -9,7 +9,7 @@ use crate::base::diagnostic::{Diagnostic, Result, nearest};
 use crate::base::keyword::Keyword;
 use crate::base::model::Daemon;
 use crate::base::rng::Rng;
-use crate::system::{Code, EnabledAction, EvalContext, EvalError, Machine, Value};
+use crate::system::{Code, EnabledAction, EvalContext, EvalError, Value, Vm};
 use crate::trace::Surroundings;
 use crate::typing::{Base, Outside, Term, Uses};
 
@@ -33,7 +33,7 @@ impl Strategy {
     }
 
     /// Types the value of a flag as a number that a daemon is to make large.
-    pub fn score(machine: &mut Machine, flag: &str, text: &str) -> Result<Term> {
+    pub fn score(machine: &mut Vm, flag: &str, text: &str) -> Result<Term> {
         let score = machine
             .expression(Outside {
                 allowed: Uses::STATE,

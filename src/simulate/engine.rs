@@ -5,12 +5,12 @@ use std::ops::Range;
 use super::sight::Sight;
 use super::views::{Known, Views};
 use crate::base::rng::Rng;
-use crate::system::{Chooser, EnabledAction, EvalError, Machine, Value};
+use crate::system::{Chooser, EnabledAction, EvalError, System, Value, Vm};
 use crate::trace::{Enabled, Surroundings};
 
 #[derive(Clone)]
 pub struct Engine {
-    pub machine: Machine,
+    pub machine: Vm,
     pub cells: Vec<Value>,
     pub enabled: Enabled,
     sight: Sight,
@@ -50,7 +50,7 @@ impl Chooser for Probe<'_> {
 
 impl Engine {
     /// Without `shortcuts`, the VM judges every neighbour of a move.
-    pub fn new(machine: Machine, shortcuts: bool) -> Self {
+    pub fn new(machine: Vm, shortcuts: bool) -> Self {
         let sight = if shortcuts {
             Sight::of(&machine.protocol)
         } else {
@@ -398,7 +398,7 @@ fn glide(
 }
 
 #[inline(always)]
-fn write(machine: &Machine, rows: &[Value], p: u32, next: Next, row: &mut [Value]) {
+fn write(machine: &System, rows: &[Value], p: u32, next: Next, row: &mut [Value]) {
     match next {
         Next::State(state) => machine.decode(p, state.into(), row),
         Next::Row(start) => row.copy_from_slice(&rows[start as usize..][..row.len()]),

@@ -5,7 +5,7 @@
 
 use super::engine::Engine;
 use crate::syntax::deeper;
-use crate::system::{Code, EvalContext, EvalError, Machine, State, Value};
+use crate::system::{Code, EvalContext, EvalError, State, Value, Vm};
 use crate::trace::Surroundings;
 use crate::typing::{Binary, Elsewhere, Fold, Given, Local, Op, Term, Type, Unary, Uses};
 
@@ -78,7 +78,7 @@ impl Marks {
 
 impl Gauge {
     /// `term` is closed, and speaks of one configuration.
-    pub fn new(machine: &mut Machine, term: &Term) -> Self {
+    pub fn new(machine: &mut Vm, term: &Term) -> Self {
         let mut tallies = Vec::new();
         let rest = without_tallies(machine, term, &mut tallies);
         let parameters: Vec<Local> = (0..tallies.len()).map(parameter).collect();
@@ -187,7 +187,7 @@ impl Gauge {
         Ok(value)
     }
 
-    fn evaluate_rest(&mut self, machine: &mut Machine, scene: &EvalContext<'_>) -> Option<Value> {
+    fn evaluate_rest(&mut self, machine: &mut Vm, scene: &EvalContext<'_>) -> Option<Value> {
         machine.reads = Some(std::mem::take(&mut self.spare));
         let value = machine.evaluate(self.rest, &self.arguments, scene);
         self.spare = machine.reads.take().unwrap_or_default();
@@ -202,7 +202,7 @@ impl Gauge {
 impl Shares {
     fn update(
         &mut self,
-        machine: &mut Machine,
+        machine: &mut Vm,
         scene: &EvalContext<'_>,
         changed: &Marks,
         near: &mut Surroundings,
@@ -223,7 +223,7 @@ impl Shares {
         }
     }
 
-    fn count(&mut self, machine: &mut Machine, scene: &EvalContext<'_>, p: u32, fold: Fold) {
+    fn count(&mut self, machine: &mut Vm, scene: &EvalContext<'_>, p: u32, fold: Fold) {
         const LARGEST: u64 = i64::MAX as u64 / (crate::base::limits::PROCESSORS as u64 + 1);
         let share = match machine.evaluate(self.code, &[Value::Processor(p)], scene) {
             Ok(Value::Bool(truth)) => i64::from(truth != (fold == Fold::All)),
@@ -246,7 +246,7 @@ fn parameter(tally: usize) -> Local {
     Local(u32::MAX - tally as u32)
 }
 
-fn without_tallies(machine: &mut Machine, term: &Term, tallies: &mut Vec<Tally>) -> Term {
+fn without_tallies(machine: &mut Vm, term: &Term, tallies: &mut Vec<Tally>) -> Term {
     if let Some(tally) = tally(machine, term) {
         let mut name = Term::new(
             Op::Local(parameter(tallies.len())),
@@ -267,7 +267,7 @@ fn without_tallies(machine: &mut Machine, term: &Term, tallies: &mut Vec<Tally>)
     Term::new(term.op, args, term.ty.clone(), term.span)
 }
 
-fn tally(machine: &mut Machine, term: &Term) -> Option<Tally> {
+fn tally(machine: &mut Vm, term: &Term) -> Option<Tally> {
     let (fold, nest) = match (term.op, term.args.first()?.unfolded()) {
         (Op::Fold(fold @ (Fold::All | Fold::Some | Fold::One | Fold::Count | Fold::Sum)), nest) => {
             (fold, nest)

@@ -12,7 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::engine::Engine;
 use crate::base::limits;
 use crate::base::model::Daemon;
-use crate::system::{EvalContext, EvalError, Machine, Slot, State, Value};
+use crate::system::{EvalContext, EvalError, Slot, State, System, Value};
 use crate::typing::{Fold, Op, Term, Unary};
 
 /// The hash of a configuration is the exclusive or of these.
@@ -25,7 +25,7 @@ pub fn hash_row(p: u32, row: &[Value]) -> u64 {
     word ^ word >> 31
 }
 
-pub fn hash(machine: &Machine, cells: &[Value]) -> u64 {
+pub fn hash(machine: &System, cells: &[Value]) -> u64 {
     machine
         .network
         .processors()
@@ -52,12 +52,12 @@ struct Node {
 }
 
 impl Reachable {
-    pub fn contains(&self, machine: &Machine, hash: u64, cells: &[Value]) -> bool {
+    pub fn contains(&self, machine: &System, hash: u64, cells: &[Value]) -> bool {
         self.index.contains_key(&hash) && self.free_hash(machine, hash, cells).is_none()
     }
 
     /// The key under which a configuration would be stored, unless it is there.
-    fn free_hash(&self, machine: &Machine, mut hash: u64, cells: &[Value]) -> Option<u64> {
+    fn free_hash(&self, machine: &System, mut hash: u64, cells: &[Value]) -> Option<u64> {
         let mut stored = Vec::new();
         while let Some(&node) = self.index.get(&hash) {
             self.rebuild(machine, node, &mut stored);
@@ -69,7 +69,7 @@ impl Reachable {
         Some(hash)
     }
 
-    fn rebuild(&self, machine: &Machine, node: u32, cells: &mut Vec<Value>) {
+    fn rebuild(&self, machine: &System, node: u32, cells: &mut Vec<Value>) {
         let parent =
             |&node: &u32| Some(self.nodes[node as usize].parent).filter(|&parent| parent != node);
         let mut path: Vec<u32> = std::iter::successors(Some(node), parent).collect();

@@ -6,7 +6,7 @@ use crate::base::diagnostic::{Cause, Diagnostic, Error, Result};
 use crate::base::model::Daemon;
 use crate::base::rng::Rng;
 use crate::base::text::{counted, printable};
-use crate::system::{EvalError, Machine};
+use crate::system::{EvalError, System, Vm};
 use crate::trace::{Kind, Summary};
 use crate::typing::Outside;
 
@@ -104,7 +104,7 @@ fn default_max_steps(size: u32) -> u64 {
 }
 
 impl Run {
-    pub fn new(machine: Machine, request: &Request) -> Result<Self> {
+    pub fn new(machine: Vm, request: &Request) -> Result<Self> {
         let strategy = request
             .strategy
             .clone()
@@ -347,7 +347,7 @@ impl Run {
 
 /// The faults in the order of their steps.
 fn checked_faults(
-    machine: &Machine,
+    machine: &System,
     faults: &[(u64, u32)],
     steps: Option<u64>,
 ) -> Result<Vec<(u64, u32)>> {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Computation;
 use crate::base::diagnostic::{Diagnostic, Error, Result, Sources, Span};
 use crate::base::rng::Rng;
-use crate::system::Machine;
+use crate::system::Vm;
 use crate::trace::{check_daemon, disabled};
 
 #[derive(Clone, Debug)]
@@ -23,7 +23,7 @@ struct Scripted {
 
 impl Schedule {
     /// `origin` is what messages call the text.
-    pub fn parse(machine: &Machine, origin: &str, text: &str) -> Result<Self> {
+    pub fn parse(machine: &Vm, origin: &str, text: &str) -> Result<Self> {
         let mut sources = Sources::default();
         sources.add(origin, text);
         let mut reader = Reader {
@@ -118,7 +118,7 @@ fn enabled_now(computation: &Computation) -> String {
 }
 
 struct Reader<'a> {
-    machine: &'a Machine,
+    machine: &'a Vm,
     text: &'a str,
     at: usize,
 }

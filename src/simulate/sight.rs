@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::network::Network;
 use crate::syntax::deeper;
-use crate::system::Machine;
+use crate::system::System;
 use crate::typing::{Binary, Local, Op, Protocol, Term, Unary};
 
 /// The neighbours whose variables some action reads.
@@ -117,7 +117,7 @@ impl Likeness {
     }
 
     /// Writes what is equal for processors that are alike. `None` if `p` is like no other.
-    pub fn signature(&self, machine: &Machine, p: u32, signature: &mut Vec<i64>) -> Option<()> {
+    pub fn signature(&self, machine: &System, p: u32, signature: &mut Vec<i64>) -> Option<()> {
         let network = &machine.network;
         let offset = |q: Option<u32>| q.map_or(i64::MIN, |q| i64::from(q) - i64::from(p));
         let root = network.root();

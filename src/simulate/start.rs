@@ -3,7 +3,7 @@
 use crate::base::diagnostic::{Diagnostic, Result, Span};
 use crate::base::rng::Rng;
 use crate::base::text::{counted, listed};
-use crate::system::{Code, Machine, Value};
+use crate::system::{Code, System, Value, Vm};
 use crate::typing::{self, Outside, Uses};
 
 /// Whatever a start gives no value is drawn.
@@ -19,7 +19,7 @@ pub enum Start {
 
 impl Start {
     /// `origin` is what messages call the text.
-    pub fn parse(machine: &mut Machine, origin: &str, text: &str) -> Result<Self> {
+    pub fn parse(machine: &mut Vm, origin: &str, text: &str) -> Result<Self> {
         let protocol = machine.protocol.clone();
         let names = protocol
             .configurations
@@ -62,7 +62,7 @@ impl Start {
         let mut given = Given::new(machine);
         for column in columns {
             let name = &protocol.variables[column.variable as usize].name.text;
-            let miscounted = |machine: &Machine, span: Span, found: usize, needed: String| {
+            let miscounted = |machine: &System, span: Span, found: usize, needed: String| {
                 let error = Diagnostic::error(format!(
                     "this lists {}, and {needed}",
                     counted(found, "value")
@@ -78,7 +78,7 @@ impl Start {
                 if terms.len() != slots {
                     let needed = format!(
                         "`{name}` has {slots} at processor {}",
-                        machine.show(Value::Processor(p))
+                        machine.show_processor(p)
                     );
                     return miscounted(machine, *span, terms.len(), needed);
                 }
@@ -95,7 +95,7 @@ impl Start {
     }
 
     /// Writes a configuration. Processors take their draws in the order of their positions.
-    pub fn fill(&self, machine: &mut Machine, cells: &mut [Value], rng: &mut Rng) -> Result<()> {
+    pub fn fill(&self, machine: &mut Vm, cells: &mut [Value], rng: &mut Rng) -> Result<()> {
         let mut written = Vec::new();
         let filled = machine.network.processors().try_for_each(|p| {
             let place = machine.row(p);
@@ -141,7 +141,7 @@ struct Given {
 }
 
 impl Given {
-    fn new(machine: &Machine) -> Self {
+    fn new(machine: &System) -> Self {
         Self {
             cells: vec![Value::Bottom; machine.cells()],
             is_given: vec![false; machine.cells()],
@@ -150,7 +150,7 @@ impl Given {
 
     fn set(
         &mut self,
-        machine: &mut Machine,
+        machine: &mut Vm,
         p: u32,
         variable: u32,
         index: usize,
@@ -161,10 +161,7 @@ impl Given {
         if is_new && machine.assign(p, &slot, value, &mut self.cells[place]) == Ok(true) {
             return Ok(());
         }
-        let (name, p) = (
-            machine.show_slot_name(p, &slot),
-            machine.show(Value::Processor(p)),
-        );
+        let (name, p) = (machine.show_slot_name(p, &slot), machine.show_processor(p));
         Err(Diagnostic::error(match is_new {
             true => format!(
                 "{} is outside the domain of `{name}` at processor {p}",
@@ -176,7 +173,7 @@ impl Given {
 }
 
 /// The start that the nodes' `init` attributes give, as in SASA's files: `init="x=1; y=2"`.
-fn from_graph(machine: &mut Machine) -> Result<Start> {
+fn from_graph(machine: &mut Vm) -> Result<Start> {
     let (network, protocol, mut given) = (
         machine.network.clone(),
         machine.protocol.clone(),

@@ -7,7 +7,7 @@ use super::engine::Engine;
 use super::*;
 use crate::base::model::Daemon;
 use crate::base::rng::Rng;
-use crate::system::{Code, EvalContext, EvalError, Machine, Value};
+use crate::system::{Code, EvalContext, EvalError, System, Value, Vm};
 use crate::trace::{Counts, Kind, Move};
 use crate::typing::{Outside, Protocol, Uses};
 use crate::{Network, library};
@@ -64,10 +64,11 @@ fn telling(actions: &str) -> Protocol {
     .unwrap()
 }
 
-fn machines(protocol: Protocol) -> Vec<Machine> {
+fn machines(protocol: Protocol) -> Vec<Vm> {
     let protocol = Arc::new(protocol);
     let bind = |name: &&str| {
-        Machine::if_suited(protocol.clone(), Arc::new(Network::parse(name).unwrap()))
+        System::if_suited(protocol.clone(), Arc::new(Network::parse(name).unwrap()))
+            .map(|suited| suited.map(Vm::new))
             .unwrap()
             .ok()
     };
@@ -76,10 +77,10 @@ fn machines(protocol: Protocol) -> Vec<Machine> {
     machines
 }
 
-fn run(machine: &Machine, daemon: Daemon, shortcuts: bool, steps: u64) -> Run {
+fn run(machine: &Vm, daemon: Daemon, shortcuts: bool, steps: u64) -> Run {
     let mut machine = machine.clone();
     // Exploring is tested apart, on networks where it is quick.
-    Arc::make_mut(&mut machine.protocol)
+    Arc::make_mut(&mut machine.system.protocol)
         .legitimate
         .take_if(|term| term.uses.any(Uses::SEARCH));
     let request = Request {
@@ -272,12 +273,12 @@ fn a_checkpoint_gives_the_same_steps_again() {
     assert_eq!(advance(&mut computation), first);
 }
 
-fn successors(machine: &mut Machine, daemon: Daemon, cells: &[Value]) -> Vec<Vec<Value>> {
+fn successors(machine: &mut Vm, daemon: Daemon, cells: &[Value]) -> Vec<Vec<Value>> {
     let (mut steps, mut enabled) = (vec![(Vec::new(), cells.to_vec())], Vec::new());
     for p in machine.network.processors() {
         let before = steps.clone();
         for offer in machine.offers(p, cells).unwrap().to_vec() {
-            let extend = |machine: &Machine, row: &[Value], _: &[_]| {
+            let extend = |machine: &System, row: &[Value], _: &[_]| {
                 for (mut movers, mut next) in before.clone() {
                     movers.push(p);
                     next[machine.row(p)].copy_from_slice(row);
@@ -312,7 +313,9 @@ fn a_reachable_set_is_the_closure_of_its_starts() {
         .into_iter()
         .flat_map(|daemon| ["Zero", "Zero ∨ Odd", "x_0 = 1 ∧ x_3 = 0"].map(|start| (daemon, start)))
     {
-        let mut machine = Machine::new(protocol.clone(), network.clone()).unwrap();
+        let mut machine = System::new(protocol.clone(), network.clone())
+            .map(Vm::new)
+            .unwrap();
         let [first, later, twice] = [
             start.to_owned(),
             format!("reachable({start})"),
@@ -372,7 +375,9 @@ fn a_reachable_set_is_the_closure_of_its_starts() {
 #[test]
 fn a_long_list_is_drawn_from_as_documented() {
     let protocol = Arc::new(Protocol::load("k-state").unwrap());
-    let machine = Machine::new(protocol, Arc::new(Network::parse("ring:16600").unwrap())).unwrap();
+    let machine = System::new(protocol, Arc::new(Network::parse("ring:16600").unwrap()))
+        .map(Vm::new)
+        .unwrap();
     let mut run = Run::new(machine, &Request::default()).unwrap();
     run.begin(&mut Rng::new(1, 0)).unwrap().unwrap();
     let (mut rng, mut twin) = (Rng::new(2, 0), Rng::new(2, 0));

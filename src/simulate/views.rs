@@ -10,7 +10,7 @@ use prefetch_index::prefetch_index;
 use rustc_hash::FxHashMap;
 
 use super::sight::{Likeness, Sight};
-use crate::system::{EnabledAction, Machine, Value};
+use crate::system::{EnabledAction, System, Value};
 
 /// Views in one table, in one table for each processor that shares it, and in all tables. Each takes two bytes.
 const LARGEST_TABLE: u64 = 1 << 22;
@@ -125,7 +125,7 @@ impl Clone for Views {
 
 impl Views {
     /// `None` if the views of no processor can be numbered.
-    pub fn new(machine: &Machine, sight: Sight) -> Option<Self> {
+    pub fn new(machine: &System, sight: Sight) -> Option<Self> {
         let network = Some(&*machine.network).filter(|_| machine.protocol.assumed.distance <= 1)?;
         let states: Vec<Option<u32>> = network
             .processors()
@@ -192,7 +192,7 @@ impl Views {
     }
 
     /// Finds every view anew.
-    pub fn load(&mut self, machine: &Machine, cells: &[Value]) {
+    pub fn load(&mut self, machine: &System, cells: &[Value]) {
         self.places.clone_from(&self.wiring.places);
         for p in machine.network.processors() {
             self.set(p, Self::number(machine, p, &cells[machine.row(p)]));
@@ -200,7 +200,7 @@ impl Views {
     }
 
     /// The number of a local state. One of too many is in no view, and any number serves.
-    pub fn number(machine: &Machine, p: u32, row: &[Value]) -> u32 {
+    pub fn number(machine: &System, p: u32, row: &[Value]) -> u32 {
         if machine.states(p).is_some() {
             machine.number(p, row) as u32
         } else {
@@ -300,7 +300,7 @@ fn line(view: u64) -> usize {
 }
 
 /// Gives each class of processors a range of numbers. The table goes to those that share it best.
-fn allot(machine: &Machine, views: impl Fn(u32) -> Option<u64>) -> Option<Wiring> {
+fn allot(machine: &System, views: impl Fn(u32) -> Option<u64>) -> Option<Wiring> {
     #[derive(Default)]
     struct Class {
         views: u64,

@@ -7,7 +7,7 @@ use super::{Scope, Settings};
 use crate::base::diagnostic::Result;
 use crate::base::text::{flag, quoted};
 use crate::network::Network;
-use crate::system::Machine;
+use crate::system::{System, Vm};
 use crate::trace::Header;
 use crate::typing::Protocol;
 
@@ -44,8 +44,8 @@ pub struct Flags {
 
 impl Instance {
     /// Machines are made when they are needed, since a sweep may be long.
-    pub fn bind(&self) -> Result<Machine> {
-        Machine::new(self.protocol.clone(), self.network.clone())
+    pub fn bind(&self) -> Result<Vm> {
+        System::new(self.protocol.clone(), self.network.clone()).map(Vm::new)
     }
 
     /// What follows the name of a command to give this instance alone: `tc -g ring:5 --set K=3`.

@@ -4,7 +4,7 @@ use crate::base::diagnostic::{Diagnostic, Error, Result};
 use crate::base::rng::Rng;
 use crate::base::text::{counted, listed};
 use crate::simulate::{Computation, Schedule, Scheduler, Start, Strategy, Tracked};
-use crate::system::{EvalContext, Machine, Value};
+use crate::system::{EvalContext, Value, Vm};
 use crate::trace::{Corruption, Trace, Writer, configuration, describe};
 use crate::typing::{self, Outside, Term, Uses};
 
@@ -88,7 +88,7 @@ fn first_word(text: &str) -> (&str, &str) {
 
 impl Session {
     pub fn new(
-        machine: Machine,
+        machine: Vm,
         strategy: &Strategy,
         init: Option<(String, String)>,
         mut rng: Rng,
@@ -118,7 +118,7 @@ impl Session {
         })
     }
 
-    pub fn machine(&self) -> &Machine {
+    pub fn machine(&self) -> &Vm {
         self.computation.machine()
     }
 
@@ -208,7 +208,7 @@ impl Session {
             text.extend(
                 moves
                     .iter()
-                    .map(|made| format!("  {} {made}\n", machine.show(Value::Processor(p)))),
+                    .map(|made| format!("  {} {made}\n", machine.show_processor(p))),
             );
         }
         text.extend((enabled.len() > SHOWN).then(|| {

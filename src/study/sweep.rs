@@ -12,7 +12,7 @@ use crate::base::diagnostic::{Diagnostic, Error, Result};
 use crate::base::limits;
 use crate::base::text::{flag, grouped, listed};
 use crate::network::Network;
-use crate::system::{IdentifierSet, Machine, Unsuited};
+use crate::system::{IdentifierSet, System, Unsuited, Vm};
 use crate::typing::Protocol;
 
 /// What the flags ask for.
@@ -283,19 +283,21 @@ impl<'a> Builder<'a> {
 
 impl Instance {
     /// Binds it. An error names the flags, where those may be its cause.
-    pub(super) fn bind_if_suited(&self) -> Result<Result<Machine, Unsuited>> {
-        Machine::if_suited(self.protocol.clone(), self.network.clone()).map_err(|error| {
-            if self.set.is_empty() && self.inputs.is_empty() {
-                return error;
-            }
-            error.prefixed(&format!("with `{}`", self.arguments()))
-        })
+    pub(super) fn bind_if_suited(&self) -> Result<Result<Vm, Unsuited>> {
+        System::if_suited(self.protocol.clone(), self.network.clone())
+            .map(|suited| suited.map(Vm::new))
+            .map_err(|error| {
+                if self.set.is_empty() && self.inputs.is_empty() {
+                    return error;
+                }
+                error.prefixed(&format!("with `{}`", self.arguments()))
+            })
     }
 }
 
 impl Scope {
     /// Records as held fixed each input of a machine that is read and not varied.
-    pub(super) fn hold_inputs(&mut self, machine: &Machine, observed: &Observed) {
+    pub(super) fn hold_inputs(&mut self, machine: &System, observed: &Observed) {
         for input in &observed.inputs {
             let aspect = Aspect::Input(input.name.clone());
             if !self.varied.contains_key(&aspect) {

@@ -2,21 +2,19 @@
 
 use std::sync::Arc;
 
-use super::heap::Heap;
-use super::layout::single_cells;
+use super::identifiers::IdentifierSet;
 use super::listing::PRELOADED;
-use super::{EvalError, IdentifierSet, Machine, Value};
-use crate::base::diagnostic::{Cause, Diagnostic, Error, Result};
+use crate::base::diagnostic::{Diagnostic, Error, Result};
 use crate::base::model::Topology;
 use crate::network::Network;
 use crate::syntax::ast::Assumption;
 use crate::typing::{Op, Protocol};
-use crate::vm::Program;
+use crate::vm::{Heap, Program, System, Value, Vm, single_cells};
 
 /// Why a protocol's `Assume` excludes a network. A sweep skips it; alone it is an error.
 pub struct Unsuited(pub Error);
 
-impl Machine {
+impl System {
     pub fn new(protocol: Arc<Protocol>, network: Arc<Network>) -> Result<Self> {
         Self::if_suited(protocol, network)?.map_err(|unsuited| unsuited.0)
     }
@@ -29,37 +27,32 @@ impl Machine {
             return Ok(Err(Unsuited(protocol.error(error))));
         }
         match IdentifierSet::of(&protocol, &network) {
-            Ok(None) => Self::bind(protocol, network),
+            Ok(None) => Vm::bind(protocol, network),
             Ok(Some(set)) => {
                 let network = set.label(&protocol, network)?;
-                Self::bind(protocol, network)
+                Vm::bind(protocol, network)
             }
             // The set need not make sense on a network that a `require` excludes.
-            Err(error) => match Self::bind(protocol, network) {
+            Err(error) => match Vm::bind(protocol, network) {
                 Ok(Err(unsuited)) => Ok(Err(unsuited)),
                 _ => Err(error),
             },
         }
     }
+}
 
-    /// A machine that knows the network's given names, and nothing of the protocol yet.
+impl Vm {
+    /// A VM that knows the network's given names, and nothing of the protocol yet.
     pub(super) fn unbound(protocol: Arc<Protocol>, network: Arc<Network>) -> Result<Self> {
-        let mut machine = Self {
+        let mut machine = Self::new(System {
             layout: Arc::default(),
             inputs: Vec::new(),
             actions: Arc::default(),
-            program: Program::new(single_cells(&protocol)),
-            heap: Heap::new(network.clone()),
-            distances: Default::default(),
-            stack: Vec::new(),
-            epoch: 0,
-            visits: 0,
-            control: Arc::default(),
-            mover: Default::default(),
-            reads: None,
+            program: Arc::new(Program::new(single_cells(&protocol))),
+            lasting: Heap::new(network.clone()),
             protocol,
             network,
-        };
+        });
         for given in PRELOADED {
             let value = machine
                 .given(given)
@@ -69,7 +62,7 @@ impl Machine {
         Ok(machine)
     }
 
-    fn bind(protocol: Arc<Protocol>, network: Arc<Network>) -> Result<Result<Self, Unsuited>> {
+    fn bind(protocol: Arc<Protocol>, network: Arc<Network>) -> Result<Result<System, Unsuited>> {
         let mut machine = Self::unbound(protocol.clone(), network)?;
         machine.check_ids()?;
         for requirement in &protocol.requirements {
@@ -89,13 +82,18 @@ impl Machine {
             }
         }
         machine.fix_up_to(protocol.fixed.len())?;
-        machine.layout = Arc::new(machine.lay_out().map_err(|fault| machine.refusal(&fault))?);
-        machine.actions = Arc::new(
+        machine.system.layout =
+            Arc::new(machine.lay_out().map_err(|fault| machine.refusal(&fault))?);
+        machine.system.actions = Arc::new(
             machine
                 .assign_actions()
                 .map_err(|fault| machine.refusal(&fault))?,
         );
-        Ok(Ok(machine))
+        Ok(Ok(System {
+            program: Arc::new(machine.program),
+            lasting: machine.heap.freeze(),
+            ..machine.system
+        }))
     }
 
     pub(super) fn fix_up_to(&mut self, end: usize) -> Result<()> {
@@ -116,14 +114,9 @@ impl Machine {
             } else {
                 input = Arc::new(self.read_input(fixed)?);
             }
-            self.inputs.push(input);
+            self.system.inputs.push(input);
         }
         Ok(())
-    }
-
-    /// A fault before there is any configuration is wrong input.
-    pub fn refusal(&self, fault: &EvalError) -> Error {
-        self.explain(fault, None).because(Cause::Input)
     }
 }
 

@@ -3,10 +3,10 @@
 use std::cmp::Ordering;
 use std::fmt;
 
-use super::{EvalError, Machine, Value};
 use crate::base::limits;
 use crate::base::text::grouped;
 use crate::typing::{Binary, Claim, Fraction, Local};
+use crate::vm::{EvalError, Value, Vm};
 
 /// Values for the names that a claim's `for` binds.
 pub type Binding = Vec<(Local, Value)>;
@@ -90,7 +90,7 @@ impl fmt::Display for Ratio {
     }
 }
 
-impl Machine {
+impl Vm {
     /// One binding for each instance of a claim. A claim without `for` has one, which is empty.
     pub fn instances(&mut self, claim: &Claim) -> Result<Vec<Binding>, EvalError> {
         let mut instances = vec![Binding::new()];
@@ -147,7 +147,7 @@ impl Machine {
     /// An instance as `q = 3, s = 0`.
     pub fn show_binding(&self, binding: &[(Local, Value)]) -> String {
         let name = |local: Local| {
-            self.protocol.locals[local.0 as usize]
+            self.system.protocol.locals[local.0 as usize]
                 .as_deref()
                 .unwrap_or_default()
         };

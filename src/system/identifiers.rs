@@ -3,11 +3,11 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use super::{Machine, Value};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::text::{counted, printable};
 use crate::network::Network;
 use crate::typing::{Binary, Op, Protocol, Term};
+use crate::vm::{Value, Vm};
 
 /// It has at least as many members as its network has processors.
 #[derive(Clone, Debug)]
@@ -23,7 +23,7 @@ impl IdentifierSet {
         let Some(term) = &protocol.identifiers else {
             return Ok(None);
         };
-        let mut machine = Machine::unbound(protocol.clone(), network.clone())?;
+        let mut machine = Vm::unbound(protocol.clone(), network.clone())?;
         machine.fix_up_to(fixed_needed_by(term))?;
         let ranges = machine
             .settle_ranges(term)
@@ -105,8 +105,11 @@ impl IdentifierSet {
     }
 }
 
-impl Machine {
-    fn settle_ranges(&mut self, set: &Term) -> Result<Vec<RangeInclusive<i64>>, super::EvalError> {
+impl Vm {
+    fn settle_ranges(
+        &mut self,
+        set: &Term,
+    ) -> Result<Vec<RangeInclusive<i64>>, crate::vm::EvalError> {
         let value = self.settle(set, &[])?;
         if let Value::Range(range) = value {
             let (low, high) = self.heap.ends(range);

@@ -1,23 +1,11 @@
 //! The values of inputs: a graph file's attributes, or else the defaults.
 
-use super::{EvalContext, EvalError, Machine, Value};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::text::{counted, listed, quoted};
 use crate::typing::{Base, Fixed, Type};
+use crate::vm::{EvalContext, Input, System, Value, Vm};
 
-#[derive(Debug, Default)]
-pub struct Input {
-    /// One value for all, or one a processor, or one for each end of each link.
-    values: Vec<Value>,
-    /// For an input on links, where the values of each processor start.
-    starts: Vec<usize>,
-    /// Whether both ends of every link see the same value.
-    pub is_symmetric: bool,
-    /// Where the default stands in although the file has attributes, or one in another letter case does.
-    gap: Option<String>,
-}
-
-impl Machine {
+impl System {
     /// A sentence for each input that a graph file seems meant to give, and does not give everywhere.
     pub fn gaps_in_inputs(&self) -> impl Iterator<Item = &str> {
         let is_from_file = self.network.is_from_file();
@@ -40,7 +28,7 @@ impl Machine {
         if input
             .values
             .iter()
-            .any(|&value| !self.heap.equal(value, first))
+            .any(|&value| !self.lasting.equal(value, first))
         {
             return Some("as given".to_owned());
         }
@@ -49,26 +37,67 @@ impl Machine {
         } else {
             "at every processor"
         };
-        Some(format!("{} {place}", self.show(first)))
+        Some(format!("{} {place}", self.printer().show(first)))
     }
 
-    #[inline]
-    pub fn input(&self, input: u32, p: u32, neighbour: Option<Value>) -> Result<Value, EvalError> {
-        let Input { values, starts, .. } = &*self.inputs[input as usize];
-        let port = neighbour.map(|q| match self.heap.port(p, q) {
-            Some(port @ 1..) => Ok(port - 1),
-            _ => Err(self.no_neighbour(q, Value::Processor(p))),
-        });
-        Ok(match (port.transpose()?, &values[..]) {
-            (_, &[same]) => same,
-            (Some(port), _) => values[starts[p as usize] + port],
-            (None, _) => values[p as usize],
+    /// A scalar as graph files and spreadsheets write it.
+    pub fn parse(&self, text: &str, ty: &Type) -> Option<Value> {
+        let is = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
+        let own = match ty.base {
+            Base::Int => whole(text).map(Value::Int),
+            Base::Bool if is(&["true", "yes", "1", "1.0"]) => Some(Value::Bool(true)),
+            Base::Bool if is(&["false", "no", "0", "0.0"]) => Some(Value::Bool(false)),
+            Base::Processor => self.network.find(text).map(Value::Processor),
+            _ => None,
+        };
+        let symbol = || {
+            self.protocol
+                .symbols
+                .iter()
+                .position(|symbol| symbol == text)
+                .filter(|_| ty.symbols != 0)
+        };
+        own.or_else(|| symbol().map(|symbol| Value::Symbol(symbol as u32)))
+            .or_else(|| (ty.bottom && is(&["⊥", "bot", "null"])).then_some(Value::Bottom))
+    }
+
+    fn unreadable(&self, fixed: &Fixed, p: u32, q: u32, text: &str) -> crate::Error {
+        let name = |p| self.network.name(p);
+        let owner = if p == q {
+            format!("node `{}`", name(p))
+        } else {
+            format!("the edge `{}`–`{}`", name(p), name(q))
+        };
+        let error = Diagnostic::error(format!(
+            "in `{}`, {owner} has `{}` = `{text}`",
+            self.network.title(),
+            fixed.name.text
+        ))
+        .at(
+            fixed.name.span,
+            format!(
+                "this input is {}",
+                fixed.ty.describe(&self.protocol.symbols)
+            ),
+        );
+        self.protocol.error(match text.parse::<f64>() {
+            Ok(number)
+                if fixed.ty.base == Base::Int && number.is_finite() && number.fract() != 0.0 =>
+            {
+                let flag = quoted(&format!("{}=100", fixed.name.text));
+                error.help(format!(
+                    "values are whole numbers: `--scale {flag}` multiplies them by 100 and rounds"
+                ))
+            }
+            _ => error.help("mend the file, or rename the input so that it takes its default"),
         })
     }
+}
 
+impl Vm {
     pub(super) fn read_input(&mut self, fixed: &Fixed) -> Result<Input> {
         let (network, name, on_links) = (
-            self.network.clone(),
+            self.system.network.clone(),
             &fixed.name.text,
             fixed.parameters.len() == 2,
         );
@@ -77,7 +106,8 @@ impl Machine {
             false => network.node_attribute_names().collect(),
         };
         let is_declared = |known: &str| {
-            self.protocol
+            self.system
+                .protocol
                 .fixed
                 .iter()
                 .any(|other| other.name.text == known)
@@ -85,7 +115,8 @@ impl Machine {
         let attribute = network
             .attribute_for_input(name, on_links, is_declared)
             .map_err(|refusal| {
-                self.protocol
+                self.system
+                    .protocol
                     .error(refusal.at(fixed.name.span, "this input"))
             })?;
         let (title, owner) = (network.title(), if on_links { "edge" } else { "node" });
@@ -169,59 +200,6 @@ impl Machine {
                 .processors()
                 .all(|p| network.neighbours(p).iter().all(|&q| at(p, q) == at(q, p)));
         Ok(input)
-    }
-
-    /// A scalar as graph files and spreadsheets write it.
-    pub fn parse(&self, text: &str, ty: &Type) -> Option<Value> {
-        let is = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
-        let own = match ty.base {
-            Base::Int => whole(text).map(Value::Int),
-            Base::Bool if is(&["true", "yes", "1", "1.0"]) => Some(Value::Bool(true)),
-            Base::Bool if is(&["false", "no", "0", "0.0"]) => Some(Value::Bool(false)),
-            Base::Processor => self.network.find(text).map(Value::Processor),
-            _ => None,
-        };
-        let symbol = || {
-            self.protocol
-                .symbols
-                .iter()
-                .position(|symbol| symbol == text)
-                .filter(|_| ty.symbols != 0)
-        };
-        own.or_else(|| symbol().map(|symbol| Value::Symbol(symbol as u32)))
-            .or_else(|| (ty.bottom && is(&["⊥", "bot", "null"])).then_some(Value::Bottom))
-    }
-
-    fn unreadable(&self, fixed: &Fixed, p: u32, q: u32, text: &str) -> crate::Error {
-        let name = |p| self.network.name(p);
-        let owner = if p == q {
-            format!("node `{}`", name(p))
-        } else {
-            format!("the edge `{}`–`{}`", name(p), name(q))
-        };
-        let error = Diagnostic::error(format!(
-            "in `{}`, {owner} has `{}` = `{text}`",
-            self.network.title(),
-            fixed.name.text
-        ))
-        .at(
-            fixed.name.span,
-            format!(
-                "this input is {}",
-                fixed.ty.describe(&self.protocol.symbols)
-            ),
-        );
-        self.protocol.error(match text.parse::<f64>() {
-            Ok(number)
-                if fixed.ty.base == Base::Int && number.is_finite() && number.fract() != 0.0 =>
-            {
-                let flag = quoted(&format!("{}=100", fixed.name.text));
-                error.help(format!(
-                    "values are whole numbers: `--scale {flag}` multiplies them by 100 and rounds"
-                ))
-            }
-            _ => error.help("mend the file, or rename the input so that it takes its default"),
-        })
     }
 }
 

@@ -1,9 +1,7 @@
 //! The bytecode of a protocol's actions, which is the same on every network.
 
-use super::Value;
-use super::layout::single_cells;
 use crate::typing::{Given, Op, Protocol};
-use crate::vm::Program;
+use crate::vm::{Program, Value, single_cells};
 
 /// What is put in a register when a protocol is bound, like its constants.
 pub const PRELOADED: [Given; 5] = [

@@ -1,23 +1,23 @@
 //! Tells apart what the daemon decides in a move from what chance does.
 
-use super::{EnabledAction, EvalError, Machine, Pick, Value};
 use crate::base::limits;
 use crate::syntax::deeper;
 use crate::typing::Uses;
+use crate::vm::{EnabledAction, EvalError, Pick, Value, Vm};
 
 /// The ends among which chance picks, each with its odds: its chance is one in so many. Ends may repeat.
 pub type Lottery = Vec<(u64, u64)>;
 
-impl Machine {
+impl Vm {
     /// The lotteries among which the daemon may pick when an enabled action runs. `end` numbers a new row.
     pub fn lotteries(
         &mut self,
         p: u32,
         offer: EnabledAction,
         cells: &[Value],
-        end: impl Fn(&Self, &[Value]) -> u64,
+        end: impl Fn(&super::System, &[Value]) -> u64,
     ) -> Result<Vec<Lottery>, EvalError> {
-        let statement = &self.protocol.actions[offer.action as usize].statement;
+        let statement = &self.system.protocol.actions[offer.action as usize].statement;
         let (span, is_random) = (statement.span, statement.uses.any(Uses::CHANCE));
         let (mut certain, mut drawn) = (Vec::new(), Vec::new());
         self.outcomes(p, offer, cells, |machine, row, picks| match is_random {

@@ -2,14 +2,14 @@
 
 use serde_json::Value as Json;
 
-use super::{Machine, Value};
 use crate::typing::{Base, Type};
 use crate::vm::Gather;
+use crate::vm::{Value, Vm};
 
-impl Machine {
+impl Vm {
     /// Gives a variable of a row the value that [`Self::variable_json`] wrote, if its domain holds that.
     pub fn assign_json(&mut self, p: u32, variable: u32, json: &Json, row: &mut [Value]) -> bool {
-        let protocol = self.protocol.clone();
+        let protocol = self.system.protocol.clone();
         let (declared, slots) = (
             &protocol.variables[variable as usize],
             self.slots_of(p, variable).to_vec(),
@@ -28,7 +28,7 @@ impl Machine {
                 self.begin();
                 let value =
                     json.and_then(|json| self.read_json(json, &declared.ty, prefers_symbols));
-                value.is_some_and(|value| self.pack(p, slot, value, row) == Ok(true))
+                value.is_some_and(|value| self.assign(p, slot, value, row) == Ok(true))
             })
         })
     }
@@ -40,12 +40,14 @@ impl Machine {
             Json::Number(number) => number.as_i64().map(Value::Int),
             Json::String(name) => {
                 let symbol = self
+                    .system
                     .protocol
                     .symbols
                     .iter()
                     .position(|symbol| symbol == name);
                 let symbol = symbol.map(|symbol| Value::Symbol(symbol as u32));
                 let processor = self
+                    .system
                     .network
                     .find(name)
                     .filter(|_| ty.base == Base::Processor)

@@ -1,83 +1,14 @@
-//! Values and local states as text and as JSON.
+//! Local states and moves as text and as JSON.
 
 use serde_json::Value as Json;
 
-use super::domain::{Holding, Slot};
-use super::{EnabledAction, EvalError, Machine, Value};
-use crate::base::text::printable;
+use crate::vm::{EnabledAction, EvalError, Holding, Slot, System, Value, Vm};
 
-/// Members of a set that are shown in text.
-const SHOWN: usize = 50;
-
-impl Machine {
-    /// A value as the language writes it, safe for a terminal.
-    pub fn show(&self, value: Value) -> String {
-        match value {
-            Value::Bottom => "⊥".to_owned(),
-            Value::Bool(truth) => truth.to_string(),
-            Value::Int(number) => number.to_string(),
-            Value::Symbol(symbol) => self.protocol.symbols[symbol as usize].clone(),
-            Value::Processor(p) => printable(&self.network.name(p)).into_owned(),
-            Value::Tuple(parts) => {
-                format!("({})", self.show_all(self.heap.get(parts).iter().copied()))
-            }
-            Value::Sequence(parts) => {
-                format!("[{}]", self.show_all(self.heap.get(parts).iter().copied()))
-            }
-            Value::Range(range) if self.heap.count(value) > 3 => {
-                let (low, high) = self.heap.ends(range);
-                format!("{{{low}..{high}}}")
-            }
-            _ if self.heap.count(value) == 0 => "∅".to_owned(),
-            _ => {
-                let more = if self.heap.count(value) > SHOWN as u64 {
-                    ", …"
-                } else {
-                    ""
-                };
-                format!(
-                    "{{{}{more}}}",
-                    self.show_all(self.heap.members(value).take(SHOWN))
-                )
-            }
-        }
-    }
-
-    fn show_all(&self, values: impl Iterator<Item = Value>) -> String {
-        values
-            .map(|value| self.show(value))
-            .collect::<Vec<_>>()
-            .join(", ")
-    }
-
-    /// `⊥` is `null`, processors and symbols are strings, and the compound values are arrays.
-    /// A range too long to list is its text.
-    pub fn json(&self, value: Value) -> Json {
-        match value {
-            Value::Bottom => Json::Null,
-            Value::Bool(truth) => truth.into(),
-            Value::Int(number) => number.into(),
-            Value::Symbol(_) => self.show(value).into(),
-            Value::Processor(p) => self.network.name(p).into(),
-            Value::Tuple(parts) | Value::Sequence(parts) => self
-                .heap
-                .get(parts)
-                .iter()
-                .map(|&part| self.json(part))
-                .collect(),
-            Value::Range(_) if self.heap.count(value) > 1 << 16 => self.show(value).into(),
-            _ => self
-                .heap
-                .members(value)
-                .map(|member| self.json(member))
-                .collect(),
-        }
-    }
-
+impl System {
     pub fn show_slot(&self, slot: &Slot, row: &[Value]) -> String {
-        let parts = || self.show_all(slot.parts(row).iter().copied());
+        let parts = || self.printer().show_all(slot.parts(row).iter().copied());
         match slot.holding {
-            Holding::Member => self.show(row[slot.cell as usize]),
+            Holding::Member => self.printer().show(row[slot.cell as usize]),
             Holding::Subset if slot.parts(row).is_empty() => "∅".to_owned(),
             Holding::Subset => format!("{{{}}}", parts()),
             Holding::Sequence(_) => format!("[{}]", parts()),
@@ -86,24 +17,12 @@ impl Machine {
 
     pub fn slot_json(&self, slot: &Slot, row: &[Value]) -> Json {
         match slot.holding {
-            Holding::Member => self.json(row[slot.cell as usize]),
+            Holding::Member => self.printer().json(row[slot.cell as usize]),
             _ => slot
                 .parts(row)
                 .iter()
-                .map(|&part| self.json(part))
+                .map(|&part| self.printer().json(part))
                 .collect(),
-        }
-    }
-
-    /// `x`, or `x[q]`.
-    pub fn show_slot_name(&self, p: u32, slot: &Slot) -> String {
-        let name = &self.protocol.variables[slot.variable as usize].name.text;
-        let place = self
-            .slots_of(p, slot.variable)
-            .partition_point(|other| other.cell < slot.cell);
-        match self.indices(p, slot.variable).nth(place) {
-            Some(index) => format!("{name}[{}]", self.show(index)),
-            None => name.clone(),
         }
     }
 
@@ -113,7 +32,13 @@ impl Machine {
         if self.protocol.variables[variable as usize].index.is_none() {
             return self.show_slot(&slots[0], row);
         }
-        let entry = |(index, slot)| format!("{}: {}", self.show(index), self.show_slot(slot, row));
+        let entry = |(index, slot)| {
+            format!(
+                "{}: {}",
+                self.printer().show(index),
+                self.show_slot(slot, row)
+            )
+        };
         format!(
             "[{}]",
             self.indices(p, variable)
@@ -141,7 +66,7 @@ impl Machine {
         if let Value::Processor(q) = index {
             self.network.name(q).into_owned()
         } else {
-            self.show(index)
+            self.printer().show(index)
         }
     }
 
@@ -159,38 +84,6 @@ impl Machine {
             .collect()
     }
 
-    /// An enabled action as traces write it: `label`, or `label(q)`.
-    pub fn show_offer(
-        &mut self,
-        p: u32,
-        offer: EnabledAction,
-        cells: &[Value],
-    ) -> Result<String, EvalError> {
-        let argument = self.argument(p, offer, cells)?;
-        let label = self.protocol.label(offer.action);
-        Ok(argument.map_or(label.to_owned(), |argument| {
-            format!("{label}({})", self.show(argument))
-        }))
-    }
-
-    /// The enabled actions that are written so. A bare label stands for every `label(q)`.
-    pub fn offers_named(
-        &mut self,
-        p: u32,
-        name: &str,
-        cells: &[Value],
-    ) -> Result<Vec<EnabledAction>, EvalError> {
-        let (mut named, offers) = (Vec::new(), self.offers(p, cells)?.to_vec());
-        for offer in offers {
-            if self.protocol.label(offer.action) == name
-                || self.show_offer(p, offer, cells)? == name
-            {
-                named.push(offer);
-            }
-        }
-        Ok(named)
-    }
-
     /// What differs between two local states, as `C := 1, D := ⊥`.
     pub fn show_writes(&self, p: u32, before: &[Value], after: &[Value]) -> String {
         let changed = self
@@ -205,6 +98,53 @@ impl Machine {
             )
         };
         changed.map(write).collect::<Vec<_>>().join(", ")
+    }
+
+    /// A local state, as `C = 0, D = ⊥`.
+    pub fn show_row(&self, p: u32, row: &[Value]) -> String {
+        let variables = (0..).zip(&self.protocol.variables);
+        let shown = variables.map(|(number, variable)| {
+            format!(
+                "{} = {}",
+                variable.name.text,
+                self.show_variable(p, number, row)
+            )
+        });
+        shown.collect::<Vec<_>>().join(", ")
+    }
+}
+
+impl Vm {
+    /// An enabled action as traces write it: `label`, or `label(q)`.
+    pub fn show_offer(
+        &mut self,
+        p: u32,
+        offer: EnabledAction,
+        cells: &[Value],
+    ) -> Result<String, EvalError> {
+        let argument = self.argument(p, offer, cells)?;
+        let label = self.system.protocol.label(offer.action);
+        Ok(argument.map_or(label.to_owned(), |argument| {
+            format!("{label}({})", self.show(argument))
+        }))
+    }
+
+    /// The enabled actions that are written so. A bare label stands for every `label(q)`.
+    pub fn offers_named(
+        &mut self,
+        p: u32,
+        name: &str,
+        cells: &[Value],
+    ) -> Result<Vec<EnabledAction>, EvalError> {
+        let (mut named, offers) = (Vec::new(), self.offers(p, cells)?.to_vec());
+        for offer in offers {
+            if self.system.protocol.label(offer.action) == name
+                || self.show_offer(p, offer, cells)? == name
+            {
+                named.push(offer);
+            }
+        }
+        Ok(named)
     }
 
     /// Each enabled action with what it can write, as `Flip: x := 0 (1/2) or x := 1 (1/2)`.
@@ -248,18 +188,5 @@ impl Machine {
             ));
         }
         Ok(moves)
-    }
-
-    /// A local state, as `C = 0, D = ⊥`.
-    pub fn show_row(&self, p: u32, row: &[Value]) -> String {
-        let variables = (0..).zip(&self.protocol.variables);
-        let shown = variables.map(|(number, variable)| {
-            format!(
-                "{} = {}",
-                variable.name.text,
-                self.show_variable(p, number, row)
-            )
-        });
-        shown.collect::<Vec<_>>().join(", ")
     }
 }

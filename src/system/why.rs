@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::{EvalContext, Machine, Value};
 use crate::typing::{Binary, Fold, Local, Op, Term, Unary, Uses};
+use crate::vm::{EvalContext, Value, Vm};
 
 /// A part of a term, with its value.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,14 +21,14 @@ const MOST_CLAUSES: usize = 300;
 const DEEPEST: usize = 30;
 
 struct Inquiry<'a> {
-    machine: Machine,
+    machine: Vm,
     scene: EvalContext<'a>,
     bound: Vec<(Local, Value)>,
     clauses: usize,
     depth: usize,
 }
 
-impl Machine {
+impl Vm {
     /// Takes a term apart, with these values for its free names.
     pub fn why(&self, term: &Term, bound: &[(Local, Value)], scene: &EvalContext<'_>) -> Clause {
         Inquiry {
@@ -80,7 +80,7 @@ impl Machine {
 }
 
 impl Inquiry<'_> {
-    fn value(&mut self, term: &Term) -> Result<Value, super::EvalError> {
+    fn value(&mut self, term: &Term) -> Result<Value, crate::vm::EvalError> {
         let (parameters, arguments): (Vec<Local>, Vec<Value>) = self.bound.iter().copied().unzip();
         let code = self.machine.compile(term, &parameters);
         let value = self.machine.evaluate(code, &arguments, &self.scene)?;

@@ -2,12 +2,12 @@
 
 use super::{Frame, Header, Kind, Summary, Writer};
 use crate::base::text::csv_row;
-use crate::system::{Machine, Value};
+use crate::system::{System, Value};
 
 pub struct CsvWriter(pub Header);
 
 impl Writer for CsvWriter {
-    fn frame(&mut self, machine: &Machine, frame: &Frame, cells: &[Value], out: &mut String) {
+    fn frame(&mut self, machine: &System, frame: &Frame, cells: &[Value], out: &mut String) {
         let variables = &machine.protocol.variables;
         let mut rows: Vec<(u32, &str)> = frame
             .changes
@@ -40,7 +40,7 @@ impl Writer for CsvWriter {
                 frame.counts.steps.to_string(),
                 frame.counts.rounds.to_string(),
                 event.to_owned(),
-                machine.show(Value::Processor(p)),
+                machine.show_processor(p),
                 action.to_owned(),
                 frame
                     .legitimate
@@ -58,5 +58,5 @@ impl Writer for CsvWriter {
         }
     }
 
-    fn finish(&mut self, _: &Machine, _: &Summary, _: &[Value], _: &mut String) {}
+    fn finish(&mut self, _: &System, _: &Summary, _: &[Value], _: &mut String) {}
 }

@@ -4,7 +4,7 @@ use super::Counts;
 use crate::base::diagnostic::Error;
 use crate::base::model::Fairness;
 use crate::base::text::printable;
-use crate::system::{EnabledAction, EvalError, Machine, Value};
+use crate::system::{EnabledAction, EvalError, System, Value, Vm};
 
 /// What is known before the first step.
 #[derive(Clone, Debug, Default)]
@@ -26,7 +26,7 @@ pub struct Header {
 
 impl Header {
     /// The protocol, the network, the constants, the daemon and the seed.
-    pub fn title(&self, machine: &Machine) -> String {
+    pub fn title(&self, machine: &System) -> String {
         let mut parts = vec![super::title(machine)];
         parts.push(format!("{} daemon", printable(&self.daemon)));
         parts.extend(self.seed.map(|seed| format!("seed {seed}")));
@@ -73,7 +73,7 @@ pub struct Change {
 impl Change {
     /// `cells` is the configuration before it.
     pub fn new(
-        machine: &mut Machine,
+        machine: &mut Vm,
         cells: &[Value],
         processor: u32,
         offer: Option<EnabledAction>,
@@ -93,7 +93,7 @@ impl Change {
     }
 
     /// The variables whose values differ.
-    pub fn variables(&self, machine: &Machine) -> impl Iterator<Item = u32> {
+    pub fn variables(&self, machine: &System) -> impl Iterator<Item = u32> {
         (0..machine.protocol.variables.len() as u32).filter(move |&variable| {
             let mut slots = machine.slots_of(self.processor, variable).iter();
             slots.any(|slot| self.before[slot.cells()] != self.after[slot.cells()])
@@ -101,7 +101,7 @@ impl Change {
     }
 
     /// What differs, as `C := 1, D := ⊥`.
-    pub fn writes(&self, machine: &Machine) -> String {
+    pub fn writes(&self, machine: &System) -> String {
         machine.show_writes(self.processor, &self.before, &self.after)
     }
 }
@@ -114,7 +114,7 @@ pub struct Watched {
 }
 
 impl Watched {
-    pub fn of(machine: &Machine, value: Value) -> Self {
+    pub fn of(machine: &Vm, value: Value) -> Self {
         Self {
             text: machine.show(value),
             json: machine.json(value),
@@ -154,10 +154,10 @@ impl Summary {
 /// One format of traces. It appends to `out`, which the caller may empty at any time.
 pub trait Writer {
     /// `cells` is the configuration that the frame ends in. The first frame is the start.
-    fn frame(&mut self, machine: &Machine, frame: &Frame, cells: &[Value], out: &mut String);
+    fn frame(&mut self, machine: &System, frame: &Frame, cells: &[Value], out: &mut String);
 
     /// Under `--quiet` this is the only call.
-    fn finish(&mut self, machine: &Machine, summary: &Summary, cells: &[Value], out: &mut String);
+    fn finish(&mut self, machine: &System, summary: &Summary, cells: &[Value], out: &mut String);
 
     /// After the end: what it had to leave out, or why it wrote nothing.
     fn omissions(&self) -> crate::base::diagnostic::Result<Vec<String>> {

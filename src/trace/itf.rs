@@ -4,7 +4,7 @@ use serde_json::{Value as Json, json};
 
 use super::json::VERSION;
 use super::{Frame, Header, Kind, Summary, Writer};
-use crate::system::{Machine, Value};
+use crate::system::{System, Value};
 use crate::typing::{Base, Type};
 
 pub struct ItfWriter {
@@ -25,7 +25,7 @@ impl ItfWriter {
 }
 
 impl Writer for ItfWriter {
-    fn frame(&mut self, machine: &Machine, frame: &Frame, cells: &[Value], out: &mut String) {
+    fn frame(&mut self, machine: &System, frame: &Frame, cells: &[Value], out: &mut String) {
         let (protocol, network) = (&machine.protocol, &machine.network);
         if frame.kind == Kind::Start {
             let meta = json!({
@@ -71,7 +71,7 @@ impl Writer for ItfWriter {
                 };
                 map(machine
                     .indices(p, number)
-                    .map(|index| typed(machine.json(index), &set.ty.member()))
+                    .map(|index| typed(machine.printer().json(index), &set.ty.member()))
                     .zip(values))
             };
             state[&variable.name.text] = map(network
@@ -85,7 +85,7 @@ impl Writer for ItfWriter {
         self.states += 1;
     }
 
-    fn finish(&mut self, _: &Machine, _: &Summary, _: &[Value], out: &mut String) {
+    fn finish(&mut self, _: &System, _: &Summary, _: &[Value], out: &mut String) {
         *out += &format!(
             "\n]{}}}\n",
             self.loop_state

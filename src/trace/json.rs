@@ -3,7 +3,7 @@
 use serde_json::{Map, Value as Json, json};
 
 use super::{Change, Frame, Header, Kind, Summary, Writer};
-use crate::system::{Machine, Value};
+use crate::system::{System, Value};
 
 /// The value of the key `trace`.
 pub const VERSION: u64 = 1;
@@ -19,7 +19,7 @@ impl JsonWriter {
         Self { header, held: None }
     }
 
-    fn first_line(&self, machine: &Machine, cells: &[Value]) -> Json {
+    fn first_line(&self, machine: &System, cells: &[Value]) -> Json {
         let Header {
             file,
             set,
@@ -33,7 +33,7 @@ impl JsonWriter {
         let constants = machine
             .constants()
             .into_iter()
-            .map(|(name, value)| (name, machine.json(value)));
+            .map(|(name, value)| (name, machine.printer().json(value)));
         let inputs: Vec<&str> = machine
             .protocol
             .fixed
@@ -65,7 +65,7 @@ impl JsonWriter {
 }
 
 impl Writer for JsonWriter {
-    fn frame(&mut self, machine: &Machine, frame: &Frame, cells: &[Value], out: &mut String) {
+    fn frame(&mut self, machine: &System, frame: &Frame, cells: &[Value], out: &mut String) {
         let changes = frame
             .changes
             .iter()
@@ -96,7 +96,7 @@ impl Writer for JsonWriter {
         out.extend(self.held.replace(line).map(|line| format!("{line}\n")));
     }
 
-    fn finish(&mut self, machine: &Machine, summary: &Summary, cells: &[Value], out: &mut String) {
+    fn finish(&mut self, machine: &System, summary: &Summary, cells: &[Value], out: &mut String) {
         out.extend(self.held.take().map(|line| format!("{line}\n")));
         let mut line = json!(summary.counts);
         line["legitimate"] = summary.legitimate.into();
@@ -138,7 +138,7 @@ fn extend<const N: usize>(line: &mut Json, entries: [(&str, Option<Json>); N]) {
     }
 }
 
-fn change_json(machine: &Machine, change: &Change) -> Json {
+fn change_json(machine: &System, change: &Change) -> Json {
     let p = change.processor;
     let write = |variable: u32| {
         let name = &machine.protocol.variables[variable as usize].name.text;

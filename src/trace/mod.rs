@@ -23,7 +23,7 @@ pub use self::starvation::starvation;
 pub use self::text::{TextWriter, configuration, describe, title};
 use crate::base::diagnostic::{Diagnostic, Error, Result};
 use crate::base::model::{Daemon, Measure};
-use crate::system::{EnabledAction, Machine, Value};
+use crate::system::{EnabledAction, System, Value, Vm};
 
 /// One processor runs one enabled action.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -100,16 +100,16 @@ impl Trace {
 
     /// Re-runs it on the VM: each move is enabled and can give its row, each step obeys the daemon, and the
     /// loop closes. The guards of the last configuration are not evaluated, so it may be one that faults.
-    pub fn validate(&self, machine: &mut Machine, daemon: Daemon) -> Result<Counts> {
+    pub fn validate(&self, machine: &mut Vm, daemon: Daemon) -> Result<Counts> {
         self.play(machine, daemon, |_, _, _| Ok(()))
     }
 
     /// Validates it, and shows `visit` each frame with the configuration that it ends in.
     pub fn play(
         &self,
-        machine: &mut Machine,
+        machine: &mut Vm,
         daemon: Daemon,
-        mut visit: impl FnMut(&mut Machine, Frame, &[Value]) -> Result<()>,
+        mut visit: impl FnMut(&mut Vm, Frame, &[Value]) -> Result<()>,
     ) -> Result<Counts> {
         let mut replay = Replay::new(machine, self.initial.clone(), daemon);
         let mut corruptions = self.corruptions.iter().peekable();
@@ -146,10 +146,10 @@ impl Trace {
     /// Validates and writes it. `annotate` may fill in a frame's `legitimate`, `watched` and `notes`.
     pub fn write(
         &self,
-        machine: &mut Machine,
+        machine: &mut Vm,
         daemon: Daemon,
         writer: &mut dyn Writer,
-        mut annotate: impl FnMut(&mut Machine, &mut Frame, &[Value]) -> Result<()>,
+        mut annotate: impl FnMut(&mut Vm, &mut Frame, &[Value]) -> Result<()>,
     ) -> Result<String> {
         let (mut text, mut summary) = (String::new(), Summary::default());
         self.play(machine, daemon, |machine, mut frame, cells| {
@@ -164,7 +164,7 @@ impl Trace {
     }
 
     /// The configuration that it ends in.
-    pub fn last(&self, machine: &Machine) -> Vec<Value> {
+    pub fn last(&self, machine: &System) -> Vec<Value> {
         let mut cells = self.initial.clone();
         let mut corruptions = self.corruptions.iter().peekable();
         for done in 0..=self.steps.len() {

@@ -11,7 +11,7 @@ use crate::base::keyword::Keyword;
 use crate::base::model::Daemon;
 use crate::base::text::counted;
 use crate::network::Network;
-use crate::system::{Machine, Value};
+use crate::system::{System, Value, Vm};
 
 /// A saved trace, read as far as that is possible without its protocol.
 pub struct Saved {
@@ -143,7 +143,7 @@ impl Saved {
     }
 
     /// Follows it on a machine that is bound to its network, as far as the first difference.
-    pub fn trace(&self, machine: &mut Machine) -> Result<Trace> {
+    pub fn trace(&self, machine: &mut Vm) -> Result<Trace> {
         let network = &self.network;
         if !network.processors().map(|p| network.name(p)).eq(self
             .first
@@ -209,7 +209,7 @@ fn differs(message: String) -> Error {
     difference(Diagnostic::error(message))
 }
 
-fn variable(machine: &Machine, name: &str) -> Result<u32> {
+fn variable(machine: &System, name: &str) -> Result<u32> {
     let place = machine
         .protocol
         .variables
@@ -223,23 +223,17 @@ fn variable(machine: &Machine, name: &str) -> Result<u32> {
     })
 }
 
-fn assign(
-    machine: &mut Machine,
-    p: u32,
-    name: &str,
-    value: &Json,
-    row: &mut [Value],
-) -> Result<()> {
+fn assign(machine: &mut Vm, p: u32, name: &str, value: &Json, row: &mut [Value]) -> Result<()> {
     if machine.assign_json(p, variable(machine, name)?, value, row) {
         return Ok(());
     }
-    let p = machine.show(Value::Processor(p));
+    let p = machine.show_processor(p);
     Err(differs(format!(
         "{value} is outside the domain of `{name}` at processor {p}"
     )))
 }
 
-fn read_configuration(machine: &mut Machine, columns: &Map<String, Json>) -> Result<Vec<Value>> {
+fn read_configuration(machine: &mut Vm, columns: &Map<String, Json>) -> Result<Vec<Value>> {
     let mut cells = vec![Value::Bottom; machine.cells()];
     for (name, column) in columns {
         let Some(column) = column
@@ -272,7 +266,7 @@ fn read_configuration(machine: &mut Machine, columns: &Map<String, Json>) -> Res
 }
 
 /// The processor of a change, and its row afterwards.
-fn read_row(machine: &mut Machine, cells: &[Value], change: &Change) -> Result<(u32, Vec<Value>)> {
+fn read_row(machine: &mut Vm, cells: &[Value], change: &Change) -> Result<(u32, Vec<Value>)> {
     let p = machine.network.find(&change.processor);
     let p = p.ok_or_else(|| differs(format!("there is no processor `{}`", change.processor)))?;
     let mut row = cells[machine.row(p)].to_vec();
@@ -283,7 +277,7 @@ fn read_row(machine: &mut Machine, cells: &[Value], change: &Change) -> Result<(
     Ok((p, row))
 }
 
-fn read_move(machine: &mut Machine, cells: &[Value], change: &Change) -> Result<Move> {
+fn read_move(machine: &mut Vm, cells: &[Value], change: &Change) -> Result<Move> {
     let (p, row) = read_row(machine, cells, change)?;
     let mut find = || {
         let offers = machine.offers_named(p, &change.action, cells)?;
@@ -308,7 +302,7 @@ fn read_move(machine: &mut Machine, cells: &[Value], change: &Change) -> Result<
 }
 
 fn corrupt(
-    machine: &mut Machine,
+    machine: &mut Vm,
     replay: &mut Replay,
     trace: &mut Trace,
     faults: &[Change],

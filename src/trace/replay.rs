@@ -4,7 +4,7 @@ use super::{Change, Counts, Enabled, Frame, Kind, Move, Surroundings, difference
 use crate::base::diagnostic::{Cause, Diagnostic, Error, Result};
 use crate::base::model::Daemon;
 use crate::base::text::{counted, listed};
-use crate::system::{EnabledAction, Machine, Value};
+use crate::system::{EnabledAction, System, Value, Vm};
 
 /// A computation whose steps are given, and are checked.
 pub struct Replay {
@@ -17,7 +17,7 @@ pub struct Replay {
 }
 
 impl Replay {
-    pub fn new(machine: &Machine, cells: Vec<Value>, daemon: Daemon) -> Self {
+    pub fn new(machine: &System, cells: Vec<Value>, daemon: Daemon) -> Self {
         let (mut enabled, changed) = (Enabled::default(), machine.network.processors().collect());
         enabled.reset(machine.size());
         Self {
@@ -38,7 +38,7 @@ impl Replay {
     }
 
     /// Evaluates the guards that may have changed.
-    pub fn enabled(&mut self, machine: &mut Machine) -> Result<&Enabled> {
+    pub fn enabled(&mut self, machine: &mut Vm) -> Result<&Enabled> {
         let distance = machine.protocol.assumed.distance;
         for &p in self
             .surroundings
@@ -57,7 +57,7 @@ impl Replay {
     }
 
     /// Makes a step, or says why it is none.
-    pub fn step(&mut self, machine: &mut Machine, moves: &[Move]) -> Result<Frame> {
+    pub fn step(&mut self, machine: &mut Vm, moves: &[Move]) -> Result<Frame> {
         let number = self.counts().steps + 1;
         let changes = self
             .check(machine, moves)
@@ -69,7 +69,7 @@ impl Replay {
         Ok(self.apply(machine, Kind::Step, changes))
     }
 
-    pub fn corrupt(&mut self, machine: &Machine, rows: &[(u32, &[Value])]) -> Frame {
+    pub fn corrupt(&mut self, machine: &System, rows: &[(u32, &[Value])]) -> Frame {
         self.enabled.end_round();
         let change = |&(processor, row): &(u32, &[Value])| Change {
             processor,
@@ -81,7 +81,7 @@ impl Replay {
         self.apply(machine, Kind::Fault, rows.iter().map(change).collect())
     }
 
-    fn apply(&mut self, machine: &Machine, kind: Kind, changes: Vec<Change>) -> Frame {
+    fn apply(&mut self, machine: &System, kind: Kind, changes: Vec<Change>) -> Frame {
         for change in &changes {
             self.cells[machine.row(change.processor)].copy_from_slice(&change.after);
             self.changed.push(change.processor);
@@ -94,7 +94,7 @@ impl Replay {
         }
     }
 
-    fn check(&mut self, machine: &mut Machine, moves: &[Move]) -> Result<Vec<Change>> {
+    fn check(&mut self, machine: &mut Vm, moves: &[Move]) -> Result<Vec<Change>> {
         self.enabled(machine)?;
         let changes = moves
             .iter()
@@ -105,7 +105,7 @@ impl Replay {
         Ok(changes)
     }
 
-    fn check_move(&self, machine: &mut Machine, made: &Move) -> Result<Change> {
+    fn check_move(&self, machine: &mut Vm, made: &Move) -> Result<Change> {
         let (
             &Move {
                 processor: p,
@@ -144,7 +144,7 @@ impl Replay {
 }
 
 fn impossible(
-    machine: &Machine,
+    machine: &System,
     change: &Change,
     offer: EnabledAction,
     first: &[Value],
@@ -157,7 +157,7 @@ fn impossible(
             .span,
     );
     let (name, wanted) = (
-        machine.show(Value::Processor(p)),
+        machine.show_processor(p),
         machine.show_row(p, &change.after),
     );
     let given = match outcomes {
@@ -173,7 +173,7 @@ fn impossible(
 
 /// Whether a daemon may pick these enabled processors, which ascend.
 pub fn check_daemon(
-    machine: &Machine,
+    machine: &System,
     daemon: Daemon,
     movers: &[u32],
     enabled: &[u32],
@@ -219,9 +219,9 @@ pub fn check_daemon(
 }
 
 /// Says why a processor cannot run an action (`label` or `label(q)`), or any: the false clause of each guard.
-pub fn disabled(machine: &Machine, p: u32, action: Option<&str>, cells: &[Value]) -> Error {
+pub fn disabled(machine: &Vm, p: u32, action: Option<&str>, cells: &[Value]) -> Error {
     const SHOWN: usize = 12;
-    let (protocol, name) = (&machine.protocol, machine.show(Value::Processor(p)));
+    let (protocol, name) = (&machine.protocol, machine.show_processor(p));
     let label = action.map(|action| action.split('(').next().unwrap_or(action));
     let is_meant = |&&number: &&u32| label.is_none_or(|label| protocol.label(number) == label);
     let mut error = Diagnostic::error(match action {

@@ -3,11 +3,11 @@
 use super::Trace;
 use crate::base::model::Fairness;
 use crate::base::text::listed;
-use crate::system::{Machine, Value};
+use crate::system::{System, Vm};
 
 impl Trace {
     /// The least fairness that forbids its loop, and those whom the loop starves in that sense.
-    pub fn starved(&self, machine: &mut Machine) -> Option<(Fairness, Vec<u32>)> {
+    pub fn starved(&self, machine: &mut Vm) -> Option<(Fairness, Vec<u32>)> {
         let looped = &self.steps[self.loop_start?..];
         // The last configuration is also the first of the loop.
         let mut cells = self.last(machine);
@@ -38,11 +38,8 @@ impl Trace {
 }
 
 /// What [`Trace::starved`] has found, in words.
-pub fn starvation(machine: &Machine, fairness: Fairness, starved: &[u32]) -> String {
-    let names = listed(
-        starved.iter().map(|&p| machine.show(Value::Processor(p))),
-        "and",
-    );
+pub fn starvation(machine: &System, fairness: Fairness, starved: &[u32]) -> String {
+    let names = listed(starved.iter().map(|&p| machine.show_processor(p)), "and");
     let (who, moves) = match starved.len() {
         1 => (format!("processor {names} is"), "moves"),
         _ => (format!("processors {names} are"), "move"),

@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{Change, Frame, Header, Kind, Summary, Writer};
 use crate::base::text::{grouped, printable};
-use crate::system::{Holding, Machine, Value};
+use crate::system::{Holding, System, Value};
 
 /// A configuration wider than this is shown at the start and the end, and not on every line.
 const WIDEST_CONFIGURATION: usize = 56;
@@ -47,7 +47,7 @@ impl TextWriter {
         }
     }
 
-    fn start(&mut self, machine: &Machine, frame: &Frame, cells: &[Value], out: &mut String) {
+    fn start(&mut self, machine: &System, frame: &Frame, cells: &[Value], out: &mut String) {
         self.has_started = true;
         self.widths = widths(machine);
         let titles: Vec<_> = self
@@ -83,7 +83,7 @@ impl TextWriter {
             }
             None => *out += &(configuration(machine, cells) + "\n"),
         }
-        let name = |p, _| machine.show(Value::Processor(p));
+        let name = |p, _| machine.show_processor(p);
         self.row(
             out,
             ["round", "step"],
@@ -120,7 +120,7 @@ impl TextWriter {
 const MARGIN: usize = 13;
 
 impl Writer for TextWriter {
-    fn frame(&mut self, machine: &Machine, frame: &Frame, cells: &[Value], out: &mut String) {
+    fn frame(&mut self, machine: &System, frame: &Frame, cells: &[Value], out: &mut String) {
         let (steps, rounds) = (frame.counts.steps, frame.counts.rounds);
         let step = match frame.kind {
             Kind::Start => {
@@ -163,7 +163,7 @@ impl Writer for TextWriter {
         }
     }
 
-    fn finish(&mut self, machine: &Machine, summary: &Summary, cells: &[Value], out: &mut String) {
+    fn finish(&mut self, machine: &System, summary: &Summary, cells: &[Value], out: &mut String) {
         if !self.has_started {
             line(out, &self.header.title(machine));
         } else {
@@ -198,7 +198,7 @@ impl Writer for TextWriter {
 }
 
 /// The protocol, the network and the constants.
-pub fn title(machine: &Machine) -> String {
+pub fn title(machine: &System) -> String {
     let network = &machine.network;
     let file = std::path::Path::new(network.title())
         .file_name()
@@ -212,22 +212,22 @@ pub fn title(machine: &Machine) -> String {
     if network.is_from_file() || network.root() != 0 {
         parts.push(format!(
             "root {}",
-            machine.show(Value::Processor(network.root()))
+            machine.printer().show(Value::Processor(network.root()))
         ));
     }
     parts.extend(
         machine
             .constants()
             .iter()
-            .map(|(name, value)| format!("{name} = {}", machine.show(*value))),
+            .map(|(name, value)| format!("{name} = {}", machine.printer().show(*value))),
     );
     parts.join(", ")
 }
 
 /// A move as `2 TC1: C := 1`.
-pub fn describe(machine: &Machine, change: &Change) -> String {
+pub fn describe(machine: &System, change: &Change) -> String {
     let (name, writes) = (
-        machine.show(Value::Processor(change.processor)),
+        machine.printer().show(Value::Processor(change.processor)),
         change.writes(machine),
     );
     let who = if change.offer.is_some() {
@@ -246,7 +246,7 @@ pub fn describe(machine: &Machine, change: &Change) -> String {
 }
 
 /// The widths that every configuration fits, if they are narrow enough.
-fn widths(machine: &Machine) -> Option<Vec<Vec<usize>>> {
+fn widths(machine: &System) -> Option<Vec<Vec<usize>>> {
     const LISTED: u64 = 256;
     let mut left = WIDEST_CONFIGURATION;
     let mut widths = Vec::new();
@@ -264,13 +264,10 @@ fn widths(machine: &Machine) -> Option<Vec<Vec<usize>>> {
             // The widest of many integers is at an end of their range.
             let digits =
                 (0..states.min(LISTED)).chain(states.saturating_sub(LISTED).max(LISTED)..states);
-            let widest = digits.fold(
-                machine.show(Value::Processor(p)).width(),
-                |widest, digit| {
-                    machine.decode_digit(p, slot, digit, &mut row);
-                    widest.max(machine.show_slot(slot, &row).width())
-                },
-            );
+            let widest = digits.fold(machine.show_processor(p).width(), |widest, digit| {
+                machine.decode_digit(p, slot, digit, &mut row);
+                widest.max(machine.show_slot(slot, &row).width())
+            });
             left = left.checked_sub(widest + 1)?;
             own.push(widest);
         }
@@ -283,7 +280,7 @@ fn widths(machine: &Machine) -> Option<Vec<Vec<usize>>> {
 }
 
 /// A configuration as a table with a column for each processor, in as many blocks as it takes.
-pub fn configuration(machine: &Machine, cells: &[Value]) -> String {
+pub fn configuration(machine: &System, cells: &[Value]) -> String {
     const SHOWN: u32 = 1_000;
     let names = machine
         .protocol
@@ -305,7 +302,7 @@ pub fn configuration(machine: &Machine, cells: &[Value]) -> String {
     for p in machine.network.processors().take(SHOWN as usize) {
         let values = (0..names.len() as u32 - 1)
             .map(|variable| machine.show_variable(p, variable, &cells[machine.row(p)]));
-        let column: Vec<String> = [machine.show(Value::Processor(p))]
+        let column: Vec<String> = [machine.show_processor(p)]
             .into_iter()
             .chain(values)
             .collect();

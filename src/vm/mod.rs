@@ -2,15 +2,38 @@
 //!
 //! Nothing recurses, so every term has a register of its own and there are no frames.
 
+mod access;
+mod choice;
 mod compiler;
+mod context;
 mod disassembler;
+mod distances;
+mod domain;
+mod error;
+mod evaluation;
+mod heap;
 mod instruction;
+mod interpreter;
+mod layout;
+mod machine;
+mod moves;
+mod operators;
+mod printer;
+mod system;
 mod value;
 
 use std::collections::HashMap;
 use std::ops::Range;
 
+pub use self::choice::{Chooser, EnabledAction, Pick};
+pub use self::context::{EvalContext, State};
+pub use self::domain::{Holding, Members, Slot};
+pub use self::error::EvalError;
+pub use self::heap::Heap;
 pub use self::instruction::{Gather, Instruction, Register};
+pub use self::layout::{Layout, Shape, single_cells};
+pub use self::machine::Vm;
+pub use self::system::{Actions, Input, System};
 pub use self::value::{Slice, Value};
 use crate::base::diagnostic::Span;
 use crate::typing::{Local, Op};

@@ -11,13 +11,13 @@ use super::predicate::{Plan, Predicate};
 use super::set::Set;
 use super::steps::Step;
 use crate::syntax::ast::Form;
-use crate::system::{Binding, Machine, Ratio};
+use crate::system::{Binding, Ratio, Vm};
 use crate::typing::{Claim, Marks, Op, Term, Uses};
 
 pub struct Terms<'a> {
     graph: &'a Graph<'a>,
     /// It holds the values of the bindings.
-    pub machine: Machine,
+    pub machine: Vm,
     pub shelf: Shelf,
     /// For terms without free names: where they hold, and what computations meet from there.
     truths: FxHashMap<Shape, Arc<Set>>,
@@ -39,7 +39,7 @@ pub struct Evaluated {
 }
 
 impl<'a> Terms<'a> {
-    pub fn new(graph: &'a Graph<'a>, machine: Machine, remembers: bool) -> Self {
+    pub fn new(graph: &'a Graph<'a>, machine: Vm, remembers: bool) -> Self {
         let mut shelf = Shelf::default();
         (shelf.remembers, shelf.reachable) =
             (remembers, vec![None; machine.protocol.reachables.len()]);

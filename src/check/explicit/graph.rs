@@ -14,10 +14,10 @@ use super::steps::{Explorer, Processors};
 use crate::base::model::Daemon;
 use crate::check::overlaps::Overlaps;
 use crate::check::{Budget, Coverage};
-use crate::system::Machine;
+use crate::system::Vm;
 
 pub struct Graph<'a> {
-    pub machine: Machine,
+    pub machine: Vm,
     pub space: Space,
     pub menus: Menus,
     pub daemon: Daemon,
@@ -31,7 +31,7 @@ pub struct Graph<'a> {
 const BLOCK: usize = 1 << 8;
 
 impl<'a> Graph<'a> {
-    pub fn new(machine: &Machine, daemon: Daemon, budget: &'a Budget) -> Result<Self, Halt> {
+    pub fn new(machine: &Vm, daemon: Daemon, budget: &'a Budget) -> Result<Self, Halt> {
         let space = Space::new(machine)?;
         // The least that any claim needs, so that a hopeless check ends at once.
         budget.lease(space.size / 2)?;

@@ -11,7 +11,7 @@ use super::steps::too_many_steps;
 use super::views::{Keys, Table, tabulate};
 use crate::base::limits;
 use crate::check::{Budget, Lease, Stop};
-use crate::system::{EnabledAction, EvalError, Machine, Value};
+use crate::system::{EnabledAction, EvalError, System, Value, Vm};
 
 /// One way in which a move can end. The daemon picks a *lottery* of them, and chance picks within it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -29,7 +29,7 @@ pub struct Outcome {
 /// same lottery, only the first is listed: no claim can tell them apart, and the steps of a daemon multiply.
 pub fn list(
     space: &Space,
-    machine: &mut Machine,
+    machine: &mut Vm,
     p: u32,
     cells: &[Value],
     menu: &mut Vec<Outcome>,
@@ -42,7 +42,7 @@ pub fn list(
     for offer in offers {
         let before = space.share(machine, p, &cells[machine.row(p)]);
         let shift =
-            |machine: &Machine, row: &[Value]| space.share(machine, p, row).wrapping_sub(before);
+            |machine: &System, row: &[Value]| space.share(machine, p, row).wrapping_sub(before);
         for lottery in machine.lotteries(p, offer, cells, shift)? {
             if repeats_action && !listed.insert((offer.action, lottery.clone())) {
                 continue;
@@ -92,7 +92,7 @@ pub struct Menus {
 const VIEWS: u64 = 1 << 22;
 
 impl Menus {
-    pub fn new(space: &Space, machine: &Machine, budget: &Budget) -> Result<Self, Halt> {
+    pub fn new(space: &Space, machine: &Vm, budget: &Budget) -> Result<Self, Halt> {
         // Each table may take only its share, so that which are made does not depend on the threads.
         let most = (space.size / 16).clamp(VIEWS, u32::MAX.into());
         let most = most.min(budget.memory / 16 / u64::from(machine.size()));
@@ -117,7 +117,7 @@ impl Menus {
 impl Tabled {
     fn new(
         space: &Space,
-        machine: &Machine,
+        machine: &Vm,
         p: u32,
         most: u64,
         budget: &Budget,

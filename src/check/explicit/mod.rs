@@ -49,7 +49,7 @@ use super::engines::is_cheap;
 use super::{Budget, CheckRequest, CheckResult, Decision, Stop, Verdict, Witness};
 use crate::base::model::{Daemon, Fairness, Measure};
 use crate::syntax::ast::Form;
-use crate::system::{Binding, EvalError, Machine, Value};
+use crate::system::{Binding, EvalError, System, Value, Vm};
 use crate::trace::Trace;
 use crate::typing::Claim;
 
@@ -96,7 +96,7 @@ struct Checker<'a> {
     well_defined: Verdict,
 }
 
-pub fn check(machine: &mut Machine, question: &CheckRequest, budget: &Budget) -> CheckResult {
+pub fn check(machine: &mut Vm, question: &CheckRequest, budget: &Budget) -> CheckResult {
     budget.begin("tabling the actions");
     let covered =
         Graph::new(machine, question.daemon, budget).and_then(|graph| Ok((graph.cover()?, graph)));
@@ -156,7 +156,7 @@ pub struct Legitimate {
 
 impl Legitimate {
     /// `None` if the protocol has no `Legitimate`, it has a fault, or the budget does not last.
-    pub fn of(machine: &Machine, daemon: Daemon, budget: &Budget) -> Option<Self> {
+    pub fn of(machine: &Vm, daemon: Daemon, budget: &Budget) -> Option<Self> {
         let (term, graph) = (
             machine.protocol.legitimate.as_ref()?,
             Graph::new(machine, daemon, budget).ok()?,
@@ -174,7 +174,7 @@ impl Legitimate {
         self.set.count()
     }
 
-    pub fn contains(&self, machine: &Machine, cells: &[Value]) -> bool {
+    pub fn contains(&self, machine: &System, cells: &[Value]) -> bool {
         let shares = machine
             .network
             .processors()
@@ -182,7 +182,7 @@ impl Legitimate {
         self.set.contains(shares.sum())
     }
 
-    pub fn iter(&self, machine: &Machine) -> impl Iterator<Item = Vec<Value>> {
+    pub fn iter(&self, machine: &System) -> impl Iterator<Item = Vec<Value>> {
         let mut cursor = self.space.cursor();
         self.set
             .iter()
@@ -191,7 +191,7 @@ impl Legitimate {
 }
 
 /// About how many nanoseconds a question takes at the least, if the configurations can be listed.
-pub fn cost(machine: &Machine, question: &CheckRequest) -> Option<u64> {
+pub fn cost(machine: &System, question: &CheckRequest) -> Option<u64> {
     let (size, processors) = (Space::new(machine).ok()?.size, machine.size());
     // Fairness is assumed where there are cycles, and the search for components is slower.
     let passes = if question.fairness == Fairness::None {

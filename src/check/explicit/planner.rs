@@ -11,7 +11,7 @@ use super::set::Set;
 use super::space::Support;
 use super::views::{Keys, Table, tabulate};
 use crate::base::model::Comparison;
-use crate::system::{Binding, Code, EvalContext, Machine, Value};
+use crate::system::{Binding, Code, EvalContext, Value, Vm};
 use crate::typing::{Binary, Fold, Given, Local, Op, Term, Unary, Uses};
 
 /// A term with values for its free names, the same for all terms that are written alike.
@@ -63,7 +63,7 @@ const MEMORIES: usize = 8;
 struct Planner<'a> {
     graph: &'a Graph<'a>,
     shelf: &'a mut Shelf,
-    machine: Machine,
+    machine: Vm,
     binding: Binding,
     supports: Vec<Support>,
     /// The number of configurations that it will be asked about.
@@ -79,7 +79,7 @@ impl Shelf {
     pub fn plan(
         &mut self,
         graph: &Graph<'_>,
-        machine: &Machine,
+        machine: &Vm,
         term: &Term,
         binding: &[(Local, Value)],
         asked: u64,
@@ -187,7 +187,7 @@ impl Planner<'_> {
         if table.is_none() {
             let ((code, arguments), most) =
                 (self.compile(term), (self.asked / 4).clamp(256, VIEWS));
-            let evaluate = |machine: &mut Machine, _, cells: &[Value]| {
+            let evaluate = |machine: &mut Vm, _, cells: &[Value]| {
                 Ok(machine
                     .evaluate(code, &arguments, &EvalContext::of(cells))
                     .map_or(Word::UNSURE, Word::of))

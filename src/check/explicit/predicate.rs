@@ -14,7 +14,7 @@ use super::steps::{Explorer, Step};
 use super::views::{Keys, Lanes, Table};
 use crate::base::model::Comparison;
 use crate::check::Lease;
-use crate::system::{Code, EvalContext, Machine, State, Value};
+use crate::system::{Code, EvalContext, State, System, Value, Vm};
 use crate::typing::Binary;
 
 /// A scalar value in four bytes. Small integers stand for themselves.
@@ -148,7 +148,7 @@ pub struct Predicate {
     pub plan: Plan,
     pub keys: Keys,
     /// It holds the code of the whole and of the parts.
-    pub machine: Machine,
+    pub machine: Vm,
     pub whole: Code,
     pub arguments: Vec<Value>,
     /// The sets that `reachable` names, by their places in the protocol.
@@ -166,7 +166,7 @@ pub fn reachable_bits(sets: &[Option<Arc<Set>>], x: u64) -> u64 {
 /// What one thread needs to evaluate a predicate.
 pub struct Reader<'a> {
     predicate: &'a Predicate,
-    machine: Option<Box<Machine>>,
+    machine: Option<Box<Vm>>,
     /// Before and after the step.
     sides: [Side<'a>; 2],
 }
@@ -314,7 +314,7 @@ impl Reader<'_> {
 }
 
 impl Side<'_> {
-    fn state(&mut self, machine: &Machine, reachable: &[Option<Arc<Set>>]) -> State<'_> {
+    fn state(&mut self, machine: &System, reachable: &[Option<Arc<Set>>]) -> State<'_> {
         State {
             cells: self.cursor.seek(machine, self.at),
             reachable: reachable_bits(reachable, self.at),
@@ -322,7 +322,7 @@ impl Side<'_> {
     }
 }
 
-fn label(machine: &Machine, explorer: &Explorer<'_>, step: Step, p: u32) -> u32 {
+fn label(machine: &System, explorer: &Explorer<'_>, step: Step, p: u32) -> u32 {
     machine.protocol.actions[explorer.outcome(step, p).offer.action as usize].label
 }
 

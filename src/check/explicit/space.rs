@@ -2,7 +2,7 @@
 
 use super::set::bits;
 use crate::check::Stop;
-use crate::system::{Machine, Slot, Value};
+use crate::system::{Slot, System, Value};
 
 /// A set of digits, a bit each.
 pub type Support = u64;
@@ -55,7 +55,7 @@ impl Divisor {
 pub const CHUNK: u64 = 1 << 10;
 
 impl Space {
-    pub fn new(machine: &Machine) -> Result<Self, Stop> {
+    pub fn new(machine: &System) -> Result<Self, Stop> {
         let too_many = || Stop::Beyond("there are too many configurations to list".to_owned());
         if machine.size() > u64::BITS {
             return Err(Stop::Beyond(
@@ -106,17 +106,17 @@ impl Space {
     }
 
     /// What a local state adds to the number of a configuration.
-    pub fn share(&self, machine: &Machine, p: u32, row: &[Value]) -> u64 {
+    pub fn share(&self, machine: &System, p: u32, row: &[Value]) -> u64 {
         machine.number(p, row) * self.weights[p as usize]
     }
 
     /// The digit of a cell in a processor's row.
-    pub fn support(&self, machine: &Machine, p: u32, cell: u32) -> Support {
+    pub fn support(&self, machine: &System, p: u32, cell: u32) -> Support {
         self.support_of[machine.row(p).start + cell as usize]
     }
 
     /// All the digits of a processor.
-    pub fn own(&self, machine: &Machine, p: u32) -> Support {
+    pub fn own(&self, machine: &System, p: u32) -> Support {
         self.support_of[machine.row(p)]
             .iter()
             .fold(0, |all, one| all | one)
@@ -154,7 +154,7 @@ pub struct Cursor<'a> {
 }
 
 impl Cursor<'_> {
-    pub fn seek(&mut self, machine: &Machine, mut x: u64) -> &[Value] {
+    pub fn seek(&mut self, machine: &System, mut x: u64) -> &[Value] {
         let mut last = std::mem::replace(&mut self.at, x);
         for Digit {
             processor,

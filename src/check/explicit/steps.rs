@@ -12,7 +12,7 @@ use crate::base::limits;
 use crate::base::model::Daemon;
 use crate::base::text::grouped;
 use crate::check::{Lease, Stop};
-use crate::system::Machine;
+use crate::system::Vm;
 
 /// A set of processors, a bit each.
 pub type Processors = u64;
@@ -36,7 +36,7 @@ pub struct Explorer<'a> {
     graph: &'a Graph<'a>,
     keys: Vec<Lanes>,
     /// For the processors without a table.
-    interpreter: Option<Box<(Machine, Cursor<'a>)>>,
+    interpreter: Option<Box<(Vm, Cursor<'a>)>>,
     pub at: u64,
     pub enabled: Processors,
     outcomes: Vec<Outcome>,

@@ -4,7 +4,7 @@ use super::Halt;
 use super::set::bits;
 use super::space::{CHUNK, Divisor, Space, Support};
 use crate::check::{Budget, Lease, Stop};
-use crate::system::{Machine, Value};
+use crate::system::{Value, Vm};
 
 /// A result for each view of some digits.
 pub struct Table<T> {
@@ -17,11 +17,11 @@ pub struct Table<T> {
 /// those known so far widens them, and the table starts again. `None` if there are more views than `most`.
 pub fn tabulate<T>(
     space: &Space,
-    machine: &mut Machine,
+    machine: &mut Vm,
     mut support: Support,
     most: u64,
     budget: &Budget,
-    mut evaluate: impl FnMut(&mut Machine, u64, &[Value]) -> Result<T, Halt>,
+    mut evaluate: impl FnMut(&mut Vm, u64, &[Value]) -> Result<T, Halt>,
 ) -> Result<Option<Table<T>>, Halt> {
     let (mut cursor, mut reads, mut entries) = (space.cursor(), Vec::new(), Vec::new());
     let mut lease = budget.lease(0)?;

@@ -27,14 +27,14 @@ use self::set::Store;
 use self::space::{Encoding, Space};
 use self::steps::Steps;
 use super::{Budget, CheckRequest, CheckResult, Stop, Verdict};
-use crate::system::Machine;
+use crate::system::Vm;
 
 type Result<T, E = Stop> = std::result::Result<T, E>;
 
 /// Stack for each level of a diagram, on which every operation recurses.
 const STACK_BYTES: usize = 2 << 10;
 
-pub fn check(machine: &mut Machine, question: &CheckRequest, budget: &Budget) -> CheckResult {
+pub fn check(machine: &mut Vm, question: &CheckRequest, budget: &Budget) -> CheckResult {
     budget.begin("building diagrams");
     let findings = Encoding::new(machine).and_then(|encoding| {
         let stack = (1 << 20) + STACK_BYTES * encoding.levels as usize;
@@ -49,7 +49,7 @@ pub fn check(machine: &mut Machine, question: &CheckRequest, budget: &Budget) ->
 
 fn answer(
     space: &Space,
-    machine: &mut Machine,
+    machine: &mut Vm,
     question: &CheckRequest,
     budget: &Budget,
 ) -> Result<CheckResult> {

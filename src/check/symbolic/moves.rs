@@ -8,7 +8,7 @@ use super::set::Set;
 use super::space::Space;
 use super::tree::Tree;
 use crate::check::{Coverage, Witness};
-use crate::system::{EnabledAction, EvalError, Machine, Value};
+use crate::system::{EnabledAction, EvalError, System, Value, Vm};
 use crate::trace::{Move, Trace};
 
 /// What the processors can do.
@@ -24,10 +24,10 @@ pub struct Moves {
 
 /// Shows `visit` every move of a processor.
 fn each_move(
-    machine: &mut Machine,
+    machine: &mut Vm,
     p: u32,
     cells: &[Value],
-    mut visit: impl FnMut(&Machine, EnabledAction, &[Value]),
+    mut visit: impl FnMut(&System, EnabledAction, &[Value]),
 ) -> Result<(), EvalError> {
     for offer in machine.offers(p, cells)?.to_vec() {
         machine.outcomes(p, offer, cells, |machine, row, _| {
@@ -37,7 +37,7 @@ fn each_move(
     Ok(())
 }
 
-fn label(machine: &Machine, offer: EnabledAction) -> u32 {
+fn label(machine: &System, offer: EnabledAction) -> u32 {
     machine.protocol.actions[offer.action as usize].label
 }
 
@@ -50,7 +50,7 @@ pub fn unless_faulty<T>(result: Result<T, EvalError>) -> Result<Option<T>> {
 }
 
 impl Moves {
-    pub fn new(space: &Space, machine: &mut Machine) -> Result<Self> {
+    pub fn new(space: &Space, machine: &mut Vm) -> Result<Self> {
         let (mut relations, mut enabled, mut faults) = (Vec::new(), Vec::new(), Vec::new());
         let mut coverage = Coverage {
             enabled: vec![false; machine.protocol.actions.len()],
@@ -117,7 +117,7 @@ impl Moves {
     }
 
     /// A configuration in which an action faults, if there is one.
-    pub fn fault(&self, space: &Space, machine: &mut Machine) -> Option<Witness> {
+    pub fn fault(&self, space: &Space, machine: &mut Vm) -> Option<Witness> {
         let cells = space.encoding.cells(machine, &self.faulty.least()?);
         let fault = machine
             .network
@@ -133,7 +133,7 @@ impl Moves {
 }
 
 /// The moves of a step that is given as an assignment.
-pub fn moves_of(space: &Space, machine: &mut Machine, step: &[bool]) -> Vec<Move> {
+pub fn moves_of(space: &Space, machine: &mut Vm, step: &[bool]) -> Vec<Move> {
     let cells = space.encoding.cells(machine, step);
     let mut moves = Vec::new();
     for (processor, block) in (0..)

@@ -6,7 +6,7 @@ use super::set::Set;
 use super::space::Space;
 use super::steps::Direction::{Backwards, Forwards};
 use super::steps::Steps;
-use crate::system::Machine;
+use crate::system::Vm;
 use crate::trace::Trace;
 
 /// A finite computation. Each configuration is a set with one member.
@@ -89,7 +89,7 @@ impl Path {
         Ok(())
     }
 
-    pub fn trace(&self, space: &Space, machine: &mut Machine) -> Trace {
+    pub fn trace(&self, space: &Space, machine: &mut Vm) -> Trace {
         let initial = space
             .encoding
             .cells(machine, &self.first.least().expect("a path has a start"));

@@ -11,7 +11,7 @@ use super::steps::Steps;
 use super::terms::Evaluator;
 use crate::check::engines::is_cheap;
 use crate::check::{Budget, CheckRequest, CheckResult, Decision, Stop, Verdict, Witness};
-use crate::system::{Binding, EvalContext, EvalError, Machine, State};
+use crate::system::{Binding, EvalContext, EvalError, State, Vm};
 use crate::typing::{Claim, Op, Protocol, Term, Uses};
 
 /// The work, about a second, after which the reading of a claim is put off until the others are decided.
@@ -74,7 +74,7 @@ pub struct Scope {
 impl<'a> Prover<'a> {
     pub fn new(
         protocol: &'a Protocol,
-        machine: &'a mut Machine,
+        machine: &'a mut Vm,
         moves: &'a Moves,
         steps: &'a Steps<'a>,
         question: &'a CheckRequest,

@@ -15,7 +15,7 @@ use super::set::{Level, Set, Store};
 use crate::base::limits;
 use crate::base::text::grouped;
 use crate::check::Stop;
-use crate::system::{Machine, Slot, Value};
+use crate::system::{Slot, System, Value};
 
 /// A number in binary, highest bit first.
 #[derive(Clone, Copy)]
@@ -66,7 +66,7 @@ pub struct Field {
 }
 
 impl Field {
-    pub fn write(&self, machine: &Machine, digit: u64, cells: &mut [Value]) {
+    pub fn write(&self, machine: &System, digit: u64, cells: &mut [Value]) {
         machine.decode_digit(
             self.owner,
             &self.slot,
@@ -96,7 +96,7 @@ pub struct Encoding {
 }
 
 impl Encoding {
-    pub fn new(machine: &Machine) -> Result<Self> {
+    pub fn new(machine: &System) -> Result<Self> {
         let beyond = |what: &str, limit: u64| Stop::Beyond(format!("{what} {}", grouped(limit)));
         let too_large = || {
             beyond(
@@ -181,7 +181,7 @@ impl Encoding {
     }
 
     /// The configuration that an assignment has before the step.
-    pub fn cells(&self, machine: &Machine, assignment: &[bool]) -> Vec<Value> {
+    pub fn cells(&self, machine: &System, assignment: &[bool]) -> Vec<Value> {
         let mut cells = vec![Value::Bottom; machine.cells()];
         self.fields
             .iter()

@@ -19,7 +19,7 @@ use crate::base::limits;
 use crate::base::text::grouped;
 use crate::check::Stop;
 use crate::syntax::deeper;
-use crate::system::{Code, EvalContext, Machine, Value};
+use crate::system::{Code, EvalContext, Value, Vm};
 use crate::typing::{Base, Binary, Fold, Local, Op, Term, Type, Unary, Uses};
 
 /// Compiled code, and the bound names that it takes after its holes.
@@ -28,7 +28,7 @@ type Compiled = Rc<(Code, Vec<Local>)>;
 /// Terms are known by their addresses, so all must outlive this.
 pub struct Evaluator<'a> {
     space: &'a Space,
-    pub machine: &'a mut Machine,
+    pub machine: &'a mut Vm,
     /// The protocol's reachable sets, as far as they are known.
     pub reachable: BTreeMap<usize, Set>,
     bound: Vec<(Local, Value)>,
@@ -56,7 +56,7 @@ fn hole(place: usize, ty: Type, span: Span) -> (Local, Term) {
     (local, Term::new(Op::Local(local), Vec::new(), ty, span))
 }
 
-fn lasting(machine: &mut Machine, known: &mut FxHashMap<Vec<Value>, Value>, value: Value) -> Value {
+fn lasting(machine: &mut Vm, known: &mut FxHashMap<Vec<Value>, Value>, value: Value) -> Value {
     if value.is_scalar() {
         return value;
     }
@@ -67,7 +67,7 @@ fn lasting(machine: &mut Machine, known: &mut FxHashMap<Vec<Value>, Value>, valu
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(space: &'a Space, machine: &'a mut Machine) -> Self {
+    pub fn new(space: &'a Space, machine: &'a mut Vm) -> Self {
         let (reachable, bound, code, runs, definitions, compounds) = Default::default();
         Self {
             space,

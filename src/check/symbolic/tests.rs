@@ -9,7 +9,7 @@ use crate::base::model::{Daemon, Fairness, Measure};
 use crate::base::rng::Rng;
 use crate::check::{Budget, CheckRequest, Checked, Engine, Figure, Stop, Verdict, check};
 use crate::network::Network;
-use crate::system::Machine;
+use crate::system::{System, Vm};
 use crate::typing::Protocol;
 
 const DAEMONS: [Daemon; 4] = [
@@ -31,10 +31,11 @@ fn checked(
     engine: Engine,
     budget: &Budget,
 ) -> Checked {
-    let machine = Machine::new(
+    let machine = System::new(
         Arc::new(protocol.clone()),
         Arc::new(Network::parse(network).unwrap()),
     )
+    .map(Vm::new)
     .unwrap();
     check(machine, question.clone(), engine, budget).unwrap()
 }

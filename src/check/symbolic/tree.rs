@@ -14,7 +14,7 @@ use crate::base::rng::Rng;
 use crate::base::text::grouped;
 use crate::check::{Lease, Stop};
 use crate::syntax::deeper;
-use crate::system::{Machine, Value};
+use crate::system::{Value, Vm};
 
 /// What one run counts against the budget's effort.
 const RUN_WORK: u64 = 200;
@@ -64,9 +64,9 @@ impl<T: Leaf> Tree<T> {
     /// `run` may depend on the fields `known`, and on those that the machine says that it read.
     pub fn grow(
         space: &Space,
-        machine: &mut Machine,
+        machine: &mut Vm,
         known: &[usize],
-        run: impl FnMut(&mut Machine, &[Value]) -> Result<T>,
+        run: impl FnMut(&mut Vm, &[Value]) -> Result<T>,
     ) -> Result<Self> {
         let encoding = &space.encoding;
         let cells = encoding.cells(machine, &vec![false; encoding.levels as usize]);
@@ -138,7 +138,7 @@ impl<T: Leaf> Tree<T> {
 
 struct Grower<'a, T, Run> {
     space: &'a Space,
-    machine: &'a mut Machine,
+    machine: &'a mut Vm,
     run: Run,
     /// Every run counts as having read these.
     known: &'a [usize],
@@ -152,7 +152,7 @@ struct Grower<'a, T, Run> {
     runs: u64,
 }
 
-impl<T: Leaf, Run: FnMut(&mut Machine, &[Value]) -> Result<T>> Grower<'_, T, Run> {
+impl<T: Leaf, Run: FnMut(&mut Vm, &[Value]) -> Result<T>> Grower<'_, T, Run> {
     fn number(&mut self, node: Node<T>) -> Result<u32> {
         let next = self.numbers.len() as u32;
         match self.numbers.entry(node) {

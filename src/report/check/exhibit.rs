@@ -6,7 +6,7 @@ use crate::base::model::Fairness;
 use crate::base::text::quoted;
 use crate::check::{Subject, ValidatedWitness, Witness};
 use crate::report::picture::{self, Finding, Medium, PictureWriter};
-use crate::system::{Machine, Value};
+use crate::system::{System, Value, Vm};
 use crate::trace::{Header, JsonWriter, TextWriter, Writer, configuration, starvation};
 use crate::typing::Uses;
 
@@ -39,7 +39,7 @@ impl<'a> Exhibit<'a> {
         })
     }
 
-    pub fn machine(&self) -> &Machine {
+    pub fn machine(&self) -> &Vm {
         &self.report.checked.machine
     }
 
@@ -220,7 +220,7 @@ impl<'a> Exhibit<'a> {
 }
 
 /// A configuration as `--init` takes it, if its values are simple.
-fn spelled(machine: &Machine, cells: &[Value]) -> Option<String> {
+fn spelled(machine: &System, cells: &[Value]) -> Option<String> {
     let list = |items: Vec<String>| format!("[{}]", items.join(","));
     let value = |p, slot: &crate::system::Slot| {
         let (row, ty) = (

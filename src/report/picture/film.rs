@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::graph::Graph;
 use super::probe::Probes;
-use crate::system::{EvalContext, EvalError, Machine, Value};
+use crate::system::{EvalContext, EvalError, Value, Vm};
 use crate::trace::{Change, Frame, Kind, Watched};
 
 /// Numbers things in the order in which they first come.
@@ -81,7 +81,7 @@ pub struct Deed {
 pub const TRUE: u32 = 0;
 
 pub struct Film {
-    pub machine: Machine,
+    pub machine: Vm,
     pub graph: Graph,
     pub probes: Probes,
     pub stills: Vec<Still>,
@@ -105,7 +105,7 @@ pub struct Film {
 }
 
 impl Film {
-    pub fn new(machine: Machine, graph: Graph, probes: Probes) -> Self {
+    pub fn new(machine: Vm, graph: Graph, probes: Probes) -> Self {
         let variables = &machine.protocol.variables;
         let mut texts = Table::default();
         texts.number(&true.to_string());

@@ -32,7 +32,7 @@ use self::strip::Strip;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::limits;
 use crate::base::text::{counted, grouped, listed};
-use crate::system::{Machine, Value};
+use crate::system::{System, Value, Vm};
 use crate::trace::{Frame, Header, Summary, Writer};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -91,12 +91,7 @@ pub struct PictureWriter {
 }
 
 impl PictureWriter {
-    pub fn new(
-        medium: Medium,
-        machine: &Machine,
-        header: Header,
-        options: &Options,
-    ) -> Result<Self> {
+    pub fn new(medium: Medium, machine: &Vm, header: Header, options: &Options) -> Result<Self> {
         if medium == Medium::Html && options.at.as_ref().is_some_and(|steps| !steps.is_stretch()) {
             let error = Diagnostic::error("a page shows steps that follow each other");
             return Err(error
@@ -244,7 +239,7 @@ impl PictureWriter {
 }
 
 impl Writer for PictureWriter {
-    fn frame(&mut self, _: &Machine, frame: &Frame, cells: &[Value], _: &mut String) {
+    fn frame(&mut self, _: &System, frame: &Frame, cells: &[Value], _: &mut String) {
         let step = frame.counts.steps;
         self.notes.extend(frame.notes.iter().map(|text| Note {
             step,
@@ -264,7 +259,7 @@ impl Writer for PictureWriter {
         }
     }
 
-    fn finish(&mut self, _: &Machine, summary: &Summary, cells: &[Value], out: &mut String) {
+    fn finish(&mut self, _: &System, summary: &Summary, cells: &[Value], out: &mut String) {
         if let Some(frame) = self
             .skipped
             .take()
@@ -310,7 +305,7 @@ impl Writer for PictureWriter {
     }
 }
 
-fn variable(machine: &Machine, name: &str) -> Result<usize> {
+fn variable(machine: &System, name: &str) -> Result<usize> {
     let names = || {
         machine
             .protocol

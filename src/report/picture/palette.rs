@@ -3,7 +3,7 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::film::Film;
-use crate::system::{Holding, Machine, Value};
+use crate::system::{Holding, System, Value};
 use crate::typing::{Base, Holds, Variable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -97,7 +97,7 @@ fn is_pointer(variable: &Variable) -> bool {
 }
 
 /// What decides a colour: a value, the size of a collection, or that a pointer is set.
-fn shade(machine: &Machine, p: u32, variable: u32, row: &[Value]) -> Option<Value> {
+fn shade(machine: &System, p: u32, variable: u32, row: &[Value]) -> Option<Value> {
     let is_single = machine.protocol.variables[variable as usize]
         .index
         .is_none();

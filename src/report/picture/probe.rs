@@ -4,7 +4,7 @@ use crate::base::diagnostic::{Result, Span};
 use crate::base::limits;
 use crate::syntax::ast::{Body, Entry};
 use crate::syntax::deeper;
-use crate::system::{Code, Machine};
+use crate::system::{Code, System, Vm};
 use crate::typing::{Base, Elsewhere, Op, Open, Outside, Term, Uses};
 
 #[derive(serde::Serialize)]
@@ -33,7 +33,7 @@ pub struct Probes {
 impl Probes {
     /// Every definition of one processor that speaks of a configuration, and for each predicate of two
     /// processors, the neighbours with which it holds.
-    pub fn add_definitions(&mut self, machine: &mut Machine) {
+    pub fn add_definitions(&mut self, machine: &mut Vm) {
         for entry in definitions(machine, 1) {
             self.add(
                 machine,
@@ -49,7 +49,7 @@ impl Probes {
     }
 
     /// A definition whose parameters are no processors has no type as `text`, and is passed over.
-    fn add(&mut self, machine: &mut Machine, entry: &Entry, title: &str, text: &str) {
+    fn add(&mut self, machine: &mut Vm, entry: &Entry, title: &str, text: &str) {
         let Ok(open) = typed(machine, text, false) else {
             return;
         };
@@ -63,7 +63,7 @@ impl Probes {
     }
 
     /// `text` is the name of a predicate, or a condition on `p`.
-    pub fn highlight(&mut self, machine: &mut Machine, text: &str) -> Result<()> {
+    pub fn highlight(&mut self, machine: &mut Vm, text: &str) -> Result<()> {
         let entry = definitions(machine, 1)
             .into_iter()
             .find(|entry| entry.name.text == text);
@@ -94,7 +94,7 @@ impl Probes {
     }
 
     /// The definitions without parameters that a claim names, and that are not watched already.
-    pub fn add_claim(&mut self, machine: &mut Machine, claim: &str, watches: &[String]) {
+    pub fn add_claim(&mut self, machine: &mut Vm, claim: &str, watches: &[String]) {
         let protocol = machine.protocol.clone();
         let Some(claim) = protocol.claims.iter().find(|own| own.name == claim) else {
             return;
@@ -121,7 +121,7 @@ impl Probes {
 }
 
 impl Probe {
-    fn new(machine: &mut Machine, title: &str, name: Option<Span>, open: &Open) -> Self {
+    fn new(machine: &mut Vm, title: &str, name: Option<Span>, open: &Open) -> Self {
         let (code, is_predicate) = (
             machine.compile(&open.term, &[open.processor]),
             open.term.ty.base == Base::Bool,
@@ -135,7 +135,7 @@ impl Probe {
     }
 }
 
-fn definitions(machine: &Machine, parameters: usize) -> Vec<std::sync::Arc<Entry>> {
+fn definitions(machine: &System, parameters: usize) -> Vec<std::sync::Arc<Entry>> {
     let is_meant = |entry: &Entry| {
         matches!(entry.body, Body::Definition { .. }) && entry.parameters.len() == parameters
     };
@@ -149,7 +149,7 @@ fn definitions(machine: &Machine, parameters: usize) -> Vec<std::sync::Arc<Entry
         .collect()
 }
 
-fn typed(machine: &mut Machine, text: &str, condition: bool) -> Result<Open> {
+fn typed(machine: &mut Vm, text: &str, condition: bool) -> Result<Open> {
     machine.expression(Outside {
         origin: "--highlight",
         text,

@@ -6,10 +6,10 @@ use crate::base::limits;
 use crate::base::model::Daemon;
 use crate::base::text::grouped;
 use crate::check::{Budget, Legitimate, Stop};
-use crate::system::{EvalError, Machine, Slot, Value};
+use crate::system::{EvalError, Slot, System, Value, Vm};
 
 pub struct MoveDiff {
-    machines: [Machine; 2],
+    machines: [Vm; 2],
     /// One configuration, as each of them holds it.
     cells: [Vec<Value>; 2],
     /// For each processor, in the order of the first protocol's slots.
@@ -51,11 +51,11 @@ type Decided = (u32, usize, u64);
 
 impl MoveDiff {
     /// `None` if the two have other variables, or other domains. All of those are bounded.
-    pub fn new(mut machines: [Machine; 2], budget: &Budget) -> Result<Option<Self>, Stop> {
+    pub fn new(mut machines: [Vm; 2], budget: &Budget) -> Result<Option<Self>, Stop> {
         machines
             .iter_mut()
             .for_each(|machine| machine.obey(budget.control.clone()));
-        let names = |machine: &Machine| {
+        let names = |machine: &Vm| {
             (0..)
                 .zip(&machine.protocol.variables)
                 .map(|(number, v)| (v.name.text.clone(), number))
@@ -128,7 +128,7 @@ impl MoveDiff {
             &self.pairs[p as usize],
         );
         // Both number a local state as the first does.
-        let number = |machine: &Machine, row: &[Value]| {
+        let number = |machine: &System, row: &[Value]| {
             pairs.iter().fold(0, |number, Pair { slots, digits }| {
                 let digit = machine.digit(p, &slots[side], row);
                 number * digits[0].len() as u64
@@ -297,7 +297,7 @@ impl MoveDiff {
 impl Pair {
     /// Values are matched as they are written, since each protocol numbers its own symbols.
     /// `None` if they differ, or after a halt.
-    fn new(machines: &[Machine; 2], p: u32, slots: [Slot; 2]) -> Option<Self> {
+    fn new(machines: &[Vm; 2], p: u32, slots: [Slot; 2]) -> Option<Self> {
         let [own, other] = [0, 1].map(|side| {
             let (machine, slot) = (&machines[side], &slots[side]);
             let mut row = vec![Value::Bottom; machine.row(p).len()];

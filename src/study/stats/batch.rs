@@ -5,7 +5,7 @@ use serde_json::Value as Json;
 
 use crate::base::diagnostic::Result;
 use crate::base::model::Daemon;
-use crate::system::Machine;
+use crate::system::Vm;
 use crate::trace::{Counts, Header, JsonWriter, TextWriter, Trace};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -115,7 +115,7 @@ pub struct Evidence {
 impl Evidence {
     pub(super) fn new(
         trace: &Trace,
-        machine: &mut Machine,
+        machine: &mut Vm,
         daemon: Daemon,
         header: Header,
     ) -> Result<Self> {

@@ -13,7 +13,7 @@ use crate::base::diagnostic::Result;
 use crate::base::rng::{Rng, stream};
 use crate::network::Network;
 use crate::simulate::{Request, Run};
-use crate::system::{EvalError, Machine};
+use crate::system::{EvalError, Vm};
 use crate::trace::{Header, Trace};
 
 pub struct Bench<'a> {
@@ -44,7 +44,7 @@ impl<'a> Bench<'a> {
     /// `header` is that of the traces which it writes.
     pub fn new(
         (plan, cell): (&'a Plan, &'a Cell),
-        machine: Machine,
+        machine: Vm,
         request: &Request,
         header: Header,
         progress: &'a dyn Progress,

@@ -10,7 +10,7 @@ use crate::base::diagnostic::Result;
 use crate::base::model::{Comparison, Measure};
 use crate::simulate::Computation;
 use crate::syntax::ast::Form;
-use crate::system::{Code, EvalContext, EvalError, Machine, Ratio, State, Value};
+use crate::system::{Code, EvalContext, EvalError, Ratio, State, System, Value, Vm};
 use crate::trace::{Counts, Surroundings};
 use crate::typing::{Claim, Elsewhere, Local, Marks, Op, StretchState, Term, Unary, Uses};
 
@@ -225,7 +225,7 @@ impl Monitor {
     }
 
     /// An instance as `q = 3`.
-    pub fn show(&self, machine: &Machine, instance: usize) -> String {
+    pub fn show(&self, machine: &Vm, instance: usize) -> String {
         let values = self.instances[instance].arguments.iter().copied();
         machine.show_binding(&self.binders.iter().copied().zip(values).collect::<Vec<_>>())
     }
@@ -395,7 +395,7 @@ impl Monitor {
     }
 }
 
-fn instances(machine: &mut Machine, claim: &Claim) -> Result<Vec<Instance>, EvalError> {
+fn instances(machine: &mut Vm, claim: &Claim) -> Result<Vec<Instance>, EvalError> {
     let bound = match &claim.form {
         Form::Between { bound, .. } | Form::Worst { bound, .. } | Form::Expected { bound, .. } => {
             Some(bound)
@@ -418,7 +418,7 @@ fn instances(machine: &mut Machine, claim: &Claim) -> Result<Vec<Instance>, Eval
 
 impl Locality {
     fn new<'a>(
-        machine: &Machine,
+        machine: &System,
         local: Local,
         instances: &[Instance],
         terms: impl Iterator<Item = &'a Term>,
@@ -451,7 +451,7 @@ impl Locality {
     }
 
     /// The instances that have to read the last step, ascending.
-    fn due(&mut self, machine: &Machine, past: &Past) -> Vec<usize> {
+    fn due(&mut self, machine: &System, past: &Past) -> Vec<usize> {
         let near = self.surroundings.of(
             &machine.network,
             self.radius,

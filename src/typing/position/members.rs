@@ -1,6 +1,6 @@
 //! What is known, before a protocol runs, of the processors in a value and of the order of a set.
 //!
-//! The rules for `∪` and `∩` follow `Machine::combine`: a set that is drawn from a neighbourhood remembers
+//! The rules for `∪` and `∩` follow `Vm::combine`: a set that is drawn from a neighbourhood remembers
 //! whose local order it has, and of two such operands the left one decides.
 
 use crate::typing::term::Op;

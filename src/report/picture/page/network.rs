@@ -7,7 +7,7 @@ use crate::report::picture::arrangement::Arrangement;
 use crate::report::picture::drawing::{Drawing, HALO, LETTERS, LINE, RADIUS, RING, tag_size};
 use crate::report::picture::film::{Deed, Film};
 use crate::report::picture::palette::{Aspect, Palette};
-use crate::system::{Machine, Value};
+use crate::system::{System, Value};
 
 /// Neighbours that are listed beside a chosen processor.
 const LISTED_NEIGHBOURS: usize = 50;
@@ -139,9 +139,9 @@ fn nodes<'a>(film: &'a Film, drawing: &Drawing) -> Vec<Node<'a>> {
 }
 
 fn identifiers(film: &Film) -> Option<Given<'_>> {
-    let Machine {
+    let System {
         protocol, network, ..
-    } = &film.machine;
+    } = &film.machine.system;
     protocol.uses_ids.then(|| Given {
         name: "id",
         is_on_links: false,

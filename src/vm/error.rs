@@ -1,9 +1,7 @@
 //! What goes wrong only in some configuration.
 
-use super::{Machine, Value};
 use crate::base::control::Stop;
-use crate::base::diagnostic::{Cause, Diagnostic, Error, Span};
-use crate::base::text::{counted, printable};
+use crate::base::diagnostic::Span;
 
 /// Something undefined that a protocol did, or a limit that an evaluation passed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -78,60 +76,18 @@ impl EvalError {
         self.0.stop.clone()
     }
 
+    /// The text that caused it.
+    pub fn span(&self) -> Option<Span> {
+        self.0.span
+    }
+
+    /// The values of the names bound there, each as `q = 3`.
+    pub fn bound_names(&self) -> &[String] {
+        &self.0.bound
+    }
+
     /// The processor and the action, if it is in an action.
     pub fn action(&self) -> Option<(u32, u32)> {
         self.0.action
-    }
-}
-
-impl Machine {
-    /// A fault with its source and, given the configuration, the view of the processor that made it.
-    pub fn explain(&self, fault: &EvalError, cells: Option<&[Value]>) -> Error {
-        const SHOWN: usize = 12;
-        let Details {
-            message,
-            span,
-            bound,
-            action,
-            ..
-        } = &*fault.0;
-        let mut error = Diagnostic::error(message);
-        if let Some(span) = span {
-            error = error.at(
-                *span,
-                if bound.is_empty() {
-                    String::new()
-                } else {
-                    format!("with {}", bound.join(", "))
-                },
-            );
-        }
-        if let Some((p, action)) = *action {
-            let name = |q| printable(&self.network.name(q)).into_owned();
-            let mut note = format!(
-                "in action {} of processor {}",
-                self.protocol.label(action),
-                name(p)
-            );
-            if let Some(cells) = cells {
-                let neighbours = self.network.neighbours(p);
-                note += ", whose view is";
-                for &q in [p].iter().chain(neighbours.iter().take(SHOWN)) {
-                    note += &format!("\n  {}: {}", name(q), self.show_row(q, &cells[self.row(q)]));
-                }
-                if neighbours.len() > SHOWN {
-                    note += &format!(
-                        "\n  and {}",
-                        counted(neighbours.len() - SHOWN, "more neighbour")
-                    );
-                }
-            }
-            error = error.note(note);
-        }
-        self.protocol.error(error).because(if fault.is_limit() {
-            Cause::Limit
-        } else {
-            Cause::EvalError
-        })
     }
 }

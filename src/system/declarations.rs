@@ -1,86 +1,14 @@
 //! Evaluates the domains at every processor, and lays the variables out in rows of cells.
 
-use std::ops::Range;
-
-use prefetch_index::prefetch_index;
 use rustc_hash::FxHashMap;
 
-use super::domain::{Holding, Members, Slot};
-use super::{Code, EvalContext, EvalError, Machine, Value};
 use crate::base::limits;
 use crate::base::text::grouped;
-use crate::typing::{Binary, Holds, Local, Op, Protocol, Term, Type, Variable};
-use crate::vm::Slice;
-
-#[derive(Debug, Default)]
-pub struct Layout {
-    /// Where each row starts, and where the last ends.
-    starts: Vec<u32>,
-    shape_of: Vec<u32>,
-    shapes: Vec<Shape>,
-    /// The width of every row, if all are as wide. It saves a large network a look-up that would miss the cache.
-    width: Option<usize>,
-}
-
-/// The variables of a processor. Many processors have the same.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-struct Shape {
-    slots: Vec<Slot>,
-    /// For each variable, its slots and its indices.
-    variables: Vec<(Range<u32>, Members)>,
-}
-
-impl Layout {
-    pub fn cells(&self) -> usize {
-        self.starts.last().map_or(0, |&end| end as usize)
-    }
-
-    #[inline]
-    pub fn start(&self, p: u32) -> usize {
-        self.width.map_or_else(
-            || self.starts[p as usize] as usize,
-            |width| p as usize * width,
-        )
-    }
-
-    #[inline]
-    pub fn row(&self, p: u32) -> Range<usize> {
-        self.start(p)..self.start(p + 1)
-    }
-
-    #[inline]
-    fn shape(&self, p: u32) -> &Shape {
-        if let [only] = &self.shapes[..] {
-            only
-        } else {
-            &self.shapes[self.shape_of[p as usize] as usize]
-        }
-    }
-
-    #[inline(always)]
-    pub fn prefetch(&self, p: u32) {
-        if self.shapes.len() > 1 {
-            prefetch_index(&self.shape_of, p as usize);
-        }
-    }
-
-    #[inline]
-    pub fn slots(&self, p: u32) -> &[Slot] {
-        &self.shape(p).slots
-    }
-}
-
-/// The variables that take one cell come first in a row, so their places are the same in all.
-pub fn single_cells(protocol: &Protocol) -> Vec<Option<u32>> {
-    let mut cells = 0..;
-    let is_single =
-        |variable: &Variable| variable.index.is_none() && matches!(variable.holds, Holds::Member);
-    protocol
-        .variables
-        .iter()
-        .map(|variable| is_single(variable).then(|| cells.next()).flatten())
-        .collect()
-}
+use crate::typing::{Binary, Holds, Local, Op, Term, Variable};
+use crate::vm::{
+    Code, EvalContext, EvalError, Holding, Layout, Members, Shape, Slice, Slot, Value, Vm,
+    single_cells,
+};
 
 /// A set in a declaration: the operands of its unions, compiled apart so that a range is never listed.
 struct Declared<'a> {
@@ -104,97 +32,9 @@ struct Known {
     spare: Vec<Value>,
 }
 
-impl Machine {
-    #[inline]
-    pub fn slots(&self, p: u32) -> &[Slot] {
-        self.layout.slots(p)
-    }
-
-    /// A number that is equal for processors whose local states are numbered alike, each as seen from itself.
-    /// `None` if a domain holds a processor by its position.
-    pub fn relative_shape(&self, p: u32) -> Option<u32> {
-        let is_relative = |members: &Members, ty: &Type| {
-            let is_plain =
-                |member: &Value| member.is_scalar() && !matches!(member, Value::Processor(_));
-            !ty.may_hold_processor()
-                || members.span == 0 && self.heap.get(members.listed).iter().all(is_plain)
-        };
-        let (shape, variables) = (self.layout.shape(p), &self.protocol.variables);
-        let mut indices = variables.iter().zip(&shape.variables);
-        let is_all = shape
-            .slots
-            .iter()
-            .all(|slot| is_relative(&slot.members, &variables[slot.variable as usize].ty))
-            && indices.all(|(variable, (_, set))| {
-                variable
-                    .index
-                    .iter()
-                    .all(|index| is_relative(set, &index.1.ty))
-            });
-        is_all.then(|| self.layout.shape_of[p as usize])
-    }
-
-    /// The least value, if every processor has just one variable, and all hold the same range of integers.
-    pub fn least_of_lone_range(&self) -> Option<i64> {
-        let [Shape { slots, .. }] = &self.layout.shapes[..] else {
-            return None;
-        };
-        let [
-            Slot {
-                holding: Holding::Member,
-                members,
-                ..
-            },
-        ] = slots[..]
-        else {
-            return None;
-        };
-        let Value::Int(least) = members.first else {
-            return None;
-        };
-        (members.count() == members.span).then_some(least)
-    }
-
-    /// The slots of one variable: one, or one for each index.
-    pub fn slots_of(&self, p: u32, variable: u32) -> &[Slot] {
-        let shape = self.layout.shape(p);
-        let slots = &shape.variables[variable as usize].0;
-        &shape.slots[slots.start as usize..slots.end as usize]
-    }
-
-    /// The indices of a variable, in the order of its slots.
-    pub fn indices(&self, p: u32, variable: u32) -> impl Iterator<Item = Value> {
-        let indices = &self.layout.shape(p).variables[variable as usize].1;
-        (0..indices.count()).map(move |number| indices.get(&self.heap, p, number))
-    }
-
-    /// The place among `p`'s slots of a variable, or of one index of it.
-    #[inline]
-    pub(super) fn slot_number(
-        &mut self,
-        p: u32,
-        variable: u32,
-        index: Option<Value>,
-    ) -> Result<usize, EvalError> {
-        let (slots, indices) = &self.layout.shape(p).variables[variable as usize];
-        let Some(index) = index else {
-            return Ok(slots.start as usize);
-        };
-        let index = self.heap.normal(index, &mut self.stack)?;
-        match indices.find(&self.heap, p, index) {
-            Some((place, _)) => Ok(slots.start as usize + place as usize),
-            None => {
-                let name = &self.protocol.variables[variable as usize].name.text;
-                let (index, p) = (self.show(index), self.show(Value::Processor(p)));
-                Err(EvalError::new(format!(
-                    "{index} is not an index of `{name}` at processor {p}"
-                )))
-            }
-        }
-    }
-
+impl Vm {
     pub(super) fn lay_out(&mut self) -> Result<Layout, EvalError> {
-        let protocol = self.protocol.clone();
+        let protocol = self.system.protocol.clone();
         let singles = single_cells(&protocol);
         let mut declarations: Vec<_> = protocol
             .variables
@@ -207,7 +47,7 @@ impl Machine {
         };
         let (mut known, mut numbers) = (Known::default(), FxHashMap::<Shape, u32>::default());
         let mut shape = Shape::default();
-        for p in self.network.processors() {
+        for p in self.system.network.processors() {
             let mut width = singles.iter().flatten().count() as u64;
             shape.slots.clear();
             shape.variables.clear();
@@ -259,6 +99,7 @@ impl Machine {
         }
         let width = layout.row(0).len();
         layout.width = self
+            .system
             .network
             .processors()
             .all(|p| layout.row(p).len() == width)
@@ -323,7 +164,7 @@ impl Machine {
         let members = self.declared(&mut declaration.domain, p, index, known)?;
         let holding = match (
             declaration.longest,
-            &self.protocol.variables[variable as usize].holds,
+            &self.system.protocol.variables[variable as usize].holds,
         ) {
             (Some(code), _) => {
                 let longest = self.at_index(code, p, index)?;
@@ -445,7 +286,7 @@ impl Machine {
         listed.dedup_by(|a, b| self.heap.equal(*a, *b));
 
         let is_neighbour = |member: &Value| matches!(self.heap.port(p, *member), Some(1..));
-        let degree = self.network.neighbours(p).len();
+        let degree = self.system.network.neighbours(p).len();
         if listed.iter().filter(|member| is_neighbour(member)).count() == degree {
             members.neighbours = degree as u32;
             listed.retain(|member| !is_neighbour(member));

@@ -1,15 +1,17 @@
-//! What each operator does, and when that is a fault.
+//! What each operator does, and when that is an error.
 
 use std::cmp::Ordering;
 
+use super::choice::Chooser;
+use super::error::EvalError;
 use super::heap::too_many_members;
-use super::moves::Chooser;
-use super::{EvalError, Machine, Value};
+use super::instruction::Gather;
+use super::machine::Vm;
+use super::value::{Slice, Value};
 use crate::base::limits;
 use crate::base::model::Comparison;
 use crate::base::text::counted;
 use crate::typing::{Binary, Given, Unary};
-use crate::vm::{Gather, Slice};
 
 type Outcome = Result<Value, EvalError>;
 
@@ -23,7 +25,7 @@ fn checked(number: Option<i64>) -> Outcome {
         .ok_or_else(|| EvalError::new("this overflows 64 bits"))
 }
 
-impl Machine {
+impl Vm {
     #[cold]
     fn misfit(&self, doing: &str, value: Value) -> EvalError {
         EvalError::new(format!("{doing} {}", self.show(value)))
@@ -57,7 +59,7 @@ impl Machine {
     }
 
     #[inline]
-    pub(super) fn set(&self, value: Value) -> Outcome {
+    pub fn set(&self, value: Value) -> Outcome {
         if value.is_set() {
             Ok(value)
         } else {
@@ -73,8 +75,8 @@ impl Machine {
         }
     }
 
-    pub(super) fn given(&self, given: Given) -> Outcome {
-        let network = &self.network;
+    pub fn given(&self, given: Given) -> Outcome {
+        let network = &self.system.network;
         Ok(match given {
             Given::Size => Value::Int(network.size().into()),
             Given::Edges => Value::Int(network.edges() as i64),
@@ -181,12 +183,14 @@ impl Machine {
                 self.select(op, self.set(a)?, chooser)?
             }
             Unary::Neighbours => Value::Neighbours(self.owner(a)?),
-            Unary::Degree => Value::Int(self.network.neighbours(self.owner(a)?).len() as i64),
-            Unary::Id => Value::Int(self.network.id(self.owner(a)?)),
-            Unary::Left => pointer(self.network.left(self.owner(a)?)),
-            Unary::Right => pointer(self.network.right(self.owner(a)?)),
-            Unary::Index => Value::Int(self.network.index(self.owner(a)?).into()),
-            Unary::Parent => pointer(self.network.parent(self.owner(a)?)),
+            Unary::Degree => {
+                Value::Int(self.system.network.neighbours(self.owner(a)?).len() as i64)
+            }
+            Unary::Id => Value::Int(self.system.network.id(self.owner(a)?)),
+            Unary::Left => pointer(self.system.network.left(self.owner(a)?)),
+            Unary::Right => pointer(self.system.network.right(self.owner(a)?)),
+            Unary::Index => Value::Int(self.system.network.index(self.owner(a)?).into()),
+            Unary::Parent => pointer(self.system.network.parent(self.owner(a)?)),
             Unary::Children => self.children(self.owner(a)?)?,
             Unary::InReach => self.in_reach(self.owner(a)?)?,
             Unary::Enabled => Value::Bool(self.is_offered(self.owner(a)?, None, cells)?),
@@ -233,8 +237,9 @@ impl Machine {
     }
 
     fn children(&mut self, p: u32) -> Outcome {
-        let (mark, parent) = (self.stack.len(), self.network.parent(p));
+        let (mark, parent) = (self.stack.len(), self.system.network.parent(p));
         let children = self
+            .system
             .network
             .neighbours(p)
             .iter()
@@ -319,7 +324,7 @@ impl Machine {
             },
             Binary::Agree => self.agreed(a, b)?,
             Binary::Port if a == b => {
-                Value::Int(self.network.neighbours(self.owner(b)?).len() as i64 + 1)
+                Value::Int(self.system.network.neighbours(self.owner(b)?).len() as i64 + 1)
             }
             Binary::Port => {
                 let port = self.heap.port(self.owner(b)?, a);
@@ -396,7 +401,7 @@ impl Machine {
             .ordered_set(&mut self.stack, mark, visited.orderer())
     }
 
-    pub(super) fn collect(&mut self, gather: Gather, mark: usize, with: Value) -> Outcome {
+    pub fn collect(&mut self, gather: Gather, mark: usize, with: Value) -> Outcome {
         if matches!(gather, Gather::Tuple | Gather::Sequence | Gather::Set) {
             for place in mark..self.stack.len() {
                 self.stack[place] = self.heap.normal(self.stack[place], &mut self.stack)?;

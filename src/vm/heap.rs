@@ -3,20 +3,24 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use super::EvalError;
+use super::error::EvalError;
+use super::value::{Slice, Value};
 use crate::base::limits;
 use crate::base::text::grouped;
 use crate::network::Network;
-use crate::vm::{Slice, Value};
 
+/// One space of addresses: first the values that all threads share, then those of this thread.
 #[derive(Clone)]
 pub struct Heap {
+    /// The parts of the constants, the inputs and the domains.
+    shared: Arc<[Value]>,
+    /// This thread's values, the first of which has the address `shared.len()`.
     values: Vec<Value>,
     /// The values below this last for good.
     lasting: usize,
     /// The values below this last until the evaluation ends.
     floor: usize,
-    network: Arc<Network>,
+    pub(super) network: Arc<Network>,
 }
 
 #[cold]
@@ -30,10 +34,20 @@ pub fn too_many_members() -> EvalError {
 impl Heap {
     pub fn new(network: Arc<Network>) -> Self {
         Self {
+            shared: Arc::default(),
             values: Vec::new(),
             lasting: 0,
             floor: 0,
             network,
+        }
+    }
+
+    /// A heap that has the lasting values at the same addresses, and whose clones share them.
+    pub fn freeze(self) -> Self {
+        let lasting = self.shared.iter().chain(&self.values[..self.lasting]);
+        Self {
+            shared: lasting.copied().collect(),
+            ..Self::new(self.network)
         }
     }
 
@@ -63,18 +77,25 @@ impl Heap {
     }
 
     pub fn is_lasting(&self, slice: Slice) -> bool {
-        slice.range().end <= self.lasting
+        slice.range().end <= self.shared.len() + self.lasting
     }
 
     #[inline]
     pub fn get(&self, slice: Slice) -> &[Value] {
-        &self.values[slice.range()]
+        // A shared address wraps round to a vast one, so the check of the bounds also tells the two parts apart.
+        let start = slice.start.wrapping_sub(self.shared.len() as u32);
+        match self.values.get(Slice { start, ..slice }.range()) {
+            Some(values) => values,
+            None => &self.shared[slice.range()],
+        }
     }
 
     #[inline]
     pub fn put(&mut self, values: &[Value]) -> Result<Slice, EvalError> {
-        let start = self.values.len();
-        if start - self.lasting + values.len() > limits::SET_MEMBERS || start > limits::CELLS {
+        let start = self.shared.len() + self.values.len();
+        if self.values.len() - self.lasting + values.len() > limits::SET_MEMBERS
+            || start > limits::CELLS
+        {
             return Err(too_many_members());
         }
         self.values.extend_from_slice(values);
@@ -96,8 +117,11 @@ impl Heap {
     /// The least and the greatest member of a range, which is never empty.
     #[inline]
     pub fn ends(&self, range: u32) -> (i64, i64) {
-        match self.values[range as usize..] {
-            [Value::Int(low), Value::Int(high), ..] => (low, high),
+        match *self.get(Slice {
+            start: range,
+            length: 2,
+        }) {
+            [Value::Int(low), Value::Int(high)] => (low, high),
             _ => unreachable!("a range points at two integers"),
         }
     }

@@ -1,16 +1,20 @@
 //! The loop that runs instructions.
 
+use super::Code;
+use super::choice::{Chooser, EnabledAction};
+use super::context::{EvalContext, State};
+use super::error::EvalError;
 use super::heap::too_many_members;
-use super::moves::{Chooser, EnabledAction};
-use super::{Code, EvalContext, EvalError, Machine, State, Value};
+use super::instruction::{Instruction, Register};
+use super::machine::Vm;
+use super::value::Value;
 use crate::base::limits;
 use crate::base::text::grouped;
-use crate::vm::{Instruction, Register};
 
-impl Machine {
+impl Vm {
     /// Drops what the last evaluation left.
     #[inline]
-    pub(super) fn begin(&mut self) {
+    pub fn begin(&mut self) {
         self.heap.clear();
         self.stack.clear();
         self.epoch += 1;
@@ -61,7 +65,12 @@ impl Machine {
                 .collect();
             live.sort_by_key(|scope| scope.1);
             let shown = live.into_iter().filter_map(|(_, local, register)| {
-                let name = self.protocol.locals.get(local.0 as usize)?.as_ref()?;
+                let name = self
+                    .system
+                    .protocol
+                    .locals
+                    .get(local.0 as usize)?
+                    .as_ref()?;
                 Some(format!("{name} = {}", self.show(self.get(*register))))
             });
             shown.collect()
@@ -93,7 +102,10 @@ impl Machine {
                 I::Read { to, owner, cell } => {
                     let owner = self.owner(self.get(owner))?;
                     self.note_read(owner, cell);
-                    self.put(to, state.cells[self.layout.start(owner) + cell as usize]);
+                    self.put(
+                        to,
+                        state.cells[self.system.layout.start(owner) + cell as usize],
+                    );
                 }
                 I::Load {
                     to,
@@ -285,7 +297,8 @@ impl Machine {
     /// A large network may be walked a few times over, whatever its size.
     #[cold]
     fn afford(&self, more: u64) -> Result<(), EvalError> {
-        let most = limits::VISITS + 16 * (self.network.edges() as u64 + u64::from(self.size()));
+        let most =
+            limits::VISITS + 16 * (self.system.network.edges() as u64 + u64::from(self.size()));
         if self.visits.saturating_add(more) <= most {
             return Ok(());
         }

@@ -4,15 +4,12 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
-use super::{EvalError, Machine, Value};
+use super::error::EvalError;
+use super::machine::Vm;
+use super::value::Value;
 use crate::base::limits;
 
-/// The distances from the processors that were asked about, by hops or by a link input.
-pub type Distances = FxHashMap<(u32, Option<u32>), Arc<[i64]>>;
-
-impl Machine {
+impl Vm {
     pub(super) fn distance(
         &mut self,
         from: u32,
@@ -20,9 +17,11 @@ impl Machine {
         weight: Option<u32>,
     ) -> Result<Value, EvalError> {
         // One search serves `dist(q, r)` for every `q`, unless the two ways along a link may differ.
-        let is_symmetric = weight.is_none_or(|input| self.inputs[input as usize].is_symmetric);
+        let is_symmetric =
+            weight.is_none_or(|input| self.system.inputs[input as usize].is_symmetric);
         let is_known = |p| self.distances.contains_key(&(p, weight));
-        let turns = is_symmetric && !is_known(from) && (is_known(to) || to == self.network.root());
+        let turns =
+            is_symmetric && !is_known(from) && (is_known(to) || to == self.system.network.root());
         let (from, to) = if turns { (to, from) } else { (from, to) };
         if let Some(distances) = self.distances.get(&(from, weight)) {
             return Ok(Value::Int(distances[to as usize]));
@@ -30,6 +29,7 @@ impl Machine {
         let distances = match weight {
             Some(input) => self.weighted_distances(from, input)?,
             None => self
+                .system
                 .network
                 .distances(from)
                 .into_iter()
@@ -54,7 +54,7 @@ impl Machine {
                 continue;
             }
             distances[p as usize] = Some(distance);
-            for &q in self.network.neighbours(p) {
+            for &q in self.system.network.neighbours(p) {
                 let weight = self.integer(self.input(input, p, Some(Value::Processor(q)))?)?;
                 if weight < 0 {
                     return Err(EvalError::new(format!(
@@ -80,8 +80,8 @@ impl Machine {
     /// A processor that the mover may read.
     #[inline]
     pub(super) fn in_reach(&mut self, q: u32) -> Result<Value, EvalError> {
-        let (p, allowed) = (self.mover.processor, self.protocol.assumed.distance);
-        let is_near = p == q || allowed >= 1 && self.network.port(p, q).is_some();
+        let (p, allowed) = (self.mover.processor, self.system.protocol.assumed.distance);
+        let is_near = p == q || allowed >= 1 && self.system.network.port(p, q).is_some();
         if is_near || allowed > 1 && self.distance(q, p, None)? <= Value::Int(allowed.into()) {
             return Ok(Value::Processor(q));
         }

@@ -1,0 +1,72 @@
+//! What is left open in a move: which enabled action runs, and how each `choose` and `random` goes.
+
+use crate::base::rng::Rng;
+
+/// An enabled action. For `label(q ∈ S)`, `member` is the place of `q` in `S`; otherwise it is 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct EnabledAction {
+    pub action: u32,
+    pub member: u32,
+}
+
+/// Decides `choose` and `random`.
+pub trait Chooser {
+    /// A place below `count` in the set, which `random` asks for if `by_chance`.
+    fn pick(&mut self, count: u64, by_chance: bool) -> u64;
+}
+
+impl Chooser for Rng {
+    fn pick(&mut self, count: u64, _: bool) -> u64 {
+        self.below(count)
+    }
+}
+
+/// For code that the type checker has found to hold no choice.
+pub(super) struct NoChoice;
+
+impl Chooser for NoChoice {
+    fn pick(&mut self, _: u64, _: bool) -> u64 {
+        0
+    }
+}
+
+/// One `choose` or `random` of a move, and how it went.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pick {
+    pub place: u64,
+    pub count: u64,
+    pub by_chance: bool,
+}
+
+/// Goes through all sequences of picks, the last pick fastest.
+#[derive(Default)]
+pub(super) struct Odometer {
+    pub picks: Vec<Pick>,
+    used: usize,
+}
+
+impl Chooser for Odometer {
+    fn pick(&mut self, count: u64, by_chance: bool) -> u64 {
+        if self.used == self.picks.len() {
+            self.picks.push(Pick {
+                place: 0,
+                count,
+                by_chance,
+            });
+        }
+        self.used += 1;
+        self.picks[self.used - 1].place
+    }
+}
+
+impl Odometer {
+    pub fn advance(&mut self) -> bool {
+        self.used = 0;
+        while self
+            .picks
+            .pop_if(|last| last.place + 1 == last.count)
+            .is_some()
+        {}
+        self.picks.last_mut().map(|last| last.place += 1).is_some()
+    }
+}

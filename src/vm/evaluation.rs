@@ -1,0 +1,99 @@
+//! Compiling and evaluating expressions.
+
+use super::Code;
+use super::choice::NoChoice;
+use super::context::EvalContext;
+use super::error::EvalError;
+use super::machine::Vm;
+use super::value::{Slice, Value};
+use crate::typing::{Local, Term};
+
+impl Vm {
+    /// Compiles a term whose free names are `parameters`.
+    pub fn compile(&mut self, term: &Term, parameters: &[Local]) -> Code {
+        self.program.expression(term, parameters)
+    }
+
+    /// The value of compiled code. A compound value lasts until the next evaluation, unless it is kept.
+    #[inline]
+    pub fn evaluate(
+        &mut self,
+        code: Code,
+        arguments: &[Value],
+        scene: &EvalContext<'_>,
+    ) -> Result<Value, EvalError> {
+        self.begin();
+        self.program.registers[code.parameters.index()..][..arguments.len()]
+            .copy_from_slice(arguments);
+        self.run(code, scene, &mut NoChoice)
+    }
+
+    /// The truth of a compiled condition.
+    #[inline]
+    pub fn holds(
+        &mut self,
+        code: Code,
+        arguments: &[Value],
+        scene: &EvalContext<'_>,
+    ) -> Result<bool, EvalError> {
+        let value = self.evaluate(code, arguments, scene)?;
+        self.truth(value)
+            .map_err(|fault| fault.at(self.program.spans[code.end as usize - 1]))
+    }
+
+    /// The value of a term that reads no variable, kept for good.
+    pub fn settle(&mut self, term: &Term, bound: &[(Local, Value)]) -> Result<Value, EvalError> {
+        let (parameters, arguments): (Vec<Local>, Vec<Value>) = bound.iter().copied().unzip();
+        let code = self.compile(term, &parameters);
+        let value = self.evaluate(code, &arguments, &EvalContext::default())?;
+        self.heap.keep();
+        Ok(value)
+    }
+
+    /// The members of a set that reads no variable, in the order in which it is visited.
+    pub fn settle_members(
+        &mut self,
+        set: &Term,
+        bound: &[(Local, Value)],
+    ) -> Result<Vec<Value>, EvalError> {
+        let value = self.settle(set, bound)?;
+        self.members(value).map_err(|fault| fault.at(set.span))
+    }
+
+    /// The number of members, if it is a set.
+    pub fn count(&self, set: Value) -> Option<u64> {
+        set.is_set().then(|| self.heap.count(set))
+    }
+
+    pub fn members(&self, set: Value) -> Result<Vec<Value>, EvalError> {
+        let mut members = Vec::new();
+        self.heap.list(self.set(set)?, &mut members)?;
+        Ok(members)
+    }
+
+    /// A value as a list that does not point into the heap. Values with equal lists behave alike.
+    pub fn spelled(&self, value: Value) -> Vec<Value> {
+        let (head, parts) = match value {
+            Value::Tuple(parts) => (Value::Tuple(Slice::default()), parts),
+            Value::Sequence(parts) => (Value::Sequence(Slice::default()), parts),
+            Value::Set(parts) => (Value::Set(Slice::default()), parts),
+            Value::Around(parts, p) => (Value::Around(Slice::default(), p), parts),
+            Value::Range(start) => (Value::Range(0), Slice { start, length: 2 }),
+            _ => return vec![value],
+        };
+        let spelled = self
+            .heap
+            .get(parts)
+            .iter()
+            .flat_map(|&part| self.spelled(part));
+        [head, Value::Int(parts.length.into())]
+            .into_iter()
+            .chain(spelled)
+            .collect()
+    }
+
+    /// Makes the value of the last evaluation last for good.
+    pub fn keep(&mut self) {
+        self.heap.keep();
+    }
+}

@@ -1,0 +1,118 @@
+//! The state that one thread needs to evaluate a protocol.
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::Program;
+use super::choice::EnabledAction;
+use super::heap::Heap;
+use super::printer::Printer;
+use super::system::System;
+use super::value::Value;
+use crate::base::control::Control;
+
+/// The virtual machine of one thread. It dereferences to the [`System`] that it runs.
+///
+/// A clone keeps the code compiled and the values kept so far, and obeys the same control.
+#[derive(Clone)]
+pub struct Vm {
+    pub system: System,
+    /// The system's code and registers, followed by those compiled since. This copy is as large as the
+    /// protocol's text, whatever the network, and spares each instruction a test of where it lies.
+    pub program: Program,
+    pub heap: Heap,
+    /// The parts of the values that are being built.
+    pub stack: Vec<Value>,
+    /// The distances from each processor that was asked about, by hops or by a link input.
+    pub(super) distances: FxHashMap<(u32, Option<u32>), Arc<[i64]>>,
+    /// Counts evaluations, so that what one has kept is not used by the next.
+    pub(super) epoch: i64,
+    /// How many members this evaluation has visited.
+    pub(super) visits: u64,
+    /// Once this is halted, every evaluation ends in an error that is a limit.
+    pub(super) control: Arc<Control>,
+    pub(super) mover: Mover,
+    /// While this is `Some`, every read of a variable adds its owner, and a cell of it in the owner's row.
+    pub reads: Option<Vec<(u32, u32)>>,
+}
+
+/// The processor whose action is being evaluated.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Mover {
+    pub processor: u32,
+    pub offers: Vec<EnabledAction>,
+    pub member: u32,
+    /// Its row, with the writes so far.
+    pub row: Vec<Value>,
+    /// For each of its slots, the instruction that last wrote it.
+    pub written: Vec<Option<u32>>,
+}
+
+impl Deref for Vm {
+    type Target = System;
+
+    #[inline(always)]
+    fn deref(&self) -> &System {
+        &self.system
+    }
+}
+
+impl Vm {
+    /// A VM that obeys no control yet. Nothing whose size depends on the network is copied.
+    pub fn new(system: System) -> Self {
+        Self {
+            program: Program::clone(&system.program),
+            heap: system.lasting.clone(),
+            stack: Vec::new(),
+            distances: FxHashMap::default(),
+            epoch: 0,
+            visits: 0,
+            control: Arc::default(),
+            mover: Mover::default(),
+            reads: None,
+            system,
+        }
+    }
+
+    /// Writes any value that this VM has computed and not yet dropped.
+    pub fn printer(&self) -> Printer<'_> {
+        Printer {
+            symbols: &self.system.protocol.symbols,
+            heap: &self.heap,
+        }
+    }
+
+    /// Short for [`Printer::show`].
+    pub fn show(&self, value: Value) -> String {
+        self.printer().show(value)
+    }
+
+    /// Short for [`Printer::json`].
+    pub fn json(&self, value: Value) -> serde_json::Value {
+        self.printer().json(value)
+    }
+
+    /// From now on, a halt of `control` ends the evaluations of this machine and of its clones.
+    pub fn obey(&mut self, control: Arc<Control>) {
+        self.control = control;
+    }
+
+    pub fn control(&self) -> &Control {
+        &self.control
+    }
+
+    /// Does some work under another control, and then obeys its own again.
+    pub fn obeying<T>(&mut self, control: Arc<Control>, work: impl FnOnce(&mut Self) -> T) -> T {
+        let own = std::mem::replace(&mut self.control, control);
+        let result = work(self);
+        self.control = own;
+        result
+    }
+
+    /// Does some short work that no halt may end, such as repeating an evaluation for a witness.
+    pub fn uninterrupted<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.obeying(Arc::default(), work)
+    }
+}
