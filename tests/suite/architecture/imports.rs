@@ -70,7 +70,8 @@ struct ModuleTree {
 
 impl ModuleTree {
     fn add_file(&mut self, sources: &Sources, path: Path, file: &str) {
-        let text = sources.get(file).unwrap_or_else(|| panic!("{file} is declared, and missing"));
+        // A declared file that is missing is for the compiler to report.
+        let text = sources.get(file).map_or("", String::as_str);
         let parsed = syn::parse_file(text).unwrap_or_else(|error| panic!("{file}: {error}"));
         self.add_module(sources, path, file, &parsed.items);
     }
