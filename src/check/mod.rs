@@ -15,7 +15,7 @@ mod validation;
 use num_bigint::BigUint;
 
 pub use self::budget::{Budget, Lease};
-pub use self::engines::Engine;
+pub use self::engines::EngineChoice;
 pub use self::explicit::Legitimate;
 pub use self::request::CheckRequest;
 pub use self::result::{
@@ -36,7 +36,7 @@ pub struct Checked {
     pub configurations: BigUint,
     pub findings: CheckResult,
     /// Those that decided something.
-    pub engines: Vec<Engine>,
+    pub engines: Vec<EngineChoice>,
 }
 
 /// The number of configurations. It is an error if a variable is unbounded.
@@ -80,7 +80,7 @@ fn caution(machine: &System, configurations: &BigUint) -> String {
 pub fn check(
     mut machine: Vm,
     question: CheckRequest,
-    engine: Engine,
+    engine: EngineChoice,
     budget: &Budget,
 ) -> Result<Checked> {
     let configurations = configurations(&machine)?;

@@ -8,7 +8,7 @@ use crate::typing::Claim;
 
 keywords! {
     /// Which engine decides the claims.
-    Engine {
+    EngineChoice {
         /// Whichever suits; what one cannot decide goes to the other
         Auto = "auto",
         /// Lists the configurations
@@ -24,7 +24,7 @@ const QUICK: u64 = 50_000_000;
 /// Diagrams tend to win by far or lose by far, so they get this fraction of what listing would cost.
 const TRIAL: u64 = 4;
 
-impl Engine {
+impl EngineChoice {
     /// The findings, and the engines that decided any of them.
     pub(super) fn answer(
         self,

@@ -7,7 +7,7 @@ use super::terminal;
 use super::watch::Limits;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::model::{Daemon, Fairness};
-use crate::check::{self, Budget, CheckRequest, Checked, Engine, Stop};
+use crate::check::{self, Budget, CheckRequest, Checked, EngineChoice, Stop};
 use crate::study::Instance;
 use crate::typing::{Protocol, WELL_DEFINED};
 
@@ -23,8 +23,8 @@ pub struct Args {
     fairness: Vec<Several<Fairness>>,
 
     /// How to decide
-    #[arg(long, value_enum, default_value_t = Engine::Auto)]
-    engine: Engine,
+    #[arg(long, value_enum, default_value_t = EngineChoice::Auto)]
+    engine: EngineChoice,
 
     #[command(flatten)]
     pub limits: Limits,
@@ -182,7 +182,7 @@ impl Args {
 
     /// Says on standard error what would help with an answer that is not known.
     pub fn advise(&self, stop: &Stop) {
-        let engine = if self.engine == Engine::Auto {
+        let engine = if self.engine == EngineChoice::Auto {
             ""
         } else {
             ", or leave the choice of engine to `--engine auto`"

@@ -5,7 +5,7 @@ use clap::builder::PossibleValue;
 
 use crate::base::keyword::Keyword;
 use crate::base::model::{Daemon, Fairness, Measure};
-use crate::check::Engine;
+use crate::check::EngineChoice;
 use crate::network::Format;
 use crate::report::picture::Layout;
 
@@ -32,4 +32,4 @@ macro_rules! value_enums {
     )*};
 }
 
-value_enums!(Daemon, Engine, Fairness, Format, Layout, Measure);
+value_enums!(Daemon, EngineChoice, Fairness, Format, Layout, Measure);

@@ -7,7 +7,7 @@ use num_bigint::BigUint;
 
 use crate::base::model::{Daemon, Fairness, Measure};
 use crate::base::rng::Rng;
-use crate::check::{Budget, CheckRequest, Checked, Engine, Figure, Stop, Verdict, check};
+use crate::check::{Budget, CheckRequest, Checked, EngineChoice, Figure, Stop, Verdict, check};
 use crate::network::Network;
 use crate::system::{System, Vm};
 use crate::typing::Protocol;
@@ -28,7 +28,7 @@ fn checked(
     protocol: &Protocol,
     network: &str,
     question: &CheckRequest,
-    engine: Engine,
+    engine: EngineChoice,
     budget: &Budget,
 ) -> Checked {
     let machine = System::new(
@@ -41,7 +41,13 @@ fn checked(
 }
 
 fn symbolic(protocol: &Protocol, network: &str, question: &CheckRequest) -> Checked {
-    checked(protocol, network, question, Engine::Symbolic, &plenty())
+    checked(
+        protocol,
+        network,
+        question,
+        EngineChoice::Symbolic,
+        &plenty(),
+    )
 }
 
 /// Both engines must give the same answers, and the same reasons for none. Returns the verdicts.
@@ -52,7 +58,7 @@ fn agreed(protocol: &Protocol, network: &str, daemon: Daemon, fairness: Fairness
         worst: vec![Measure::Steps],
         ..CheckRequest::of(protocol)
     };
-    let [explicit, symbolic] = [Engine::Explicit, Engine::Symbolic].map(|engine| {
+    let [explicit, symbolic] = [EngineChoice::Explicit, EngineChoice::Symbolic].map(|engine| {
         let checked = checked(protocol, network, &question, engine, &plenty());
         let verdicts = checked.verdicts().map(|(_, name, verdict)| match verdict {
             Verdict::Holds { vacuously: true } => format!("{name}: vacuous"),
@@ -244,7 +250,14 @@ fn what_is_not_searched_to_the_end_is_unknown() {
     let protocol = Protocol::load("k-state").unwrap();
     let question = CheckRequest::of(&protocol).only(1);
     let stop = |budget: &Budget| {
-        let findings = checked(&protocol, "ring:12", &question, Engine::Symbolic, budget).findings;
+        let findings = checked(
+            &protocol,
+            "ring:12",
+            &question,
+            EngineChoice::Symbolic,
+            budget,
+        )
+        .findings;
         findings.claims[&1].verdict.stop().cloned()
     };
     assert_eq!(
@@ -293,14 +306,17 @@ fn little_memory_changes_no_answer() {
         let protocol = Protocol::load(name).unwrap();
         let question = CheckRequest::of(&protocol);
         let cramped = Budget::new(Arc::default(), 600_000);
-        let [explicit, symbolic] =
-            [(Engine::Explicit, plenty()), (Engine::Symbolic, cramped)].map(|(engine, budget)| {
-                let checked = checked(&protocol, network, &question, engine, &budget);
-                checked
-                    .verdicts()
-                    .map(|(_, _, verdict)| verdict.word())
-                    .collect::<Vec<_>>()
-            });
+        let [explicit, symbolic] = [
+            (EngineChoice::Explicit, plenty()),
+            (EngineChoice::Symbolic, cramped),
+        ]
+        .map(|(engine, budget)| {
+            let checked = checked(&protocol, network, &question, engine, &budget);
+            checked
+                .verdicts()
+                .map(|(_, _, verdict)| verdict.word())
+                .collect::<Vec<_>>()
+        });
         assert_eq!(symbolic, explicit);
     }
 }
