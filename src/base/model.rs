@@ -16,6 +16,50 @@ keywords! {
     }
 }
 
+impl Daemon {
+    /// All that the daemon means. Runs, replays and engines go by this rule, and never ask which daemon it is.
+    #[inline]
+    pub fn rule(self) -> StepRule {
+        match self {
+            Self::Central => StepRule::One,
+            Self::LocallyCentral => StepRule::Any { independent: true },
+            Self::Distributed => StepRule::Any { independent: false },
+            Self::Synchronous => StepRule::All,
+        }
+    }
+}
+
+/// Which of the enabled processors may move in one step. `system/steps.rs` tests and lists the steps of a rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StepRule {
+    /// Exactly one.
+    One,
+    /// Any non-empty set, which has no two neighbours if it must be `independent`.
+    Any { independent: bool },
+    /// All of them.
+    All,
+}
+
+impl StepRule {
+    /// Whether every step is a single move.
+    #[inline]
+    pub fn moves_one(self) -> bool {
+        self == Self::One
+    }
+
+    /// Whether no enabled processor may be left out of a step.
+    #[inline]
+    pub fn moves_all(self) -> bool {
+        self == Self::All
+    }
+
+    /// Whether several processors may move together, but never two neighbours.
+    #[inline]
+    pub fn excludes_neighbours(self) -> bool {
+        self == Self::Any { independent: true }
+    }
+}
+
 keywords! {
     /// Which infinite computations count.
     Fairness {

@@ -26,7 +26,7 @@ pub use crate::base::control::Stop;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::limits;
 use crate::base::text::grouped;
-use crate::system::{System, Vm};
+use crate::system::{Starts, System, Vm};
 
 /// A question with its answers.
 pub struct Checked {
@@ -41,9 +41,8 @@ pub struct Checked {
 
 /// The number of configurations. It is an error if a variable is unbounded.
 pub fn configurations(machine: &System) -> Result<BigUint> {
-    let mut slots = machine.network.processors().flat_map(|p| machine.slots(p));
-    if let Some(slot) = slots.find(|slot| slot.is_unbounded()) {
-        let name = &machine.protocol.variables[slot.variable as usize].name;
+    Starts::count_every(machine).map_err(|unbounded| {
+        let name = &machine.protocol.variables[unbounded as usize].name;
         let error = Diagnostic::error(format!(
             "`{}` is unbounded, so there is no end of configurations",
             name.text
@@ -51,19 +50,8 @@ pub fn configurations(machine: &System) -> Result<BigUint> {
         .at(name.span, "")
         .help("give it a finite domain such as `0..n`, in a variant that `extends` this file")
         .help("`attractor stats` tests the claims on random runs, and needs no bound");
-        return Err(machine.protocol.error(error));
-    }
-    // Processors that are alike are taken together, since there may be millions.
-    let mut alike = std::collections::BTreeMap::<BigUint, u32>::new();
-    machine
-        .network
-        .processors()
-        .flat_map(|p| machine.exact_states(p))
-        .for_each(|states| *alike.entry(states).or_default() += 1);
-    Ok(alike
-        .iter()
-        .map(|(states, &processors)| states.pow(processors))
-        .product())
+        machine.protocol.error(error)
+    })
 }
 
 /// Listing more configurations than these takes hours, or more memory than a workstation has.

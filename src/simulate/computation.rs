@@ -3,15 +3,15 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::Start;
 use super::engine::Engine;
 use super::foresight::SHORT_LIST;
 use super::gauge::Gauge;
-use super::reachable::{self, Reachable, hash_row};
+use super::reachable::{self, ReachableSet, hash_row};
+use super::reachable_search;
 use crate::base::diagnostic::{Error, Result};
 use crate::base::model::Daemon;
 use crate::base::rng::Rng;
-use crate::system::{Chooser, EnabledAction, EvalError, State, Value, Vm};
+use crate::system::{Chooser, EnabledAction, EvalError, Starts, State, Value, Vm};
 use crate::trace::{Change, Counts, Enabled, Move};
 use crate::typing::{Op, Term};
 
@@ -25,7 +25,7 @@ pub struct Computation {
     has_started: bool,
     gauges: Vec<Gauge>,
     /// By their numbers in the protocol: those that a tracked term uses.
-    sets: Vec<Option<Arc<Reachable>>>,
+    sets: Vec<Option<Arc<ReachableSet>>>,
     /// The sets that the configuration is known to lie in, which no step leaves, and the others.
     inside: u64,
     outside: u64,
@@ -110,13 +110,13 @@ impl Computation {
     }
 
     /// Likewise, and draws what the start leaves open.
-    pub fn start(&mut self, start: &Start, rng: &mut Rng) -> Result<()> {
+    pub fn start(&mut self, start: &Starts, rng: &mut Rng) -> Result<()> {
         self.fill(start, rng)?;
         self.load().map_err(|fault| self.explain(&fault))
     }
 
-    pub(super) fn fill(&mut self, start: &Start, rng: &mut Rng) -> Result<()> {
-        start.fill(&mut self.engine.machine, &mut self.engine.cells, rng)
+    pub(super) fn fill(&mut self, start: &Starts, rng: &mut Rng) -> Result<()> {
+        start.draw(&mut self.engine.machine, &mut self.engine.cells, rng)
     }
 
     pub(super) fn load(&mut self) -> Result<(), EvalError> {
@@ -172,7 +172,7 @@ impl Computation {
         }
         let back = self.has_started.then(|| self.checkpoint());
         let explored = missing.into_iter().try_for_each(|set| {
-            let found = Reachable::explore(&mut self.engine, self.daemon, set, &self.sets);
+            let found = reachable_search::explore(&mut self.engine, self.daemon, set, &self.sets);
             self.sets[set] = Some(Arc::new(found.map_err(|fault| self.explain(&fault))?));
             Ok(())
         });
@@ -393,7 +393,7 @@ impl Computation {
             enabled,
             ..
         } = &self.engine;
-        let holds = |set: &Arc<Reachable>| {
+        let holds = |set: &Arc<ReachableSet>| {
             enabled.list().len() <= set.most_enabled && set.contains(machine, self.hash, cells)
         };
         for (number, set) in self.sets.iter().enumerate() {

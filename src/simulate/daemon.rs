@@ -7,7 +7,7 @@ use std::str::FromStr;
 use super::Computation;
 use crate::base::diagnostic::{Diagnostic, Result, nearest};
 use crate::base::keyword::Keyword;
-use crate::base::model::Daemon;
+use crate::base::model::{Daemon, StepRule};
 use crate::base::rng::Rng;
 use crate::system::{Code, EnabledAction, EvalContext, EvalError, Value, Vm};
 use crate::trace::Surroundings;
@@ -99,7 +99,7 @@ pub struct Scheduler {
 
 #[derive(Clone)]
 enum Way {
-    Random(Daemon),
+    Random(StepRule),
     Queue(Queue),
     Greedy(Code),
 }
@@ -108,7 +108,7 @@ impl Scheduler {
     pub fn new(strategy: &Strategy, computation: &mut Computation) -> Result<Self> {
         let (machine, _) = computation.parts();
         let way = match strategy {
-            Strategy::Random(daemon) => Way::Random(*daemon),
+            Strategy::Random(daemon) => Way::Random(daemon.rule()),
             Strategy::RoundRobin => Way::Queue(Queue::default()),
             Strategy::OldestFirst => Way::Queue(Queue {
                 by_age: true,
@@ -129,7 +129,7 @@ impl Scheduler {
     /// Stages the next step of a computation that is not terminal.
     #[inline(always)]
     pub fn pick(&mut self, computation: &mut Computation, rng: &mut Rng) -> Result<(), EvalError> {
-        let Way::Random(Daemon::Central) = self.way else {
+        let Way::Random(StepRule::One) = self.way else {
             return self.pick_otherwise(computation, rng);
         };
         let p = computation.draw(rng);
@@ -147,14 +147,14 @@ impl Scheduler {
         match &mut self.way {
             Way::Greedy(score) => return pick_greedily(*score, computation, rng),
             Way::Queue(queue) => self.picked.push(queue.next(computation)),
-            Way::Random(daemon) if *daemon == Daemon::Synchronous || enabled.len() == 1 => {
+            Way::Random(rule) if rule.moves_all() || enabled.len() == 1 => {
                 self.picked.extend_from_slice(enabled);
             }
-            Way::Random(daemon) => {
+            Way::Random(rule) => {
                 while self.picked.is_empty() {
                     self.picked.extend(enabled.iter().filter(|_| rng.coin()));
                 }
-                if *daemon == Daemon::LocallyCentral {
+                if rule.excludes_neighbours() {
                     self.drop_neighbours(computation, rng);
                 }
             }

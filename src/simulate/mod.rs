@@ -9,11 +9,11 @@ mod engine;
 mod foresight;
 mod gauge;
 mod reachable;
+mod reachable_search;
 mod recorder;
 mod run;
 mod schedule;
 mod sight;
-mod start;
 #[cfg(test)]
 mod tests;
 mod views;
@@ -25,4 +25,3 @@ pub use self::recorder::Recorder;
 pub use self::run::Ending;
 pub use self::run::{Observer, Request, Run};
 pub use self::schedule::Schedule;
-pub use self::start::Start;

@@ -1,12 +1,11 @@
 //! A computation from its start to its end.
 
-use super::{Computation, Schedule, Scheduler, Start, Strategy, Tracked};
+use super::{Computation, Schedule, Scheduler, Strategy, Tracked};
 use crate::base::control::Stop;
 use crate::base::diagnostic::{Cause, Diagnostic, Error, Result};
-use crate::base::model::Daemon;
 use crate::base::rng::Rng;
 use crate::base::text::{counted, printable};
-use crate::system::{EvalError, System, Vm};
+use crate::system::{EvalError, Starts, System, Vm};
 use crate::trace::{Kind, Summary};
 use crate::typing::Outside;
 
@@ -30,7 +29,7 @@ pub struct Request {
 pub struct Run {
     pub computation: Computation,
     pub strategy: Strategy,
-    pub start: Start,
+    pub start: Starts,
     pub legitimate: Option<Tracked>,
     /// Why `Legitimate` is not tracked although it is defined.
     pub undecided: Option<Error>,
@@ -125,7 +124,7 @@ impl Run {
         let start = request
             .init
             .as_ref()
-            .map(|(origin, text)| Start::parse(machine, origin, text))
+            .map(|(origin, text)| Starts::parse(machine, origin, text))
             .transpose()?;
         let schedule = request
             .schedule
@@ -204,7 +203,8 @@ impl Run {
         observer: &mut O,
         summary: &mut Summary,
     ) -> Result<Ending, EvalError> {
-        let sprints = O::IS_IDLE && self.strategy == Strategy::Random(Daemon::Central);
+        let sprints = O::IS_IDLE
+            && matches!(self.strategy, Strategy::Random(daemon) if daemon.rule().moves_one());
         let Self {
             computation,
             scheduler,

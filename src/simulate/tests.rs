@@ -7,7 +7,7 @@ use super::engine::Engine;
 use super::*;
 use crate::base::model::Daemon;
 use crate::base::rng::Rng;
-use crate::system::{Code, EvalContext, EvalError, System, Value, Vm};
+use crate::system::{Code, EvalContext, EvalError, Starts, System, Value, Vm};
 use crate::trace::{Counts, Kind, Move};
 use crate::typing::{Outside, Protocol, Uses};
 use crate::{Network, library};
@@ -265,7 +265,7 @@ fn a_checkpoint_gives_the_same_steps_again() {
         (computation.cells().to_vec(), computation.counts())
     };
     computation
-        .start(&Start::Random, &mut Rng::new(1, 0))
+        .start(&Starts::Every, &mut Rng::new(1, 0))
         .unwrap();
     advance(&mut computation);
     let (checkpoint, first) = (computation.checkpoint(), advance(&mut computation));

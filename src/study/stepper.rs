@@ -3,8 +3,8 @@
 use crate::base::diagnostic::{Diagnostic, Error, Result};
 use crate::base::rng::Rng;
 use crate::base::text::{counted, listed};
-use crate::simulate::{Computation, Schedule, Scheduler, Start, Strategy, Tracked};
-use crate::system::{EvalContext, Value, Vm};
+use crate::simulate::{Computation, Schedule, Scheduler, Strategy, Tracked};
+use crate::system::{EvalContext, Starts, Value, Vm};
 use crate::trace::{Corruption, Trace, Writer, configuration, describe};
 use crate::typing::{self, Outside, Term, Uses};
 
@@ -95,7 +95,7 @@ impl Session {
     ) -> Result<Self> {
         let mut computation = Computation::new(machine, strategy.daemon());
         let start = init
-            .map(|(origin, text)| Start::parse(computation.parts().0, &origin, &text))
+            .map(|(origin, text)| Starts::parse(computation.parts().0, &origin, &text))
             .transpose()?;
         let (scheduler, protocol) = (
             Scheduler::new(strategy, &mut computation)?,

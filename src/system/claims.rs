@@ -1,94 +1,13 @@
 //! The parts of a claim that the network settles: its instances and its bound.
 
-use std::cmp::Ordering;
-use std::fmt;
-
+use super::ratio::Ratio;
 use crate::base::limits;
 use crate::base::text::grouped;
-use crate::typing::{Binary, Claim, Fraction, Local};
+use crate::typing::{Claim, Fraction, Local};
 use crate::vm::{EvalError, Value, Vm};
 
 /// Values for the names that a claim's `for` binds.
 pub type Binding = Vec<(Local, Value)>;
-
-/// An exact fraction in lowest terms, with a positive denominator.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Ratio {
-    numerator: i64,
-    denominator: i64,
-}
-
-impl Ratio {
-    fn new(numerator: i128, denominator: i128) -> Option<Self> {
-        let (mut common, mut rest) = (numerator.abs(), denominator.abs());
-        while rest != 0 {
-            (common, rest) = (rest, common % rest);
-        }
-        let lowest =
-            |part: i128| i64::try_from(part.checked_div(common * denominator.signum())?).ok();
-        Some(Self {
-            numerator: lowest(numerator)?,
-            denominator: lowest(denominator)?,
-        })
-    }
-
-    /// How a count compares with it.
-    pub fn order_of(self, count: u64) -> Ordering {
-        (i128::from(count) * i128::from(self.denominator)).cmp(&self.numerator.into())
-    }
-
-    /// The least count that is above it.
-    pub fn next_count(self) -> u64 {
-        u64::try_from(self.numerator.div_euclid(self.denominator)).map_or(0, |floor| floor + 1)
-    }
-
-    pub fn approximate(self) -> f64 {
-        self.numerator as f64 / self.denominator as f64
-    }
-
-    fn combine(self, op: Binary, other: Self) -> Result<Self, EvalError> {
-        let [a, b, c, d] = [
-            self.numerator,
-            self.denominator,
-            other.numerator,
-            other.denominator,
-        ]
-        .map(i128::from);
-        let power = |base: i128| base.checked_pow(u32::try_from(c).ok()?);
-        let result = match op {
-            Binary::Add => Self::new(a * d + c * b, b * d),
-            Binary::Subtract => Self::new(a * d - c * b, b * d),
-            Binary::Multiply => Self::new(a * c, b * d),
-            Binary::Least => Some(if a * d <= c * b { self } else { other }),
-            Binary::Greatest => Some(if a * d >= c * b { self } else { other }),
-            Binary::Quotient if c <= 0 => {
-                return Err(EvalError::new(format!(
-                    "the divisor {other} is not positive"
-                )));
-            }
-            Binary::Quotient => Self::new(a * d, b * c),
-            _ if c < 0 || d != 1 => {
-                return Err(EvalError::new(format!(
-                    "the power {other} is not a natural number"
-                )));
-            }
-            _ => power(a)
-                .zip(power(b))
-                .filter(|&(a, _)| a != i128::MIN)
-                .and_then(|(a, b)| Self::new(a, b)),
-        };
-        result.ok_or_else(|| EvalError::new("this overflows 64 bits"))
-    }
-}
-
-impl fmt::Display for Ratio {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.denominator {
-            1 => write!(f, "{}", self.numerator),
-            denominator => write!(f, "{}/{denominator}", self.numerator),
-        }
-    }
-}
 
 impl Vm {
     /// One binding for each instance of a claim. A claim without `for` has one, which is empty.
@@ -122,10 +41,7 @@ impl Vm {
             Fraction::Whole(term) => {
                 let value = self.settle(term, binding)?;
                 let numerator = self.integer(value).map_err(|fault| fault.at(term.span))?;
-                Ok(Ratio {
-                    numerator,
-                    denominator: 1,
-                })
+                Ok(Ratio::whole(numerator))
             }
             Fraction::If(condition, branches) => {
                 let value = self.settle(condition, binding)?;

@@ -10,18 +10,25 @@ mod declarations;
 mod explain;
 mod flags;
 mod identifiers;
+mod init;
 mod inputs;
 mod listing;
 mod lotteries;
 mod numbering;
 mod parse;
+mod ratio;
 mod show;
+mod starts;
+mod steps;
 mod why;
 
 pub use self::bind::Unsuited;
-pub use self::claims::{Binding, Ratio};
+pub use self::claims::Binding;
 pub use self::identifiers::IdentifierSet;
 pub use self::listing::listing;
+pub use self::ratio::Ratio;
+pub use self::starts::Starts;
+pub use self::steps::{StepEnumerator, StepViolation};
 pub use self::why::Clause;
 pub use crate::vm::{
     Chooser, Code, EnabledAction, EvalContext, EvalError, Holding, Slot, State, System, Value, Vm,

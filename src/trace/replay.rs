@@ -4,7 +4,7 @@ use super::{Change, Counts, Enabled, Frame, Kind, Move, Surroundings, difference
 use crate::base::diagnostic::{Cause, Diagnostic, Error, Result};
 use crate::base::model::Daemon;
 use crate::base::text::{counted, listed};
-use crate::system::{EnabledAction, System, Value, Vm};
+use crate::system::{EnabledAction, StepViolation, System, Value, Vm};
 
 /// A computation whose steps are given, and are checked.
 pub struct Replay {
@@ -179,43 +179,32 @@ pub fn check_daemon(
     enabled: &[u32],
 ) -> Result<(), Diagnostic> {
     let network = &machine.network;
-    let moves = |p: &u32| movers.binary_search(p).is_ok();
-    if movers.is_empty() {
-        return Err(Diagnostic::error("no processor moves"));
-    }
     if let Some(pair) = movers.windows(2).find(|pair| pair[0] >= pair[1]) {
-        return Err(Diagnostic::error(format!(
-            "{} moves twice",
-            network.some_names(&pair[1..])
-        )));
+        let name = network.some_names(&pair[1..]);
+        return Err(Diagnostic::error(format!("{name} moves twice")));
     }
-    let objection = match daemon {
-        Daemon::Central if movers.len() > 1 => Some(format!(
-            "one processor, and not {}",
-            network.some_names(movers)
-        )),
-        Daemon::LocallyCentral => movers.iter().find_map(|&p| {
-            let q = network.neighbours(p).iter().copied().find(moves)?;
-            Some(format!(
-                "no two neighbours, such as {}",
-                network.some_names(&[p, q])
-            ))
-        }),
-        Daemon::Synchronous if movers.len() < enabled.len() => {
-            let mut idle: Vec<u32> = enabled.iter().copied().filter(|p| !moves(p)).collect();
+    let picks = match daemon.rule().allows(network, movers, enabled.len()) {
+        Ok(()) => return Ok(()),
+        Err(StepViolation::NobodyMoves) => return Err(Diagnostic::error("no processor moves")),
+        Err(StepViolation::SeveralMove) => {
+            format!("one processor, and not {}", network.some_names(movers))
+        }
+        Err(StepViolation::NeighboursMove(p, q)) => {
+            format!("no two neighbours, such as {}", network.some_names(&[p, q]))
+        }
+        Err(StepViolation::SomeAreIdle) => {
+            let mut idle = enabled.to_vec();
+            idle.retain(|p| movers.binary_search(p).is_err());
             idle.sort_unstable();
-            Some(format!(
+            format!(
                 "all that are enabled, and so also {}",
                 network.some_names(&idle)
-            ))
+            )
         }
-        _ => None,
     };
-    objection.map_or(Ok(()), |picks| {
-        Err(Diagnostic::error(format!(
-            "the {daemon} daemon picks {picks}"
-        )))
-    })
+    Err(Diagnostic::error(format!(
+        "the {daemon} daemon picks {picks}"
+    )))
 }
 
 /// Says why a processor cannot run an action (`label` or `label(q)`), or any: the false clause of each guard.

@@ -31,7 +31,7 @@ use std::sync::Arc;
 pub use self::document::{Document, Opener, Text};
 pub use self::given::{names as given_names, usage as given_usage};
 pub use self::obligations::{Marks, StretchState};
-pub use self::outside::{Open, Outside, Start};
+pub use self::outside::{Column, Open, Outside, Start};
 pub use self::protocol::*;
 pub use self::reach::{Elsewhere, Reach};
 pub use self::term::*;

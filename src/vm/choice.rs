@@ -22,7 +22,7 @@ impl Chooser for Rng {
 }
 
 /// For code that the type checker has found to hold no choice.
-pub(super) struct NoChoice;
+pub struct NoChoice;
 
 impl Chooser for NoChoice {
     fn pick(&mut self, _: u64, _: bool) -> u64 {

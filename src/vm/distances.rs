@@ -63,7 +63,7 @@ impl Vm {
                 }
                 let further = distance
                     .checked_add(weight)
-                    .ok_or_else(|| EvalError::new("this overflows 64 bits"))?;
+                    .ok_or_else(EvalError::overflow)?;
                 frontier.extend(
                     distances[q as usize]
                         .is_none()

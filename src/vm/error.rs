@@ -31,6 +31,12 @@ impl EvalError {
         }))
     }
 
+    /// An integer has left the range of 64 bits.
+    #[cold]
+    pub fn overflow() -> Self {
+        Self::new("this overflows 64 bits")
+    }
+
     /// The protocol may be right, and the answer is not known.
     #[cold]
     pub fn limit(message: impl Into<String>) -> Self {

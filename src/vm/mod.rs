@@ -25,7 +25,7 @@ mod value;
 use std::collections::HashMap;
 use std::ops::Range;
 
-pub use self::choice::{Chooser, EnabledAction, Pick};
+pub use self::choice::{Chooser, EnabledAction, NoChoice, Pick};
 pub use self::context::{EvalContext, State};
 pub use self::domain::{Holding, Members, Slot};
 pub use self::error::EvalError;

@@ -20,9 +20,7 @@ fn pointer(processor: Option<u32>) -> Value {
 }
 
 fn checked(number: Option<i64>) -> Outcome {
-    number
-        .map(Value::Int)
-        .ok_or_else(|| EvalError::new("this overflows 64 bits"))
+    number.map(Value::Int).ok_or_else(EvalError::overflow)
 }
 
 impl Vm {

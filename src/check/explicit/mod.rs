@@ -47,7 +47,7 @@ use self::steps::Step;
 use self::terms::Terms;
 use super::engines::is_cheap;
 use super::{Budget, CheckRequest, CheckResult, Decision, Stop, Verdict, Witness};
-use crate::base::model::{Daemon, Fairness, Measure};
+use crate::base::model::{Daemon, Fairness, Measure, StepRule};
 use crate::syntax::ast::Form;
 use crate::system::{Binding, EvalError, System, Value, Vm};
 use crate::trace::Trace;
@@ -199,10 +199,10 @@ pub fn cost(machine: &System, question: &CheckRequest) -> Option<u64> {
     } else {
         4
     };
-    let steps = match question.daemon {
-        Daemon::Central | Daemon::Synchronous => 0,
-        Daemon::LocallyCentral => 8 << (processors / 3),
-        Daemon::Distributed => 2 << (processors * 2 / 3),
+    let steps = match question.daemon.rule() {
+        StepRule::One | StepRule::All => 0,
+        StepRule::Any { independent: true } => 8 << (processors / 3),
+        StepRule::Any { independent: false } => 2 << (processors * 2 / 3),
     };
     Some(size.saturating_mul(passes * (6 * u64::from(processors) + steps)))
 }

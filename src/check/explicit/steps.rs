@@ -9,7 +9,7 @@ use super::set::bits;
 use super::space::Cursor;
 use super::views::Lanes;
 use crate::base::limits;
-use crate::base::model::Daemon;
+use crate::base::model::StepRule;
 use crate::base::text::grouped;
 use crate::check::{Lease, Stop};
 use crate::system::Vm;
@@ -191,16 +191,19 @@ impl<'a> Explorer<'a> {
                 .filter(|outcome| outcome.lottery > 0)
                 .count()
         });
-        match self.graph.daemon {
-            Daemon::Distributed | Daemon::Synchronous => choices.fold(1, usize::saturating_mul),
-            Daemon::Central | Daemon::LocallyCentral => 0,
+        let rule = self.graph.daemon.rule();
+        if rule.moves_one() || rule.excludes_neighbours() {
+            0
+        } else {
+            choices.fold(1, usize::saturating_mul)
         }
     }
 
     /// What the daemon may decide, each lottery standing as its first outcome.
     /// Every processor extends the sets of movers that those before it make.
     fn list_decisions(&mut self) -> Result<(), Stop> {
-        let (daemon, mut field) = (self.graph.daemon, 0);
+        let rule = self.graph.daemon.rule();
+        let mut field = 0;
         if self.outcomes.len() > FEW_OUTCOMES {
             self.room.make(self.least_decisions())?;
         }
@@ -212,10 +215,12 @@ impl<'a> Explorer<'a> {
         for p in bits(self.enabled) {
             let menu = &self.outcomes[self.menus[p as usize].0.clone()];
             let (earlier, width) = (self.steps.len(), menu.len().next_power_of_two().ilog2());
-            let (extended, excluded) = match daemon {
-                Daemon::Central => (1, 0),
-                Daemon::LocallyCentral => (earlier, self.graph.neighbours[p as usize]),
-                Daemon::Distributed | Daemon::Synchronous => (earlier, 0),
+            // The first step is the empty one, which alone may be extended where one processor moves.
+            let extended = if rule.moves_one() { 1 } else { earlier };
+            let excluded = if rule.excludes_neighbours() {
+                self.graph.neighbours[p as usize]
+            } else {
+                0
             };
             if field + width >= u64::BITS {
                 return Err(too_many_steps());
@@ -238,12 +243,12 @@ impl<'a> Explorer<'a> {
                     }
                 }
             }
-            match daemon {
-                Daemon::Central => continue,
-                Daemon::Synchronous => drop(self.steps.drain(..earlier)),
-                Daemon::LocallyCentral | Daemon::Distributed => {}
+            if rule.moves_all() {
+                self.steps.drain(..earlier);
             }
-            field += width;
+            if !rule.moves_one() {
+                field += width;
+            }
         }
         if self.steps[0].movers == 0 {
             self.steps.remove(0);
@@ -324,21 +329,23 @@ impl<'a> Explorer<'a> {
             *self.successors.get_mut(count)? = x.wrapping_add(menu.shift);
             if menu.count > 1 {
                 let room = self.successors.get_mut(count..count + menu.count as usize);
-                let room = room.filter(|_| self.graph.daemon == Daemon::Central)?;
+                let room = room.filter(|_| self.graph.daemon.rule().moves_one())?;
                 room.iter_mut()
                     .zip(table.outcomes(menu))
                     .for_each(|(to, way)| *to = x.wrapping_add(way.shift));
             }
             count += menu.count as usize;
         }
-        match self.graph.daemon {
-            Daemon::Central => Some(count),
-            Daemon::Synchronous => {
+        match self.graph.daemon.rule() {
+            StepRule::One => Some(count),
+            StepRule::All => {
                 let moved = |to: u64, one: &u64| to.wrapping_add(one.wrapping_sub(x));
                 self.successors[0] = self.successors[..count].iter().fold(x, moved);
                 Some(count.min(1))
             }
-            Daemon::Distributed if count < limits::STEPS_AT_ONCE.ilog2() as usize => {
+            StepRule::Any { independent: false }
+                if count < limits::STEPS_AT_ONCE.ilog2() as usize =>
+            {
                 self.room.make(1 << count).ok()?;
                 self.successors
                     .resize(self.successors.len().max(1 << count), 0);

@@ -7,7 +7,6 @@ use super::graph::Graph;
 use super::set::Set;
 use super::shifts::Shifts;
 use super::steps::Explorer;
-use crate::base::model::Daemon;
 use crate::check::Lease;
 
 /// Marks the entries of the stack that are on the path.
@@ -23,7 +22,10 @@ pub fn drain(
     finish: impl Fn(&mut Explorer<'_>, u64) -> Result<(), Halt> + Sync,
 ) -> Result<bool, Halt> {
     let open = region.copied(graph.budget)?;
-    let shifts = (graph.daemon == Daemon::Central)
+    let shifts = graph
+        .daemon
+        .rule()
+        .moves_one()
         .then(|| Shifts::new(&graph.space, &graph.menus))
         .flatten();
     let search = || Search {

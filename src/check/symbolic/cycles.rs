@@ -66,7 +66,7 @@ impl<'a> Search<'a> {
             hull,
             fence,
         };
-        if self.daemon == Daemon::Synchronous {
+        if self.daemon.rule().moves_all() {
             return self.narrowed(case, [Duty::Step])?.source();
         }
         self.split(case, processors, &mut (SPLITS * processors.len().pow(2)))

@@ -7,7 +7,7 @@ use super::prover::{Prover, Scope};
 use super::set::Set;
 use super::steps::Direction::Forwards;
 use super::steps::Steps;
-use crate::base::model::{Daemon, Fairness, Measure};
+use crate::base::model::{Fairness, Measure};
 use crate::check::{Figure, Stop, Worst};
 
 /// Configurations that computations can stay in, and how to keep to them.
@@ -91,7 +91,7 @@ impl Prover<'_> {
     /// The worst case from some starts to a goal, whatever the fairness.
     pub fn worst(&mut self, measure: Measure, starts: &Set, goal: &Set) -> Result<Worst> {
         if measure == Measure::Rounds
-            || measure == Measure::Moves && self.question.daemon != Daemon::Central
+            || measure == Measure::Moves && !self.question.daemon.rule().moves_one()
         {
             return Err(Stop::Beyond(format!(
                 "the symbolic engine counts steps, and not {measure}"

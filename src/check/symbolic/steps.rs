@@ -9,7 +9,7 @@ use super::image::{Fate, Rule, Saturation, Stage};
 use super::moves::Moves;
 use super::set::{Level, Set};
 use super::space::Space;
-use crate::base::model::Daemon;
+use crate::base::model::{Daemon, StepRule};
 use crate::network::Network;
 
 /// Nodes up to which the relations of several processors are joined into one.
@@ -27,7 +27,7 @@ type Local = [Rc<Rule>; 2];
 /// A set of steps. It is never built as one diagram unless that is small.
 pub struct Steps<'a> {
     pub space: &'a Space,
-    daemon: Daemon,
+    rule: StepRule,
     /// By processor: it moves, or it is idle.
     parts: Vec<Set>,
     /// How many may move.
@@ -52,29 +52,29 @@ fn once<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
 
 impl<'a> Steps<'a> {
     pub fn new(space: &'a Space, network: &Network, moves: &Moves, daemon: Daemon) -> Result<Self> {
+        let rule = daemon.rule();
         let (mut parts, mut solos) = (Vec::new(), Vec::new());
         for p in network.processors() {
             let (mut moving, mut idle) = (moves.relations[p as usize].clone(), space.idle(p)?);
             solos.push(
-                (daemon != Daemon::Synchronous)
+                (!rule.moves_all())
                     .then(|| local(space, &[p], &moving))
                     .transpose()?,
             );
-            match daemon {
-                Daemon::Synchronous => idle = idle.minus(&moves.enabled[p as usize])?,
-                Daemon::LocallyCentral => {
-                    for &q in network.neighbours(p) {
-                        moving = moving.minus(&space.moved(q)?)?;
-                    }
+            if rule.moves_all() {
+                idle = idle.minus(&moves.enabled[p as usize])?;
+            }
+            if rule.excludes_neighbours() {
+                for &q in network.neighbours(p) {
+                    moving = moving.minus(&space.moved(q)?)?;
                 }
-                Daemon::Central | Daemon::Distributed => {}
             }
             parts.push(moving.or(&idle)?);
         }
         let mut pairs = Vec::new();
         for p in network
             .processors()
-            .filter(|_| daemon == Daemon::Distributed)
+            .filter(|_| rule == StepRule::Any { independent: false })
         {
             for &q in network.neighbours(p).iter().filter(|&&q| q > p) {
                 let both = moves.relations[p as usize].and(&moves.relations[q as usize])?;
@@ -85,7 +85,7 @@ impl<'a> Steps<'a> {
         for &p in space.encoding.order.iter().rev() {
             let moved = space.moved(p)?;
             quorum = moved.select(
-                if daemon == Daemon::Central {
+                if rule.moves_one() {
                     &nobody
                 } else {
                     &space.any
@@ -98,7 +98,7 @@ impl<'a> Steps<'a> {
             (space.any.clone(), Default::default(), Default::default());
         Ok(Self {
             space,
-            daemon,
+            rule,
             parts,
             quorum,
             filter,
@@ -126,7 +126,7 @@ impl<'a> Steps<'a> {
     pub fn with(&self, p: u32) -> Result<Self> {
         let (mut steps, moved) = (self.copy(), self.space.moved(p)?);
         steps.parts[p as usize] = self.parts[p as usize].and(&moved)?;
-        if self.daemon != Daemon::Central {
+        if !self.rule.moves_one() {
             steps.quorum = self.space.any.clone();
         }
         (0..)
@@ -181,7 +181,7 @@ impl<'a> Steps<'a> {
 
     /// The configurations one step from a set. Backwards, they may include some that spell no values.
     pub fn image(&self, set: &Set, direction: Direction) -> Result<Set> {
-        if self.daemon != Daemon::Central {
+        if !self.rule.moves_one() {
             return once(&self.joint[direction as usize], || {
                 self.join(&self.quorum, direction)
             })?
@@ -202,8 +202,7 @@ impl<'a> Steps<'a> {
         let saturation = once(&self.saturation[direction as usize], || {
             // Moves made one or two at a time find nearly everything, so the costly joint rule is seldom tried.
             // A step in which nobody moves adds nothing, and allowing it makes that rule smaller.
-            let joint =
-                (self.daemon != Daemon::Central).then(|| self.join(&self.space.any, direction));
+            let joint = (!self.rule.moves_one()).then(|| self.join(&self.space.any, direction));
             let local = self
                 .pairs
                 .iter()

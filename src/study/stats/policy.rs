@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::base::diagnostic::Error;
-use crate::base::model::Daemon;
+use crate::base::model::StepRule;
 use crate::base::rng::Rng;
 use crate::network::Network;
 use crate::simulate::{Computation, Tracked};
@@ -132,11 +132,11 @@ impl Driver {
             Gain::Potential,
         ];
         let (gains, widths) = match (
-            self.shadow.daemon(),
+            self.shadow.daemon().rule(),
             &gains[..if self.potential.is_some() { 4 } else { 2 }],
         ) {
-            (Daemon::Synchronous, _) => (&gains[..1], &[Width::All][..]),
-            (Daemon::Central, gains) => (gains, &[Width::Nobody][..]),
+            (StepRule::All, _) => (&gains[..1], &[Width::All][..]),
+            (StepRule::One, gains) => (gains, &[Width::Nobody][..]),
             (_, gains) => (
                 gains,
                 &[Width::Nobody, Width::Nobody, Width::Half, Width::All][..],
@@ -248,7 +248,7 @@ impl Driver {
                 .extend(self.ranked.iter().max().map(|first| first.1));
         }
         self.ranked.sort_unstable();
-        let keeps_apart = computation.daemon() == Daemon::LocallyCentral;
+        let keeps_apart = computation.daemon().rule().excludes_neighbours();
         for &(_, p) in self.ranked.iter().rev() {
             let neighbours = computation.machine().network.neighbours(p);
             let is_barred = keeps_apart && neighbours.iter().any(|&q| self.is_picked[q as usize]);

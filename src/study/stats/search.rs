@@ -7,7 +7,8 @@ use crate::base::diagnostic::Result;
 use crate::base::limits;
 use crate::base::model::Measure;
 use crate::base::rng::Rng;
-use crate::simulate::{Computation, Run, Start, Strategy};
+use crate::simulate::{Computation, Run, Strategy};
+use crate::system::Starts;
 use crate::system::{EvalError, Value};
 use crate::trace::{Counts, Trace};
 
@@ -141,7 +142,7 @@ impl Searcher<'_> {
         let mut start = cells.to_vec();
         self.run
             .start
-            .fill(machine, &mut start, rng)
+            .draw(machine, &mut start, rng)
             .map(|()| start)
     }
 
@@ -149,7 +150,7 @@ impl Searcher<'_> {
     fn vary(&mut self, candidate: &Candidate, steps: u64, rng: &mut Rng) -> Result<Candidate> {
         let mut next = candidate.clone();
         // Where `--init` has fixed the start, or a part of it, little is left to vary there.
-        let is_free = matches!(self.run.start, Start::Random);
+        let is_free = matches!(self.run.start, Starts::Every);
         loop {
             match rng.below(if is_free { 100 } else { 25 }) {
                 0..20 => self.vary_policies(&mut next.policies, steps, rng),

@@ -1,7 +1,6 @@
 //! Makes a violation short: it starts later, and loses steps and then moves, as in delta debugging.
 
 use super::audit::Audit;
-use crate::base::model::Daemon;
 use crate::simulate::Computation;
 use crate::system::{EvalError, Value};
 use crate::trace::{Move, Trace};
@@ -55,7 +54,7 @@ impl Shrinker<'_> {
     fn drop_steps(&mut self) -> bool {
         let (length, can_skip) = (
             self.trace.steps.len(),
-            self.computation.daemon() != Daemon::Synchronous,
+            !self.computation.daemon().rule().moves_all(),
         );
         for span in std::iter::successors(Some(length / 2), |span| Some(span / 2))
             .take_while(|&span| span > 0)
@@ -76,7 +75,7 @@ impl Shrinker<'_> {
 
     fn drop_moves(&mut self) -> bool {
         let (mut step, mut place, mut has_shrunk) = (0, 0, false);
-        while self.computation.daemon() != Daemon::Synchronous
+        while !self.computation.daemon().rule().moves_all()
             && self.work < EFFORT
             && step < self.trace.steps.len()
         {

@@ -1,0 +1,227 @@
+//! Finds the configurations of one `reachable(P)`, by a depth-first search forwards from where `P` holds.
+
+use std::sync::Arc;
+
+use super::engine::Engine;
+use super::reachable::{ReachableSet, hash, hash_row};
+use crate::base::limits;
+use crate::base::model::Daemon;
+use crate::system::{EvalContext, EvalError, Starts, State, StepEnumerator, Value};
+use crate::typing::{Fold, Op, Term, Unary};
+
+/// Explores the protocol's `number`-th reachable set. `earlier` has the sets that its condition uses.
+/// The engine is left in some other configuration.
+pub fn explore(
+    engine: &mut Engine,
+    daemon: Daemon,
+    number: usize,
+    earlier: &[Option<Arc<ReachableSet>>],
+) -> Result<ReachableSet, EvalError> {
+    let condition = engine.machine.protocol.reachables[number].clone();
+    let mut search = ForwardSearch {
+        engine,
+        set: ReachableSet::default(),
+        stack: Vec::new(),
+        work: 0,
+        steps: StepEnumerator::new(daemon.rule()),
+        rows: Vec::new(),
+        row_starts: Vec::new(),
+    };
+    search
+        .seed(&condition, earlier)
+        .and_then(|()| search.run())
+        .map_err(|error| error.at(condition.span))?;
+    Ok(search.set)
+}
+
+struct ForwardSearch<'a> {
+    engine: &'a mut Engine,
+    set: ReachableSet,
+    stack: Vec<Unexpanded>,
+    /// Roughly the number of cells read or written so far.
+    work: usize,
+    /// The steps from the configuration that is being expanded. An outcome is an index in `row_starts`.
+    steps: StepEnumerator,
+    /// The rows that its enabled processors can get, end to end.
+    rows: Vec<Value>,
+    row_starts: Vec<usize>,
+}
+
+/// A configuration whose successors are not yet known.
+#[derive(Clone, Copy)]
+struct Unexpanded {
+    node: u32,
+    hash: u64,
+    /// How many rows must be written to rebuild it from a whole configuration.
+    depth: usize,
+}
+
+impl ForwardSearch<'_> {
+    /// Counts work, and gives up once the time or the memory is more than a run should take.
+    fn spend(&mut self, work: usize) -> Result<(), EvalError> {
+        self.work = self.work.saturating_add(work);
+        let size = self.engine.cells.len();
+        if self.work <= limits::EXPLORED_WORK + 256 * size
+            && self.set.stored_cells() <= limits::EXPLORED_CELLS + 16 * size
+        {
+            return Ok(());
+        }
+        Err(EvalError::limit(
+            "too many configurations are reachable from here for a run to list them",
+        ))
+    }
+
+    /// Adds the configurations in which the condition holds. Only those that it names are tried, if it names any.
+    fn seed(
+        &mut self,
+        condition: &Term,
+        earlier: &[Option<Arc<ReachableSet>>],
+    ) -> Result<(), EvalError> {
+        let code = self.engine.machine.compile(condition, &[]);
+        let candidates = match named_in(condition) {
+            Some(named) => named.into_iter().map(Starts::Named).collect(),
+            None => vec![Starts::Every],
+        };
+        for starts in candidates {
+            let open = starts.fix(&mut self.engine.machine, &mut self.engine.cells)?;
+            let count = open.count().unwrap_or(u64::MAX);
+            self.spend((count as usize).saturating_mul(self.engine.cells.len().max(1)))?;
+            for number in 0..count {
+                let Engine { machine, cells, .. } = &mut *self.engine;
+                open.decode(machine, number, cells);
+                let hash = hash(machine, cells);
+                let mut reachable = 0;
+                for (bit, set) in earlier.iter().enumerate() {
+                    if set
+                        .as_ref()
+                        .is_some_and(|set| set.contains(machine, hash, cells))
+                    {
+                        reachable |= 1 << bit;
+                    }
+                }
+                if machine.holds(code, &[], &EvalContext::at(State { cells, reachable }))? {
+                    self.add(hash, None)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Stores the engine's configuration unless it is known: whole, or as the present step from `parent`.
+    fn add(&mut self, hash: u64, parent: Option<Unexpanded>) -> Result<(), EvalError> {
+        let Engine { machine, cells, .. } = &*self.engine;
+        let Some(key) = self.set.free_key(machine, hash, cells) else {
+            return self.spend(2 * cells.len() + 16);
+        };
+        let step = self.steps.selection();
+        // Past one row a processor, rebuilding from the differences would cost more than a whole copy.
+        let (node, depth) = match parent {
+            Some(parent) if parent.depth + step.len() <= machine.size() as usize => {
+                let writers = step.iter().map(|selected| selected.processor);
+                let node = self
+                    .set
+                    .insert_difference(machine, key, parent.node, writers, cells);
+                (node, parent.depth + step.len())
+            }
+            _ => (self.set.insert_whole(key, cells), 0),
+        };
+        self.stack.push(Unexpanded { node, hash, depth });
+        self.spend(1)
+    }
+
+    /// Expands configurations until none is left.
+    fn run(&mut self) -> Result<(), EvalError> {
+        let mut last = None;
+        while let Some(next) = self.stack.pop() {
+            if last.is_some() && last == self.set.parent(next.node) {
+                self.step_to_child(next.node)?;
+            } else {
+                self.jump_to(next.node)?;
+            }
+            last = Some(next.node);
+            self.list_moves()?;
+            self.expand(next)?;
+        }
+        Ok(())
+    }
+
+    /// Takes the engine from a node's parent to the node, which evaluates only the guards nearby.
+    fn step_to_child(&mut self, node: u32) -> Result<(), EvalError> {
+        self.engine.begin();
+        let mut values = self.set.values_from(node);
+        for &p in self.set.writers_of(node) {
+            let (row, rest) = values.split_at(self.engine.machine.row(p).len());
+            self.engine.stage_row(p, None, row);
+            values = rest;
+        }
+        self.engine.commit()
+    }
+
+    /// Takes the engine to any node, which evaluates every guard.
+    fn jump_to(&mut self, node: u32) -> Result<(), EvalError> {
+        self.set
+            .rebuild(&self.engine.machine, node, &mut self.engine.cells);
+        self.engine.load()?;
+        self.spend(8 * self.engine.cells.len())
+    }
+
+    /// Lists the rows that each enabled processor can get in the engine's configuration.
+    fn list_moves(&mut self) -> Result<(), EvalError> {
+        self.steps.clear();
+        self.rows.clear();
+        self.row_starts.clear();
+        let enabled = self.engine.enabled.list().len();
+        for index in 0..enabled {
+            let p = self.engine.enabled.list()[index];
+            let first = self.row_starts.len();
+            self.engine
+                .list_rows(p, &mut self.rows, &mut self.row_starts)?;
+            self.steps.add(p, first..self.row_starts.len());
+        }
+        self.set.most_enabled = self.set.most_enabled.max(enabled);
+        self.spend(4 * self.row_starts.len())
+    }
+
+    /// Adds the successor by each step, which is made in the engine's cells and taken back.
+    fn expand(&mut self, parent: Unexpanded) -> Result<(), EvalError> {
+        while self.steps.advance() {
+            if self.steps.is_allowed(&self.engine.machine.network) {
+                let hash = parent.hash ^ self.swap_rows();
+                let added = self.add(hash, Some(parent));
+                self.swap_rows();
+                added?;
+            }
+            self.spend(self.steps.work())?;
+        }
+        Ok(())
+    }
+
+    /// Exchanges the rows of the present step with those in the cells, and gives the change in the hash.
+    fn swap_rows(&mut self) -> u64 {
+        let Engine { machine, cells, .. } = &mut *self.engine;
+        let mut change = 0;
+        for selected in self.steps.selection() {
+            let p = selected.processor;
+            let old = &mut cells[machine.row(p)];
+            let new = &mut self.rows[self.row_starts[selected.outcome]..][..old.len()];
+            old.swap_with_slice(new);
+            change ^= hash_row(p, old) ^ hash_row(p, new);
+        }
+        change
+    }
+}
+
+/// Named configurations, one of which holds wherever a condition does.
+fn named_in(term: &Term) -> Option<Vec<u32>> {
+    let term = term.unfolded();
+    let inner = |place: usize| crate::syntax::deeper(|| named_in(&term.args[place]));
+    match term.op {
+        Op::Or => Some([inner(0)?, inner(1)?].concat()),
+        Op::And => inner(0).or_else(|| inner(1)),
+        Op::Fold(Fold::All) => match term.args[0].args.get(1)?.op {
+            Op::Unary(Unary::At(named)) => Some(vec![named]),
+            _ => None,
+        },
+        _ => None,
+    }
+}
