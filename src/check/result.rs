@@ -6,13 +6,14 @@ use std::sync::Arc;
 
 use num_bigint::BigUint;
 
-use super::Stop;
 use super::overlaps::Overlaps;
+use super::request::CheckRequest;
+use crate::base::control::Stop;
 use crate::base::model::{Comparison, Measure};
 use crate::system::{Binding, EvalError, Ratio, Value};
 use crate::trace::Trace;
 
-/// The answers to a [`CheckRequest`](super::CheckRequest). What is missing from a map was not asked.
+/// The answers to a [`CheckRequest`]. What is missing from a map was not asked.
 #[derive(Clone, Debug)]
 pub struct CheckResult {
     /// The number of legitimate configurations, if there is a `Legitimate` and they were counted.
@@ -24,6 +25,16 @@ pub struct CheckResult {
     pub worst: BTreeMap<Measure, Result<Worst, Stop>>,
     pub expected: Option<Result<Worst, Stop>>,
     pub coverage: Option<Coverage>,
+}
+
+/// One of the things that a check answers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subject {
+    WellDefined,
+    /// By its index among the protocol's claims.
+    Claim(usize),
+    Worst(Measure),
+    Expected,
 }
 
 #[derive(Clone, Debug)]
@@ -96,7 +107,7 @@ const TOLERANCE: f64 = 1e-9;
 
 impl CheckResult {
     /// Nothing is known yet of what is asked, for this reason.
-    pub fn unknown(question: &super::CheckRequest, stop: &Stop) -> Self {
+    pub fn unknown(question: &CheckRequest, stop: &Stop) -> Self {
         let undecided = || Decision::from(Verdict::Unknown(stop.clone()));
         Self {
             legitimate: None,
@@ -113,6 +124,32 @@ impl CheckResult {
                 .collect(),
             expected: question.expected.then(|| Err(stop.clone())),
             coverage: None,
+        }
+    }
+
+    /// Makes one answer unknown.
+    pub(super) fn withdraw(&mut self, subject: Subject, stop: Stop) {
+        match subject {
+            Subject::WellDefined => self.well_defined = Verdict::Unknown(stop),
+            Subject::Claim(claim) => {
+                self.claims.insert(claim, Verdict::Unknown(stop).into());
+            }
+            Subject::Worst(measure) => {
+                self.worst.insert(measure, Err(stop));
+            }
+            Subject::Expected => self.expected = Some(Err(stop)),
+        }
+    }
+}
+
+impl Witness {
+    /// A configuration in which a guard, or an enabled statement, has an error.
+    pub(super) fn of_error_in_action(cells: Vec<Value>, error: EvalError) -> Self {
+        Self {
+            trace: Trace::new(cells, Vec::new(), None),
+            reachable: vec![0],
+            fault: Some(error),
+            ..Self::default()
         }
     }
 }

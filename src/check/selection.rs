@@ -1,10 +1,16 @@
-//! Chooses the engine. The choice rests on counted work and never on a clock, so that it is reproducible.
+//! Chooses the engines. The choice rests on counted work and never on a clock, so that it is reproducible.
 
-use super::{Budget, CheckRequest, CheckResult, Stop, explicit, symbolic};
+use super::budget::Budget;
+use super::driver::Driver;
+use super::engine::Engine;
+use super::explicit::ExplicitEngine;
+use super::lowering::LoweredClaim;
+use super::request::CheckRequest;
+use super::result::CheckResult;
+use super::symbolic::SymbolicEngine;
+use crate::base::control::Stop;
 use crate::base::keyword::keywords;
-use crate::syntax::ast::Form;
-use crate::system::Vm;
-use crate::typing::Claim;
+use crate::system::{System, Vm};
 
 keywords! {
     /// Which engine decides the claims.
@@ -24,122 +30,141 @@ const QUICK: u64 = 50_000_000;
 /// Diagrams tend to win by far or lose by far, so they get this fraction of what listing would cost.
 const TRIAL: u64 = 4;
 
+/// One engine's attempt at what is still undecided.
+struct Attempt {
+    name: EngineChoice,
+    engine: &'static dyn Engine,
+    budget: Budget,
+}
+
 impl EngineChoice {
-    /// The findings, and the engines that decided any of them.
+    /// The result, and the engines that decided any of it.
     pub(super) fn answer(
         self,
-        machine: &mut Vm,
-        question: &CheckRequest,
+        vm: &mut Vm,
+        request: &CheckRequest,
         budget: &Budget,
     ) -> (CheckResult, Vec<Self>) {
-        let trial;
-        let turns = match (self, explicit::cost(machine, question)) {
-            (Self::Explicit | Self::Symbolic, _) => vec![(self, budget)],
-            (Self::Auto, Some(..QUICK)) => vec![(Self::Explicit, budget), (Self::Symbolic, budget)],
-            (Self::Auto, Some(cost)) => {
-                trial = budget.rationed(cost / TRIAL, budget.memory);
-                vec![
-                    (Self::Symbolic, &trial),
-                    (Self::Explicit, budget),
-                    (Self::Symbolic, budget),
-                ]
-            }
-            (Self::Auto, None) => vec![(Self::Symbolic, budget), (Self::Explicit, budget)],
-        };
-        let (mut findings, mut engines) =
-            (CheckResult::unknown(question, &Stop::Effort), Vec::new());
-        for (engine, budget) in turns {
-            let Some(rest) = findings.rest(question) else {
+        let protocol = vm.protocol.clone();
+        let claims: Vec<_> = protocol.claims.iter().map(LoweredClaim::new).collect();
+        let mut result = CheckResult::unknown(request, &Stop::Effort);
+        let mut engines = Vec::new();
+        for attempt in self.attempts(vm, request, budget) {
+            let Some(rest) = result.worth_retrying(request) else {
                 break;
             };
-            if let Err(stop) = budget.go_on() {
-                findings.take(CheckResult::unknown(&rest, &stop));
+            if let Err(stop) = attempt.budget.go_on() {
+                result.merge(CheckResult::unknown(&rest, &stop));
                 break;
             }
-            let check = if engine == Self::Explicit {
-                explicit::check
-            } else {
-                symbolic::check
+            let driver = Driver {
+                protocol: &protocol,
+                claims: &claims,
+                request: &rest,
+                budget: &attempt.budget,
             };
-            let (before, more) = (findings.open(), check(machine, &rest, budget));
-            findings.take(more);
-            if findings.open() < before && !engines.contains(&engine) {
-                engines.push(engine);
+            let unknown_before = result.unknown_count();
+            result.merge(attempt.engine.answer(vm, &driver));
+            if result.unknown_count() < unknown_before && !engines.contains(&attempt.name) {
+                engines.push(attempt.name);
             }
         }
-        (findings, engines)
+        (result, engines)
+    }
+
+    /// The engines to try, in order.
+    fn attempts(self, system: &System, request: &CheckRequest, budget: &Budget) -> Vec<Attempt> {
+        let explicit = Attempt {
+            name: Self::Explicit,
+            engine: &ExplicitEngine,
+            budget: budget.clone(),
+        };
+        let symbolic = Attempt {
+            name: Self::Symbolic,
+            engine: &SymbolicEngine,
+            budget: budget.clone(),
+        };
+        match self {
+            Self::Explicit => vec![explicit],
+            Self::Symbolic => vec![symbolic],
+            Self::Auto => match ExplicitEngine::cost(system, request) {
+                None => vec![symbolic, explicit],
+                Some(..QUICK) => vec![explicit, symbolic],
+                Some(cost) => {
+                    let trial = Attempt {
+                        budget: budget.rationed(cost / TRIAL, budget.memory),
+                        ..symbolic
+                    };
+                    vec![trial, explicit, symbolic]
+                }
+            },
+        }
     }
 }
 
-/// Whether one pass over the configurations and their steps decides a claim. Both engines take these first,
-/// so that a halt in a long search leaves as little unknown as it can.
-pub(super) fn is_cheap(claim: &Claim) -> bool {
-    matches!(claim.form, Form::Always(_) | Form::Closed(_))
-}
-
-fn is_open(stop: Option<&Stop>) -> bool {
+/// Whether an answer is unknown for a reason that another engine might not have.
+fn is_retryable(stop: Option<&Stop>) -> bool {
     matches!(stop, Some(Stop::Effort | Stop::Memory(_) | Stop::Beyond(_)))
 }
 
-/// Whether a later answer is to replace this one. Of two reasons, that which the user can change is kept.
-fn yields(known: Option<&Stop>, later: Option<&Stop>) -> bool {
+/// Whether a later answer replaces a known one. Each is given by its reason for being unknown, if it has one.
+/// Of two reasons, the one that the user can change is kept.
+fn is_replaced(known: Option<&Stop>, later: Option<&Stop>) -> bool {
     match (known, later) {
         (Some(Stop::Memory(_) | Stop::Beyond(_)), Some(Stop::Beyond(_) | Stop::Effort)) => false,
-        _ => is_open(known),
+        _ => is_retryable(known),
     }
 }
 
 impl CheckResult {
-    /// How many answers are missing.
-    fn open(&self) -> usize {
-        let claims = self
-            .claims
-            .values()
-            .map(|decision| &decision.verdict)
-            .chain([&self.well_defined]);
-        let worst = self.worst.values().chain(&self.expected);
-        claims.filter(|verdict| verdict.stop().is_some()).count()
-            + worst.filter(|worst| worst.is_err()).count()
+    fn unknown_count(&self) -> usize {
+        let claims = self.claims.values().map(|decision| &decision.verdict);
+        let verdicts = claims.chain([&self.well_defined]);
+        let worst_cases = self.worst.values().chain(&self.expected);
+        verdicts.filter(|verdict| verdict.stop().is_some()).count()
+            + worst_cases.filter(|worst| worst.is_err()).count()
     }
 
-    /// What another engine might still decide.
-    fn rest(&self, question: &CheckRequest) -> Option<CheckRequest> {
-        let mut rest = question.clone();
+    /// The part of a request that another engine might still decide, if there is any.
+    fn worth_retrying(&self, request: &CheckRequest) -> Option<CheckRequest> {
+        let mut rest = request.clone();
         rest.claims
-            .retain(|claim| is_open(self.claims[claim].verdict.stop()));
+            .retain(|claim| is_retryable(self.claims[claim].verdict.stop()));
         rest.worst
-            .retain(|measure| is_open(self.worst[measure].as_ref().err()));
-        rest.well_defined &= is_open(self.well_defined.stop());
+            .retain(|measure| is_retryable(self.worst[measure].as_ref().err()));
+        rest.well_defined &= is_retryable(self.well_defined.stop());
         rest.expected = self
             .expected
             .as_ref()
-            .is_some_and(|expected| is_open(expected.as_ref().err()));
-        (rest.well_defined || rest.expected || !rest.claims.is_empty() || !rest.worst.is_empty())
-            .then_some(rest)
+            .is_some_and(|expected| is_retryable(expected.as_ref().err()));
+        let asks_anything =
+            rest.well_defined || rest.expected || !rest.claims.is_empty() || !rest.worst.is_empty();
+        asks_anything.then_some(rest)
     }
 
-    fn take(&mut self, more: Self) {
-        let has_fault =
-            self.well_defined.witness().is_none() && more.well_defined.witness().is_some();
-        if has_fault || yields(self.well_defined.stop(), more.well_defined.stop()) {
-            self.well_defined = more.well_defined;
+    /// Takes over those answers of a later attempt that improve on the known ones.
+    fn merge(&mut self, later: Self) {
+        let is_first_error =
+            self.well_defined.witness().is_none() && later.well_defined.witness().is_some();
+        if is_first_error || is_replaced(self.well_defined.stop(), later.well_defined.stop()) {
+            self.well_defined = later.well_defined;
         }
-        for (claim, decision) in more.claims {
-            if yields(self.claims[&claim].verdict.stop(), decision.verdict.stop()) {
+        for (claim, decision) in later.claims {
+            if is_replaced(self.claims[&claim].verdict.stop(), decision.verdict.stop()) {
                 self.claims.insert(claim, decision);
             }
         }
-        for (measure, worst) in more.worst {
-            if yields(self.worst[&measure].as_ref().err(), worst.as_ref().err()) {
+        for (measure, worst) in later.worst {
+            if is_replaced(self.worst[&measure].as_ref().err(), worst.as_ref().err()) {
                 self.worst.insert(measure, worst);
             }
         }
-        if let (Some(known), Some(later)) = (&mut self.expected, more.expected)
-            && yields(known.as_ref().err(), later.as_ref().err())
+        if let (Some(known), Some(expected)) = (&mut self.expected, later.expected)
+            && is_replaced(known.as_ref().err(), expected.as_ref().err())
         {
-            *known = later;
+            *known = expected;
         }
-        self.legitimate = self.legitimate.take().or(more.legitimate);
-        self.coverage = self.coverage.take().or(more.coverage);
+        self.legitimate = self.legitimate.take().or(later.legitimate);
+        self.coverage = self.coverage.take().or(later.coverage);
     }
 }

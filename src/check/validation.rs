@@ -2,21 +2,13 @@
 //!
 //! Nothing here knows an engine: it reads the claim and the trace alone.
 
-use super::{Checked, Figure, Witness};
+use super::checked::Checked;
+use super::result::{Figure, Subject, Witness};
 use crate::base::model::{Fairness, Measure};
 use crate::syntax::ast::Form;
 use crate::system::{Clause, EvalContext, State, System, Value, Vm};
 use crate::trace::Counts;
 use crate::typing::{Claim, Local, Op, Term, Uses};
-
-/// What a witness is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Subject {
-    WellDefined,
-    Claim(usize),
-    Worst(Measure),
-    Expected,
-}
 
 /// How a computation breaks a claim, or attains a worst case.
 pub struct ValidatedWitness<'a> {

@@ -3,12 +3,13 @@
 //! Most tables do not change along a run, and the loops over the rest are vectorized. What needs the VM is left
 //! unsure, and is then asked one configuration at a time.
 
-use super::Halt;
-use super::graph::Graph;
+use super::graph::DenseGraph;
 use super::predicate::{Plan, Predicate, Word, combine};
-use super::set::{Set, bits};
 use super::views::{Keys, Lanes};
 use crate::base::model::Comparison;
+use crate::check::graph::passes::Passes;
+use crate::check::graph::set::{StateSet, bits};
+use crate::check::graph::state_graph::Halt;
 use crate::typing::Binary;
 
 struct Run<'a> {
@@ -20,7 +21,7 @@ struct Run<'a> {
 
 impl Predicate {
     /// The members of a set in which it holds.
-    pub fn select(&self, graph: &Graph<'_>, among: &Set) -> Result<Set, Halt> {
+    pub fn select(&self, graph: &DenseGraph<'_>, among: &StateSet) -> Result<StateSet, Halt> {
         let is_dense = among.count() >= graph.space.size / 8;
         let Some(length) = self
             .keys
@@ -29,12 +30,12 @@ impl Predicate {
         else {
             return graph.select(among, || self.reader(graph), |reader, x| reader.holds_at(x));
         };
-        let (selected, run) = (graph.nothing()?, || Run {
+        let (selected, run) = (graph.empty_set()?, || Run {
             keys: &self.keys,
             first: self.keys.blank(),
             length: length as usize,
         });
-        graph.scan_blocks(
+        graph.find_first_in_blocks(
             || (self.reader(graph), run(), Vec::new()),
             |(reader, run, column), words| {
                 let (start, end) = (

@@ -1,196 +1,133 @@
-//! Evaluates the predicates of a claim on all that its computations meet. This is where faults show.
+//! Evaluates conditions on sets of configurations, and remembers what several claims may ask for.
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::Halt;
-use super::graph::Graph;
+use super::graph::DenseGraph;
 use super::planner::{Shape, Shelf, shape};
 use super::predicate::{Plan, Predicate};
-use super::set::Set;
-use super::steps::Step;
-use crate::syntax::ast::Form;
-use crate::system::{Binding, Ratio, Vm};
-use crate::typing::{Claim, Marks, Op, Term, Uses};
+use crate::check::graph::passes::Passes;
+use crate::check::graph::set::StateSet;
+use crate::check::graph::state_graph::Halt;
+use crate::check::solver::Computations;
+use crate::system::{Binding, Vm};
+use crate::typing::{Op, Term};
 
-pub struct Terms<'a> {
-    graph: &'a Graph<'a>,
-    /// It holds the values of the bindings.
-    pub machine: Vm,
-    pub shelf: Shelf,
-    /// For terms without free names: where they hold, and what computations meet from there.
-    truths: FxHashMap<Shape, Arc<Set>>,
-    closures: FxHashMap<Shape, Arc<Set>>,
+pub struct ConditionCache<'a> {
+    graph: &'a DenseGraph<'a>,
+    /// The VM that holds the values of the bindings.
+    pub vm: &'a mut Vm,
+    predicates: Shelf,
+    /// For a condition without free names, all the configurations that satisfy it.
+    satisfying: FxHashMap<Shape, Arc<StateSet>>,
+    /// For a condition without free names, all the configurations that those lead to.
+    reached: FxHashMap<Shape, Arc<StateSet>>,
 }
 
-/// One instance of a claim, in which nothing faults.
-pub struct Evaluated {
-    pub starts: Arc<Set>,
-    pub met: Arc<Set>,
-    /// The form's predicates in the order of the text. Those on steps are in `steps`.
-    pub states: Vec<Arc<Set>>,
-    pub steps: Vec<Predicate>,
-    pub bound: Option<Ratio>,
-    /// Where [`Claim::at_terminal`] holds.
-    pub at_terminal: Option<Arc<Set>>,
-    /// For `between`: the starts that lie within a stretch, and the marks of steps.
-    pub stretch: Option<(Arc<Set>, Marks<Predicate>)>,
-}
-
-impl<'a> Terms<'a> {
-    pub fn new(graph: &'a Graph<'a>, machine: Vm, remembers: bool) -> Self {
-        let mut shelf = Shelf::default();
-        (shelf.remembers, shelf.reachable) =
-            (remembers, vec![None; machine.protocol.reachables.len()]);
+impl<'a> ConditionCache<'a> {
+    /// If expressions may be `evaluated_again`, the values of costly ones are remembered too.
+    pub fn new(graph: &'a DenseGraph<'a>, vm: &'a mut Vm, evaluated_again: bool) -> Self {
+        let mut predicates = Shelf::default();
+        predicates.remembers = evaluated_again;
+        predicates.reachable = vec![None; vm.protocol.reachables.len()];
         Self {
             graph,
-            machine,
-            shelf,
-            truths: FxHashMap::default(),
-            closures: FxHashMap::default(),
+            vm,
+            predicates,
+            satisfying: FxHashMap::default(),
+            reached: FxHashMap::default(),
         }
     }
 
-    pub fn plan(&mut self, term: &Term, binding: &Binding, among: &Set) -> Result<Predicate, Halt> {
+    /// The sets that the protocol's `reachable`s name, as far as they have been needed.
+    pub fn reachable(&self) -> &[Option<Arc<StateSet>>] {
+        &self.predicates.reachable
+    }
+
+    /// Prepares a condition for evaluation on the configurations of a set, or on their steps.
+    pub fn plan(
+        &mut self,
+        condition: &Term,
+        binding: &Binding,
+        among: &StateSet,
+    ) -> Result<Predicate, Halt> {
+        self.find_reachable_sets(condition)?;
+        self.predicates
+            .plan(self.graph, self.vm, condition, binding, among.count())
+    }
+
+    /// Computes the sets that the `reachable`s of a condition name, unless they are known.
+    fn find_reachable_sets(&mut self, condition: &Term) -> Result<(), Halt> {
         let mut named = Vec::new();
-        term.walk(&mut |term| {
-            named.extend(if let Op::Reachable(set) = term.op {
-                Some(set as usize)
-            } else {
-                None
-            })
+        condition.walk(&mut |part| {
+            if let Op::Reachable(set) = part.op {
+                named.push(set as usize);
+            }
         });
         for set in named {
-            if self.shelf.reachable[set].is_none() {
+            if self.predicates.reachable[set].is_none() {
                 let from = &self.graph.machine.protocol.reachables[set];
-                self.shelf.reachable[set] = Some(self.from(from, &Binding::new())?.1);
+                let computations = self.starting_in(from, &Binding::new())?;
+                self.predicates.reachable[set] = Some(computations.reached);
             }
         }
-        self.shelf
-            .plan(self.graph, &self.machine, term, binding, among.count())
+        Ok(())
     }
 
-    /// The members of a set in which a term holds.
-    pub fn truth(
+    /// The members of a set in which a condition holds.
+    pub fn satisfying(
         &mut self,
-        term: &Term,
+        condition: &Term,
         binding: &Binding,
-        among: &Arc<Set>,
-    ) -> Result<Arc<Set>, Halt> {
-        let (graph, shape) = (self.graph, term.is_closed().then(|| shape(term, &[])));
-        let is_all = Arc::ptr_eq(among, &graph.all);
-        let within = |set: &Arc<Set>| {
-            Ok(if is_all {
-                set.clone()
+        among: &Arc<StateSet>,
+    ) -> Result<Arc<StateSet>, Halt> {
+        let graph = self.graph;
+        let key = cache_key(condition);
+        let is_everywhere = Arc::ptr_eq(among, &graph.all);
+        let restricted = |set: &Arc<StateSet>| {
+            if is_everywhere {
+                Ok(set.clone())
             } else {
-                Arc::new(set.and(among, graph.budget)?)
-            })
+                Ok(Arc::new(set.and(among, graph.budget)?))
+            }
         };
-        if let Some(known) = shape.as_ref().and_then(|shape| self.truths.get(shape)) {
-            return within(known);
+        if let Some(known) = key.as_ref().and_then(|key| self.satisfying.get(key)) {
+            return restricted(known);
         }
-        let predicate = self.plan(term, binding, among)?;
-        let truth = match &predicate.plan {
-            Plan::Within(set) => within(set)?,
+        let predicate = self.plan(condition, binding, among)?;
+        let set = match &predicate.plan {
+            Plan::Within(set) => restricted(set)?,
             Plan::Constant(word) if word.as_truth() == Some(true) => among.clone(),
             _ => Arc::new(predicate.select(graph, among)?),
         };
-        self.truths
-            .extend(shape.filter(|_| is_all).map(|shape| (shape, truth.clone())));
-        Ok(truth)
+        if is_everywhere && let Some(key) = key {
+            self.satisfying.insert(key, set.clone());
+        }
+        Ok(set)
     }
 
-    /// Where a term holds, and what computations meet from there.
-    fn from(&mut self, term: &Term, binding: &Binding) -> Result<(Arc<Set>, Arc<Set>), Halt> {
-        let (graph, shape) = (self.graph, term.is_closed().then(|| shape(term, &[])));
-        let starts = self.truth(term, binding, &graph.all)?;
-        let known = shape
-            .as_ref()
-            .and_then(|shape| self.closures.get(shape))
-            .cloned();
-        let met = known.map_or_else(|| graph.reach(&starts, &graph.all), Ok)?;
-        self.closures
-            .extend(shape.map(|shape| (shape, met.clone())));
-        Ok((starts, met))
-    }
-
-    pub fn evaluate(&mut self, claim: &Claim, binding: &Binding) -> Result<Evaluated, Halt> {
+    /// The computations that start where a condition holds.
+    pub fn starting_in(
+        &mut self,
+        from: &Term,
+        binding: &Binding,
+    ) -> Result<Computations<Arc<StateSet>>, Halt> {
         let graph = self.graph;
-        let (starts, met) = match &claim.from {
-            Some(from) => self.from(from, binding)?,
-            None => (graph.all.clone(), graph.all.clone()),
-        };
-        let mut evaluated = Evaluated {
-            starts,
-            met,
-            states: Vec::new(),
-            steps: Vec::new(),
-            bound: None,
-            at_terminal: None,
-            stretch: None,
-        };
-        if let Form::Attractor { target, basin } = &claim.form {
-            let basin = self.truth(basin, binding, &evaluated.met)?;
-            let reached = graph.reach(&basin, &graph.all)?;
-            evaluated.states = vec![self.truth(target, binding, &reached)?, basin, reached];
-            return Ok(evaluated);
+        let key = cache_key(from);
+        let starts = self.satisfying(from, binding, &graph.all)?;
+        if let Some(known) = key.as_ref().and_then(|key| self.reached.get(key)) {
+            return Ok(Computations::new(starts, known.clone()));
         }
-        for term in claim.form.predicates() {
-            if !term.uses.any(Uses::STEP) {
-                evaluated
-                    .states
-                    .push(self.truth(term, binding, &evaluated.met)?);
-            } else {
-                let predicate = self.plan(term, binding, &evaluated.met)?;
-                if !predicate.plan.is_sure() {
-                    find_step(graph, &evaluated.met, &predicate, |_| false)?;
-                }
-                evaluated.steps.push(predicate);
-            }
+        let reached = graph.reach(&starts, &graph.all)?;
+        if let Some(key) = key {
+            self.reached.insert(key, reached.clone());
         }
-        if let Some(term) = &claim.at_terminal {
-            evaluated.at_terminal = Some(self.truth(term, binding, &evaluated.met)?);
-        }
-        if let Some(stretch) = &claim.stretch {
-            let opening_starts = self.truth(&stretch.opens_at_start, binding, &evaluated.starts)?;
-            let marks = stretch
-                .marks
-                .try_map(|term| self.plan(term, binding, &evaluated.met))?;
-            evaluated.stretch = Some((opening_starts, marks));
-        }
-        if let Form::Between { bound, .. }
-        | Form::Worst { bound, .. }
-        | Form::Expected { bound, .. } = &claim.form
-        {
-            evaluated.bound = Some(
-                self.machine
-                    .bound(bound, binding)
-                    .map_err(|fault| Halt::at(0, None, fault))?,
-            );
-        }
-        Ok(evaluated)
+        Ok(Computations::new(starts, reached))
     }
 }
 
-/// The first configuration of a set with a step on which the truth of a predicate is `wanted`.
-pub fn find_step(
-    graph: &Graph<'_>,
-    among: &Set,
-    predicate: &Predicate,
-    wanted: impl Fn(bool) -> bool + Sync,
-) -> Result<Option<(u64, Step)>, Halt> {
-    graph.scan(
-        among,
-        || (graph.explorer(), predicate.reader(graph)),
-        |(explorer, reader), x| {
-            explorer.expand(x)?;
-            for &step in &explorer.steps {
-                if wanted(reader.holds_on(explorer, step)?) {
-                    return Ok(Some((x, step)));
-                }
-            }
-            Ok(None)
-        },
-    )
+/// The same for all conditions that are written alike. One with a free name has none, and is not cached.
+fn cache_key(condition: &Term) -> Option<Shape> {
+    condition.is_closed().then(|| shape(condition, &[]))
 }

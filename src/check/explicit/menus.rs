@@ -5,11 +5,11 @@ use std::ops::Range;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Halt;
 use super::space::Space;
-use super::steps::too_many_steps;
 use super::views::{Keys, Table, tabulate};
 use crate::base::limits;
+use crate::base::text::grouped;
+use crate::check::graph::state_graph::Halt;
 use crate::check::{Budget, Lease, Stop};
 use crate::system::{EnabledAction, EvalError, System, Value, Vm};
 
@@ -198,4 +198,11 @@ impl Menu {
     fn range(self) -> Range<usize> {
         self.start as usize..self.start as usize + self.count as usize
     }
+}
+
+pub fn too_many_steps() -> Stop {
+    Stop::Beyond(format!(
+        "a configuration has more than the limit of {} steps",
+        grouped(limits::STEPS_AT_ONCE)
+    ))
 }

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::Halt;
-use super::graph::Graph;
+use super::graph::DenseGraph;
 use super::predicate::{Memory, Plan, Predicate, Word};
-use super::set::Set;
 use super::space::Support;
 use super::views::{Keys, Table, tabulate};
 use crate::base::model::Comparison;
+use crate::check::graph::set::StateSet;
+use crate::check::graph::state_graph::Halt;
 use crate::system::{Binding, Code, EvalContext, Value, Vm};
 use crate::typing::{Binary, Fold, Given, Local, Op, Term, Unary, Uses};
 
@@ -51,7 +51,7 @@ pub struct Shelf {
     memories: FxHashMap<Shape, Arc<Memory>>,
     /// Whether terms may be evaluated again, so that costly ones are worth a [`Memory`].
     pub remembers: bool,
-    pub reachable: Vec<Option<Arc<Set>>>,
+    pub reachable: Vec<Option<Arc<StateSet>>>,
 }
 
 /// Parts in one plan, how deep they lie, and views in one table. Past them, the VM evaluates.
@@ -61,7 +61,7 @@ const VIEWS: u64 = 1 << 20;
 const MEMORIES: usize = 8;
 
 struct Planner<'a> {
-    graph: &'a Graph<'a>,
+    graph: &'a DenseGraph<'a>,
     shelf: &'a mut Shelf,
     machine: Vm,
     binding: Binding,
@@ -78,7 +78,7 @@ impl Shelf {
     /// The sets that the term's `reachable`s name must be on the shelf. `machine` holds the bound values.
     pub fn plan(
         &mut self,
-        graph: &Graph<'_>,
+        graph: &DenseGraph<'_>,
         machine: &Vm,
         term: &Term,
         binding: &[(Local, Value)],
@@ -192,7 +192,7 @@ impl Planner<'_> {
                     .evaluate(code, &arguments, &EvalContext::of(cells))
                     .map_or(Word::UNSURE, Word::of))
             };
-            let Graph { space, budget, .. } = self.graph;
+            let DenseGraph { space, budget, .. } = self.graph;
             table = tabulate(space, &mut self.machine, 0, most, budget, evaluate)?.map(Arc::new);
             // A compound value that this plan made means nothing to another.
             let is_shared = shape.iter().all(|part| part.2.is_scalar());

@@ -6,14 +6,15 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
-use super::Halt;
-use super::graph::Graph;
-use super::set::{Set, bits};
+use super::graph::DenseGraph;
 use super::space::Cursor;
-use super::steps::{Explorer, Step};
+use super::steps::DenseExplorer;
 use super::views::{Keys, Lanes, Table};
 use crate::base::model::Comparison;
 use crate::check::Lease;
+use crate::check::graph::set::{StateSet, bits};
+use crate::check::graph::state_graph::Halt;
+use crate::check::graph::state_graph::Step;
 use crate::system::{Code, EvalContext, State, System, Value, Vm};
 use crate::typing::Binary;
 
@@ -83,7 +84,7 @@ pub enum Plan {
     Constant(Word),
     /// With the place of its support among the predicate's keys.
     Table(Arc<Table<Word>>, usize),
-    Within(Arc<Set>),
+    Within(Arc<StateSet>),
     /// A part that speaks of one configuration, with its arguments.
     Run(Code, Vec<Value>),
     Remembered(Arc<Memory>, Box<Plan>),
@@ -152,12 +153,12 @@ pub struct Predicate {
     pub whole: Code,
     pub arguments: Vec<Value>,
     /// The sets that `reachable` names, by their places in the protocol.
-    pub reachable: Vec<Option<Arc<Set>>>,
+    pub reachable: Vec<Option<Arc<StateSet>>>,
 }
 
 /// The bits of [`State::reachable`].
-pub fn reachable_bits(sets: &[Option<Arc<Set>>], x: u64) -> u64 {
-    let bit = |(place, set): (usize, &Option<Arc<Set>>)| {
+pub fn reachable_bits(sets: &[Option<Arc<StateSet>>], x: u64) -> u64 {
+    let bit = |(place, set): (usize, &Option<Arc<StateSet>>)| {
         Some(u64::from(set.as_ref()?.contains(x)) << place)
     };
     sets.iter().enumerate().filter_map(bit).sum()
@@ -177,10 +178,10 @@ struct Side<'a> {
     cursor: Cursor<'a>,
 }
 
-type Taken<'a> = Option<(&'a Explorer<'a>, Step)>;
+type Taken<'a> = Option<(&'a DenseExplorer<'a>, Step)>;
 
 impl Predicate {
-    pub fn reader<'a>(&'a self, graph: &'a Graph<'_>) -> Reader<'a> {
+    pub fn reader<'a>(&'a self, graph: &'a DenseGraph<'_>) -> Reader<'a> {
         let side = || Side {
             at: u64::MAX,
             keys: self.keys.blank(),
@@ -202,7 +203,7 @@ impl Reader<'_> {
     }
 
     /// On one of the steps that the explorer has listed.
-    pub fn holds_on(&mut self, explorer: &Explorer<'_>, step: Step) -> Result<bool, Halt> {
+    pub fn holds_on(&mut self, explorer: &DenseExplorer<'_>, step: Step) -> Result<bool, Halt> {
         self.go(0, explorer.at);
         self.go(1, step.to);
         self.decide(Some((explorer, step)))
@@ -314,7 +315,7 @@ impl Reader<'_> {
 }
 
 impl Side<'_> {
-    fn state(&mut self, machine: &System, reachable: &[Option<Arc<Set>>]) -> State<'_> {
+    fn state(&mut self, machine: &System, reachable: &[Option<Arc<StateSet>>]) -> State<'_> {
         State {
             cells: self.cursor.seek(machine, self.at),
             reachable: reachable_bits(reachable, self.at),
@@ -322,7 +323,7 @@ impl Side<'_> {
     }
 }
 
-fn label(machine: &System, explorer: &Explorer<'_>, step: Step, p: u32) -> u32 {
+fn label(machine: &System, explorer: &DenseExplorer<'_>, step: Step, p: u32) -> u32 {
     machine.protocol.actions[explorer.outcome(step, p).offer.action as usize].label
 }
 

@@ -1,8 +1,8 @@
 //! The steps of the central daemon in one flat table, for the innermost loop of the commonest check.
 
 use super::menus::Menus;
-use super::set::Set;
 use super::space::{Divisor, Space};
+use crate::check::graph::set::StateSet;
 
 /// The number of a configuration is cut in three parts. The rows of their values add up to the place in
 /// `shifts` of each processor's view, four of 16 bits to a word.
@@ -86,7 +86,7 @@ impl Shifts {
     /// Writes the successors that lie in a set, and counts them.
     /// `None` if the configuration is terminal, or needs the general way or more room.
     #[inline(always)]
-    pub fn successors(&self, x: u64, within: &Set, room: &mut [u64]) -> Option<usize> {
+    pub fn successors(&self, x: u64, within: &StateSet, room: &mut [u64]) -> Option<usize> {
         let (room, bit, mut high) = (room.first_chunk_mut::<64>()?, within.bit(), x);
         let (low, middle) = (
             self.radices[0].split(&mut high),

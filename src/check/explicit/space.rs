@@ -1,7 +1,7 @@
 //! Numbers the configurations densely: each variable of each processor is one digit of a mixed radix.
 
-use super::set::bits;
 use crate::check::Stop;
+use crate::check::graph::set::bits;
 use crate::system::{Slot, System, Value};
 
 /// A set of digits, a bit each.

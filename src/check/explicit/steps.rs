@@ -2,28 +2,16 @@
 
 use std::ops::Range;
 
-use super::Halt;
-use super::graph::Graph;
-use super::menus::{self, Outcome};
-use super::set::bits;
+use super::graph::DenseGraph;
+use super::menus::{self, Outcome, too_many_steps};
 use super::space::Cursor;
 use super::views::Lanes;
 use crate::base::limits;
 use crate::base::model::StepRule;
-use crate::base::text::grouped;
+use crate::check::graph::set::bits;
+use crate::check::graph::state_graph::{Halt, Processors, Step};
 use crate::check::{Lease, Stop};
 use crate::system::Vm;
-
-/// A set of processors, a bit each.
-pub type Processors = u64;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Step {
-    pub to: u64,
-    pub movers: Processors,
-    /// For each mover, a field with the place of its outcome in its menu.
-    picks: u64,
-}
 
 /// A step here, with its chance, and its copies in the searches that list it.
 const STEP_BYTES: u64 = 96;
@@ -32,8 +20,8 @@ const STEP_BYTES: u64 = 96;
 const FEW_OUTCOMES: usize = 64;
 
 /// What one thread needs to list steps. It stands at one configuration at a time.
-pub struct Explorer<'a> {
-    graph: &'a Graph<'a>,
+pub struct DenseExplorer<'a> {
+    graph: &'a DenseGraph<'a>,
     keys: Vec<Lanes>,
     /// For the processors without a table.
     interpreter: Option<Box<(Vm, Cursor<'a>)>>,
@@ -78,8 +66,8 @@ impl Room {
     }
 }
 
-impl<'a> Explorer<'a> {
-    pub fn new(graph: &'a Graph<'a>) -> Self {
+impl<'a> DenseExplorer<'a> {
+    pub fn new(graph: &'a DenseGraph<'a>) -> Self {
         Self {
             graph,
             keys: graph.menus.keys.blank(),
@@ -370,11 +358,4 @@ impl<'a> Explorer<'a> {
             _ => None,
         }
     }
-}
-
-pub fn too_many_steps() -> Stop {
-    Stop::Beyond(format!(
-        "a configuration has more than the limit of {} steps",
-        grouped(limits::STEPS_AT_ONCE)
-    ))
 }

@@ -1,8 +1,8 @@
 //! Memoizes bytecode in tables, from the digits that it reads to its result.
 
-use super::Halt;
-use super::set::bits;
 use super::space::{CHUNK, Divisor, Space, Support};
+use crate::check::graph::set::bits;
+use crate::check::graph::state_graph::Halt;
 use crate::check::{Budget, Lease, Stop};
 use crate::system::{Value, Vm};
 

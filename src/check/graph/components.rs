@@ -1,137 +1,191 @@
-//! Strongly connected components, by Tarjan's search without recursion or stored steps.
+//! Strongly connected components, by Tarjan's algorithm without recursion or stored steps.
+//!
+//! As in Pearce's variant, one number a state serves as its index and then as the name of its component.
 
 use std::ops::ControlFlow;
 
-use super::Halt;
-use super::graph::Graph;
-use super::set::Chart;
-use super::walk::{Walk, Walker};
-use crate::check::Stop;
+use super::set::StateMap;
+use super::state_graph::{Halt, StateGraph};
+use super::subgraph::{Subgraph, SubgraphExplorer};
+use crate::base::control::Stop;
+use crate::check::budget::{Budget, Lease};
 
-/// A number is 0 before the search meets a configuration, then its place on the stack from 1, and at last
-/// this plus the number of its component.
-const DONE: u32 = 1 << 31;
+/// The number of a state that the search has not met. One on the stack has its position there, from 1.
+const UNSEEN: u32 = 0;
 
-/// New successors that the search keeps for one configuration. It lists them again for the rest.
-const KEPT: usize = 6;
+/// The number of the first finished component. It is above every position, so it never lowers a low-link.
+const FIRST_COMPONENT: u32 = 1 << 31;
+
+/// Unseen successors that the search keeps for one state. It lists the steps again for the rest.
+const KEPT_SUCCESSORS: u8 = 6;
+
+/// Components of one state are reported to the progress line in batches of this many.
+const PROGRESS_BATCH: u32 = 1024;
 
 pub struct Component<'a> {
     pub members: &'a [u64],
-    /// Whether a step lies within it.
+    /// Whether a step lies within the component.
     pub is_cyclic: bool,
-    numbers: &'a Chart<u32>,
+    numbers: &'a StateMap<u32>,
     number: u32,
 }
 
 impl Component<'_> {
     #[inline]
-    pub fn contains(&self, x: u64) -> bool {
-        self.numbers.get(x) == Some(&self.number)
+    pub fn contains(&self, state: u64) -> bool {
+        self.numbers.get(state) == Some(&self.number)
     }
 }
 
-struct Frame {
-    place: u32,
-    /// The lowest place that it is known to reach.
-    low: u32,
-    kept: u8,
+/// A state on the path of the depth-first search.
+struct PathEntry {
+    /// Its position on the stack, from 1.
+    position: u32,
+    /// The lowest position that it is known to reach.
+    low_link: u32,
+    /// How many of its successors lie on top of [`Tarjan::waiting`].
+    waiting: u8,
+    /// Whether its steps have yet to be listed, for the first time or again.
     has_more: bool,
-    has_loop: bool,
+    has_self_loop: bool,
 }
 
-/// Shows `visit` each component of a walk, after all those that it reaches. Gives a chart in which the
+struct Tarjan {
+    numbers: StateMap<u32>,
+    /// The states that have been met, and whose components are not finished.
+    stack: Vec<u64>,
+    path: Vec<PathEntry>,
+    /// Successors that were unseen when they were listed.
+    waiting: Vec<u64>,
+    lease: Lease,
+}
+
+/// Shows `visit` each component of a subgraph, after all those that it reaches. Gives a map in which the
 /// members of one component have one number, unless `visit` breaks off.
-pub fn components<'a>(
-    graph: &'a Graph<'a>,
-    walk: Walk<'a>,
-    mut visit: impl FnMut(&Component<'_>, &mut Walker<'a>) -> Result<ControlFlow<()>, Halt>,
-) -> Result<Option<Chart<u32>>, Halt> {
-    let (size, budget) = (walk.region.count(), graph.budget);
-    if size >= DONE.into() {
-        return Err(Stop::Beyond(
-            "there are too many configurations to search for cycles".to_owned(),
-        )
-        .into());
+pub fn components<'a, G: StateGraph>(
+    subgraph: Subgraph<'a, G>,
+    mut visit: impl FnMut(&Component<'_>, &mut SubgraphExplorer<'a, G>) -> Result<ControlFlow<()>, Halt>,
+) -> Result<Option<StateMap<u32>>, Halt> {
+    let budget = subgraph.graph.budget();
+    let size = subgraph.region.count();
+    if size >= FIRST_COMPONENT.into() {
+        let reason = "there are too many configurations to search for cycles";
+        return Err(Stop::Beyond(reason.to_owned()).into());
     }
-    let (mut numbers, mut walker) = (Chart::<u32>::new(walk.region, budget)?, walk.walker(graph));
-    let (mut stack, mut frames, mut waiting) = (Vec::new(), Vec::<Frame>::new(), Vec::new());
-    let (mut lease, mut number) = (budget.lease(0)?, DONE);
+    let mut search = Tarjan {
+        numbers: StateMap::new(subgraph.region, budget)?,
+        stack: Vec::new(),
+        path: Vec::new(),
+        waiting: Vec::new(),
+        lease: budget.lease(0)?,
+    };
+    let mut explorer = subgraph.explorer();
+    let mut number = FIRST_COMPONENT;
     budget.pass(size);
-    for root in walk.region.iter() {
-        waiting.push(root);
-        loop {
-            if frames.last().is_none_or(|frame| frame.kept > 0) {
-                let Some(x) = waiting.pop() else { break };
-                let own = &mut numbers[x];
-                if let Some(parent) = frames.last_mut() {
-                    parent.kept -= 1;
-                    parent.low = parent.low.min(if *own == 0 { DONE } else { *own });
-                }
-                if *own == 0 {
-                    stack.push(x);
-                    *own = stack.len() as u32;
-                    frames.push(Frame {
-                        place: *own,
-                        low: *own,
-                        kept: 0,
-                        has_more: true,
-                        has_loop: false,
-                    });
-                    lease.grow_to(
-                        8 * (stack.capacity() + 2 * frames.capacity() + waiting.capacity()) as u64,
-                    )?;
-                }
-                continue;
+    for root in subgraph.region.iter() {
+        search.waiting.push(root);
+        while let Some(first) = search.next_root_of_component(&mut explorer, budget)? {
+            let start = first.position as usize - 1;
+            let members = &search.stack[start..];
+            for &member in members {
+                search.numbers[member] = number;
             }
-            let frame = frames.last_mut().expect("there is a frame");
-            if std::mem::take(&mut frame.has_more) {
-                budget.go_on()?;
-                let x = stack[frame.place as usize - 1];
-                walker.successors(x, |y| match numbers[y] {
-                    0 if usize::from(frame.kept) == KEPT => frame.has_more = true,
-                    0 => {
-                        frame.kept += 1;
-                        waiting.push(y);
-                    }
-                    known => {
-                        (frame.low, frame.has_loop) =
-                            (frame.low.min(known), frame.has_loop || y == x)
-                    }
-                })?;
-                continue;
-            }
-            let Frame {
-                place,
-                low,
-                has_loop,
-                ..
-            } = frames.pop().expect("there is a frame");
-            if let Some(parent) = frames.last_mut().filter(|_| low < place) {
-                parent.low = parent.low.min(low);
-                continue;
-            }
-            let members = &stack[place as usize - 1..];
-            members.iter().for_each(|&x| numbers[x] = number);
-            let is_cyclic = has_loop || members.len() > 1;
-            if visit(
-                &Component {
-                    members,
-                    is_cyclic,
-                    numbers: &numbers,
-                    number,
-                },
-                &mut walker,
-            )?
-            .is_break()
-            {
+            let component = Component {
+                members,
+                is_cyclic: first.has_self_loop || members.len() > 1,
+                numbers: &search.numbers,
+                number,
+            };
+            if visit(&component, &mut explorer)?.is_break() {
                 return Ok(None);
             }
             number += 1;
-            if number % 1024 == 0 || members.len() > 1 {
-                budget.advance(members.len() as u64 + if number % 1024 == 0 { 1023 } else { 0 })?;
+            if number.is_multiple_of(PROGRESS_BATCH) {
+                budget.advance(members.len() as u64 + u64::from(PROGRESS_BATCH - 1))?;
+            } else if members.len() > 1 {
+                budget.advance(members.len() as u64)?;
             }
-            stack.truncate(place as usize - 1);
+            search.stack.truncate(start);
         }
     }
-    Ok(Some(numbers))
+    Ok(Some(search.numbers))
+}
+
+impl Tarjan {
+    /// Searches on until it backs out of the first state of a component, whose members are then on top of the stack.
+    /// `None` when nothing waits any more.
+    #[inline(always)]
+    fn next_root_of_component<G: StateGraph>(
+        &mut self,
+        explorer: &mut SubgraphExplorer<'_, G>,
+        budget: &Budget,
+    ) -> Result<Option<PathEntry>, Halt> {
+        loop {
+            if self.path.last().is_none_or(|entry| entry.waiting > 0) {
+                let Some(state) = self.waiting.pop() else {
+                    return Ok(None);
+                };
+                self.descend(state)?;
+            } else if self.path.last().is_some_and(|entry| entry.has_more) {
+                budget.go_on()?;
+                self.list_successors(explorer)?;
+            } else {
+                let entry = self.path.pop().expect("the path is not empty");
+                match self.path.last_mut() {
+                    Some(parent) if entry.low_link < entry.position => {
+                        parent.low_link = parent.low_link.min(entry.low_link);
+                    }
+                    _ => return Ok(Some(entry)),
+                }
+            }
+        }
+    }
+
+    /// Extends the path by a state that waited, unless the search has met it in the meantime.
+    #[inline(always)]
+    fn descend(&mut self, state: u64) -> Result<(), Stop> {
+        let number = &mut self.numbers[state];
+        if let Some(parent) = self.path.last_mut() {
+            parent.waiting -= 1;
+            if *number != UNSEEN {
+                parent.low_link = parent.low_link.min(*number);
+            }
+        }
+        if *number != UNSEEN {
+            return Ok(());
+        }
+        self.stack.push(state);
+        *number = self.stack.len() as u32;
+        self.path.push(PathEntry {
+            position: *number,
+            low_link: *number,
+            waiting: 0,
+            has_more: true,
+            has_self_loop: false,
+        });
+        let words = self.stack.capacity() + 2 * self.path.capacity() + self.waiting.capacity();
+        self.lease.grow_to(8 * words as u64)
+    }
+
+    /// Lists the successors of the last state of the path. Unseen ones wait, and the others lower its low-link.
+    #[inline(always)]
+    fn list_successors<G: StateGraph>(
+        &mut self,
+        explorer: &mut SubgraphExplorer<'_, G>,
+    ) -> Result<(), Halt> {
+        let entry = self.path.last_mut().expect("the path is not empty");
+        let state = self.stack[entry.position as usize - 1];
+        entry.has_more = false;
+        explorer.successors(state, |successor| match self.numbers[successor] {
+            UNSEEN if entry.waiting == KEPT_SUCCESSORS => entry.has_more = true,
+            UNSEEN => {
+                entry.waiting += 1;
+                self.waiting.push(successor);
+            }
+            number => {
+                entry.low_link = entry.low_link.min(number);
+                entry.has_self_loop |= successor == state;
+            }
+        })
+    }
 }

@@ -1,35 +1,39 @@
-//! The sets in which a fair computation can stay for ever, and a fair loop through one.
+//! The sets in which a fair path can stay for ever, and a fair loop through one.
+//!
+//! Where chance takes part they are the maximal end components of a Markov decision process (de Alfaro). Strong
+//! fairness is a Streett condition, and is decided by the same refinement of components (Emerson and Lei).
 
 use std::ops::ControlFlow;
 
-use super::Halt;
 use super::components::{Component, components};
-use super::graph::Graph;
-use super::path::{Next, Path, search};
-use super::set::{Chart, Set};
-use super::steps::Processors;
-use super::walk::{Walk, Walker};
+use super::passes::Passes;
+use super::path::{Next, Path, breadth_first_from};
+use super::set::{StateMap, StateSet};
+use super::state_graph::{Explorer, Halt, Processors, StateGraph};
+use super::subgraph::{Subgraph, SubgraphExplorer};
 use crate::base::model::Fairness;
 
 /// Who is enabled and who moves, in a loop or in all the loops of a component.
-struct Service {
+struct Activity {
     always_enabled: Processors,
     ever_enabled: Processors,
     moved: Processors,
 }
 
-impl Service {
+impl Activity {
     const NONE: Self = Self {
         always_enabled: Processors::MAX,
         ever_enabled: 0,
         moved: 0,
     };
 
-    fn meet(&mut self, enabled: Processors) {
+    /// Adds a state in which these processors are enabled.
+    fn visit(&mut self, enabled: Processors) {
         self.always_enabled &= enabled;
         self.ever_enabled |= enabled;
     }
 
+    /// The processors that the fairness obliges to move, and that do not.
     fn starved(&self, fairness: Fairness) -> Processors {
         match fairness {
             Fairness::None => 0,
@@ -39,137 +43,168 @@ impl Service {
     }
 }
 
-/// Shows `visit` each largest set within which a fair computation of the walk can pass everywhere for ever.
+/// What keeps a strongly connected component from being a fair end component.
+struct Defects {
+    /// The processors that a loop through all of it starves.
+    starved: Processors,
+    /// Whether a distribution leads both into it and out of it.
+    leaks: bool,
+}
+
+/// The states to search again, with the components that they lay in.
+struct Refinement {
+    region: StateSet,
+    parts: StateMap<u32>,
+}
+
+/// Shows `visit` each largest set within which a fair path of the subgraph can pass everywhere for ever.
 ///
-/// A component is none if chance can lead out of it, or if it starves a processor. It may still hold some,
-/// so it is searched again without the lotteries and the configurations that are to blame.
-pub fn fair_components(
-    graph: &Graph<'_>,
-    walk: Walk<'_>,
+/// A component is no such set if chance can lead out of it, or if it starves a processor. It may still hold some,
+/// so it is searched again without the distributions and the states that are to blame.
+pub fn fair_end_components<G: StateGraph>(
+    subgraph: Subgraph<'_, G>,
     fairness: Fairness,
     mut visit: impl FnMut(&[u64]) -> ControlFlow<()>,
 ) -> Result<(), Halt> {
-    let mut refined: Option<(Set, Chart<u32>)> = None;
+    let mut refinement: Option<Refinement> = None;
     loop {
-        let again = graph.nothing()?;
-        let walk = refined.as_ref().map_or(walk, |(region, parts)| Walk {
-            region,
-            parts: Some(parts),
-            ..walk
-        });
-        let parts = components(graph, walk, |component, walker| {
+        let again = subgraph.graph.empty_set()?;
+        let searched = match &refinement {
+            Some(Refinement { region, parts }) => Subgraph {
+                region,
+                parts: Some(parts),
+                ..subgraph
+            },
+            None => subgraph,
+        };
+        let parts = components(searched, |component, explorer| {
             if !component.is_cyclic {
                 return Ok(ControlFlow::Continue(()));
             }
-            let (starved, leaks) = judge(component, walker, walk.surely, fairness)?;
+            let Defects { starved, leaks } = if subgraph.surely {
+                defects_under_chance(component, explorer, fairness)?
+            } else {
+                defects(component, explorer, fairness)?
+            };
             if starved == 0 && !leaks {
                 return Ok(visit(component.members));
             }
-            // A processor that is always enabled is so in every part.
+            // Under weak fairness a starved processor is always enabled, and so starves in every part too.
             if starved == 0 || fairness == Fairness::Strong {
-                for &x in component.members {
-                    if walker.explorer.load(x)? & starved == 0 {
-                        again.insert(x);
+                for &member in component.members {
+                    if explorer.whole.load(member)? & starved == 0 {
+                        again.insert(member);
                     }
                 }
             }
             Ok(ControlFlow::Continue(()))
         })?;
-        match parts.filter(|_| !again.is_empty()) {
-            Some(parts) => refined = Some((again, parts)),
-            None => return Ok(()),
+        match parts {
+            Some(parts) if !again.is_empty() => {
+                refinement = Some(Refinement {
+                    region: again,
+                    parts,
+                });
+            }
+            _ => return Ok(()),
         }
     }
 }
 
-/// Those whom every loop through all of a component starves, and whether a lottery leads both in and out.
-fn judge(
+/// The defects of a component in which the daemon picks every step.
+fn defects<G: StateGraph>(
     component: &Component<'_>,
-    walker: &mut Walker<'_>,
-    surely: bool,
+    explorer: &mut SubgraphExplorer<'_, G>,
     fairness: Fairness,
-) -> Result<(Processors, bool), Halt> {
-    let (mut service, mut leaks) = (Service::NONE, false);
-    for &x in component.members {
-        walker.expand(x)?;
-        service.meet(walker.explorer.enabled);
-        if surely {
-            for lottery in walker
-                .lotteries
-                .iter()
-                .map(|lottery| &walker.steps[lottery.clone()])
-            {
-                let inside = lottery
-                    .iter()
-                    .filter(|step| component.contains(step.to))
-                    .count();
-                service.moved |= if inside == lottery.len() {
-                    lottery[0].movers
-                } else {
-                    0
-                };
-                leaks |= 0 < inside && inside < lottery.len();
-            }
-            continue;
-        }
-        for step in &walker.steps {
-            if step.movers & !service.moved != 0 && component.contains(step.to) {
-                service.moved |= step.movers;
+) -> Result<Defects, Halt> {
+    let mut activity = Activity::NONE;
+    for &member in component.members {
+        explorer.expand(member)?;
+        activity.visit(explorer.whole.enabled());
+        for step in &explorer.steps {
+            if step.movers & !activity.moved != 0 && component.contains(step.to) {
+                activity.moved |= step.movers;
             }
         }
-        if fairness != Fairness::Strong && service.starved(fairness) == 0 {
+        // Only under strong fairness can a further state add a starved processor.
+        if fairness != Fairness::Strong && activity.starved(fairness) == 0 {
             break;
         }
     }
-    Ok((service.starved(fairness), leaks))
+    Ok(Defects {
+        starved: activity.starved(fairness),
+        leaks: false,
+    })
 }
 
-/// A short fair loop from `entry`, which passes `wanted`. The walk's region is a fair component.
-pub fn tour(
-    graph: &Graph<'_>,
-    walk: Walk<'_>,
+/// The defects of a component in which the daemon picks distributions. Only one that stays inside serves its movers.
+fn defects_under_chance<G: StateGraph>(
+    component: &Component<'_>,
+    explorer: &mut SubgraphExplorer<'_, G>,
+    fairness: Fairness,
+) -> Result<Defects, Halt> {
+    let mut activity = Activity::NONE;
+    let mut leaks = false;
+    for &member in component.members {
+        explorer.expand(member)?;
+        activity.visit(explorer.whole.enabled());
+        for range in &explorer.distributions {
+            let steps = &explorer.steps[range.clone()];
+            let inside = steps.iter().filter(|step| component.contains(step.to));
+            match inside.count() {
+                0 => {}
+                count if count == steps.len() => activity.moved |= steps[0].movers,
+                _ => leaks = true,
+            }
+        }
+    }
+    Ok(Defects {
+        starved: activity.starved(fairness),
+        leaks,
+    })
+}
+
+/// A short fair loop from `entry` that passes a wanted state. The subgraph's region is a fair end component.
+///
+/// The loop is built greedily: each leg is a shortest path to something that is still owed, and the last leads home.
+pub fn fair_loop<G: StateGraph>(
+    subgraph: Subgraph<'_, G>,
     fairness: Fairness,
     entry: u64,
-    wanted: impl Fn(u64) -> bool,
+    is_wanted: impl Fn(u64) -> bool,
 ) -> Result<Path, Halt> {
-    let (mut walker, mut ahead) = (walk.walker(graph), graph.explorer());
-    let (mut path, mut service, mut has_passed) = (Path::at(entry), Service::NONE, wanted(entry));
-    service.meet(ahead.load(entry)?);
+    let mut explorer = subgraph.explorer();
+    let mut ahead = subgraph.graph.explorer();
+    let mut path = Path::at(entry);
+    let mut has_passed = is_wanted(entry);
+    let mut activity = Activity::NONE;
+    activity.visit(ahead.load(entry)?);
     loop {
-        let (here, starved) = (path.end(), service.starved(fairness));
-        let is_due = starved != 0 || !has_passed;
-        if !is_due && here == entry && !path.steps.is_empty() {
-            return Ok(Path {
-                loop_start: Some(0),
-                ..path
-            });
+        let starved = activity.starved(fairness);
+        let owes_nothing = starved == 0 && has_passed;
+        if owes_nothing && path.end() == entry && !path.steps.is_empty() {
+            path.loop_start = Some(0);
+            return Ok(path);
         }
-        let leg = search(
-            graph,
-            [here].into_iter(),
-            |x| x == here,
-            (),
-            |x, (), next| {
-                for &step in walker.expand(x)? {
-                    let disabled = if fairness == Fairness::Weak && starved != 0 {
-                        !ahead.load(step.to)?
-                    } else {
-                        0
-                    };
-                    let serves =
-                        (step.movers | disabled) & starved != 0 || !has_passed && wanted(step.to);
-                    next.push((step, Next::goal_if(serves || !is_due && step.to == entry)));
+        let leg = breadth_first_from(subgraph.graph, path.end(), (), |state, (), edges| {
+            for &step in explorer.expand(state)? {
+                let mut served = step.movers;
+                if fairness == Fairness::Weak && starved != 0 {
+                    // Weak fairness owes nothing to a processor that is disabled once in the loop.
+                    served |= !ahead.load(step.to)?;
                 }
-                Ok(())
-            },
-        )?;
-        for step in leg
-            .expect("a fair component is connected, and starves nobody")
-            .steps
-        {
-            service.meet(ahead.load(step.to)?);
-            service.moved |= step.movers;
-            has_passed |= wanted(step.to);
+                let is_goal = served & starved != 0
+                    || !has_passed && is_wanted(step.to)
+                    || owes_nothing && step.to == entry;
+                edges.push((step, Next::goal_if(is_goal)));
+            }
+            Ok(())
+        })?;
+        let leg = leg.expect("a fair end component is connected, and starves nobody");
+        for step in leg.steps {
+            activity.visit(ahead.load(step.to)?);
+            activity.moved |= step.movers;
+            has_passed |= is_wanted(step.to);
             path.steps.push(step);
         }
     }

@@ -1,107 +1,135 @@
-//! The largest expected number of steps before a computation leaves a region, between proved bounds.
+//! The largest expected number of steps before a path leaves a region, between proved bounds.
 //!
-//! Iteration only makes a guess `v`. If one more step of it changes no value by more than `δ`, rounding
+//! Value iteration only makes a guess `v`. If one more Bellman update changes no value by more than `δ`, rounding
 //! included, then `v / (1 + δ)` lies below the true values and `v / (1 - δ)` above them.
 
 use std::ops::ControlFlow::Continue;
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::Halt;
 use super::components::components;
-use super::graph::Graph;
+use super::passes::Passes;
 use super::path::Path;
-use super::set::{Chart, Set};
-use super::steps::Explorer;
-use super::walk::Walk;
-use crate::check::{Figure, Stop};
+use super::set::{StateMap, StateSet};
+use super::state_graph::{Explorer, Halt, StateGraph};
+use super::subgraph::Subgraph;
+use crate::base::control::Stop;
+use crate::check::result::Figure;
 
 /// Iteration ends when no value changes by more than this.
 const SETTLED: f64 = 1e-12;
 
-/// The expectation from the worst of `starts`, which lie in the region and are not empty.
-/// No daemon can keep a computation in the region with a positive probability.
-pub fn expectation(graph: &Graph<'_>, starts: &Set, region: &Set) -> Result<(Figure, Path), Halt> {
-    let values = guess(graph, region)?;
+/// The expectation from the worst of `starts`, and that start. The starts lie in the region and are not empty,
+/// and no daemon can keep a path in the region for ever with a positive probability.
+pub fn expectation(
+    graph: &impl StateGraph,
+    starts: &StateSet,
+    region: &StateSet,
+) -> Result<(Figure, Path), Halt> {
+    let values = iterate_values(graph, region)?;
+    let residual = bellman_residual(graph, region, &values)?;
+    if residual.is_nan() || residual >= 0.5 {
+        return Err(Stop::Beyond("the expectation is too large to bound".to_owned()).into());
+    }
+    // Unlike `max_by`, this picks the first of several worst starts.
+    let worst = starts
+        .iter()
+        .min_by(|&a, &b| values[b].total_cmp(&values[a]))
+        .expect("there is a start");
+    let low = values[worst] / (1.0 + residual);
+    let high = values[worst] / (1.0 - residual);
+    Ok((Figure::Within(low, high), Path::at(worst)))
+}
+
+/// Topological value iteration: Gauss-Seidel sweeps over one component at a time, each after those that it leads to.
+fn iterate_values(graph: &impl StateGraph, region: &StateSet) -> Result<StateMap<f64>, Halt> {
+    let mut values = StateMap::<f64>::new(region, graph.budget())?;
+    components(Subgraph::induced(graph, region), |component, explorer| {
+        let explorer = &mut explorer.whole;
+        loop {
+            let mut has_changed = false;
+            for &state in component.members.iter().rev() {
+                graph.budget().go_on()?;
+                explorer.expand(state)?;
+                let value = explorer
+                    .distributions()
+                    .map(|distribution| value_of_repeating(explorer, &values, state, distribution))
+                    .fold(values[state], f64::max);
+                has_changed |= value - values[state] > SETTLED;
+                values[state] = value;
+            }
+            // One sweep solves a component of one state exactly.
+            if !has_changed || component.members.len() == 1 {
+                return Ok(Continue(()));
+            }
+        }
+    })?;
+    Ok(values)
+}
+
+/// The value of a state whose daemon repeats one decision until the state changes.
+/// The wait is solved for, since it could take very many iterations.
+#[inline]
+fn value_of_repeating(
+    explorer: &impl Explorer,
+    values: &StateMap<f64>,
+    state: u64,
+    distribution: Range<usize>,
+) -> f64 {
+    let mut sum = 1.0;
+    let mut leaving = 0.0;
+    for index in distribution {
+        if explorer.steps()[index].to != state {
+            sum += weighted_value(explorer, values, index);
+            leaving += explorer.probability(index);
+        }
+    }
+    sum / leaving
+}
+
+/// An upper bound on what one more Bellman update would change in any value, rounding included.
+fn bellman_residual(
+    graph: &impl StateGraph,
+    region: &StateSet,
+    values: &StateMap<f64>,
+) -> Result<f64, Halt> {
     // The bits of positive floats are in the order of their values.
     let largest = AtomicU64::new(0);
-    let roundings = f64::from(3 * graph.machine.size() + 16);
-    graph.for_each(
+    // A probability is a product over the movers, and each factor is rounded.
+    let roundings = f64::from(3 * graph.processors() + 16);
+    graph.visit_all(
         region,
         || graph.explorer(),
-        |explorer, x| {
-            explorer.expand(x)?;
-            let mean = |lottery: std::ops::Range<usize>| {
-                exact_sum(lottery.map(|place| term(explorer, &values, place)))
+        |explorer, state| {
+            explorer.expand(state)?;
+            let mean = |distribution: Range<usize>| {
+                kahan_sum(distribution.map(|index| weighted_value(explorer, values, index)))
             };
-            let next = 1.0 + explorer.lotteries().map(mean).fold(0.0, f64::max);
-            let change = (next - values[x]).abs() + roundings * f64::EPSILON * next;
+            let updated = 1.0 + explorer.distributions().map(mean).fold(0.0, f64::max);
+            let change = (updated - values[state]).abs() + roundings * f64::EPSILON * updated;
             largest.fetch_max(change.to_bits(), Relaxed);
             Ok(())
         },
     )?;
-    let change = f64::from_bits(largest.into_inner()) + 4.0 * f64::EPSILON;
-    if change.is_nan() || change >= 0.5 {
-        return Err(Stop::Beyond("the expectation is too large to bound".to_owned()).into());
-    }
-    let worst = starts
-        .iter()
-        .min_by(|&x, &y| values[y].total_cmp(&values[x]))
-        .expect("there is a start");
-    Ok((
-        Figure::Within(
-            values[worst] / (1.0 + change),
-            values[worst] / (1.0 - change),
-        ),
-        Path::at(worst),
-    ))
+    Ok(f64::from_bits(largest.into_inner()) + 4.0 * f64::EPSILON)
 }
 
-fn chance(explorer: &Explorer<'_>, place: usize) -> f64 {
-    explorer.chances.get(place).copied().unwrap_or(1.0)
-}
-
-fn term(explorer: &Explorer<'_>, values: &Chart<f64>, place: usize) -> f64 {
-    values
-        .get(explorer.steps[place].to)
-        .map_or(0.0, |value| value * chance(explorer, place))
+/// The probability of a listed step times the value of its target, which is 0 outside the region.
+#[inline]
+fn weighted_value(explorer: &impl Explorer, values: &StateMap<f64>, index: usize) -> f64 {
+    let value = values.get(explorer.steps()[index].to);
+    value.map_or(0.0, |value| value * explorer.probability(index))
 }
 
 /// Kahan's summation, whose error does not grow with the number of terms.
-fn exact_sum(terms: impl Iterator<Item = f64>) -> f64 {
-    let add = |(sum, lost): (f64, f64), term: f64| {
-        let next = sum + (term - lost);
-        (next, (next - sum) - (term - lost))
-    };
-    terms.fold((0.0, 0.0), add).0
-}
-
-/// Iterates on one component at a time, each after those that it leads to.
-fn guess(graph: &Graph<'_>, region: &Set) -> Result<Chart<f64>, Halt> {
-    let mut values = Chart::<f64>::new(region, graph.budget)?;
-    components(graph, Walk::within(region), |component, walker| {
-        let (explorer, mut has_changed) = (&mut walker.explorer, true);
-        while std::mem::take(&mut has_changed) {
-            for &x in component.members.iter().rev() {
-                graph.budget.go_on()?;
-                explorer.expand(x)?;
-                // Waiting in place is solved for, since it can be very long.
-                let solved = |lottery: std::ops::Range<usize>| {
-                    let away = lottery.filter(|&place| explorer.steps[place].to != x);
-                    let add = |(sum, all), place| {
-                        (
-                            sum + term(explorer, &values, place),
-                            all + chance(explorer, place),
-                        )
-                    };
-                    let (sum, all) = away.fold((1.0, 0.0), add);
-                    sum / all
-                };
-                let value = explorer.lotteries().map(solved).fold(values[x], f64::max);
-                has_changed |= component.members.len() > 1 && value - values[x] > SETTLED;
-                values[x] = value;
-            }
-        }
-        Ok(Continue(()))
-    })?;
-    Ok(values)
+fn kahan_sum(terms: impl Iterator<Item = f64>) -> f64 {
+    let mut sum = 0.0;
+    let mut lost = 0.0;
+    for term in terms {
+        let corrected = term - lost;
+        let next = sum + corrected;
+        lost = (next - sum) - corrected;
+        sum = next;
+    }
+    sum
 }

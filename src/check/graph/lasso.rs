@@ -1,40 +1,49 @@
-//! Looks for a fair computation that ends, or goes on for ever, where it should not.
+//! Looks for a fair path that ends, or goes on for ever, where it should not.
 
 use std::ops::ControlFlow::{Break, Continue};
 use std::sync::Arc;
 
-use super::Halt;
-use super::components::components;
-use super::drain::drain;
-use super::fairness::{fair_components, tour};
-use super::graph::Graph;
-use super::path::{Path, approach};
-use super::predicate::Predicate;
-use super::set::Set;
-use super::steps::Explorer;
-use super::walk::Walk;
+use super::all_paths_exit::all_paths_exit;
+use super::end_components::{fair_end_components, fair_loop};
+use super::passes::Passes;
+use super::path::{Path, shortest_path};
+use super::set::StateSet;
+use super::state_graph::{Explorer, Halt, StateGraph};
+use super::subgraph::Subgraph;
 use crate::base::model::Fairness;
 
-/// A kind of bad computation. It starts in `starts`, and stays in `region`, all of which they reach.
-#[derive(Clone, Copy)]
-pub struct Trap<'a> {
-    pub starts: &'a Set,
-    pub region: &'a Set,
-    /// Where it may end, if it may.
-    pub ends: Option<&'a Set>,
-    /// If it is infinite: where it stays in the end, and what it passes again and again.
-    pub stays: &'a Set,
-    pub passes: &'a Set,
-    /// What it does only finitely often.
-    pub avoided: Option<&'a Predicate>,
+/// Among more candidate states than these, the first fair end component will do. Among fewer, the smallest is shown.
+const SMALL_SEARCH: u64 = 1 << 20;
+
+/// Starts from which a loop is tried, to find a short one.
+const LOOP_TRIES: usize = 24;
+
+/// A kind of bad path: one that ends in a terminal state, or a lasso. `C` is the graph's condition on steps.
+pub struct LassoQuery<'a, C> {
+    pub starts: &'a StateSet,
+    /// The path stays in this. The starts reach all of it.
+    pub region: &'a StateSet,
+    /// The states in which the path may end, if it may end at all.
+    pub ends: Option<&'a StateSet>,
+    /// The loop stays in this.
+    pub stays: &'a StateSet,
+    /// The loop passes a state of this.
+    pub passes: &'a StateSet,
+    /// The loop has no step on which this holds.
+    pub avoided: Option<&'a C>,
     pub fairness: Fairness,
-    /// Whether it must have a positive probability, and not just be possible.
+    /// Whether the daemon must be able to keep to the loop's component however the draws fall.
     pub surely: bool,
 }
 
-impl<'a> Trap<'a> {
-    /// Any computation that never leaves a region.
-    pub fn within(starts: &'a Set, region: &'a Set, fairness: Fairness, surely: bool) -> Self {
+impl<'a, C> LassoQuery<'a, C> {
+    /// Any maximal path that never leaves a region.
+    pub fn within(
+        starts: &'a StateSet,
+        region: &'a StateSet,
+        fairness: Fairness,
+        surely: bool,
+    ) -> Self {
         Self {
             starts,
             region,
@@ -48,242 +57,196 @@ impl<'a> Trap<'a> {
     }
 }
 
-/// What the searches of one check have learnt for each other.
-pub struct Liveness<'a> {
-    graph: &'a Graph<'a>,
+/// Answers [`LassoQuery`]s on one graph, and keeps what one search learns for the next.
+pub struct LassoFinder<'g, G> {
+    graph: &'g G,
     /// The fairness of the claims, if there are enough of them to repay a search of the whole graph.
-    shared: Option<Fairness>,
-    /// Where a fair computation can stay for ever. Every fair loop of every claim lies within.
-    recurrent: Option<Set>,
-    /// The largest region known to hold no cycle and no terminal configuration.
-    drained: Option<Arc<Set>>,
-    terminal: Option<Set>,
+    shared_fairness: Option<Fairness>,
+    /// The union of the fair end components under that fairness. Every fair loop of every claim lies within.
+    recurrent: Option<StateSet>,
+    /// The largest region known to hold no cycle and no terminal state.
+    transient: Option<Arc<StateSet>>,
+    terminal: Option<StateSet>,
 }
 
-/// In a region larger than this, the first fair component will do. In a smaller one, the smallest is shown.
-const CHOOSY: u64 = 1 << 20;
-
-/// Starts from which a loop is tried, to find a short one.
-const TRIES: usize = 24;
-
-impl<'a> Liveness<'a> {
-    pub fn new(graph: &'a Graph<'a>, shared: Option<Fairness>) -> Self {
+impl<'g, G: StateGraph> LassoFinder<'g, G> {
+    pub fn new(graph: &'g G, shared_fairness: Option<Fairness>) -> Self {
         Self {
             graph,
-            shared,
+            shared_fairness,
             recurrent: None,
-            drained: None,
+            transient: None,
             terminal: None,
         }
     }
 
-    /// Whether every computation leaves a region, fair or not.
-    pub fn drains(&mut self, region: &Arc<Set>) -> Result<bool, Halt> {
-        if self
-            .drained
-            .as_ref()
-            .is_some_and(|drained| region.is_within(drained))
-        {
+    /// Whether every path leaves a region, fair or not.
+    pub fn is_transient(&mut self, region: &Arc<StateSet>) -> Result<bool, Halt> {
+        let known = self.transient.as_ref();
+        if known.is_some_and(|known| region.is_subset(known)) {
             return Ok(true);
         }
-        let drains = drain(self.graph, region, |_, _| Ok(()))?;
-        if drains
-            && self
-                .drained
-                .as_ref()
-                .is_none_or(|drained| drained.count() < region.count())
-        {
-            self.drained = Some(region.clone());
+        let is_transient = all_paths_exit(self.graph, region, |_, _| Ok(()))?;
+        if is_transient && known.is_none_or(|known| known.count() < region.count()) {
+            self.transient = Some(region.clone());
         }
-        Ok(drains)
+        Ok(is_transient)
     }
 
-    /// Those of `stays` that may lie on a fair loop.
-    fn candidates(&mut self, trap: &Trap<'_>) -> Result<Set, Halt> {
-        let (graph, budget) = (self.graph, self.graph.budget);
-        let applies = self.shared.is_some_and(|shared| shared <= trap.fairness);
-        if let Some(fairness) = self.shared.filter(|_| applies && self.recurrent.is_none())
-            && trap.stays.count() > graph.space.size / 8
-        {
-            // Every cycle passes outside a drained region.
-            let outside = self
-                .drained
-                .as_ref()
-                .map(|drained| graph.all.without(drained, budget))
-                .transpose()?;
-            let region = graph.reach(&outside.map_or(graph.all.clone(), Arc::new), &graph.all)?;
-            let recurrent = graph.nothing()?;
-            fair_components(graph, Walk::within(&region), fairness, |members| {
-                members.iter().for_each(|&x| _ = recurrent.insert(x));
-                Continue(())
-            })?;
-            self.recurrent = Some(recurrent);
-        }
-        Ok(trap.stays.and(
-            self.recurrent
-                .as_ref()
-                .filter(|_| applies)
-                .unwrap_or(&graph.all),
-            budget,
-        )?)
-    }
-
-    fn terminal(&mut self) -> Result<&Set, Halt> {
+    /// A path of the queried kind with a shortest prefix, if there is any.
+    pub fn find(&mut self, query: &LassoQuery<'_, G::StepCondition>) -> Result<Option<Path>, Halt> {
         let graph = self.graph;
-        let find = || graph.select(&graph.all, || graph.explorer(), Explorer::is_terminal);
-        let terminal = self.terminal.take().map_or_else(find, Ok)?;
-        Ok(self.terminal.insert(terminal))
-    }
-
-    /// A computation of this kind with a shortest prefix, if there is any.
-    pub fn find(&mut self, trap: Trap<'_>) -> Result<Option<Path>, Halt> {
-        let graph = self.graph;
-        let bad = match trap.ends {
-            Some(ends) => self.terminal()?.and(ends, graph.budget)?,
-            None => graph.nothing()?,
+        // Where a prefix may end: the bad terminal states, and then also the bad end components.
+        let targets = match query.ends {
+            Some(ends) => self.terminal()?.and(ends, graph.budget())?,
+            None => graph.empty_set()?,
         };
-        if let Some(start) = bad.iter().find(|&x| trap.starts.contains(x)) {
+        if let Some(start) = targets.iter().find(|&state| query.starts.contains(state)) {
             return Ok(Some(Path::at(start)));
         }
-        let candidates = self.candidates(&trap)?;
-        let walk = Walk {
-            avoided: trap.avoided,
-            surely: trap.surely,
-            ..Walk::within(&candidates)
-        };
-        let (mut smallest, is_choosy) = (None::<Vec<u64>>, candidates.count() <= CHOOSY);
-        fair_components(graph, walk, trap.fairness, |members| {
-            if members.iter().any(|&x| trap.passes.contains(x)) {
-                members.iter().for_each(|&x| _ = bad.insert(x));
-                let is_smaller = smallest
-                    .as_ref()
-                    .is_none_or(|smallest| members.len() < smallest.len());
-                if is_smaller && members.iter().any(|&x| trap.starts.contains(x)) {
-                    smallest = Some(members.to_vec());
-                }
-            }
-            if smallest.is_some() && !is_choosy {
-                Break(())
-            } else {
-                Continue(())
-            }
-        })?;
-        if let Some(members) = smallest {
-            let tries = if members.len() as u64 <= CHOOSY / TRIES as u64 {
-                TRIES
-            } else {
-                1
-            };
-            let entries = members
+        let candidates = self.candidates(query)?;
+        if let Some(component) = self.add_bad_components(query, &candidates, &targets)? {
+            let is_small = component.len() as u64 <= SMALL_SEARCH / LOOP_TRIES as u64;
+            let entries = component
                 .iter()
                 .copied()
-                .filter(|&x| trap.starts.contains(x))
-                .take(tries);
-            return self.shortest_loop(walk, &trap, &members, entries).map(Some);
+                .filter(|&state| query.starts.contains(state))
+                .take(if is_small { LOOP_TRIES } else { 1 });
+            return self.shortest_loop(query, &component, entries).map(Some);
         }
-        if bad.is_empty() {
+        if targets.is_empty() {
             return Ok(None);
         }
-        let prefix = approach(graph, trap.starts, trap.region, |x| bad.contains(x))?;
-        let (entry, mut component) = (prefix.end(), Vec::new());
+        let is_target = |state| targets.contains(state);
+        let prefix = shortest_path(graph, query.starts, query.region, is_target)?;
+        let entry = prefix.end();
         if graph.explorer().is_terminal(entry)? {
             return Ok(Some(prefix));
         }
-        fair_components(
-            graph,
-            Walk {
-                region: &bad,
-                ..walk
-            },
-            trap.fairness,
-            |members| {
-                component.extend(if members.contains(&entry) {
-                    members
-                } else {
-                    &[]
-                });
-                if component.is_empty() {
-                    Continue(())
-                } else {
-                    Break(())
-                }
-            },
-        )?;
-        Ok(Some(prefix.then(self.shortest_loop(
-            walk,
-            &trap,
-            &component,
-            [entry].into_iter(),
-        )?)))
+        let component = self.component_of(query, &targets, entry)?;
+        let cycle = self.shortest_loop(query, &component, std::iter::once(entry))?;
+        Ok(Some(prefix.then(cycle)))
     }
 
+    /// The terminal states, which are found when they are first needed.
+    fn terminal(&mut self) -> Result<&StateSet, Halt> {
+        let graph = self.graph;
+        let terminal = match self.terminal.take() {
+            Some(known) => known,
+            None => graph.select(graph.states(), || graph.explorer(), Explorer::is_terminal)?,
+        };
+        Ok(self.terminal.insert(terminal))
+    }
+
+    /// The states that may lie on the loop of a query.
+    fn candidates(&mut self, query: &LassoQuery<'_, G::StepCondition>) -> Result<StateSet, Halt> {
+        let graph = self.graph;
+        let mut possible = &**graph.states();
+        // A loop that is fair in a stronger sense is fair in the shared one too.
+        if let Some(shared) = self.shared_fairness
+            && shared <= query.fairness
+        {
+            if self.recurrent.is_none() && query.stays.count() > graph.states().count() / 8 {
+                self.recurrent = Some(self.find_recurrent(shared)?);
+            }
+            possible = self.recurrent.as_ref().unwrap_or(possible);
+        }
+        Ok(query.stays.and(possible, graph.budget())?)
+    }
+
+    /// The union of the fair end components of the whole graph, with chance taken as a choice of the daemon.
+    fn find_recurrent(&self, fairness: Fairness) -> Result<StateSet, Halt> {
+        let graph = self.graph;
+        // Every cycle passes outside a transient region, and so lies in what the outside reaches.
+        let outside = match &self.transient {
+            Some(transient) => Arc::new(graph.states().without(transient, graph.budget())?),
+            None => graph.states().clone(),
+        };
+        let region = graph.reach(&outside, graph.states())?;
+        drop(outside);
+        let recurrent = graph.empty_set()?;
+        fair_end_components(Subgraph::induced(graph, &region), fairness, |members| {
+            recurrent.insert_all(members);
+            Continue(())
+        })?;
+        Ok(recurrent)
+    }
+
+    /// The steps within a region that the loop of a query may take.
+    fn subgraph<'a>(
+        &'a self,
+        query: &LassoQuery<'a, G::StepCondition>,
+        region: &'a StateSet,
+    ) -> Subgraph<'a, G> {
+        Subgraph {
+            avoided: query.avoided,
+            surely: query.surely,
+            ..Subgraph::induced(self.graph, region)
+        }
+    }
+
+    /// Adds to `targets` the fair end components that hold a loop of the query. Gives the smallest of those
+    /// that hold a start, since a lasso in it needs no prefix.
+    fn add_bad_components(
+        &self,
+        query: &LassoQuery<'_, G::StepCondition>,
+        candidates: &StateSet,
+        targets: &StateSet,
+    ) -> Result<Option<Vec<u64>>, Halt> {
+        let takes_first = candidates.count() > SMALL_SEARCH;
+        let mut smallest: Option<Vec<u64>> = None;
+        let subgraph = self.subgraph(query, candidates);
+        fair_end_components(subgraph, query.fairness, |members| {
+            let meets = |set: &StateSet| members.iter().any(|&state| set.contains(state));
+            if !meets(query.passes) {
+                return Continue(());
+            }
+            targets.insert_all(members);
+            let known = smallest.as_ref().map_or(usize::MAX, Vec::len);
+            if members.len() < known && meets(query.starts) {
+                smallest = Some(members.to_vec());
+                if takes_first {
+                    return Break(());
+                }
+            }
+            Continue(())
+        })?;
+        Ok(smallest)
+    }
+
+    /// The fair end component within `targets` that holds a state.
+    fn component_of(
+        &self,
+        query: &LassoQuery<'_, G::StepCondition>,
+        targets: &StateSet,
+        state: u64,
+    ) -> Result<Vec<u64>, Halt> {
+        let mut component = Vec::new();
+        fair_end_components(self.subgraph(query, targets), query.fairness, |members| {
+            if !members.contains(&state) {
+                return Continue(());
+            }
+            component = members.to_vec();
+            Break(())
+        })?;
+        Ok(component)
+    }
+
+    /// The shortest of the fair loops through a component that are built from each of some entries.
     fn shortest_loop(
         &self,
-        walk: Walk<'_>,
-        trap: &Trap<'_>,
+        query: &LassoQuery<'_, G::StepCondition>,
         component: &[u64],
         entries: impl Iterator<Item = u64>,
     ) -> Result<Path, Halt> {
-        let region = self.graph.nothing()?;
-        component.iter().for_each(|&x| _ = region.insert(x));
-        let walk = Walk {
-            region: &region,
-            ..walk
-        };
-        let loops = entries.map(|entry| {
-            tour(self.graph, walk, trap.fairness, entry, |x| {
-                trap.passes.contains(x)
-            })
-        });
-        let loops = loops.collect::<Result<Vec<_>, _>>()?;
-        Ok(loops
-            .into_iter()
-            .min_by_key(|path| path.steps.len())
-            .expect("there is an entry"))
+        let region = self.graph.empty_set()?;
+        region.insert_all(component);
+        let subgraph = self.subgraph(query, &region);
+        let is_wanted = |state| query.passes.contains(state);
+        let loops = entries
+            .map(|entry| fair_loop(subgraph, query.fairness, entry, is_wanted))
+            .collect::<Result<Vec<_>, _>>()?;
+        let shortest = loops.into_iter().min_by_key(|path| path.steps.len());
+        Ok(shortest.expect("there is an entry"))
     }
-}
-
-/// The members of a region from which no computation leaves it.
-pub fn confined(graph: &Graph<'_>, region: &Set) -> Result<Set, Halt> {
-    let confined = graph.nothing()?;
-    components(graph, Walk::within(region), |component, walker| {
-        for &x in component.members {
-            graph.budget.go_on()?;
-            if walker
-                .explorer
-                .successors(x)?
-                .iter()
-                .any(|&y| !confined.contains(y) && !component.contains(y))
-            {
-                return Ok(Continue(()));
-            }
-        }
-        component
-            .members
-            .iter()
-            .for_each(|&x| _ = confined.insert(x));
-        Ok(Continue(()))
-    })?;
-    Ok(confined)
-}
-
-/// Two members of a set, the first of which cannot reach the second.
-pub fn apart(graph: &Graph<'_>, set: &Arc<Set>) -> Result<Option<(u64, u64)>, Halt> {
-    let mut apart = None;
-    // The first component with a member reaches no other that has one.
-    components(
-        graph,
-        Walk::within(&*graph.reach(set, &graph.all)?),
-        |component, _| {
-            let Some(&inside) = component.members.iter().find(|&&x| set.contains(x)) else {
-                return Ok(Continue(()));
-            };
-            apart = set
-                .iter()
-                .find(|&x| !component.contains(x))
-                .map(|outside| (inside, outside));
-            Ok(Break(()))
-        },
-    )?;
-    Ok(apart)
 }

@@ -1,62 +1,89 @@
-//! The most steps or moves that a computation makes before it leaves a region.
+//! The most steps or moves that a path makes before it leaves a region: longest paths in an acyclic graph.
 
+use std::cmp::Reverse;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use super::Halt;
-use super::drain::drain;
-use super::graph::Graph;
+use super::all_paths_exit::all_paths_exit;
 use super::path::Path;
-use super::set::{Chart, Set};
-use super::steps::Step;
+use super::set::{StateMap, StateSet};
+use super::state_graph::{Explorer, Halt, StateGraph, Step};
+use crate::base::control::Stop;
 use crate::base::model::Measure;
-use crate::check::Stop;
 
-/// The worst case from `starts`, which lie in the region and are not empty. `None` if it is unbounded.
-pub fn longest(
-    graph: &Graph<'_>,
-    starts: &Set,
-    region: &Set,
+/// For each state of a region, the length of a longest path from it to the outside.
+struct Lengths {
+    by_state: StateMap<AtomicU32>,
+    counts_moves: bool,
+}
+
+impl Lengths {
+    #[inline]
+    fn at(&self, state: u64) -> u64 {
+        let length = self.by_state.get(state);
+        length.map_or(0, |length| u64::from(length.load(Relaxed)))
+    }
+
+    /// The length of a longest path that begins with this step.
+    #[inline]
+    fn through(&self, step: &Step) -> u64 {
+        let own = if self.counts_moves {
+            step.movers.count_ones().into()
+        } else {
+            1
+        };
+        own + self.at(step.to)
+    }
+
+    /// Computes the length of a state from those of its successors.
+    #[inline]
+    fn settle(&self, explorer: &mut impl Explorer, state: u64) -> Result<(), Halt> {
+        let longest = if self.counts_moves {
+            let steps = explorer.expand(state)?;
+            steps.iter().map(|step| self.through(step)).max()
+        } else {
+            let successors = explorer.successors(state)?;
+            successors.iter().map(|&next| self.at(next) + 1).max()
+        };
+        let length = u32::try_from(longest.unwrap_or(0))
+            .map_err(|_| Stop::Beyond("a computation is too long to count".to_owned()))?;
+        self.by_state[state].store(length, Relaxed);
+        Ok(())
+    }
+}
+
+/// The worst case in steps or moves, and a path that attains it. `None` if some path never leaves the region.
+/// `starts` lie in the region, and are not empty.
+pub fn longest_path(
+    graph: &impl StateGraph,
+    starts: &StateSet,
+    region: &StateSet,
     measure: Measure,
 ) -> Result<Option<(u64, Path)>, Halt> {
-    let lengths = Chart::<AtomicU32>::new(region, graph.budget)?;
-    let from = |x| {
-        lengths
-            .get(x)
-            .map_or(0, |length| u64::from(length.load(Relaxed)))
+    let lengths = Lengths {
+        by_state: StateMap::new(region, graph.budget())?,
+        counts_moves: measure == Measure::Moves,
     };
-    let by = |step: &Step| {
-        from(step.to)
-            + if measure == Measure::Moves {
-                step.movers.count_ones().into()
-            } else {
-                1
-            }
-    };
-    let is_bounded = drain(graph, region, |explorer, x| {
-        let length = match measure {
-            Measure::Moves => explorer.expand(x)?.iter().map(by).max(),
-            _ => explorer.successors(x)?.iter().map(|&y| from(y) + 1).max(),
-        };
-        let too_long = |_| Stop::Beyond("a computation is too long to count".to_owned());
-        lengths[x].store(length.unwrap_or(0).try_into().map_err(too_long)?, Relaxed);
-        Ok(())
-    })?;
-    if !is_bounded {
+    if !all_paths_exit(graph, region, |explorer, state| {
+        lengths.settle(explorer, state)
+    })? {
         return Ok(None);
     }
+    // Unlike `max_by_key`, this picks the first of several worst starts.
     let worst = starts
         .iter()
-        .min_by_key(|&x| std::cmp::Reverse(from(x)))
+        .min_by_key(|&start| Reverse(lengths.at(start)))
         .expect("there is a start");
-    let (mut path, mut explorer) = (Path::at(worst), graph.explorer());
+    let mut path = Path::at(worst);
+    let mut explorer = graph.explorer();
     while region.contains(path.end()) {
-        let (length, steps) = (from(path.end()), explorer.expand(path.end())?);
-        let attaining = steps.iter().filter(|step| by(step) == length);
-        path.steps.push(
-            *attaining
-                .min_by_key(|step| step.movers.count_ones())
-                .expect("a step attains it"),
-        );
+        let length = lengths.at(path.end());
+        let step = explorer
+            .expand(path.end())?
+            .iter()
+            .filter(|step| lengths.through(step) == length)
+            .min_by_key(|step| step.movers.count_ones())
+            .expect("a step attains the length");
+        path.steps.push(*step);
     }
-    Ok(Some((from(worst), path)))
+    Ok(Some((lengths.at(worst), path)))
 }

@@ -1,32 +1,38 @@
-//! The most rounds that a computation takes before it leaves a region.
+//! The most rounds that a path takes before it leaves a region.
 //!
-//! A step *serves* those who move in it, and those who are disabled before or after it. A round is a shortest
-//! stretch that serves everyone, and as many of them fit into a computation when they are cut from its end
-//! as from its start. So each configuration gets a [`Prospect`] from those of its successors, and the
-//! processors that a round still waits for need not be part of the state.
+//! A step *serves* the processors that move in it, and those that are disabled before or after it. A round is a
+//! shortest sequence of steps that serves everyone, and as many rounds fit into a path when they are cut from its
+//! end as from its start. So each state gets a [`RoundsAhead`] from those of its successors, and the processors
+//! that a round still waits for need not be part of the state.
 
+use std::cmp::Reverse;
 use std::ops::ControlFlow::{Break, Continue};
 
 use rustc_hash::FxHashMap;
 
-use super::Halt;
 use super::components::components;
-use super::graph::Graph;
-use super::path::{Next, Path, search};
-use super::set::{Chart, Set};
-use super::steps::Processors;
-use super::walk::Walk;
+use super::path::{Next, Path, breadth_first_from};
+use super::set::{StateMap, StateSet};
+use super::state_graph::{Explorer, Halt, Processors, StateGraph};
+use super::subgraph::Subgraph;
 
-/// The best that computations from a configuration can do within the region.
+/// The best that paths from a state can do within the region, with their rounds cut from the end.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-struct Prospect {
-    /// The most rounds that one completes.
+struct RoundsAhead {
+    /// The most rounds that a path completes.
     rounds: u32,
-    /// Whom those that complete so many leave unserved before the first of them. No set holds another.
+    /// For the paths that complete so many, whom the steps before their first round leave unserved.
+    /// Only the minimal sets are kept: an antichain.
     unserved: Vec<Processors>,
 }
 
-impl Prospect {
+impl RoundsAhead {
+    fn clear(&mut self) {
+        self.rounds = 0;
+        self.unserved.clear();
+    }
+
+    /// Takes one more path into account, unless a known one is at least as good.
     fn add(&mut self, rounds: u32, unserved: Processors) {
         if rounds > self.rounds {
             self.rounds = rounds;
@@ -38,140 +44,161 @@ impl Prospect {
         }
     }
 
-    /// Adds what another promises after a stretch that serves all but `missed`, and can be made twice
-    /// or leaves no more than `again` for the next round.
+    /// Adds the paths of `later`, each after some steps that serve all but `missed`. Where those steps complete
+    /// a round, `again` is left unserved before it.
     fn add_after(&mut self, missed: Processors, again: Processors, later: &Self) {
-        if later.rounds + 1 >= self.rounds {
-            for unserved in &later.unserved {
-                match unserved & missed {
-                    0 => self.add(later.rounds + 1, again),
-                    still => self.add(later.rounds, still),
-                }
+        if later.rounds + 1 < self.rounds {
+            return;
+        }
+        for unserved in &later.unserved {
+            match unserved & missed {
+                0 => self.add(later.rounds + 1, again),
+                still_unserved => self.add(later.rounds, still_unserved),
             }
         }
     }
 
-    /// The most rounds that can be completed while the current one waits for these.
+    /// The most rounds that can be completed, if the current one waits only for these processors.
     fn given(&self, waiting: Processors) -> u32 {
-        self.rounds + u32::from(self.unserved.iter().any(|unserved| unserved & waiting == 0))
+        let can_complete = self.unserved.iter().any(|unserved| unserved & waiting == 0);
+        self.rounds + u32::from(can_complete)
     }
 }
 
-/// The different prospects, and the place among them of that of each configuration, from 1.
-struct Prospects {
-    all: Vec<Prospect>,
-    places: Chart<u32>,
+/// The [`RoundsAhead`] of each state. Few are different, so each is stored once.
+struct RoundsTable {
+    distinct: Vec<RoundsAhead>,
+    /// An index into `distinct` from 1, or 0 while the state's component is not finished.
+    numbers: StateMap<u32>,
 }
 
-impl Prospects {
-    fn of(&self, x: u64) -> &Prospect {
-        &self.all[self.places[x] as usize - 1]
-    }
-}
-
-/// The worst case from `starts`, which lie in the region and are not empty. `None` if it is unbounded.
-pub fn most_rounds(
-    graph: &Graph<'_>,
-    starts: &Set,
-    region: &Set,
-) -> Result<Option<(u64, Path)>, Halt> {
-    let Some(prospects) = prospects(graph, region)? else {
-        return Ok(None);
-    };
-    let rounds = |x| prospects.of(x).rounds;
-    let worst = starts
-        .iter()
-        .min_by_key(|&x| std::cmp::Reverse(rounds(x)))
-        .expect("there is a start");
-    let (mut path, mut explorer, mut ahead) = (Path::at(worst), graph.explorer(), graph.explorer());
-    // One round at a time, and then the one that leaves the region.
-    for left in (0..=rounds(worst)).rev() {
-        let here = path.end();
-        let leg = search(
-            graph,
-            [here].into_iter(),
-            |x| x == here,
-            Processors::MAX,
-            |x, waiting, next| {
-                explorer.expand(x)?;
-                for &step in &explorer.steps {
-                    let is_inside = region.contains(step.to);
-                    if left == 0 {
-                        next.push((
-                            step,
-                            if is_inside {
-                                Next::Node(waiting)
-                            } else {
-                                Next::Goal
-                            },
-                        ));
-                    } else if is_inside && rounds(step.to) + 1 >= left {
-                        match waiting & explorer.enabled & !step.movers & ahead.load(step.to)? {
-                            0 => next.push((step, Next::Goal)),
-                            still if prospects.of(step.to).given(still) >= left => {
-                                next.push((step, Next::Node(still)))
-                            }
-                            _ => {}
-                        }
+impl RoundsTable {
+    /// Fills the table one component at a time, each after those that it leads to.
+    /// `None` if the region holds a terminal state, or a cycle that completes rounds.
+    fn new(graph: &impl StateGraph, region: &StateSet) -> Result<Option<Self>, Halt> {
+        let mut table = Self {
+            distinct: Vec::new(),
+            numbers: StateMap::new(region, graph.budget())?,
+        };
+        let mut known = FxHashMap::default();
+        let mut lease = graph.budget().lease(0)?;
+        let mut exits = RoundsAhead::default();
+        let mut best = RoundsAhead::default();
+        let searched = components(Subgraph::induced(graph, region), |component, explorer| {
+            // The processors that no step within the component serves.
+            let mut starved = Processors::MAX;
+            exits.clear();
+            for &member in component.members {
+                explorer.expand(member)?;
+                let enabled = explorer.whole.enabled();
+                starved &= enabled;
+                exits.add(0, enabled);
+                for step in &explorer.steps {
+                    match table.get(step.to) {
+                        None => starved &= !step.movers,
+                        Some(later) => exits.add_after(enabled & !step.movers, enabled, later),
                     }
                 }
-                Ok(())
-            },
-        )?;
-        path = path.then(leg.expect("a prospect can be attained"));
+            }
+            if starved == 0 {
+                return Ok(Break(()));
+            }
+            // From any member, a path can take every step of the component, twice, and then any exit.
+            best.clear();
+            best.add_after(starved, starved, &exits);
+            best.unserved.sort_unstable();
+            let number = match known.get(&best) {
+                Some(&number) => number,
+                None => {
+                    lease.grow_by(160 + 16 * best.unserved.len() as u64)?;
+                    table.distinct.push(best.clone());
+                    known.insert(best.clone(), table.distinct.len() as u32);
+                    table.distinct.len() as u32
+                }
+            };
+            for &member in component.members {
+                table.numbers[member] = number;
+            }
+            Ok(Continue(()))
+        })?;
+        Ok(searched.map(|_| table))
     }
-    Ok(Some((u64::from(rounds(worst)) + 1, path)))
+
+    #[inline]
+    fn get(&self, state: u64) -> Option<&RoundsAhead> {
+        let index = self.numbers[state].checked_sub(1)?;
+        Some(&self.distinct[index as usize])
+    }
+
+    fn at(&self, state: u64) -> &RoundsAhead {
+        self.get(state).expect("the table is full")
+    }
 }
 
-/// `None` if the region holds a terminal configuration, or a cycle that completes rounds.
-fn prospects(graph: &Graph<'_>, region: &Set) -> Result<Option<Prospects>, Halt> {
-    let mut prospects = Prospects {
-        all: Vec::new(),
-        places: Chart::new(region, graph.budget)?,
+/// The worst case in rounds, and a path that attains it. `None` if it is unbounded.
+/// `starts` lie in the region, and are not empty.
+pub fn most_rounds(
+    graph: &impl StateGraph,
+    starts: &StateSet,
+    region: &StateSet,
+) -> Result<Option<(u64, Path)>, Halt> {
+    let Some(table) = RoundsTable::new(graph, region)? else {
+        return Ok(None);
     };
-    let (mut known, mut lease, mut bytes) = (FxHashMap::default(), graph.budget.lease(0)?, 0);
-    let (mut exits, mut best) = (Prospect::default(), Prospect::default());
-    let searched = components(graph, Walk::within(region), |component, walker| {
-        let mut starved = Processors::MAX;
-        exits.rounds = 0;
-        exits.unserved.clear();
-        for &x in component.members {
-            walker.expand(x)?;
-            let enabled = walker.explorer.enabled;
-            starved &= enabled;
-            exits.add(0, enabled);
-            for step in &walker.steps {
-                match prospects.places[step.to] {
-                    0 => starved &= !step.movers,
-                    place => exits.add_after(
-                        enabled & !step.movers,
-                        enabled,
-                        &prospects.all[place as usize - 1],
-                    ),
-                }
+    // Unlike `max_by_key`, this picks the first of several worst starts.
+    let worst = starts
+        .iter()
+        .min_by_key(|&start| Reverse(table.at(start).rounds))
+        .expect("there is a start");
+    let complete = table.at(worst).rounds;
+    let mut path = Path::at(worst);
+    let mut explorers = [graph.explorer(), graph.explorer()];
+    for left in (1..=complete).rev() {
+        let round = one_round(graph, &mut explorers, region, &table, path.end(), left)?;
+        path = path.then(round);
+    }
+    // The round in which the path leaves the region counts too.
+    let last = way_out(graph, region, path.end())?;
+    Ok(Some((u64::from(complete) + 1, path.then(last))))
+}
+
+/// A shortest round from a state, after which `left - 1` more can be completed in the region.
+/// The search remembers the processors that the round waits for.
+fn one_round<G: StateGraph>(
+    graph: &G,
+    [explorer, ahead]: &mut [G::Explorer<'_>; 2],
+    region: &StateSet,
+    table: &RoundsTable,
+    from: u64,
+    left: u32,
+) -> Result<Path, Halt> {
+    let round = breadth_first_from(graph, from, Processors::MAX, |state, waiting, edges| {
+        explorer.expand(state)?;
+        for &step in explorer.steps() {
+            if !region.contains(step.to) || table.at(step.to).rounds + 1 < left {
+                continue;
+            }
+            let still_waiting =
+                waiting & explorer.enabled() & !step.movers & ahead.load(step.to)?;
+            if still_waiting == 0 {
+                edges.push((step, Next::Goal));
+            } else if table.at(step.to).given(still_waiting) >= left {
+                edges.push((step, Next::Node(still_waiting)));
             }
         }
-        if starved == 0 {
-            return Ok(Break(()));
-        }
-        // From any member, a computation can take every step of the component, twice, and then any exit.
-        best.rounds = 0;
-        best.unserved.clear();
-        best.add_after(starved, starved, &exits);
-        best.unserved.sort_unstable();
-        let place = known.get(&best).copied().unwrap_or_else(|| {
-            bytes += 160 + 16 * best.unserved.len() as u64;
-            prospects.all.push(best.clone());
-            *known
-                .entry(best.clone())
-                .or_insert(prospects.all.len() as u32)
-        });
-        lease.grow_to(bytes)?;
-        component
-            .members
-            .iter()
-            .for_each(|&x| prospects.places[x] = place);
-        Ok(Continue(()))
+        Ok(())
     })?;
-    Ok(searched.map(|_| prospects))
+    Ok(round.expect("the table holds only what a path attains"))
+}
+
+/// A shortest path from a state to the outside of the region.
+fn way_out(graph: &impl StateGraph, region: &StateSet, from: u64) -> Result<Path, Halt> {
+    let mut explorer = graph.explorer();
+    let path = breadth_first_from(graph, from, (), |state, (), edges| {
+        for &step in explorer.expand(state)? {
+            edges.push((step, Next::goal_if(!region.contains(step.to))));
+        }
+        Ok(())
+    })?;
+    Ok(path.expect("the rounds are bounded, so the region has an exit"))
 }

@@ -1,17 +1,19 @@
-//! Sets of configurations, at one bit each.
+//! Sets of states at one bit each, and maps from their members.
 
+use std::ops::{Index, IndexMut, Range};
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 
-use crate::check::{Budget, Lease, Stop};
+use crate::base::control::Stop;
+use crate::check::budget::{Budget, Lease};
 
-/// A set that threads may read and change at once.
-pub struct Set {
+/// A bit set that threads may read and change at once. All the sets of one graph have the same number of words.
+pub struct StateSet {
     words: Vec<AtomicU64>,
     _lease: Lease,
 }
 
-/// The places of the bits that are set, from the lowest.
+/// The indices of the bits that are set, from the lowest.
 #[inline]
 pub fn bits(mut word: u64) -> impl Iterator<Item = u32> {
     std::iter::from_fn(move || {
@@ -21,44 +23,45 @@ pub fn bits(mut word: u64) -> impl Iterator<Item = u32> {
     })
 }
 
-impl Set {
-    fn of(words: usize, word: impl Fn(usize) -> u64, budget: &Budget) -> Result<Self, Stop> {
-        let _lease = budget.lease(8 * words as u64)?;
+impl StateSet {
+    fn from_words(
+        count: usize,
+        word: impl Fn(usize) -> u64,
+        budget: &Budget,
+    ) -> Result<Self, Stop> {
+        let _lease = budget.lease(8 * count as u64)?;
         Ok(Self {
-            words: budget.collect(words, |index| AtomicU64::new(word(index)))?,
+            words: budget.collect(count, |index| AtomicU64::new(word(index)))?,
             _lease,
         })
     }
 
     /// The numbers below `size`.
     pub fn full(size: u64, budget: &Budget) -> Result<Self, Stop> {
-        let word = |place: usize| u64::MAX >> (64 - (size - 64 * place as u64).min(64));
-        Self::of(size.div_ceil(64) as usize, word, budget)
+        let word = |index: usize| {
+            let members = (size - 64 * index as u64).min(64);
+            u64::MAX >> (64 - members)
+        };
+        Self::from_words(size.div_ceil(64) as usize, word, budget)
     }
 
     /// An empty set with the same room.
     pub fn emptied(&self, budget: &Budget) -> Result<Self, Stop> {
-        Self::of(self.words.len(), |_| 0, budget)
+        Self::from_words(self.words.len(), |_| 0, budget)
     }
 
     pub fn copied(&self, budget: &Budget) -> Result<Self, Stop> {
-        Self::of(self.words.len(), |index| self.word(index), budget)
+        Self::from_words(self.words.len(), |index| self.word(index), budget)
     }
 
     pub fn and(&self, other: &Self, budget: &Budget) -> Result<Self, Stop> {
-        Self::of(
-            self.words.len(),
-            |index| self.word(index) & other.word(index),
-            budget,
-        )
+        let word = |index| self.word(index) & other.word(index);
+        Self::from_words(self.words.len(), word, budget)
     }
 
     pub fn without(&self, other: &Self, budget: &Budget) -> Result<Self, Stop> {
-        Self::of(
-            self.words.len(),
-            |index| self.word(index) & !other.word(index),
-            budget,
-        )
+        let word = |index| self.word(index) & !other.word(index);
+        Self::from_words(self.words.len(), word, budget)
     }
 
     pub fn words(&self) -> impl ExactSizeIterator<Item = u64> {
@@ -66,37 +69,52 @@ impl Set {
     }
 
     #[inline]
-    pub fn contains(&self, x: u64) -> bool {
-        self.words[(x / 64) as usize].load(Acquire) >> (x % 64) & 1 == 1
+    pub fn contains(&self, state: u64) -> bool {
+        self.words[(state / 64) as usize].load(Acquire) >> (state % 64) & 1 == 1
     }
 
-    /// Gives 1 for a member, 0 for another configuration, and `None` for a number far past them.
+    /// A test for branch-free loops: 1 for a member, 0 for another state, and `None` for a number past the last word.
     #[inline(always)]
     pub fn bit(&self) -> impl Fn(u64) -> Option<u64> {
         let words = &self.words[..];
-        move |x| Some(words.get(usize::try_from(x / 64).ok()?)?.load(Acquire) >> (x % 64) & 1)
+        move |state| {
+            let word = words.get(usize::try_from(state / 64).ok()?)?;
+            Some(word.load(Acquire) >> (state % 64) & 1)
+        }
     }
 
-    pub fn word(&self, place: usize) -> u64 {
-        self.words[place].load(Acquire)
+    /// The bits of the 64 states from `64 * index` on.
+    pub fn word(&self, index: usize) -> u64 {
+        self.words[index].load(Acquire)
     }
 
-    pub fn set_word(&self, place: usize, word: u64) {
-        self.words[place].store(word, Release);
+    pub fn set_word(&self, index: usize, word: u64) {
+        self.words[index].store(word, Release);
     }
 
-    /// Says whether it is new. Of several threads, one alone is told so.
+    /// Adds a state, and says whether it is new. Of several threads, one alone is told so.
     #[inline]
-    pub fn insert(&self, x: u64) -> bool {
-        !self.contains(x)
-            && self.words[(x / 64) as usize].fetch_or(1 << (x % 64), AcqRel) >> (x % 64) & 1 == 0
+    pub fn insert(&self, state: u64) -> bool {
+        // Reading first avoids the costly atomic write for most states.
+        if self.contains(state) {
+            return false;
+        }
+        let before = self.words[(state / 64) as usize].fetch_or(1 << (state % 64), AcqRel);
+        before >> (state % 64) & 1 == 0
     }
 
-    /// Quicker, but it may undo what another thread removes from the same word at that moment.
+    pub fn insert_all(&self, states: &[u64]) {
+        for &state in states {
+            self.insert(state);
+        }
+    }
+
+    /// Removes a state without an atomic update. That is quicker, but may bring back a state that another
+    /// thread removes from the same word at that moment.
     #[inline]
-    pub fn remove_loosely(&self, x: u64) {
-        let word = &self.words[(x / 64) as usize];
-        word.store(word.load(Acquire) & !(1 << (x % 64)), Release);
+    pub fn remove_loosely(&self, state: u64) {
+        let word = &self.words[(state / 64) as usize];
+        word.store(word.load(Acquire) & !(1 << (state % 64)), Release);
     }
 
     pub fn count(&self) -> u64 {
@@ -107,28 +125,32 @@ impl Set {
         self.words().all(|word| word == 0)
     }
 
-    pub fn is_within(&self, other: &Self) -> bool {
+    pub fn is_subset(&self, other: &Self) -> bool {
         self.words().zip(other.words()).all(|(a, b)| a & !b == 0)
     }
 
+    /// The members, ascending.
     pub fn iter(&self) -> impl Iterator<Item = u64> {
         self.in_words(0..self.words.len())
     }
 
-    /// It leaves out those that are removed before it comes to them.
+    /// The members in some words, ascending. A word is read again for each member, so one that is removed
+    /// before its turn is skipped.
     #[inline(always)]
-    pub fn in_words(&self, mut places: std::ops::Range<usize>) -> impl Iterator<Item = u64> {
+    pub fn in_words(&self, mut indices: Range<usize>) -> impl Iterator<Item = u64> {
+        // The bits of the current word above the last member given.
         let mut ahead = u64::MAX;
         std::iter::from_fn(
             #[inline(always)]
             move || {
-                while places.start < places.end {
-                    let word = self.words[places.start].load(Acquire) & ahead;
+                while indices.start < indices.end {
+                    let word = self.words[indices.start].load(Acquire) & ahead;
                     if word != 0 {
                         ahead = !(word ^ (word - 1));
-                        return Some(64 * places.start as u64 + u64::from(word.trailing_zeros()));
+                        return Some(64 * indices.start as u64 + u64::from(word.trailing_zeros()));
                     }
-                    (places.start, ahead) = (places.start + 1, u64::MAX);
+                    indices.start += 1;
+                    ahead = u64::MAX;
                 }
                 None
             },
@@ -136,28 +158,39 @@ impl Set {
     }
 }
 
-/// A value for each member of a set. There is room for the others only if they are few.
-pub struct Chart<T> {
-    /// Each word of the set, with the number of members before it.
-    words: Vec<(u64, usize)>,
+/// A value for each member of a set, found by the member's rank.
+pub struct StateMap<T> {
+    words: Vec<RankedWord>,
     values: Vec<T>,
+    /// Whether nearly all states are members. Then each state has a value, and no rank is computed.
     is_dense: bool,
     _lease: Lease,
 }
 
-impl<T: Default> Chart<T> {
-    pub fn new(set: &Set, budget: &Budget) -> Result<Self, Stop> {
-        let (members, all) = (set.count(), 64 * set.words.len() as u64);
+#[derive(Clone, Copy)]
+struct RankedWord {
+    members: u64,
+    /// The number of members in earlier words.
+    before: usize,
+}
+
+impl<T: Default> StateMap<T> {
+    /// The default value for each of the set's present members.
+    pub fn new(set: &StateSet, budget: &Budget) -> Result<Self, Stop> {
+        let members = set.count();
+        let all = 64 * set.words.len() as u64;
         let is_dense = members >= all - all / 16;
         let room = if is_dense { all } else { members };
         let _lease = budget.lease(16 * set.words.len() as u64 + room * size_of::<T>() as u64)?;
         let mut count = 0;
-        let ranked = |index: usize| {
-            let (word, before) = (set.word(index), count);
-            count += word.count_ones() as usize;
-            (word, before)
-        };
-        let words = budget.collect(set.words.len(), ranked)?;
+        let words = budget.collect(set.words.len(), |index| {
+            let word = RankedWord {
+                members: set.word(index),
+                before: count,
+            };
+            count += word.members.count_ones() as usize;
+            word
+        })?;
         let values = budget.collect(room as usize, |_| T::default())?;
         Ok(Self {
             words,
@@ -168,33 +201,40 @@ impl<T: Default> Chart<T> {
     }
 }
 
-impl<T> Chart<T> {
+impl<T> StateMap<T> {
+    /// Where the value of a member lies.
     #[inline]
-    fn rank(&self, x: u64) -> Option<usize> {
-        let (word, before) = self.words[(x / 64) as usize];
-        let earlier = || before + (word & ((1 << (x % 64)) - 1)).count_ones() as usize;
-        (word >> (x % 64) & 1 == 1).then(|| if self.is_dense { x as usize } else { earlier() })
+    fn rank(&self, state: u64) -> Option<usize> {
+        let RankedWord { members, before } = self.words[(state / 64) as usize];
+        if members >> (state % 64) & 1 == 0 {
+            return None;
+        }
+        if self.is_dense {
+            return Some(state as usize);
+        }
+        let lower = members & ((1 << (state % 64)) - 1);
+        Some(before + lower.count_ones() as usize)
     }
 
     #[inline]
-    pub fn get(&self, x: u64) -> Option<&T> {
-        self.rank(x).map(|rank| &self.values[rank])
+    pub fn get(&self, state: u64) -> Option<&T> {
+        self.rank(state).map(|rank| &self.values[rank])
     }
 }
 
-impl<T> std::ops::Index<u64> for Chart<T> {
+impl<T> Index<u64> for StateMap<T> {
     type Output = T;
 
     #[inline]
-    fn index(&self, x: u64) -> &T {
-        self.get(x).expect("it is a member")
+    fn index(&self, state: u64) -> &T {
+        self.get(state).expect("the state is a member")
     }
 }
 
-impl<T> std::ops::IndexMut<u64> for Chart<T> {
+impl<T> IndexMut<u64> for StateMap<T> {
     #[inline]
-    fn index_mut(&mut self, x: u64) -> &mut T {
-        let rank = self.rank(x).expect("it is a member");
+    fn index_mut(&mut self, state: u64) -> &mut T {
+        let rank = self.rank(state).expect("the state is a member");
         &mut self.values[rank]
     }
 }

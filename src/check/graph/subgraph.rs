@@ -1,35 +1,48 @@
-//! A part of the graph: the steps that stay within a region and avoid a predicate.
+//! A part of a graph: the steps that stay within a region and avoid a condition.
 
 use std::ops::Range;
 
-use super::Halt;
-use super::graph::Graph;
-use super::predicate::{Predicate, Reader};
-use super::set::{Chart, Set};
-use super::steps::{Explorer, Step};
+use super::set::{StateMap, StateSet};
+use super::state_graph::{Explorer, Halt, StateGraph, Step, StepReader};
 
-#[derive(Clone, Copy)]
-pub struct Walk<'a> {
-    pub region: &'a Set,
-    pub avoided: Option<&'a Predicate>,
-    /// Whether a step counts only if the daemon can make sure of the walk: all of its lottery must count.
+pub struct Subgraph<'a, G: StateGraph> {
+    pub graph: &'a G,
+    pub region: &'a StateSet,
+    /// Steps on which this holds are left out.
+    pub avoided: Option<&'a G::StepCondition>,
+    /// Whether a step is kept only with all the others of its distribution, so that the daemon can stay in
+    /// the subgraph however the draws fall.
     pub surely: bool,
-    /// If given, a step counts only between configurations with the same number.
-    pub parts: Option<&'a Chart<u32>>,
+    /// If given, a step is kept only between states with the same number.
+    pub parts: Option<&'a StateMap<u32>>,
 }
 
-pub struct Walker<'a> {
-    walk: Walk<'a>,
-    reader: Option<Reader<'a>>,
-    pub explorer: Explorer<'a>,
+// A derived `Copy` would demand that the graph be `Copy` too.
+impl<G: StateGraph> Copy for Subgraph<'_, G> {}
+
+impl<G: StateGraph> Clone for Subgraph<'_, G> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+/// One thread's means to list the steps of a subgraph.
+pub struct SubgraphExplorer<'a, G: StateGraph + 'a> {
+    subgraph: Subgraph<'a, G>,
+    avoided: Option<G::StepReader<'a>>,
+    /// The explorer of the whole graph.
+    pub whole: G::Explorer<'a>,
+    /// The steps that [`Self::expand`] kept.
     pub steps: Vec<Step>,
-    /// The lotteries among `steps`, if the walk is to be sure.
-    pub lotteries: Vec<Range<usize>>,
+    /// The distributions among `steps`, if the subgraph keeps them whole.
+    pub distributions: Vec<Range<usize>>,
 }
 
-impl<'a> Walk<'a> {
-    pub fn within(region: &'a Set) -> Self {
+impl<'a, G: StateGraph> Subgraph<'a, G> {
+    /// All the steps between the states of a region.
+    pub fn induced(graph: &'a G, region: &'a StateSet) -> Self {
         Self {
+            graph,
             region,
             avoided: None,
             surely: false,
@@ -37,78 +50,81 @@ impl<'a> Walk<'a> {
         }
     }
 
-    pub fn walker(self, graph: &'a Graph<'a>) -> Walker<'a> {
-        let reader = self.avoided.map(|avoided| avoided.reader(graph));
-        Walker {
-            walk: self,
-            reader,
-            explorer: graph.explorer(),
+    pub fn explorer(self) -> SubgraphExplorer<'a, G> {
+        SubgraphExplorer {
+            subgraph: self,
+            avoided: self.avoided.map(|avoided| self.graph.step_reader(avoided)),
+            whole: self.graph.explorer(),
             steps: Vec::new(),
-            lotteries: Vec::new(),
+            distributions: Vec::new(),
         }
     }
 
-    /// Whether where a step leads is all that matters.
-    pub fn is_plain(&self) -> bool {
-        self.avoided.is_none() && !self.surely
-    }
-
+    /// Whether the region and its parts allow a step from one of its states to another state.
     #[inline]
-    pub fn allows(&self, x: u64, y: u64) -> bool {
-        self.region.contains(y) && self.parts.is_none_or(|parts| parts[x] == parts[y])
+    fn allows(&self, from: u64, to: u64) -> bool {
+        self.region.contains(to) && self.parts.is_none_or(|parts| parts[from] == parts[to])
     }
 }
 
-impl Walker<'_> {
-    /// Goes to a configuration, and lists the steps that count.
-    pub fn expand(&mut self, x: u64) -> Result<&[Step], Halt> {
+impl<G: StateGraph> SubgraphExplorer<'_, G> {
+    /// Goes to a state, and lists its steps in the subgraph.
+    pub fn expand(&mut self, state: u64) -> Result<&[Step], Halt> {
         let Self {
-            walk,
-            reader,
-            explorer,
+            subgraph,
+            avoided,
+            whole,
             steps,
-            lotteries,
+            distributions,
         } = self;
-        explorer.expand(x)?;
+        whole.expand(state)?;
         steps.clear();
-        lotteries.clear();
-        let mut counts = |step: Step| -> Result<bool, Halt> {
-            Ok(walk.allows(x, step.to)
-                && !reader
-                    .as_mut()
-                    .map_or(Ok(false), |r| r.holds_on(explorer, step))?)
+        distributions.clear();
+        let mut is_kept = |step: Step| -> Result<bool, Halt> {
+            if !subgraph.allows(state, step.to) {
+                return Ok(false);
+            }
+            match avoided {
+                Some(avoided) => Ok(!avoided.holds_on(whole, step)?),
+                None => Ok(true),
+            }
         };
-        if !walk.surely {
-            for &step in &explorer.steps {
-                steps.extend(counts(step)?.then_some(step));
+        if !subgraph.surely {
+            for &step in whole.steps() {
+                if is_kept(step)? {
+                    steps.push(step);
+                }
             }
             return Ok(steps);
         }
-        'lotteries: for lottery in explorer.lotteries() {
-            let lottery = &explorer.steps[lottery];
-            for &step in lottery {
-                if !counts(step)? {
-                    continue 'lotteries;
+        'distributions: for range in whole.distributions() {
+            let distribution = &whole.steps()[range];
+            for &step in distribution {
+                if !is_kept(step)? {
+                    continue 'distributions;
                 }
             }
-            lotteries.push(steps.len()..steps.len() + lottery.len());
-            steps.extend(lottery);
+            distributions.push(steps.len()..steps.len() + distribution.len());
+            steps.extend(distribution);
         }
         Ok(steps)
     }
 
-    /// Shows `visit` where the steps that count lead.
+    /// Shows `visit` where the steps of a state in the subgraph lead.
     #[inline]
-    pub fn successors(&mut self, x: u64, mut visit: impl FnMut(u64)) -> Result<(), Halt> {
-        let walk = self.walk;
-        match walk.is_plain() {
-            true => self
-                .explorer
-                .successors(x)?
-                .iter()
-                .filter(|&&y| walk.allows(x, y))
-                .for_each(|&y| visit(y)),
-            false => self.expand(x)?.iter().for_each(|step| visit(step.to)),
+    pub fn successors(&mut self, state: u64, mut visit: impl FnMut(u64)) -> Result<(), Halt> {
+        let subgraph = self.subgraph;
+        if subgraph.avoided.is_some() || subgraph.surely {
+            for step in self.expand(state)? {
+                visit(step.to);
+            }
+            return Ok(());
+        }
+        // Only the targets matter here, and those are quicker to list than whole steps.
+        for &successor in self.whole.successors(state)? {
+            if subgraph.allows(state, successor) {
+                visit(successor);
+            }
         }
         Ok(())
     }

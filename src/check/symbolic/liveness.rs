@@ -3,158 +3,144 @@
 use super::Result;
 use super::cycles::Search;
 use super::paths::Path;
-use super::prover::{Prover, Scope};
+use super::search::SymbolicSolver;
 use super::set::Set;
 use super::steps::Direction::Forwards;
 use super::steps::Steps;
+use crate::base::control::Stop;
 use crate::base::model::{Fairness, Measure};
-use crate::check::{Figure, Stop, Worst};
+use crate::check::query::LongRun;
+use crate::check::result::Figure;
+use crate::check::solver::Computations;
 
 /// Configurations that computations can stay in, and how to keep to them.
 struct Region {
     configurations: Set,
-    /// A path between two of them that stays in this stays among them.
+    /// A path between two of the configurations that stays in this set stays among them. It is a simpler
+    /// diagram, so closures within it are cheaper.
     fence: Set,
 }
 
-impl Prover<'_> {
-    /// A whole computation from some starts that never meets a goal.
+impl SymbolicSolver<'_> {
+    /// A maximal fair computation from some starts that never meets a goal.
     pub fn avoiding(&mut self, starts: &Set, goal: &Set) -> Result<Option<Path>> {
-        let region = self.short_of(starts, goal)?;
-        let path = self.staying(starts, &region, self.question.fairness)?;
+        let region = self.before(starts, goal)?;
+        let path = self.staying(starts, &region, self.fairness)?;
         if path.is_none() && *starts == self.space.configurations {
-            self.learn(goal)?;
+            self.learn_that_cycles_meet(goal)?;
         }
         self.unless_by_chance(path)
     }
 
-    /// A whole computation that does not stay in a set from any point on.
-    pub fn unsettled(&mut self, scope: &Scope, set: &Set) -> Result<Option<Path>> {
-        let outside = scope.met.minus(set)?;
-        if let Some(path) = self.path_into(scope, &outside.and(&self.moves.terminal)?)? {
-            return Ok(Some(path));
-        }
-        // A cycle that leaves a closed set never enters it.
-        let is_closed = !self
-            .steps
-            .image(&self.recurrent.and(&scope.met)?.and(set)?, Forwards)?
-            .meets(&outside)?;
-        let region = if is_closed {
-            Region {
-                configurations: outside.clone(),
-                ..self.whole(scope)
-            }
-        } else {
-            self.whole(scope)
-        };
-        let path = self.fair_lasso(scope, self.steps, &region, (!is_closed).then_some(&outside))?;
-        if path.is_none() {
-            self.learn(&outside.not()?)?;
-        }
-        Ok(path)
-    }
-
-    /// A computation that ends, or that meets a condition only finitely often.
-    pub fn giving_up(
-        &self,
-        scope: &Scope,
-        condition: &Set,
-        is_of_steps: bool,
+    /// A maximal fair computation that meets no part of a demand.
+    pub fn failing_in_the_long_run(
+        &mut self,
+        computations: &Computations<Set>,
+        demand: &LongRun<Set, Set>,
     ) -> Result<Option<Path>> {
-        if let Some(path) = self.path_into(scope, &scope.met.and(&self.moves.terminal)?)? {
-            return Ok(Some(path));
+        let reached = &computations.reached;
+        let unsettled = match &demand.settles_in {
+            Some(set) => reached.minus(set)?,
+            None => reached.clone(),
+        };
+        if !demand.may_end {
+            let ends = unsettled.and(&self.moves.terminal)?;
+            if let Some(path) = self.path_into(computations, &ends)? {
+                return Ok(Some(path));
+            }
         }
-        let others = condition.not()?;
-        if is_of_steps {
-            return self.fair_lasso(
-                scope,
-                &self.steps.such_that(&others)?,
-                &self.whole(scope),
-                None,
-            );
+        let mut region = Region {
+            configurations: reached.clone(),
+            fence: self.space.any.clone(),
+        };
+        let mut visiting = None;
+        if let Some(set) = &demand.settles_in {
+            // A cycle that passes outside a closed set never enters it, which spares the search a condition.
+            let inside = self.recurrent.and(reached)?.and(set)?;
+            if self.steps.image(&inside, Forwards)?.meets(&unsettled)? {
+                visiting = Some(&unsettled);
+            } else {
+                region.configurations = unsettled.clone();
+            }
         }
-        self.fair_lasso(
-            scope,
-            self.steps,
-            &Region {
-                configurations: scope.met.and(&others)?,
-                fence: others,
-            },
-            None,
-        )
+        if let Some(set) = &demand.revisits {
+            region.fence = set.not()?;
+            region.configurations = region.configurations.and(&region.fence)?;
+        }
+        let other_steps = match &demand.repeats {
+            Some(steps) => Some(self.steps.such_that(&steps.not()?)?),
+            None => None,
+        };
+        let steps = other_steps.as_ref().unwrap_or(self.steps);
+        let path_to = |end: &Set| self.path_to(computations, end);
+        let path = self.lasso(steps, &region, visiting, self.fairness, path_to)?;
+
+        let only_settles =
+            demand.settles_in.is_some() && demand.revisits.is_none() && demand.repeats.is_none();
+        if path.is_none() && only_settles {
+            self.learn_that_cycles_meet(&unsettled.not()?)?;
+        }
+        self.unless_by_chance(path)
     }
 
-    pub fn endless(&self, scope: &Scope) -> Result<Option<Path>> {
-        self.fair_lasso(scope, self.steps, &self.whole(scope), None)
-    }
-
-    /// The worst case from some starts to a goal, whatever the fairness.
-    pub fn worst(&mut self, measure: Measure, starts: &Set, goal: &Set) -> Result<Worst> {
-        if measure == Measure::Rounds
-            || measure == Measure::Moves && !self.question.daemon.rule().moves_one()
-        {
-            return Err(Stop::Beyond(format!(
-                "the symbolic engine counts steps, and not {measure}"
-            )));
+    /// The worst case from some starts to a goal, whatever the fairness, and a computation that attains it.
+    pub fn longest(&self, starts: &Set, goal: &Set, measure: Measure) -> Result<(Figure, Path)> {
+        let counts_steps = match measure {
+            Measure::Steps => true,
+            Measure::Moves => self.daemon.rule().moves_one(),
+            Measure::Rounds => false,
+        };
+        if !counts_steps {
+            let reason = format!("the symbolic engine counts steps, and not {measure}");
+            return Err(Stop::Beyond(reason));
         }
-        if let Some(path) = self.staying(starts, &self.short_of(starts, goal)?, Fairness::None)? {
-            return Ok(Worst {
-                value: Figure::Unbounded,
-                witness: Some(self.witness(&path)),
-            });
+        if let Some(path) = self.staying(starts, &self.before(starts, goal)?, Fairness::None)? {
+            return Ok((Figure::Unbounded, path));
         }
         // Layer k is where a computation can be after k steps without having met the goal.
-        let (mut layers, mut layer) = (Vec::new(), starts.minus(goal)?);
+        let mut layers = Vec::new();
+        let mut layer = starts.minus(goal)?;
         while !layer.is_empty() {
             let next = self.steps.image(&layer, Forwards)?.minus(goal)?;
             layers.push(std::mem::replace(&mut layer, next));
         }
-        let end = layers
-            .last()
-            .map_or(Ok(starts.clone()), |last| self.steps.image(last, Forwards))?;
-        let witness = self.witness(&Path::through(self.steps, &layers, &end)?);
-        Ok(Worst {
-            value: Figure::Count(layers.len() as u64),
-            witness: Some(witness),
-        })
+        let end = match layers.last() {
+            Some(last) => self.steps.image(last, Forwards)?,
+            None => starts.clone(),
+        };
+        let path = Path::through(self.steps, &layers, &end)?;
+        Ok((Figure::Count(layers.len() as u64), path))
     }
 
-    /// Every fair cycle has been shown to meet this set, and so lies in what it leads to.
-    fn learn(&mut self, set: &Set) -> Result<()> {
+    /// Records that every fair cycle meets a set, and so lies in what that leads to.
+    fn learn_that_cycles_meet(&mut self, set: &Set) -> Result<()> {
         let met = self.recurrent.and(set)?;
         if met != self.recurrent {
-            self.recurrent = self.onwards(&met)?;
+            self.recurrent = self.reach(&met)?;
         }
         Ok(())
     }
 
-    fn whole(&self, scope: &Scope) -> Region {
-        Region {
-            configurations: scope.met.clone(),
-            fence: self.space.any.clone(),
-        }
-    }
-
     /// Where computations from some starts can be before they meet a goal.
-    fn short_of(&self, starts: &Set, goal: &Set) -> Result<Region> {
-        let (goal, outside) = (
-            goal.and(&self.space.configurations)?,
-            self.space.configurations.minus(goal)?,
-        );
+    fn before(&self, starts: &Set, goal: &Set) -> Result<Region> {
+        let outside = self.space.configurations.minus(goal)?;
+        let goal = goal.and(&self.space.configurations)?;
         let configurations = self.steps.closure(starts, &outside, Forwards)?;
-        let is_for_good = !self.steps.image(&goal, Forwards)?.meets(&configurations)?
-            && !self.onwards(&goal)?.meets(&configurations)?;
+        // If no path comes back from the goal, none needs to be kept out of it. One step is the cheaper test.
+        let comes_back = self.steps.image(&goal, Forwards)?.meets(&configurations)?
+            || self.reach(&goal)?.meets(&configurations)?;
+        let fence = if comes_back {
+            outside
+        } else {
+            self.space.any.clone()
+        };
         Ok(Region {
             configurations,
-            fence: if is_for_good {
-                self.space.any.clone()
-            } else {
-                outside
-            },
+            fence,
         })
     }
 
-    /// A whole computation that stays in a region, all of which it can reach within it.
+    /// A maximal computation that stays in a region, all of which the starts reach within it.
     fn staying(&self, starts: &Set, region: &Region, fairness: Fairness) -> Result<Option<Path>> {
         let inside = &region.configurations;
         let path_to = |end: &Set| Path::shortest(self.steps, &starts.and(inside)?, end, inside);
@@ -166,20 +152,8 @@ impl Prover<'_> {
         }
     }
 
-    fn fair_lasso(
-        &self,
-        scope: &Scope,
-        steps: &Steps<'_>,
-        region: &Region,
-        visiting: Option<&Set>,
-    ) -> Result<Option<Path>> {
-        let path = self.lasso(steps, region, visiting, self.question.fairness, |end| {
-            self.path_to(scope, end)
-        })?;
-        self.unless_by_chance(path)
-    }
-
-    /// A computation that ends with a fair loop of some steps within a region.
+    /// A computation that ends with a fair loop of some steps within a region. If `visiting` is given, the loop
+    /// passes it. `path_to` gives the prefix that leads to a set.
     fn lasso(
         &self,
         steps: &Steps<'_>,
@@ -188,41 +162,45 @@ impl Prover<'_> {
         fairness: Fairness,
         path_to: impl FnOnce(&Set) -> Result<Path>,
     ) -> Result<Option<Path>> {
-        let (moves, daemon, fence) = (self.moves, self.question.daemon, &region.fence);
-        let known = if fairness == self.question.fairness {
+        // What has been learnt holds only of the cycles that are fair in the request's sense.
+        let possible = if fairness == self.fairness {
             &self.recurrent
         } else {
             &self.space.any
         };
-        let region = &region.configurations.and(known)?;
         let search = Search {
             steps,
-            moves,
-            daemon,
+            moves: self.moves,
+            daemon: self.daemon,
             fairness,
-            region,
-            fence,
+            region: &region.configurations.and(possible)?,
+            fence: &region.fence,
             visiting,
         };
-        let mut processors = self.space.encoding.order.clone();
-        let network = &self.evaluator.machine.network;
-        let distances = network.distances(network.root());
-        processors.sort_by_key(|&p| distances[p as usize]);
-        let Some(component) = search.component(&processors)? else {
+        let Some(component) = search.component(&self.processors_from_root())? else {
             return Ok(None);
         };
         let mut path = path_to(&component.configurations)?;
-        search.go_round(&component, &mut path).map(|()| Some(path))
+        search.go_round(&component, &mut path)?;
+        Ok(Some(path))
     }
 
-    /// Where moves draw at random, a loop refutes nothing: it may have probability 0.
+    /// The processors by their distance from the root, which is the order in which most protocols settle.
+    fn processors_from_root(&self) -> Vec<u32> {
+        let network = &self.system.network;
+        let distances = network.distances(network.root());
+        let mut processors = self.space.encoding.order.clone();
+        processors.sort_by_key(|&p| distances[p as usize]);
+        processors
+    }
+
+    /// Passes on what a search found, unless it is a loop and moves draw at random. Such a loop refutes nothing,
+    /// since it may have probability 0.
     fn unless_by_chance(&self, path: Option<Path>) -> Result<Option<Path>> {
-        if path.as_ref().is_some_and(|path| path.loop_start.is_some())
-            && self.evaluator.machine.protocol.is_randomized()
-        {
-            return Err(Stop::Beyond(
-                "the symbolic engine does not weigh the chances of a cycle".to_owned(),
-            ));
+        let is_loop = path.as_ref().is_some_and(|path| path.loop_start.is_some());
+        if is_loop && self.system.protocol.is_randomized() {
+            let reason = "the symbolic engine does not weigh the chances of a cycle";
+            return Err(Stop::Beyond(reason.to_owned()));
         }
         Ok(path)
     }

@@ -4,15 +4,14 @@ use std::slice::from_ref;
 
 use super::Result;
 use super::paths::Path;
-use super::prover::{Prover, Scope};
 use super::set::Set;
 use super::steps::Direction::{Backwards, Forwards};
 use super::steps::Steps;
+use crate::base::control::Stop;
 use crate::base::limits;
-use crate::base::model::Comparison;
 use crate::base::text::grouped;
-use crate::check::{Decision, Figure, Measured, Stop, Verdict};
-use crate::system::Ratio;
+use crate::check::query::Bound;
+use crate::check::solver::{Computations, StretchCounts};
 use crate::typing::Marks;
 
 /// The steps by what they do to a stretch. A pair is indexed by what its steps add to the count.
@@ -41,7 +40,7 @@ struct Layer {
 impl<'a> Stretches<'a> {
     pub fn new(
         steps: &Steps<'a>,
-        scope: &Scope,
+        computations: &Computations<Set>,
         opens_at_start: &Set,
         marks: &Marks<Set>,
     ) -> Result<Self> {
@@ -60,8 +59,8 @@ impl<'a> Stretches<'a> {
             .or(&marks.closes_after)?
             .minus(&ends_before)?;
         Ok(Self {
-            met: scope.met.clone(),
-            opening_starts: scope.starts.and(opens_at_start)?,
+            met: computations.reached.clone(),
+            opening_starts: computations.starts.and(opens_at_start)?,
             opening: pair(
                 &marks.opens_before.minus(&marks.closes_after)?,
                 &marks.opens_after,
@@ -149,73 +148,58 @@ struct Closing<'s, 'a> {
     steps: &'s Steps<'a>,
 }
 
-impl Prover<'_> {
-    pub fn judge_stretches(
-        &mut self,
-        scope: &Scope,
-        stretches: &Stretches<'_>,
-        comparison: Comparison,
-        bound: Ratio,
-    ) -> Result<Decision> {
-        let measured = |count| Measured {
-            value: Figure::Count(count),
-            comparison,
-            bound,
-        };
+impl Stretches<'_> {
+    /// Goes through the counts in order. The path of a wrong stretch holds the steps of that stretch alone.
+    pub fn compare_with(&self, bound: Bound) -> Result<StretchCounts<Path>> {
         let mut layers: Vec<Layer> = Vec::new();
-        let mut decision = Decision::VACUOUS;
+        let mut counts = StretchCounts::NoStretch;
         // The least count that an open stretch reaches beyond an upper bound.
         let mut excess = None;
         // All counts above the bound compare alike, so a configuration needs only the least of them.
-        let mut above = self.space.none.clone();
+        let mut above = self.inner[0].space.none.clone();
         for count in 0..limits::DIAGRAM_VALUES {
-            let layer = stretches.next_layer(&layers, &above)?;
+            let layer = self.next_layer(&layers, &above)?;
             let is_open = !layer.all.is_empty();
-            if count >= bound.next_count() {
+            if count >= bound.value.next_count() {
                 above = above.or(&layer.all)?;
             }
             layers.push(layer);
 
-            let is_right = comparison.accepts(bound.order_of(count));
-            let closing = stretches.closed(&layers)?;
-            if let Some(closing) = closing.as_ref().filter(|_| !is_right) {
-                let mut stretch = match closing.layer {
-                    Some(layer) => stretches.leading_to(&layers[..=layer], &closing.from)?,
-                    None => Path::at(self.space, &closing.from)?,
-                };
-                stretch.step(closing.steps, &self.space.any)?;
-                return self.refuted_by(scope, stretch, measured(count));
+            let closing = self.closed(&layers)?;
+            if let Some(closing) = &closing
+                && !bound.accepts(count)
+            {
+                let stretch = self.closed_stretch(&layers, closing)?;
+                return Ok(StretchCounts::Wrong(count, stretch));
             }
-            if is_open && comparison.is_exceeded_by(bound.order_of(count)) {
+            let is_judged = closing.is_some() || is_open && bound.comparison.is_upper_bound();
+            if is_open && bound.is_exceeded_by(count) {
                 excess.get_or_insert(count);
-            } else if closing.is_some() || is_open && comparison.is_upper_bound() {
-                let verdict = Verdict::Holds { vacuously: false };
-                decision = decision.and(Decision {
-                    verdict,
-                    tightest: Some(measured(count)),
-                });
+            } else if is_judged && counts.is_nearer(count, bound) {
+                counts = StretchCounts::Right(Some(count));
             }
             if !is_open && count > 0 {
+                // A stretch that closes is the better witness, so one that stays open is reported only now.
                 let Some(count) = excess else {
-                    return Ok(decision);
+                    return Ok(counts);
                 };
-                let stretch = stretches
-                    .leading_to(&layers[..=count as usize], &layers[count as usize].all)?;
-                return self.refuted_by(scope, stretch, measured(count));
+                let last = count as usize;
+                let stretch = self.leading_to(&layers[..=last], &layers[last].all)?;
+                return Ok(StretchCounts::Wrong(count, stretch));
             }
         }
-        Err(Stop::Beyond(format!(
-            "a count exceeds the limit of {}",
-            grouped(limits::DIAGRAM_VALUES)
-        )))
+        let most = grouped(limits::DIAGRAM_VALUES);
+        Err(Stop::Beyond(format!("a count exceeds the limit of {most}")))
     }
 
-    /// The failure that a computation shows which ends with the steps of a wrong stretch.
-    fn refuted_by(&mut self, scope: &Scope, stretch: Path, measured: Measured) -> Result<Decision> {
-        let path = self.path_to(scope, &stretch.first)?.then(stretch);
-        Ok(Decision {
-            verdict: Verdict::Fails(Box::new(self.witness(&path))),
-            tightest: Some(measured),
-        })
+    /// The steps of a stretch that ends with a given closing step.
+    fn closed_stretch(&self, layers: &[Layer], closing: &Closing<'_, '_>) -> Result<Path> {
+        let space = self.inner[0].space;
+        let mut stretch = match closing.layer {
+            Some(layer) => self.leading_to(&layers[..=layer], &closing.from)?,
+            None => Path::at(space, &closing.from)?,
+        };
+        stretch.step(closing.steps, &space.any)?;
+        Ok(stretch)
     }
 }

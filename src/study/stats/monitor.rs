@@ -8,11 +8,11 @@ use super::Reading;
 use super::probe::{Past, Probe};
 use crate::base::diagnostic::Result;
 use crate::base::model::{Comparison, Measure};
+use crate::check::{LoweredClaim, Query};
 use crate::simulate::Computation;
-use crate::syntax::ast::Form;
 use crate::system::{Code, EvalContext, EvalError, Ratio, State, System, Value, Vm};
 use crate::trace::{Counts, Surroundings};
-use crate::typing::{Claim, Elsewhere, Local, Marks, Op, StretchState, Term, Unary, Uses};
+use crate::typing::{Claim, Elsewhere, Local, Marks, Op, StretchState, Term, Unary};
 
 pub struct Monitor {
     rule: Rule,
@@ -77,44 +77,44 @@ struct Locality {
 }
 
 /// How a claim is monitored, and its conditions, each with whether it is read on steps.
-fn rule(claim: &Claim) -> Option<(Rule, Vec<(&Term, bool)>)> {
-    Some(match &claim.form {
-        Form::Always(term) if term.uses.any(Uses::STEP) => (Rule::AlwaysStep, vec![(term, true)]),
-        Form::Always(term) => (Rule::AlwaysState, vec![(term, false)]),
-        Form::Closed(term) => (Rule::Closed, vec![(term, false)]),
-        Form::Between { comparison, .. } => {
-            let stretch = claim.stretch.as_ref()?;
-            let marks = stretch.marks.all().map(|mark| (mark, true));
-            (
-                Rule::Between(*comparison),
-                marks
-                    .into_iter()
-                    .chain([(&stretch.opens_at_start, false)])
-                    .collect(),
-            )
-        }
-        Form::Worst {
-            measure,
-            until,
-            comparison,
-            ..
+fn rule<'p>(lowered: &LoweredClaim<'p>) -> Option<(Rule, Vec<(&'p Term, bool)>)> {
+    if lowered.after.is_some() {
+        return None;
+    }
+    Some(match lowered.query {
+        Query::StepInvariant { step, .. } => (Rule::AlwaysStep, vec![(step.expr, true)]),
+        Query::Invariant(set) => (Rule::AlwaysState, vec![(set.expr, false)]),
+        Query::Closed(set) => (Rule::Closed, vec![(set.expr, false)]),
+        Query::Between {
+            opens_at_start,
+            marks,
+            bound,
         } => {
-            let comparison =
-                Some(*comparison).filter(|comparison| comparison.is_exceeded_by(Ordering::Greater));
+            let mut conditions = marks.all().map(|mark| (mark.expr, true)).to_vec();
+            conditions.push((opens_at_start.expr, false));
+            (Rule::Between(bound.comparison), conditions)
+        }
+        Query::Worst {
+            measure,
+            goal,
+            bound,
+        } => {
+            let comparison = Some(bound.comparison)
+                .filter(|comparison| comparison.is_exceeded_by(Ordering::Greater));
             (
                 Rule::Bound {
-                    measure: *measure,
+                    measure,
                     comparison,
                 },
-                vec![(until, false)],
+                vec![(goal.expr, false)],
             )
         }
-        Form::Expected { until, .. } if claim.binders.is_empty() => (
+        Query::Expected { goal, .. } if lowered.claim.binders.is_empty() => (
             Rule::Bound {
                 measure: Measure::Steps,
                 comparison: None,
             },
-            vec![(until, false)],
+            vec![(goal.expr, false)],
         ),
         _ => return None,
     })
@@ -132,7 +132,7 @@ const START_PROBE: usize = 5;
 
 pub fn is_refutable(claim: &Claim) -> bool {
     !matches!(
-        rule(claim),
+        rule(&LoweredClaim::new(claim)),
         None | Some((
             Rule::Bound {
                 comparison: None,
@@ -188,7 +188,8 @@ fn while_open(
 impl Monitor {
     /// `None` for a form of which a finite computation tells nothing.
     pub fn new(computation: &mut Computation, claim: &Claim) -> Result<Option<Self>> {
-        let Some((rule, terms)) = rule(claim) else {
+        let lowered = LoweredClaim::new(claim);
+        let Some((rule, terms)) = rule(&lowered) else {
             return Ok(None);
         };
         let binders: Vec<Local> = claim.binders.iter().map(|binder| binder.1).collect();
@@ -206,7 +207,8 @@ impl Monitor {
             .map(|implication| &implication.args[1]);
         let (machine, _) = computation.parts();
         let at_terminal = demanded.map(|term| machine.compile(term, &binders));
-        let instances = instances(machine, claim).map_err(|fault| machine.explain(&fault, None))?;
+        let instances =
+            instances(machine, &lowered).map_err(|fault| machine.explain(&fault, None))?;
         let locality = match (rule, &binders[..]) {
             (Rule::Bound { .. }, _) | (_, [] | [_, _, ..]) => None,
             (_, &[local]) => Locality::new(machine, local, &instances, all.map(|(term, _)| term)),
@@ -395,14 +397,9 @@ impl Monitor {
     }
 }
 
-fn instances(machine: &mut Vm, claim: &Claim) -> Result<Vec<Instance>, EvalError> {
-    let bound = match &claim.form {
-        Form::Between { bound, .. } | Form::Worst { bound, .. } | Form::Expected { bound, .. } => {
-            Some(bound)
-        }
-        _ => None,
-    };
-    let bindings = machine.instances(claim)?;
+fn instances(machine: &mut Vm, lowered: &LoweredClaim<'_>) -> Result<Vec<Instance>, EvalError> {
+    let bound = lowered.query.bound().map(|bound| bound.value);
+    let bindings = machine.instances(lowered.claim)?;
     let instance = |binding: Vec<(Local, Value)>| {
         let bound = bound
             .map(|bound| machine.bound(bound, &binding))

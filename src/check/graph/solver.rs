@@ -1,0 +1,308 @@
+//! Answers every query on any state graph, by the search that it needs.
+
+use std::sync::Arc;
+
+use super::expectation::expectation;
+use super::lasso::{LassoFinder, LassoQuery};
+use super::longest::longest_path;
+use super::passes::Passes;
+use super::path::{Path, shortest_path};
+use super::reachability::{cannot_leave, disconnected_pair};
+use super::rounds::most_rounds;
+use super::safety::{first_state_with_exit, first_state_with_step, path_to_wrong_step};
+use super::set::StateSet;
+use super::state_graph::{StateGraph, StepReader};
+use super::stretches::StretchSearch;
+use crate::base::control::Stop;
+use crate::base::model::{Fairness, Measure};
+use crate::check::query::{Bound, LongRun};
+use crate::check::result::Figure;
+use crate::check::solver::{Computations, Disconnection, Solver, StretchCounts};
+use crate::typing::Marks;
+
+type States = Arc<StateSet>;
+
+/// The [`Solver`] of the engines that list states. A set of states that it is given must lie within those
+/// that the computations reach.
+pub struct GraphSolver<'g, G> {
+    graph: &'g G,
+    fairness: Fairness,
+    lassos: LassoFinder<'g, G>,
+}
+
+impl<'g, G: StateGraph> GraphSolver<'g, G> {
+    /// `loop_searches` is about how many queries will look for a fair loop. Several share one search of the whole graph.
+    pub fn new(graph: &'g G, fairness: Fairness, loop_searches: usize) -> Self {
+        Self {
+            graph,
+            fairness,
+            lassos: LassoFinder::new(graph, (loop_searches > 1).then_some(fairness)),
+        }
+    }
+
+    /// A shortest of some computations that ends in a goal, which they must reach.
+    fn path_to(
+        &self,
+        computations: &Computations<States>,
+        is_goal: impl Fn(u64) -> bool,
+    ) -> Result<Path, Stop> {
+        let Computations {
+            starts, reached, ..
+        } = computations;
+        Ok(shortest_path(self.graph, starts, reached, is_goal)?)
+    }
+
+    /// The states that some computations reach outside a set.
+    fn outside(&self, computations: &Computations<States>, set: &StateSet) -> Result<States, Stop> {
+        let outside = computations.reached.without(set, self.graph.budget())?;
+        Ok(Arc::new(outside))
+    }
+
+    /// The computations from some starts, each cut off before it meets a goal.
+    fn before(&self, starts: &StateSet, goal: &StateSet) -> Result<Computations<States>, Stop> {
+        let graph = self.graph;
+        let starts = Arc::new(starts.without(goal, graph.budget())?);
+        let reached = graph.reach(&starts, &graph.states().without(goal, graph.budget())?)?;
+        Ok(Computations::new(starts, reached))
+    }
+
+    /// A maximal path that stays among the states of [`Self::before`], and so never meets their goal.
+    fn staying(
+        &mut self,
+        before: &Computations<States>,
+        fairness: Fairness,
+        surely: bool,
+    ) -> Result<Option<Path>, Stop> {
+        let query = LassoQuery::within(&before.starts, &before.reached, fairness, surely);
+        Ok(self.lassos.find(&query)?)
+    }
+}
+
+/// The worst case of computations that all start in their goal.
+fn no_steps(computations: &Computations<States>) -> (Figure, Path) {
+    let start = computations.starts.iter().next();
+    (Figure::Count(0), Path::at(start.expect("there is a start")))
+}
+
+impl<G: StateGraph> Solver for GraphSolver<'_, G> {
+    type State = u64;
+    type States = States;
+    type Steps = G::StepCondition;
+    type Path = Path;
+
+    fn all_computations(&self) -> Computations<States> {
+        let all = self.graph.states();
+        Computations::new(all.clone(), all.clone())
+    }
+
+    fn suffixes(
+        &self,
+        _: &Computations<States>,
+        entries: &States,
+    ) -> Result<Computations<States>, Stop> {
+        let reached = self.graph.reach(entries, self.graph.states())?;
+        Ok(Computations::new(entries.clone(), reached))
+    }
+
+    fn with_prefix(&self, computations: &Computations<States>, rest: Path) -> Result<Path, Stop> {
+        let prefix = self.path_to(computations, |state| state == rest.start)?;
+        Ok(prefix.then(rest))
+    }
+
+    fn has_start(&self, computations: &Computations<States>) -> bool {
+        !computations.starts.is_empty()
+    }
+
+    fn meets_state(&self, _: &Computations<States>, set: &States) -> Result<bool, Stop> {
+        Ok(!set.is_empty())
+    }
+
+    fn meets_step(
+        &self,
+        computations: &Computations<States>,
+        steps: &G::StepCondition,
+    ) -> Result<bool, Stop> {
+        let source =
+            first_state_with_step(self.graph, &computations.reached, steps, |holds| holds)?;
+        Ok(source.is_some())
+    }
+
+    fn state_outside(
+        &mut self,
+        computations: &Computations<States>,
+        set: &States,
+    ) -> Result<Option<Path>, Stop> {
+        if computations.reached.is_subset(set) {
+            return Ok(None);
+        }
+        self.path_to(computations, |state| !set.contains(state))
+            .map(Some)
+    }
+
+    fn step_outside(
+        &mut self,
+        computations: &Computations<States>,
+        steps: &G::StepCondition,
+    ) -> Result<Option<Path>, Stop> {
+        let graph = self.graph;
+        let source = first_state_with_step(graph, &computations.reached, steps, |holds| !holds)?;
+        let Some(source) = source else {
+            return Ok(None);
+        };
+        let mut reader = graph.step_reader(steps);
+        let path = path_to_wrong_step(graph, &computations.starts, source, |explorer, _, step| {
+            Ok(!reader.holds_on(explorer, step)?)
+        })?;
+        Ok(Some(path))
+    }
+
+    fn exit_from(
+        &mut self,
+        computations: &Computations<States>,
+        set: &States,
+    ) -> Result<Option<Path>, Stop> {
+        let Some(source) = first_state_with_exit(self.graph, set)? else {
+            return Ok(None);
+        };
+        let path =
+            path_to_wrong_step(self.graph, &computations.starts, source, |_, from, step| {
+                Ok(set.contains(from) && !set.contains(step.to))
+            })?;
+        Ok(Some(path))
+    }
+
+    fn avoid(
+        &mut self,
+        computations: &Computations<States>,
+        trigger: Option<&States>,
+        goal: &States,
+    ) -> Result<Option<Path>, Stop> {
+        let before = self.before(trigger.unwrap_or(&computations.starts), goal)?;
+        // This search is much the cheaper, and settles the claims that need no fairness.
+        if self.lassos.is_transient(&before.reached)? {
+            return Ok(None);
+        }
+        match self.staying(&before, self.fairness, self.graph.is_randomized())? {
+            Some(rest) if trigger.is_some() => self.with_prefix(computations, rest).map(Some),
+            path => Ok(path),
+        }
+    }
+
+    fn fair_lasso(
+        &mut self,
+        computations: &Computations<States>,
+        demand: &LongRun<States, G::StepCondition>,
+    ) -> Result<Option<Path>, Stop> {
+        let outside = |set: &Option<States>| match set {
+            Some(set) => self.outside(computations, set),
+            None => Ok(computations.reached.clone()),
+        };
+        let unsettled = outside(&demand.settles_in)?;
+        let stays = outside(&demand.revisits)?;
+        let query = LassoQuery {
+            starts: &computations.starts,
+            region: &computations.reached,
+            ends: if demand.may_end {
+                None
+            } else {
+                Some(&unsettled)
+            },
+            stays: &stays,
+            passes: &unsettled,
+            avoided: demand.repeats.as_ref(),
+            fairness: self.fairness,
+            surely: self.graph.is_randomized(),
+        };
+        Ok(self.lassos.find(&query)?)
+    }
+
+    fn cannot_reach(
+        &mut self,
+        computations: &Computations<States>,
+        goal: &States,
+    ) -> Result<Option<Path>, Stop> {
+        let region = self.outside(computations, goal)?;
+        if self.lassos.is_transient(&region)? {
+            return Ok(None);
+        }
+        let lost = cannot_leave(self.graph, &region)?;
+        if lost.is_empty() {
+            return Ok(None);
+        }
+        self.path_to(computations, |state| lost.contains(state))
+            .map(Some)
+    }
+
+    fn disconnection(
+        &mut self,
+        computations: &Computations<States>,
+        set: &States,
+    ) -> Result<Option<Disconnection<Path, u64>>, Stop> {
+        let Some((end, unreached)) = disconnected_pair(self.graph, set)? else {
+            return Ok(None);
+        };
+        let path = self.path_to(computations, |state| state == end)?;
+        Ok(Some(Disconnection { path, unreached }))
+    }
+
+    fn stretches(
+        &mut self,
+        computations: &Computations<States>,
+        opens_at_start: &States,
+        marks: &Marks<G::StepCondition>,
+        bound: Bound,
+    ) -> Result<StretchCounts<Path>, Stop> {
+        let search = StretchSearch {
+            graph: self.graph,
+            opening_starts: opens_at_start,
+            marks,
+            bound,
+        };
+        Ok(search.run(&computations.starts, &computations.reached)?)
+    }
+
+    fn worst(
+        &mut self,
+        computations: &Computations<States>,
+        goal: &States,
+        measure: Measure,
+    ) -> Result<(Figure, Path), Stop> {
+        let before = self.before(&computations.starts, goal)?;
+        if before.starts.is_empty() {
+            return Ok(no_steps(computations));
+        }
+        let bounded = match measure {
+            Measure::Rounds => most_rounds(self.graph, &before.starts, &before.reached)?,
+            _ => longest_path(self.graph, &before.starts, &before.reached, measure)?,
+        };
+        if let Some((count, path)) = bounded {
+            return Ok((Figure::Count(count), path));
+        }
+        // A loop completes rounds for ever just if it is weakly fair.
+        let fairness = match measure {
+            Measure::Rounds => Fairness::Weak,
+            _ => Fairness::None,
+        };
+        let path = self.staying(&before, fairness, false)?;
+        let path = path.expect("an unbounded worst case has a computation that shows it");
+        Ok((Figure::Unbounded, path))
+    }
+
+    fn expected(
+        &mut self,
+        computations: &Computations<States>,
+        goal: &States,
+    ) -> Result<(Figure, Path), Stop> {
+        if !self.graph.is_randomized() {
+            return self.worst(computations, goal, Measure::Steps);
+        }
+        let before = self.before(&computations.starts, goal)?;
+        if before.starts.is_empty() {
+            return Ok(no_steps(computations));
+        }
+        match self.staying(&before, Fairness::None, true)? {
+            Some(path) => Ok((Figure::Unbounded, path)),
+            None => Ok(expectation(self.graph, &before.starts, &before.reached)?),
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! What the graph algorithms need to know of a graph.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::set::StateSet;
+use crate::base::control::Stop;
+use crate::check::budget::Budget;
+use crate::system::EvalError;
+
+/// A set of processors, a bit each.
+pub type Processors = u64;
+
+/// An edge of the graph, seen from the state that it leaves.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Step {
+    pub to: u64,
+    pub movers: Processors,
+    /// Which outcome each mover takes. Only the graph that listed the step can read this.
+    pub picks: u64,
+}
+
+/// Why a search ends without its answer.
+#[derive(Debug)]
+pub enum Halt {
+    Stop(Stop),
+    Error(Box<ErrorSite>),
+}
+
+/// An error of evaluation in a state, or on one of its steps.
+#[derive(Debug)]
+pub struct ErrorSite {
+    pub state: u64,
+    pub step: Option<Step>,
+    pub error: EvalError,
+}
+
+impl Halt {
+    /// The halt for a failed evaluation. The VM reports a timeout or a limit as an error too, and that is a stop.
+    #[cold]
+    pub fn at(state: u64, step: Option<Step>, error: EvalError) -> Self {
+        match error.stop() {
+            Some(stop) => Self::Stop(stop),
+            None => Self::Error(Box::new(ErrorSite { state, step, error })),
+        }
+    }
+}
+
+impl From<Stop> for Halt {
+    fn from(stop: Stop) -> Self {
+        Self::Stop(stop)
+    }
+}
+
+impl From<Halt> for Stop {
+    fn from(halt: Halt) -> Self {
+        match halt {
+            Halt::Stop(stop) => stop,
+            Halt::Error(_) => Self::EvalError,
+        }
+    }
+}
+
+/// A finite graph whose states are numbered from 0 without gaps. It need not store its steps.
+///
+/// Threads share the graph, and each lists steps with an [`Explorer`] of its own. Witnesses are reproducible
+/// because the steps of a state always come in the same order.
+pub trait StateGraph: Sync {
+    type Explorer<'g>: Explorer
+    where
+        Self: 'g;
+    /// A condition on steps.
+    type StepCondition: Sync;
+    type StepReader<'g>: StepReader<Self::Explorer<'g>>
+    where
+        Self: 'g;
+
+    /// All the states.
+    fn states(&self) -> &Arc<StateSet>;
+
+    /// The number of processors, which is at most 64.
+    fn processors(&self) -> u32;
+
+    /// Whether chance can pick among steps, so that the graph is a Markov decision process.
+    fn is_randomized(&self) -> bool;
+
+    /// What the searches may use.
+    fn budget(&self) -> &Budget;
+
+    fn explorer(&self) -> Self::Explorer<'_>;
+
+    fn step_reader<'g>(&'g self, condition: &'g Self::StepCondition) -> Self::StepReader<'g>;
+
+    /// Builds a quicker way to the successors than an explorer, if the graph has one.
+    fn successor_table(&self) -> Option<impl SuccessorTable> {
+        None::<NoTable>
+    }
+}
+
+/// One thread's means to list steps. It stands at one state at a time.
+pub trait Explorer {
+    /// Goes to a state, and gives the processors that are enabled there.
+    fn load(&mut self, state: u64) -> Result<Processors, Halt>;
+
+    /// Goes to a state, and lists its steps.
+    fn expand(&mut self, state: u64) -> Result<&[Step], Halt>;
+
+    /// Where the steps of a state lead, for a search that needs no more. The explorer may stand anywhere afterwards.
+    fn successors(&mut self, state: u64) -> Result<&[u64], Halt>;
+
+    /// Whether a state has no step. The explorer may stand anywhere afterwards.
+    fn is_terminal(&mut self, state: u64) -> Result<bool, Halt> {
+        Ok(self.load(state)? == 0)
+    }
+
+    /// The processors that are enabled where the explorer stands.
+    fn enabled(&self) -> Processors;
+
+    /// The steps that [`Self::expand`] listed last.
+    fn steps(&self) -> &[Step];
+
+    /// For each decision of the daemon, the range of [`Self::steps`] among which chance picks.
+    fn distributions(&self) -> impl Iterator<Item = Range<usize>>;
+
+    /// The probability of the step with this index, within its distribution.
+    fn probability(&self, index: usize) -> f64;
+}
+
+/// One thread's means to evaluate a condition on steps.
+pub trait StepReader<E> {
+    /// Whether the condition holds on one of the steps that the explorer has just listed.
+    fn holds_on(&mut self, explorer: &E, step: Step) -> Result<bool, Halt>;
+}
+
+/// A fast path for the innermost loop of the search that every convergence claim makes.
+pub trait SuccessorTable: Sync {
+    /// Writes the successors that lie `within` a set to `room`, and counts them.
+    /// `None` leaves the state to an explorer, and is the only right answer for a terminal state.
+    fn successors(&self, state: u64, within: &StateSet, room: &mut [u64]) -> Option<usize>;
+}
+
+/// The table of a graph that has none.
+enum NoTable {}
+
+impl SuccessorTable for NoTable {
+    fn successors(&self, _: u64, _: &StateSet, _: &mut [u64]) -> Option<usize> {
+        match *self {}
+    }
+}

@@ -1,0 +1,35 @@
+//! Opens a session of the symbolic engine.
+
+use super::moves::Moves;
+use super::session::SymbolicSession;
+use super::set::Store;
+use super::space::{Encoding, Space};
+use super::steps::Steps;
+use crate::check::driver::Driver;
+use crate::check::engine::Engine;
+use crate::check::result::CheckResult;
+use crate::check::session::Unevaluated;
+use crate::system::Vm;
+
+/// Stack for each level of a diagram, on which every operation recurses.
+const STACK_BYTES: usize = 2 << 10;
+
+pub struct SymbolicEngine;
+
+impl Engine for SymbolicEngine {
+    fn open(&self, vm: &mut Vm, driver: &Driver<'_>) -> Result<CheckResult, Unevaluated> {
+        driver.budget.begin("building diagrams");
+        let encoding = Encoding::new(vm)?;
+        let stack = (1 << 20) + STACK_BYTES * encoding.levels as usize;
+        let store = Store::new(encoding.levels, driver.budget)?;
+        stacker::maybe_grow(stack, stack, || {
+            let space = Space::new(encoding, store)?;
+            let moves = Moves::new(&space, vm)?;
+            if let Some(witness) = vm.uninterrupted(|vm| moves.fault(&space, vm)) {
+                return Err(Unevaluated::Error(Box::new(witness)));
+            }
+            let steps = Steps::new(&space, &vm.network, &moves, driver.request.daemon)?;
+            Ok(driver.run(&mut SymbolicSession::new(vm, &moves, &steps, driver)))
+        })
+    }
+}
