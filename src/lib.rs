@@ -1,12 +1,17 @@
 //! Run and check self-stabilizing guarded-command protocols.
+//!
+//! Load a [`Protocol`] and a [`Network`]. A [`Run`] then gives one computation, and a [`Check`] decides the
+//! protocol's claims. The default feature `cli` builds the `attractor` binary, and a library needs none of it.
 
 mod api;
 mod base;
 mod check;
+#[cfg(feature = "cli")]
 mod cli;
 #[cfg(any(fuzzing, test))]
 pub mod fuzz;
 mod library;
+#[cfg(feature = "cli")]
 mod lsp;
 mod network;
 mod report;
@@ -18,8 +23,9 @@ mod trace;
 mod typing;
 mod vm;
 
-pub use api::{Run, Trace};
+pub use api::{Check, Run, Trace, Verdict, Verdicts};
 pub use base::diagnostic::Error;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main;
 pub use network::Network;

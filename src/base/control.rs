@@ -1,8 +1,10 @@
 //! Cancellation and progress: what the work of one command shares with the thread that watches it.
 
 use std::fmt;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, OnceLock};
+
+use bytesize::ByteSize;
 
 use crate::base::diagnostic::{Cause, Diagnostic, Error};
 
@@ -26,7 +28,37 @@ pub enum Stop {
 pub struct Control {
     halted: OnceLock<Stop>,
     task: Mutex<Task>,
+    /// The parts of the present pass that are done.
     done: AtomicU64,
+    is_abandoned: AtomicBool,
+    sweep: SweepCounter,
+}
+
+/// What the progress of a whole sweep is counted in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum WorkUnit {
+    #[default]
+    Cases,
+    Mutants,
+    /// Parts of about equal cost, from which the time left can be estimated.
+    Parts,
+}
+
+/// Every trial writes it, so it gets a cache line apart from `halted`, which the VM reads.
+#[derive(Debug, Default)]
+#[repr(align(64))]
+struct SweepCounter {
+    unit: Mutex<WorkUnit>,
+    done: AtomicU64,
+    total: AtomicU64,
+}
+
+/// How far a whole sweep has come.
+#[derive(Clone, Copy)]
+pub struct SweepProgress {
+    pub unit: WorkUnit,
+    pub done: u64,
+    pub total: u64,
 }
 
 #[derive(Debug, Default)]
@@ -61,6 +93,39 @@ impl Control {
     #[inline]
     pub fn go_on(&self) -> Result<(), Stop> {
         self.halted().map_or(Ok(()), |stop| Err(stop.clone()))
+    }
+
+    /// Lets a halted sweep start no further job. Until then each is started, and reported as unknown.
+    pub fn abandon(&self) {
+        self.is_abandoned.store(true, Relaxed);
+    }
+
+    pub fn is_abandoned(&self) -> bool {
+        self.is_abandoned.load(Relaxed)
+    }
+
+    /// Starts to count the progress of a sweep that has `total` units of work.
+    pub fn begin_sweep(&self, unit: WorkUnit, total: u64) {
+        *self.sweep.unit.lock().expect("no holder panics") = unit;
+        self.sweep.done.store(0, Relaxed);
+        self.sweep.total.store(total, Relaxed);
+    }
+
+    /// Adds work that was not known when the sweep began.
+    pub fn extend_sweep(&self, units: u64) {
+        self.sweep.total.fetch_add(units, Relaxed);
+    }
+
+    pub fn advance_sweep(&self, units: u64) {
+        self.sweep.done.fetch_add(units, Relaxed);
+    }
+
+    pub fn sweep_progress(&self) -> SweepProgress {
+        SweepProgress {
+            unit: *self.sweep.unit.lock().expect("no holder panics"),
+            done: self.sweep.done.load(Relaxed),
+            total: self.sweep.total.load(Relaxed),
+        }
     }
 
     fn task(&self) -> MutexGuard<'_, Task> {
@@ -118,8 +183,8 @@ impl fmt::Display for Stop {
             Self::Memory(bytes) => {
                 write!(
                     f,
-                    "it needs more than {} of memory",
-                    indicatif::DecimalBytes(*bytes)
+                    "it needs more than {:.2} of memory",
+                    ByteSize(*bytes).display().si()
                 )
             }
             Self::Timeout => f.write_str("the time ran out"),

@@ -7,5 +7,6 @@ pub mod keyword;
 pub mod limits;
 pub mod memory;
 pub mod model;
+pub mod range;
 pub mod rng;
 pub mod text;

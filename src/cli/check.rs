@@ -1,24 +1,22 @@
 //! `attractor check`
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use serde_json::{Value as Json, json};
-
-use super::checking::{self, Job};
-use super::gallery::{FullReport, Gallery};
+use super::check_printer::{CheckOutput, CheckPrinter};
 use super::pictures::PictureArgs;
+use super::sharding::{ShardArgs, format_name, note_resumption};
+use super::status::Status;
 use super::terminal::{self, Output};
-use super::{Status, ledger, setup, traces};
+use super::{checking, setup};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::files;
-use crate::base::model::{Fairness, Measure};
-use crate::base::text::{counted, quoted};
-use crate::check::{CheckRequest, Stop, Subject, Verdict};
-use crate::report::check::{Exhibit, Omitted, Report, not_reached, sweep};
+use crate::base::model::Measure;
+use crate::check::Stop;
+use crate::report::check::{CheckDigest, DigestOptions, WitnessPictures};
 use crate::report::picture::Medium;
-use crate::study::{Instance, Sweep};
-use crate::typing::Protocol;
+use crate::study::check::{CheckJob, CheckSweep, Selection};
+use crate::study::result_log::ResultLog;
+use crate::study::{Flow, Instance};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -53,7 +51,7 @@ pub struct Args {
     setup: setup::Args,
 
     #[command(flatten)]
-    ledger: ledger::Args,
+    sharding: ShardArgs,
 
     #[command(flatten)]
     picture: PictureArgs,
@@ -78,206 +76,126 @@ enum Format {
 
 pub fn run(mut args: Args, out: &mut Output) -> Result<Status> {
     let uses_seed = args.setup.options.uses_seed();
-    let mut ledger = args.ledger.open(&mut args.setup.options, uses_seed)?;
-    let Sweep {
-        instances, skipped, ..
-    } = args.checking.limits.prepare(|| args.setup.sweep())?;
-    let questions = args.questions(&instances[0].protocol)?;
-    let (jobs, pool) = (Job::all(&instances, &questions), args.setup.options.pool()?);
-    let (checking, is_alone) = (&args.checking, jobs.len() == 1 && skipped == 0);
-    let gallery = args.gallery(&instances[0], ledger.is_recording())?;
-    args.save.as_deref().map_or(Ok(()), files::make_folder)?;
+    let mut log = args.sharding.open(&mut args.setup.options, uses_seed)?;
     let seed = uses_seed.then(|| args.setup.options.seed());
-    let (done, left) = ledger.begin(jobs.len(), || {
-        let models: Json = questions
-            .iter()
-            .map(|question| json!([question.daemon, question.fairness]))
-            .collect();
-        let flags = json!({"claim": args.claim, "worst": args.worst, "expected": args.expected});
-        let plan = json!({"flags": flags, "models": models, "skipped": skipped});
-        ledger::manifest(
-            "check",
-            (jobs.len(), seed),
-            args.format,
-            instances.iter(),
-            plan,
-        )
+    let limits = &args.checking.limits;
+
+    let sweep = CheckSweep::new(limits.prepare(|| args.setup.sweep())?, &args.selection())?;
+    let checker = args.checking.checker(&args.setup.options)?;
+    let pictures = args.pictures(&sweep.instances[0], &log)?;
+    if let Some(folder) = &args.save {
+        files::make_folder(folder)?;
+    }
+
+    let resumption = log.begin(sweep.job_count(), || {
+        sweep.manifest(seed, format_name(args.format))
     })?;
-    let mut results = Results::new((!args.ledger.is_shard()).then_some(args.format));
-    done.into_iter()
-        .for_each(|(place, result)| results.add(place, result, out));
-    let pending: Vec<_> = left
-        .iter()
-        .map(|&place| Job {
-            question: jobs[place].question.clone(),
-            ..jobs[place]
-        })
-        .collect();
+    note_resumption(&resumption);
+    let jobs = sweep.jobs(&resumption.left);
     // What is recorded may be merged in any format.
-    let (is_recorded, mut stop) = (ledger.is_recording(), None);
-    let colour = out.colour && !is_recorded;
-    let unreached = checking.limits.watch(pool.current_num_threads(), |line| {
-        let digest = |job: &Job<'_>, checked| {
-            let place = left[pending.element_offset(job).expect("it is one of them")];
-            let report = Report::new(job.instance, checked, seed);
-            let traces = || {
-                report
-                    .exhibits()
-                    .map(|exhibit| (exhibit.name.clone(), exhibit.saved()))
-            };
-            let saved = args
-                .save
-                .as_ref()
-                .map(|folder| traces::save(folder, (!is_alone).then_some(place), traces()));
-            let saved = saved.transpose()?.unwrap_or_default();
-            if let Some(gallery) = &gallery {
-                gallery.add(&report, place, &saved, || {
-                    args.in_full(job, &report, &saved, false)
-                })?;
-            }
-            let mut result = if is_recorded || args.format == Format::Json {
-                report.json()
-            } else {
-                report.figures()
-            };
-            if is_alone && (is_recorded || args.format == Format::Text) {
-                result["text"] = args.in_full(job, &report, &saved, colour)?.text.into();
-            }
-            Ok((place, result, report.checked.stops().cloned().collect()))
-        };
-        checking.sweep(
-            &pool,
-            &pending,
-            digest,
-            |(place, result, stops): (usize, Json, Vec<Stop>)| {
-                let is_to_redo = stops.contains(&Stop::Interrupted)
-                    || ledger.is_kept() && stops.contains(&Stop::Timeout);
-                line.suspend(|| {
-                    let recorded = if is_to_redo {
-                        Ok(())
-                    } else {
-                        ledger.record(place, &result, out)
-                    };
-                    recorded.map(|()| results.add(place, result, out))
-                })?;
-                stop = stop.take().or(stops.into_iter().next());
-                let done = left.partition_point(|&other| other <= place);
-                line.set_prefix(format!("{done} of {} done; ", left.len()));
-                Ok(out.is_open())
-            },
+    let options = DigestOptions {
+        checker: &checker,
+        seed,
+        save: args.save.as_deref(),
+        pictures: pictures.as_ref(),
+        is_alone: sweep.is_single_check(),
+        keeps_witnesses: log.is_recording() || args.format == Format::Json,
+        keeps_text: log.is_recording() || args.format == Format::Text,
+        colour: out.colour && !log.is_recording(),
+    };
+    let printer = CheckPrinter::new(args.output(), resumption.done, out);
+    let mut receiver = DigestReceiver {
+        log,
+        printer,
+        first_stop: None,
+    };
+
+    let unreached = limits.watch(checker.scheduler.threads(), |line| {
+        checker.sweep(
+            &jobs,
+            |job, checked| options.digest(job, checked),
+            |job, digest| line.suspend(|| receiver.receive(job, digest, out)),
         )
     })?;
-    let status = results.finish(
-        Omitted {
-            skipped,
-            unreached,
-            picks_claims: !args.claim.is_empty(),
-        },
-        out,
-    );
-    gallery.into_iter().for_each(|gallery| gallery.show(out));
-    let halt = checking.limits.control.halted().filter(|_| unreached > 0);
-    stop.as_ref().or(halt).inspect(|stop| checking.advise(stop));
+
+    let status = receiver.printer.finish(sweep.plan.omitted(unreached), out);
+    if let Some(pictures) = pictures {
+        show_first(pictures, out);
+    }
+    let halt = limits.control.halted().filter(|_| unreached > 0);
+    if let Some(stop) = receiver.first_stop.as_ref().or(halt) {
+        args.checking.advise(stop);
+    }
     Ok(status)
 }
 
-/// Prints the results of all the shards of a sweep.
-pub fn merged(plan: &Json, all: BTreeMap<usize, Json>, is_json: bool, out: &mut Output) -> Status {
-    let mut results = Results::new(Some(if is_json { Format::Json } else { Format::Text }));
-    all.into_iter()
-        .for_each(|(place, result)| results.add(place, result, out));
-    let skipped = plan["skipped"].as_u64().unwrap_or(0) as usize;
-    let picks_claims = plan["flags"]["claim"]
-        .as_array()
-        .is_some_and(|claims| !claims.is_empty());
-    results.finish(
-        Omitted {
-            skipped,
-            unreached: 0,
-            picks_claims,
-        },
-        out,
-    )
+/// Takes the checks of a sweep in their order, and records and prints each.
+struct DigestReceiver {
+    log: ResultLog,
+    printer: CheckPrinter,
+    /// Why the first thing that is unknown is so.
+    first_stop: Option<Stop>,
 }
 
-/// Prints the objects of checks in the order of their places. One that stands alone has its `text`.
-#[derive(Default)]
-struct Results {
-    /// `None` for a shard, which only has an exit status.
-    format: Option<Format>,
-    waiting: BTreeMap<usize, Json>,
-    checks: Vec<Json>,
-    is_told: bool,
-}
-
-impl Results {
-    fn new(format: Option<Format>) -> Self {
-        Self {
-            format,
-            ..Self::default()
+impl DigestReceiver {
+    fn receive(
+        &mut self,
+        job: &CheckJob<'_>,
+        digest: CheckDigest,
+        out: &mut Output,
+    ) -> Result<Flow> {
+        for note in digest.notes {
+            terminal::note(note);
         }
-    }
-
-    fn add(&mut self, place: usize, result: Json, out: &mut Output) {
-        self.waiting
-            .insert(self.format.map_or(self.checks.len(), |_| place), result);
-        while let Some(Json::Object(mut result)) = self.waiting.remove(&self.checks.len()) {
-            match (self.format, result.shift_remove("text")) {
-                (Some(Format::Json), _) => out.line(json!(result)),
-                (Some(Format::Text), Some(Json::String(text))) => {
-                    out.print(text);
-                    self.is_told = true;
-                }
-                _ => {}
-            }
-            out.flush();
-            result.retain(|key, _| key != "counterexamples" && key != "attained");
-            self.checks.push(result.into());
+        if self.log.takes_result_with(&digest.stops) {
+            self.log
+                .record(job.index, &digest.record, |line| out.print_now(line))?;
         }
-    }
-
-    fn finish(mut self, omitted: Omitted, out: &mut Output) -> Status {
-        // Results of an earlier command may lie behind cases that this one did not reach.
-        for result in std::mem::take(&mut self.waiting).into_values() {
-            self.add(self.checks.len(), result, out);
+        self.printer.add(job.index, digest.record, out);
+        if self.first_stop.is_none() {
+            self.first_stop = digest.stops.into_iter().next();
         }
-        if self.format == Some(Format::Text) && !self.is_told {
-            out.print(sweep(&self.checks, omitted, out.colour));
-        } else if !matches!(self.format, None | Some(Format::Text | Format::Json)) {
-            // A picture takes the place of the verdicts.
-            terminal::aside(&sweep(&self.checks, omitted, false));
+        Ok(if out.is_open() {
+            Flow::Continue
         } else {
-            if omitted.skipped > 0 {
-                terminal::note(format!(
-                    "skipped {} that `Assume` excludes",
-                    counted(omitted.skipped, "case")
-                ));
-            }
-            if omitted.unreached > 0 {
-                terminal::note(not_reached(omitted.unreached));
-            }
-        }
-        out.flush();
-        let under = |key| {
-            self.checks
-                .iter()
-                .filter_map(move |check| check[key].as_object())
-                .flat_map(|object| object.values())
-        };
-        match (
-            under("claims").any(|verdict| verdict == "fails"),
-            under("unknown").next(),
-        ) {
-            (true, _) => Status::Fails,
-            (false, Some(_)) => Status::Undecided,
-            (false, None) if omitted.unreached > 0 => Status::Undecided,
-            (false, None) => Status::Done,
-        }
+            Flow::Stop
+        })
+    }
+}
+
+/// Prints the picture of the first witness, and the notes on it.
+fn show_first(pictures: WitnessPictures, out: &mut Output) {
+    let Some(picture) = pictures.into_first() else {
+        terminal::note("there is no counterexample to draw");
+        return;
+    };
+    out.print(picture.text);
+    for note in picture.notes {
+        terminal::note(note);
     }
 }
 
 impl Args {
-    fn gallery(&self, instance: &Instance, is_recorded: bool) -> Result<Option<Gallery>> {
+    fn selection(&self) -> Selection {
+        Selection {
+            claims: self.claim.clone(),
+            worst: self.worst.clone(),
+            expected: self.expected,
+            ..self.checking.selection()
+        }
+    }
+
+    fn output(&self) -> CheckOutput {
+        match self.format {
+            _ if self.sharding.is_shard() => CheckOutput::Shard,
+            Format::Text => CheckOutput::Text,
+            Format::Json => CheckOutput::Json,
+            Format::Html | Format::Svg | Format::Tikz | Format::Dot => CheckOutput::Picture,
+        }
+    }
+
+    /// What draws the witnesses, if the format is a picture. Its options are tried on `instance`.
+    fn pictures(&self, instance: &Instance, log: &ResultLog) -> Result<Option<WitnessPictures>> {
         let medium = match self.format {
             Format::Text | Format::Json => return self.picture.refuse().map(|()| None),
             Format::Html => Medium::Html,
@@ -285,77 +203,12 @@ impl Args {
             Format::Tikz => Medium::Tikz,
             Format::Dot => Medium::Dot,
         };
-        if is_recorded {
+        if log.is_recording() {
             let error = Diagnostic::error("a check that is sharded or resumed draws no picture");
             return Err(error
                 .help("use `--save DIR`, and draw a trace with `attractor replay`")
                 .into());
         }
-        Gallery::new(medium, self.picture.options(), &instance.bind()?).map(Some)
-    }
-
-    fn questions(&self, protocol: &Protocol) -> Result<Vec<CheckRequest>> {
-        if protocol.legitimate.is_none() && (self.expected || !self.worst.is_empty()) {
-            let error = Diagnostic::error(format!(
-                "{} has no `Legitimate` to count up to",
-                protocol.name()
-            ));
-            return Err(error
-                .help("define it under `Specification`, or claim `steps until P ≤ …`")
-                .into());
-        }
-        let mut questions = self.checking.questions(protocol, &self.claim)?;
-        for question in &mut questions {
-            (question.worst, question.expected) = (self.worst.clone(), self.expected);
-        }
-        Ok(questions)
-    }
-
-    fn in_full(
-        &self,
-        job: &Job<'_>,
-        report: &Report,
-        saved: &[PathBuf],
-        colour: bool,
-    ) -> Result<FullReport> {
-        let mut text = report.summary(colour);
-        let mut mended_by = Vec::new();
-        for (place, exhibit) in report.exhibits().enumerate() {
-            let replay = saved
-                .get(place)
-                .map(|path| format!("attractor replay {}", quoted(&path.to_string_lossy())));
-            let by_saving = || "add `--save DIR`, and give `attractor replay` the file".to_owned();
-            let replay = replay.or_else(|| exhibit.command());
-            let replay =
-                replay.or_else(|| (!exhibit.witness.trace.steps.is_empty()).then(by_saving));
-            mended_by.push(self.mending_fairness(job, &exhibit)?);
-            text += &format!("\n{}", exhibit.text(mended_by[place], replay, colour));
-        }
-        Ok(FullReport { text, mended_by })
-    }
-
-    /// The fairness under which a claim holds that a starving loop refutes, if there is any.
-    fn mending_fairness(&self, job: &Job<'_>, exhibit: &Exhibit<'_>) -> Result<Option<Fairness>> {
-        let (Subject::Claim(claim), Some((least, _))) = (exhibit.subject, &exhibit.breach.starved)
-        else {
-            return Ok(None);
-        };
-        for fairness in [Fairness::Weak, Fairness::Strong]
-            .into_iter()
-            .filter(|fairness| fairness >= least)
-        {
-            let question = CheckRequest {
-                fairness,
-                ..job.question.only(claim)
-            };
-            let checked = self.checking.check(&Job { question, ..*job })?;
-            if matches!(
-                checked.findings.claims[&claim].verdict,
-                Verdict::Holds { .. }
-            ) {
-                return Ok(Some(fairness));
-            }
-        }
-        Ok(None)
+        WitnessPictures::new(medium, self.picture.options(), instance).map(Some)
     }
 }

@@ -1,9 +1,7 @@
 //! `attractor completions`
 
-use clap::CommandFactory;
-
+use super::status::Status;
 use super::terminal::Output;
-use super::{Cli, Status};
 use crate::base::diagnostic::Result;
 
 #[derive(clap::Args)]
@@ -16,9 +14,9 @@ pub struct Args {
     shell: clap_complete::Shell,
 }
 
-pub fn run(args: Args, out: &mut Output) -> Result<Status> {
+pub fn run(args: Args, command: &mut clap::Command, out: &mut Output) -> Result<Status> {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "attractor", &mut script);
+    clap_complete::generate(args.shell, command, "attractor", &mut script);
     out.print(String::from_utf8_lossy(&script));
     Ok(Status::Done)
 }

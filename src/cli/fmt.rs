@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Status;
+use super::status::Status;
 use super::terminal::{self, Output};
 use crate::base::diagnostic::Result;
 use crate::base::text::printable;

@@ -3,8 +3,9 @@
 use serde_json::{Value, json};
 use unicode_width::UnicodeWidthStr;
 
+use super::networks;
+use super::status::Status;
 use super::terminal::{self, Output};
-use super::{Status, networks};
 use crate::base::diagnostic::Result;
 use crate::base::text::{grouped, printable};
 use crate::base::{limits, rng};

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::Status;
+use super::status::Status;
 use super::terminal::{self, Output};
 use crate::base::diagnostic::{Error, Result};
 use crate::base::text::{counted, printable};

@@ -3,7 +3,7 @@
 use serde_json::json;
 use unicode_width::UnicodeWidthStr;
 
-use super::Status;
+use super::status::Status;
 use super::terminal::Output;
 use crate::base::diagnostic::Result;
 use crate::base::model::Fairness;

@@ -1,6 +1,6 @@
 //! `attractor lsp`
 
-use super::Status;
+use super::status::Status;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::lsp::{self, Ending};
 

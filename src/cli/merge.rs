@@ -4,11 +4,14 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 
+use super::check_printer::{CheckOutput, CheckPrinter};
 use super::presentation::{self, Format};
+use super::status::Status;
 use super::terminal::Output;
-use super::{Status, check, ledger};
 use crate::base::diagnostic::{Diagnostic, Result};
-use crate::study::shard::Results;
+use crate::study::check::CheckPlan;
+use crate::study::result_log::read_files;
+use crate::study::shard::StoredResults;
 use crate::study::stats::Plan;
 
 #[derive(clap::Args)]
@@ -25,48 +28,51 @@ pub struct Args {
     presentation: presentation::Args,
 }
 
-pub fn run(mut args: Args, out: &mut Output) -> Result<Status> {
-    let mut results = Results::default();
-    args.files
-        .iter()
-        .try_for_each(|path| ledger::read_path(path, &mut results))?;
-    let (manifest, presentation) = (results.complete()?.clone(), &mut args.presentation);
-    presentation.format = presentation
-        .format
-        .or(Format::from_str(&manifest.format, false).ok());
+pub fn run(args: Args, out: &mut Output) -> Result<Status> {
+    let results = read_files(&args.files)?;
+    let manifest = results.complete()?.clone();
+    let mut presentation = args.presentation;
+    if presentation.format.is_none() {
+        presentation.format = Format::from_str(&manifest.format, false).ok();
+    }
+    let command = manifest.command.as_str();
     let unreadable = || {
         Diagnostic::error(format!(
-            "this release cannot merge these results of `{}`",
-            manifest.command
+            "this release cannot merge these results of `{command}`"
         ))
     };
-    match &*manifest.command {
+    match command {
         "stats" => {
-            let plan = serde_json::from_value(manifest.plan.clone()).ok();
-            let plan =
-                plan.filter(|plan: &Plan| !plan.cells.is_empty() && plan.jobs() == manifest.jobs);
-            let mut plan = plan.ok_or_else(unreadable)?;
-            for (cell, scope) in plan.cells.iter_mut().zip(&manifest.scopes) {
-                cell.scope = Some(scope.clone());
-            }
-            presentation.present(&plan, results.into_jobs()?, out)
-        }
-        "check" if presentation.writes_files() || presentation.format == Some(Format::Csv) => {
-            let error =
-                Diagnostic::error("these are results of `check`, which has no plot and no CSV");
-            Err(error
-                .help("use `--format text` or `--format json`; give `--save` to each shard")
+            let plan = Plan::from_manifest(&manifest).ok_or_else(unreadable)?;
+            Ok(presentation
+                .present(&plan, results.into_jobs()?, out)?
                 .into())
         }
         "check" => {
-            let is_json = presentation.format == Some(Format::Json);
-            Ok(check::merged(
-                &manifest.plan,
-                results.into_jobs()?,
-                is_json,
-                out,
-            ))
+            let plan = manifest.read_plan().ok_or_else(unreadable)?;
+            merge_checks(&plan, results, &presentation, out)
         }
         _ => Err(unreadable().into()),
     }
+}
+
+/// Prints the results of all the shards of a `check`, as one command would have.
+fn merge_checks(
+    plan: &CheckPlan,
+    results: StoredResults,
+    presentation: &presentation::Args,
+    out: &mut Output,
+) -> Result<Status> {
+    if presentation.writes_files() || presentation.format == Some(Format::Csv) {
+        let error = Diagnostic::error("these are results of `check`, which has no plot and no CSV");
+        return Err(error
+            .help("use `--format text` or `--format json`; give `--save` to each shard")
+            .into());
+    }
+    let output = match presentation.format {
+        Some(Format::Json) => CheckOutput::Json,
+        _ => CheckOutput::Text,
+    };
+    let printer = CheckPrinter::new(output, results.into_jobs()?, out);
+    Ok(printer.finish(plan.omitted(0), out))
 }

@@ -1,16 +1,17 @@
 //! How `stats` and `merge` present a campaign.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::terminal::{self, Output};
-use super::{Status, traces};
 use crate::base::diagnostic::Result;
 use crate::base::files;
 use crate::base::model::Measure;
 use crate::base::text::quoted;
 use crate::report::stats;
-use crate::study::stats::{Batch, Plan, Report, Row, Verdict};
+use crate::report::trace_files::save_traces;
+use crate::study::Conclusion;
+use crate::study::stats::{Batch, Plan, Report};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
@@ -55,68 +56,46 @@ impl Args {
         plan: &Plan,
         batches: BTreeMap<usize, Batch>,
         out: &mut Output,
-    ) -> Result<Status> {
-        let (report, format) = (Report::new(plan, batches), self.format.unwrap_or_default());
+    ) -> Result<Conclusion> {
+        let report = Report::new(plan, batches);
+        let format = self.format.unwrap_or_default();
         match format {
             Format::Text => out.print(stats::text(&report, out.colour)),
             Format::Json => out.print(stats::json(&report)),
             Format::Csv => stats::csv(&report, |line| out.print(line)),
         }
         out.flush();
-        let is_whole = report.rows.len() == plan.cells.len();
-        if let Some(path) = self.plot.as_ref().filter(|_| is_whole) {
+        if let Some(path) = &self.plot
+            && report.is_whole()
+        {
             let searched = plan.search.as_ref().map(|search| search.measure);
-            files::write(
-                path,
-                &stats::plot(
-                    &report,
-                    self.measure.or(searched).unwrap_or(Measure::Rounds),
-                ),
-            )?;
+            let measure = self.measure.or(searched).unwrap_or(Measure::Rounds);
+            files::write(path, &stats::plot(&report, measure))?;
         }
+        let has_traces = report
+            .rows
+            .iter()
+            .any(|row| row.evidence().next().is_some());
         if let Some(folder) = &self.save {
             save(&report, folder)?;
-        } else if format == Format::Text
-            && report
-                .rows
-                .iter()
-                .any(|row| row.evidence().next().is_some())
-        {
+        } else if format == Format::Text && has_traces {
             terminal::note("`--save DIR` writes the traces, for `attractor replay`");
         }
-        let is_open = |row: &Row<'_>| {
-            row.is_precise == Some(false) || row.claims().any(|claim| claim.2 == Verdict::Unknown)
-        };
-        Ok(match report.rows.iter().any(|row| row.batch.fails()) {
-            true => Status::Fails,
-            false if !is_whole || report.rows.iter().any(is_open) => Status::Undecided,
-            false => Status::Done,
-        })
+        Ok(report.conclusion())
     }
 }
 
-fn save(report: &Report<'_>, folder: &std::path::Path) -> Result<()> {
+/// Writes the traces of a report into a folder, and names the command that replays each.
+fn save(report: &Report<'_>, folder: &Path) -> Result<()> {
     files::make_folder(folder)?;
-    for (place, row) in report.rows.iter().enumerate() {
-        let texts = row.evidence().map(|(name, evidence)| {
-            (
-                name.to_owned(),
-                evidence
-                    .lines
-                    .iter()
-                    .map(|line| format!("{line}\n"))
-                    .collect(),
-            )
-        });
-        for path in traces::save(
-            folder,
-            (report.plan.cells.len() > 1).then_some(place),
-            texts,
-        )? {
-            terminal::note(format!(
-                "saved: attractor replay {}",
-                quoted(&path.to_string_lossy())
-            ));
+    for (index, row) in report.rows.iter().enumerate() {
+        let case = (report.plan.cells.len() > 1).then_some(index);
+        let traces = row
+            .evidence()
+            .map(|(name, evidence)| (name.to_owned(), evidence.saved()));
+        for path in save_traces(folder, case, traces)? {
+            let path = quoted(&path.to_string_lossy());
+            terminal::note(format!("saved: attractor replay {path}"));
         }
     }
     Ok(())

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::pictures::PictureArgs;
+use super::setup;
+use super::status::Status;
 use super::terminal::{self, Output};
 use super::traces::{Format, note_omissions};
-use super::{Status, setup};
 use crate::base::diagnostic::{Cause, Diagnostic, Error, Result};
 use crate::base::{files, limits};
 use crate::library;

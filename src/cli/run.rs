@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use super::pictures::PictureArgs;
+use super::setup;
+use super::status::Status;
 use super::terminal::{self, Output};
 use super::traces::{Format, note_omissions};
 use super::watch::Limits;
-use super::{Status, setup};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::model::Fairness;
 use crate::base::rng::{Rng, stream};

@@ -1,17 +1,16 @@
 //! The flags that bind a protocol to constants, networks and identifiers, which several commands share.
 
 use std::collections::HashSet;
-use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::{networks, terminal};
+use crate::base::control::Control;
 use crate::base::diagnostic::{Diagnostic, Error, Result};
-use crate::base::memory;
 use crate::base::rng::fresh_seed;
 use crate::base::text::grouped;
 use crate::network::Network;
-use crate::study::{Ids, Instance, Sweep, SweepRequest};
+use crate::study::{Ids, Instance, Scheduler, Sweep, SweepRequest};
 use crate::system::Vm;
 use crate::typing::Protocol;
 
@@ -111,7 +110,7 @@ impl Args {
 }
 
 /// Lists the instances of a protocol, and prints the notes on them.
-pub fn sweep(request: &SweepRequest<'_>, path: &Path, protocol: &Protocol) -> Result<Sweep> {
+fn sweep(request: &SweepRequest<'_>, path: &Path, protocol: &Protocol) -> Result<Sweep> {
     let sweep = request.sweep(&path.to_string_lossy(), protocol)?;
     sweep.notes.iter().for_each(terminal::note);
     Ok(sweep)
@@ -129,28 +128,9 @@ impl Options {
         self.networks.uses_seed() || self.ids == Some(Ids::Shuffled(None))
     }
 
-    pub fn sweeps_ids(&self) -> bool {
-        self.ids == Some(Ids::All)
-    }
-
-    pub fn threads(&self) -> usize {
-        let cores = || std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        self.threads
-            .map_or_else(cores, usize::from)
-            .min(memory::most_threads())
-    }
-
-    /// As many threads as `--threads` asks for.
-    pub fn pool(&self) -> Result<rayon::ThreadPool> {
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(self.threads())
-            .stack_size(memory::THREAD_STACK)
-            .build();
-        pool.map_err(|cause| {
-            Diagnostic::error(format!("cannot start the threads: {cause}"))
-                .help("lower `--threads`")
-                .into()
-        })
+    /// Starts as many threads as `--threads` asks for.
+    pub fn scheduler(&self, control: Arc<Control>) -> Result<Scheduler> {
+        Scheduler::new(self.threads.map(usize::from), control)
     }
 
     /// Reads the networks. Standard input can be read only once.

@@ -1,25 +1,24 @@
 //! `attractor stats`
 
 use std::path::PathBuf;
-use std::sync::Mutex;
 
-use clap::{ValueEnum, value_parser};
-use indicatif::{ProgressBar, ProgressStyle};
+use clap::value_parser;
 
 use super::run::text_or_file;
+use super::sharding::{ShardArgs, format_name, note_resumption};
+use super::status::Status;
 use super::terminal::{self, Output};
 use super::watch::Limits;
-use super::{Status, ledger, presentation, setup};
-use crate::base::control::{Control, Stop};
+use super::{presentation, setup};
+use crate::base::control::Stop;
 use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::limits;
+use crate::base::keyword::Keyword;
 use crate::base::model::{Daemon, Fairness, Measure};
-use crate::base::text::{counted, flag, grouped};
-use crate::simulate::{Request, Strategy};
-use crate::study::shard;
-use crate::study::stats::{Batch, Bench, Campaign, Cell, Claim, Plan, Precision, Progress, Search};
-use crate::study::{Instance, SweepRequest, within_sweep};
-use crate::typing::{Protocol, WELL_DEFINED};
+use crate::simulate::Strategy;
+use crate::study::Conclusion;
+use crate::study::result_log::ResultLog;
+use crate::study::stats::{Batch, Campaign, Experiment, Precision, Search, StatsRequest};
+use crate::typing::Protocol;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -116,349 +115,136 @@ pub struct Args {
     presentation: presentation::Args,
 
     #[command(flatten)]
-    ledger: ledger::Args,
+    sharding: ShardArgs,
 }
 
+/// The daemons that one `--daemon` names.
 #[derive(Clone)]
 struct Daemons(Vec<Strategy>);
 
 pub fn run(mut args: Args, out: &mut Output) -> Result<Status> {
-    if args.ledger.is_shard() && args.presentation.writes_files() {
+    if args.sharding.is_shard() && args.presentation.writes_files() {
         let error = Diagnostic::error("a shard has only a part of what `--plot` and `--save` need");
         return Err(error.help("give them to `attractor merge`").into());
     }
-    let mut ledger = args.ledger.open(&mut args.options, true)?;
-    if args.options.seed.is_none() && args.presentation.format == Some(presentation::Format::Csv) {
+    let mut log = args.sharding.open(&mut args.options, true)?;
+    let format = args.presentation.format.unwrap_or_default();
+    if args.options.seed.is_none() && format == presentation::Format::Csv {
         terminal::note(format!("the seed is {}", args.options.seed()));
     }
-    args.options.seed = Some(args.options.seed());
-    let init = args
-        .init
-        .clone()
-        .map(|value| text_or_file("--init", value))
-        .transpose()?;
-    let (sources, cells): (Vec<_>, Vec<_>) =
-        args.limits.prepare(|| args.cells())?.into_iter().unzip();
-    let plan = args.plan(cells)?;
-    let (done, left) = ledger.begin::<Batch>(plan.jobs(), || {
-        let (format, mut all) = (
-            args.presentation.format.unwrap_or_default(),
-            serde_json::json!(plan),
-        );
-        all["init"] = shard::digest(init.iter().flat_map(|(_, text)| text.lines())).into();
-        let instances = sources.iter().map(|source| &source.0);
-        let manifest = ledger::manifest(
-            "stats",
-            (plan.jobs(), Some(plan.seed)),
-            format,
-            instances,
-            all,
-        );
-        shard::Manifest {
-            scopes: plan
-                .cells
-                .iter()
-                .filter_map(|cell| cell.scope.clone())
-                .collect(),
-            ..manifest
-        }
-    })?;
+    let request = args.request()?;
+    let experiment = args.limits.prepare(|| args.experiment(&request))?;
 
-    let (control, pool) = (&args.limits.control, args.options.pool()?);
-    let desk = Mutex::new((done, &mut ledger, &mut *out));
-    let worked = args.limits.watch(pool.current_num_threads(), |line| {
-        let bar = Bar::new(line, control);
-        let prepare = |place: usize| {
-            let (instance, strategy): &(Instance, Strategy) = &sources[place];
-            let (strategy, init, until) =
-                (Some(strategy.clone()), init.clone(), args.until.clone());
-            let request = Request {
-                strategy,
-                init,
-                until,
-                max_steps: args.max_steps,
-                ..Request::default()
-            };
-            let mut machine = instance.bind()?;
-            machine.obey(control.clone());
-            Bench::new(
-                (&plan, &plan.cells[place]),
-                machine,
-                &request,
-                instance.header("", None),
-                &bar,
-            )
-        };
-        pool.install(|| {
-            Campaign::new(&plan, &prepare, &bar).work(&left, |job, batch| {
-                let (done, ledger, out) = &mut *desk.lock().expect("no holder panics");
-                ledger
-                    .record(job, &batch, out)
-                    .map(|()| drop(done.insert(job, batch)))
-            })
+    let resumption = log.begin(experiment.plan.jobs(), || {
+        experiment.manifest(format_name(format))
+    })?;
+    note_resumption(&resumption);
+    let mut batches = resumption.done;
+    let scheduler = args.options.scheduler(args.limits.control.clone())?;
+    let worked = args.limits.watch(scheduler.threads(), |_| {
+        Campaign::new(&experiment, &scheduler).run(&resumption.left, |job, batch| {
+            log.record(job, &batch, |line| out.print_now(line))?;
+            batches.insert(job, batch);
+            Ok(())
         })
     });
-    let (done, ..) = desk.into_inner().expect("no holder panics");
-    let is_interrupted = control.halted().is_some() && worked.is_err();
-    let status = match worked {
-        Err(error) if !is_interrupted => return Err(error),
-        _ if !args.ledger.is_shard() => args.presentation.present(&plan, done, out)?,
-        _ if done.values().any(Batch::fails) => Status::Fails,
-        _ if is_interrupted => Status::Undecided,
-        _ => Status::Done,
+    // After a halt, the jobs that are done are still reported.
+    let halt = match (worked, args.limits.control.halted()) {
+        (Ok(()), _) => None,
+        (Err(_), Some(stop)) => Some(stop),
+        (Err(error), None) => return Err(error),
     };
-    if is_interrupted {
-        let way = if ledger.is_kept() {
-            "the same command goes on from here"
-        } else {
-            "with `--results FILE` it could be resumed"
-        };
-        let cause = match control.halted() {
-            Some(Stop::Interrupted) | None => "the campaign was interrupted".to_owned(),
-            Some(stop) => format!("the campaign was stopped: {stop}"),
-        };
-        terminal::note(format!("{cause}; {way}"));
+
+    let conclusion = if args.sharding.is_shard() {
+        Conclusion::of(batches.values().any(Batch::fails), halt.is_some())
+    } else {
+        args.presentation.present(&experiment.plan, batches, out)?
+    };
+    if let Some(stop) = halt {
+        note_halt(stop, &log);
     }
-    Ok(status)
+    Ok(conclusion.into())
+}
+
+/// Says why a campaign ended early, and how to go on with it.
+fn note_halt(stop: &Stop, log: &ResultLog) {
+    let cause = match stop {
+        Stop::Interrupted => "the campaign was interrupted".to_owned(),
+        _ => format!("the campaign was stopped: {stop}"),
+    };
+    let way_on = if log.is_resumable() {
+        "the same command goes on from here"
+    } else {
+        "with `--results FILE` it could be resumed"
+    };
+    terminal::note(format!("{cause}; {way_on}"));
 }
 
 impl Args {
-    fn plan(&self, cells: Vec<Cell>) -> Result<Plan> {
-        let most = limits::TRIALS / cells.len() as u64;
-        if self.trials > most {
-            let (cells, limit) = (counted(cells.len(), "case"), grouped(limits::TRIALS));
-            let error = Diagnostic::error(format!(
-                "{} on {cells} are past the limit of {limit} in all",
-                counted(self.trials, "trial")
-            ));
-            return Err(error
-                .help("lower `--trials`, or run several campaigns")
-                .into());
-        }
-        let (searches, effort) = (self.searches, self.effort);
-        Ok(Plan {
-            seed: self.options.seed(),
-            trials: self
-                .precision
-                .map_or(self.trials, |_| self.trials.min(self.max_trials).max(2)),
+    /// What the flags ask to be measured. It reads the file of `--init @FILE`.
+    fn request(&self) -> Result<StatsRequest> {
+        let init = self.init.clone().map(|value| text_or_file("--init", value));
+        Ok(StatsRequest {
+            trials: self.trials,
             precision: self.precision.map(|share| Precision {
                 share,
-                max_trials: self.max_trials.min(most),
+                max_trials: self.max_trials,
             }),
             search: self.search.map(|measure| Search {
                 measure,
-                searches,
-                effort,
+                searches: self.searches,
+                effort: self.effort,
                 potential: self.potential.clone(),
             }),
-            until: self
-                .until
-                .as_ref()
-                .map(|until| (until.clone(), flag("--until", until))),
+            strategies: self
+                .daemon
+                .iter()
+                .flat_map(|Daemons(each)| each)
+                .cloned()
+                .collect(),
+            init_flag: self.init.clone(),
+            init: init.transpose()?,
+            until: self.until.clone(),
             max_steps: self.max_steps,
+            faults: self.faults.clone(),
+            claims: self.claim.clone(),
+            no_claims: self.no_claims,
             linger: self.linger,
-            cells,
         })
     }
 
-    /// By protocol, then network, constants, identifiers, daemon and faults.
-    fn cells(&self) -> Result<Vec<((Instance, Strategy), Cell)>> {
-        let protocols: Vec<Protocol> = self
+    /// Reads the protocols and the networks, and plans the campaign on them.
+    fn experiment(&self, request: &StatsRequest) -> Result<Experiment> {
+        let protocols = self.protocols.iter().map(|path| setup::load(path));
+        let protocols: Vec<Protocol> = protocols.collect::<Result<_>>()?;
+        request.check_claims(&protocols)?;
+        let files = self
             .protocols
             .iter()
-            .map(|path| setup::load(path))
-            .collect::<Result<_>>()?;
-        self.check_claims(&protocols)?;
-        let (networks, mut cells) = (self.options.networks()?, Vec::new());
-        let has =
-            |protocol: &Protocol, name: &str| protocol.constants().any(|constant| constant == name);
-        for (path, protocol) in self.protocols.iter().zip(&protocols) {
-            let mut options = self.options.clone();
-            options.set.retain(|(name, _)| {
-                has(protocol, name) || !protocols.iter().any(|other| has(other, name))
-            });
-            // Trials sample, so a census stays the list of its graphs.
-            let request = SweepRequest {
-                widens_census: false,
-                ..options.request(&networks)
-            };
-            let sweep = setup::sweep(&request, path, protocol)?;
-            if sweep.skipped > 0 {
-                terminal::note(format!(
-                    "skipped {} that the `Assume` of {} excludes",
-                    counted(sweep.skipped, "case"),
-                    protocol.name()
-                ));
-            }
-            let has_namesake = protocols
-                .iter()
-                .filter(|other| other.name() == protocol.name())
-                .count()
-                > 1;
-            let name = if has_namesake {
-                path.to_string_lossy()
-            } else {
-                protocol.name().into()
-            };
-            for instance in &sweep.instances {
-                self.add_cells(&name, instance, &options, &mut cells)?;
-            }
-        }
-        Ok(cells)
-    }
-
-    fn add_cells(
-        &self,
-        name: &str,
-        instance: &Instance,
-        options: &setup::Options,
-        cells: &mut Vec<((Instance, Strategy), Cell)>,
-    ) -> Result<()> {
-        let (machine, protocol, network) =
-            (instance.bind()?, &instance.protocol, &instance.network);
-        if let Some(count) = self.faults.iter().find(|&&count| count > network.size()) {
-            let (title, size) = (network.title(), counted(network.size(), "processor"));
-            return Err(Diagnostic::error(format!(
-                "`--faults {count}` cannot strike: `{title}` has only {size}"
-            ))
-            .into());
-        }
-        let is_chosen = |name: &String| options.set.iter().any(|(given, _)| given == name);
-        let set = instance
-            .set
-            .iter()
-            .filter(|(name, _)| is_chosen(name))
-            .map(|(name, value)| format!("{name}={value}"));
-        let ids = instance.ids.as_ref().filter(|_| options.sweeps_ids());
-        let ids = ids.map(|ids| {
-            format!(
-                "ids={}",
-                ids.iter().map(i64::to_string).collect::<Vec<_>>().join(",")
-            )
-        });
-        let is_asked = |name: &str| {
-            !self.no_claims
-                && (self.claim.is_empty() || self.claim.iter().any(|asked| asked == name))
-        };
-        let cell = Cell {
-            protocol: name.to_owned(),
-            network: network.title().to_owned(),
-            size: network.size(),
-            daemon: String::new(),
-            constants: machine
-                .constants()
-                .into_iter()
-                .map(|(name, value)| (name.to_owned(), machine.json(value)))
-                .collect(),
-            settings: set
-                .chain(ids)
-                .chain(instance.inputs.iter().cloned())
-                .collect(),
-            faults: None,
-            command: String::new(),
-            actions: protocol.labels.clone(),
-            claims: Claim::list(protocol, is_asked),
-            scope: Some(
-                instance
-                    .scope
-                    .asking(protocol, |name| name == WELL_DEFINED || is_asked(name)),
-            ),
-        };
-        let own = Strategy::Random(protocol.assumed.daemon);
-        let strategies = self
-            .daemon
-            .iter()
-            .flat_map(|daemons| &daemons.0)
-            .chain(self.daemon.is_empty().then_some(&own));
-        for strategy in strategies {
-            let mut words = vec![format!("attractor run {}", instance.arguments())];
-            words.extend((*strategy != own).then(|| flag("--daemon", &strategy.to_string())));
-            words.extend(self.init.as_ref().map(|init| flag("--init", init)));
-            for faults in self
-                .faults
-                .iter()
-                .copied()
-                .map(Some)
-                .chain(self.faults.is_empty().then_some(None))
-            {
-                let cell = Cell {
-                    daemon: strategy.to_string(),
-                    faults,
-                    command: words.join(" "),
-                    ..cell.clone()
-                };
-                cells.push(((instance.clone(), strategy.clone()), cell));
-            }
-        }
-        within_sweep(cells.len(), 0)
-    }
-
-    fn check_claims(&self, protocols: &[Protocol]) -> Result<()> {
-        let names = || {
-            protocols
-                .iter()
-                .flat_map(|protocol| &protocol.claims)
-                .map(|claim| &*claim.name)
-                .chain([WELL_DEFINED])
-        };
-        match self
-            .claim
-            .iter()
-            .find(|asked| names().all(|name| name != *asked))
-        {
-            Some(unknown) => Err(
-                Diagnostic::error(format!("there is no claim \"{unknown}\""))
-                    .suggest(unknown, names())
-                    .into(),
-            ),
-            None => Ok(()),
-        }
-    }
-}
-
-/// A bar with an estimate of the time left.
-struct Bar<'a> {
-    line: &'a ProgressBar,
-    control: &'a Control,
-}
-
-impl<'a> Bar<'a> {
-    fn new(line: &'a ProgressBar, control: &'a Control) -> Self {
-        let style = ProgressStyle::with_template(
-            "{elapsed_precise} {wide_bar} {percent:>3}%, about {eta} left",
-        );
-        line.set_style(style.expect("the template is right"));
-        line.set_length(0);
-        Self { line, control }
-    }
-}
-
-impl Progress for Bar<'_> {
-    fn expect(&self, parts: u64) {
-        self.line.inc_length(parts);
-    }
-
-    fn advance(&self, parts: u64) -> bool {
-        if parts > 0 {
-            self.line.inc(parts);
-        }
-        self.control.halted().is_none()
+            .map(|path| path.to_string_lossy().into_owned());
+        let files: Vec<String> = files.collect();
+        let networks = self.options.networks()?;
+        request.experiment(
+            &files,
+            &protocols,
+            &self.options.request(&networks),
+            terminal::note,
+        )
     }
 }
 
 fn parse_daemons(text: &str) -> Result<Daemons, String> {
-    Ok(Daemons(match text {
-        "all" => Daemon::value_variants()
-            .iter()
-            .copied()
-            .map(Strategy::Random)
-            .collect(),
-        _ if text.starts_with("greedy:") => vec![text.parse()?],
-        _ => text
-            .split(',')
-            .map(|word| word.trim().parse())
-            .collect::<Result<_, _>>()?,
-    }))
+    if text == "all" {
+        return Ok(Daemons(
+            Daemon::ALL.iter().copied().map(Strategy::Random).collect(),
+        ));
+    }
+    // The expression of a greedy daemon may hold commas.
+    if text.starts_with("greedy:") {
+        return Ok(Daemons(vec![text.parse()?]));
+    }
+    let strategies = text.split(',').map(|word| word.trim().parse());
+    strategies.collect::<Result<_, _>>().map(Daemons)
 }
 
 fn parse_share(text: &str) -> Result<f64, &'static str> {

@@ -9,8 +9,9 @@ use rustyline::history::MemHistory;
 use rustyline::{CompletionType, Config, Context, Editor};
 
 use super::run::text_or_file;
+use super::setup;
+use super::status::Status;
 use super::terminal::{self, Output};
-use super::{Status, setup};
 use crate::base::diagnostic::{Diagnostic, Error, Result};
 use crate::base::files;
 use crate::base::model::Fairness;

@@ -58,6 +58,12 @@ impl<'a> Output<'a> {
         self.print(format_args!("{text}\n"));
     }
 
+    /// Prints without delay, for a reader that waits for each result.
+    pub fn print_now(&mut self, text: impl Display) {
+        self.print(text);
+        self.flush();
+    }
+
     pub fn flush(&mut self) {
         if self.is_open() {
             self.failure = self.sink.flush().err();

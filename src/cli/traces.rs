@@ -1,12 +1,8 @@
-//! The formats in which `run` and `replay` print a trace, and the folders into which traces are saved.
-
-use std::path::{Path, PathBuf};
+//! The formats in which `run` and `replay` print a trace.
 
 use super::pictures::PictureArgs;
 use super::terminal;
 use crate::base::diagnostic::Result;
-use crate::base::files;
-use crate::base::text::file_stem;
 use crate::report::picture::{Medium, PictureWriter};
 use crate::system::Vm;
 use crate::trace::{CsvWriter, Header, ItfWriter, JsonWriter, TextWriter, Writer};
@@ -59,32 +55,6 @@ impl Format {
         };
         options.refuse().map(|()| plain)
     }
-}
-
-/// Writes traces, each named for what it shows. In a sweep, the place of their case comes first.
-pub fn save(
-    folder: &Path,
-    place: Option<usize>,
-    traces: impl Iterator<Item = (String, String)>,
-) -> Result<Vec<PathBuf>> {
-    let mut paths = Vec::new();
-    for (name, text) in traces {
-        let name = file_stem(&place.map_or(name.clone(), |place| format!("{} {name}", place + 1)));
-        let numbered = |copy| {
-            folder.join(if copy == 1 {
-                format!("{name}.jsonl")
-            } else {
-                format!("{name}-{copy}.jsonl")
-            })
-        };
-        let path = (1..)
-            .map(numbered)
-            .find(|path| !paths.contains(path))
-            .expect("some name is free");
-        files::write(&path, &text)?;
-        paths.push(path);
-    }
-    Ok(paths)
 }
 
 /// Tells what a writer that has finished has left out.

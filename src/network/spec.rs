@@ -6,6 +6,7 @@ use super::families::{Member, USAGES};
 use super::within_sweep;
 use crate::base::diagnostic::{Diagnostic, nearest};
 use crate::base::limits;
+use crate::base::range::{RangeError, StridedRange, split_stride};
 use crate::base::text::{grouped, listed};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
@@ -173,27 +174,25 @@ fn sizes(text: &str) -> Result<Vec<u32>> {
     let Some((first, rest)) = text.split_once("..") else {
         return Ok(vec![size(text)?]);
     };
-    let (last, stride) = rest.split_at(rest.find(['+', '*', 'x']).unwrap_or(rest.len()));
-    range(size(first)?, size(last)?, stride)
+    range(first, rest)
 }
 
-fn range(first: u32, last: u32, stride: &str) -> Result<Vec<u32>> {
-    let (factor, term) = match stride.split_at_checked(1) {
-        Some(("+", term)) => (1, size(term)?),
-        Some((_, factor)) => (size(factor)?, 0),
-        None => (1, 1),
-    };
-    let next = |&size: &u32| size.checked_mul(factor)?.checked_add(term);
-    if first > last {
-        return Err(Diagnostic::error("the range is empty").help("write the smaller size first"));
-    } else if next(&first).is_some_and(|second| second <= first) {
-        return Err(
+/// The sizes of a range, given the texts before and after its `..`.
+fn range(first: &str, rest: &str) -> Result<Vec<u32>> {
+    let range = StridedRange::parse(first, rest, |text| size(text).map(i64::from));
+    let range = range.map_err(|error| match error {
+        RangeError::Number(refusal) => refusal,
+        RangeError::Empty => {
+            Diagnostic::error("the range is empty").help("write the smaller size first")
+        }
+        RangeError::NeverAdvances => {
             Diagnostic::error("the range never advances").help("write `10..100+10` or `8..1024*2`")
-        );
-    }
-    let sizes = std::iter::successors(Some(first), next).take_while(|&size| size <= last);
-    within_sweep(sizes.clone().take(limits::NETWORKS + 1).count(), 0)?;
-    Ok(sizes.collect())
+        }
+    })?;
+    let values = range.values().take(limits::NETWORKS + 1);
+    let sizes: Vec<u32> = values.map(|size| size as u32).collect();
+    within_sweep(sizes.len(), 0)?;
+    Ok(sizes)
 }
 
 /// `3x4`, or `2x2..8x8` with any stride, in which the sides that differ grow together.
@@ -206,9 +205,11 @@ fn rectangles(text: &str, member: fn(u32, u32) -> Member) -> Result<Vec<Member>>
     };
     let (first, last) = text.split_once("..").unwrap_or((text, text));
     let ((first_rows, first_columns), (last_rows, rest)) = (sides(first)?, sides(last)?);
-    let (last_columns, stride) = rest.split_at(rest.find(['+', '*', 'x']).unwrap_or(rest.len()));
-    let rows = range(size(first_rows)?, size(last_rows)?, stride)?;
-    let columns = range(size(first_columns)?, size(last_columns)?, stride)?;
+    // The stride stands after the columns alone, and serves the rows too.
+    let (_, stride) = split_stride(rest);
+    size(last_rows)?;
+    let rows = range(first_rows, &format!("{last_rows}{stride}"))?;
+    let columns = range(first_columns, rest)?;
     if rows.len() != columns.len() && rows.len().min(columns.len()) > 1 {
         return Err(refusal(
             "the rows and the columns take different numbers of steps",

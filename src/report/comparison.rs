@@ -1,364 +1,333 @@
 //! What `compare` prints.
 
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
 use serde_json::{Value as Json, json};
 
-use super::check::{ALMOST_SURELY, keys, not_reached};
+use super::check::not_reached;
 use super::scope::{self, Case};
 use super::table::{Cell, Tone, table};
 use crate::base::text::{counted, grouped, listed, printable};
-use crate::check::Stop;
-use crate::study::compare::{Agreement, Difference};
-use crate::study::{Exclusion, Scope};
+use crate::study::check::{CheckRecord, Count, Quantity, VerdictKind, claim_names, worst_measures};
+use crate::study::compare::{
+    Agreement, ComparedCase, Difference, Exclusion, Moves, ProtocolComparison,
+};
+use crate::study::phrases::ALMOST_SURELY;
 
-/// Two protocols on one network.
-pub struct Compared {
-    pub network: String,
-    pub processors: u32,
-    /// The command for this case alone.
-    pub command: String,
-    pub scopes: [Scope; 2],
-    pub moves: Moves,
-    pub agreement: Option<Agreement>,
-    /// The claims that both have, and on which their verdicts differ.
-    pub differing: Vec<String>,
-    /// The claims that both have, and that a limit left undecided for one.
-    pub undecided: Vec<String>,
-    /// The objects of their checks, unless the network is too large.
-    pub checks: Option<[Json; 2]>,
-}
-
-pub enum Moves {
-    Same,
-    Differ(Difference),
-    OtherVariables,
-    Unknown(Stop),
-}
-
-impl Compared {
-    pub fn differs(&self) -> bool {
-        matches!(self.moves, Moves::Differ(_) | Moves::OtherVariables) || !self.differing.is_empty()
-    }
-
-    pub fn is_undecided(&self) -> bool {
-        matches!(self.moves, Moves::Unknown(_)) || !self.undecided.is_empty()
-    }
-}
-
-pub fn json(compared: &Compared, exclusion: Exclusion) -> Json {
-    let (word, difference) = match &compared.moves {
+/// The line of `--format json` for one case.
+pub fn json(case: &ComparedCase, exclusion: Exclusion) -> Json {
+    let (moves, difference) = match &case.moves {
         Moves::Same => ("same", None),
-        Moves::Differ(difference) => ("differ", Some(difference)),
+        Moves::Differ(difference) => ("differ", Some(difference_json(difference))),
         Moves::OtherVariables => ("other variables", None),
         Moves::Unknown(_) => ("unknown", None),
     };
-    let difference = difference.map(|Difference { processor, view, moves, .. }| {
-        json!({"processor": processor, "view": view.iter().cloned().collect::<Json>(), "moves": moves})
-    });
     json!({
         "compare": 1,
-        "network": compared.network,
-        "moves": word,
+        "network": case.network,
+        "moves": moves,
         "difference": difference,
-        "same_legitimate": compared.agreement.map(|agreement| agreement.same_configurations),
-        "same_moves_when_legitimate": compared.agreement.map(|agreement| agreement.same_moves),
-        "checks": compared.checks,
-        "different_verdicts": compared.differing,
-        "scopes": compared.scopes,
+        "same_legitimate": case.agreement.map(|agreement| agreement.same_configurations),
+        "same_moves_when_legitimate": case.agreement.map(|agreement| agreement.same_moves),
+        "checks": case.checks,
+        "different_verdicts": case.differing,
+        "scopes": case.scopes,
         "excluded": exclusion,
-        "command": compared.command,
+        "command": case.command,
     })
 }
 
-/// `cases` go from the smallest network. A halt has kept `unreached` more from being started.
-pub fn text(
-    names: [&str; 2],
-    cases: &[Compared],
-    exclusion: Exclusion,
-    unreached: usize,
-    colour: bool,
-) -> String {
-    let names = names.map(printable);
-    let place = if let [only] = cases {
-        format!("on {}", only.network)
-    } else {
-        format!("in {}", counted(cases.len(), "case"))
-    };
-    let title = format!("{} and {} {}", names[0], names[1], printable(&place));
-    let scopes: Vec<Case<'_>> = cases
-        .iter()
-        .flat_map(|case| {
-            case.scopes.iter().map(|scope| Case {
-                scope,
-                processors: case.processors.into(),
-            })
-        })
-        .collect();
-    let mut heading = vec![Tone::Heading.paint(&title, colour)];
-    for (name, scope) in names.iter().zip(&cases[0].scopes) {
-        heading.extend(scope::changes(scope).map(|changes| format!("{name} {changes}.")));
-    }
-    heading.extend(scope::held_fixed(&scopes));
-    let mut parts = vec![
-        heading.join("\n") + "\n",
-        moves([&names[0], &names[1]], cases, unreached, colour),
+fn difference_json(difference: &Difference) -> Json {
+    json!({
+        "processor": difference.processor,
+        "view": difference.view.iter().cloned().collect::<Json>(),
+        "moves": difference.moves,
+    })
+}
+
+/// The report for people: paragraphs on the moves and the verdicts, and a table of the two side by side.
+pub fn text(comparison: &ProtocolComparison, colour: bool) -> String {
+    let scopes = scopes(&comparison.cases);
+    let paragraphs = [
+        Some(heading(comparison, &scopes, colour)),
+        Some(moves(comparison, colour)),
+        agreement(&comparison.cases),
+        differing_verdicts(&comparison.cases, colour),
+        side_by_side(comparison, colour),
+        closing(comparison, &scopes),
     ];
-    parts.extend(agreement(cases));
-    parts.extend(verdicts(cases, colour));
-    let sides = [0, 1].map(|side| {
-        cases
-            .iter()
-            .filter_map(|case| Some(&case.checks.as_ref()?[side]))
-            .collect::<Vec<_>>()
-    });
-    if !sides[0].is_empty() {
-        let corner = if sides[0].len() > 1 {
-            "(of numbers, the largest)"
-        } else {
-            ""
-        };
-        let mut rows = vec![
-            [corner, &names[0], &names[1]]
-                .map(|name| Cell::new(name, Tone::Heading))
-                .to_vec(),
-        ];
-        let mut row = |name: &str, cell: &dyn Fn(&[&Json]) -> Cell| {
-            rows.push(vec![Cell::plain(name), cell(&sides[0]), cell(&sides[1])]);
-        };
-        for key in ["daemon", "fairness"] {
-            row(key, &|checks| words(checks.iter().map(|check| &check[key])));
-        }
-        row("states of a processor", &|checks| {
-            largest(checks.iter().map(|check| &check["states"][1]))
-        });
-        for key in ["configurations", "legitimate"] {
-            row(key, &|checks| {
-                largest(checks.iter().map(|check| &check[key]))
-            });
-        }
-        let both = sides.concat();
-        for claim in keys(&both, "claims") {
-            row(claim, &|checks| verdict(checks, claim));
-        }
-        let expected = keys(&both, "expected")
-            .into_iter()
-            .take(1)
-            .map(|key| ("expected", key));
-        for (under, key) in keys(&both, "worst")
-            .into_iter()
-            .map(|key| ("worst", key))
-            .chain(expected)
-        {
-            row(&format!("{under} {key}"), &|checks| {
-                largest(checks.iter().map(|check| &check[under][key]))
-            });
-        }
-        parts.push(table(&rows, colour));
-    }
-    let mut closing = omissions(cases, exclusion);
-    if unreached > 0 {
-        closing.push(not_reached(unreached));
-    } else if cases.len() > 1 {
-        closing.extend(scope::closing(&scopes));
-    }
-    if cases.len() > 1
-        && let Some(case) = cases.iter().find(|case| case.differs())
-    {
-        closing.push(format!(
-            "To see the smallest case that differs:\n  {}",
-            printable(&case.command)
-        ));
-    }
-    if !closing.is_empty() {
-        parts.push(closing.join("\n") + "\n");
-    }
-    parts.join("\n")
+    paragraphs.into_iter().flatten().join("\n")
 }
 
-/// The sentence that names the claims on which the two differ.
-fn verdicts(cases: &[Compared], colour: bool) -> Option<String> {
-    let mut names: Vec<&str> = Vec::new();
-    for name in cases.iter().flat_map(|case| &case.differing) {
-        if !names.contains(&name.as_str()) {
-            names.push(name);
+/// The scopes of both protocols in all cases.
+fn scopes(cases: &[ComparedCase]) -> Vec<Case<'_>> {
+    let mut scopes = Vec::new();
+    for case in cases {
+        let processors = case.processors.into();
+        scopes.extend(case.scopes.iter().map(|scope| Case { scope, processors }));
+    }
+    scopes
+}
+
+/// The title, what each variant changes, and what was held fixed.
+fn heading(comparison: &ProtocolComparison, scopes: &[Case<'_>], colour: bool) -> String {
+    let [first, second] = &comparison.names;
+    let title = match &comparison.cases[..] {
+        [only] => format!("{first} and {second} on {}", only.network),
+        cases => format!("{first} and {second} in {}", counted(cases.len(), "case")),
+    };
+    let mut lines = vec![Tone::Heading.paint(&printable(&title), colour)];
+    for (name, scope) in comparison.names.iter().zip(&comparison.cases[0].scopes) {
+        if let Some(changes) = scope::changes(scope) {
+            lines.push(format!("{} {changes}.", printable(name)));
         }
     }
-    let quoted = listed(
-        names.iter().map(|name| format!("\"{}\"", printable(name))),
-        "and",
-    );
-    (!names.is_empty())
-        .then(|| Tone::Bad.paint(&format!("Their verdicts differ on {quoted}."), colour) + "\n")
+    if let Some(held_fixed) = scope::held_fixed(scopes) {
+        lines.push(held_fixed);
+    }
+    lines.join("\n") + "\n"
 }
 
-/// The networks and cases that were named, and on which the two were not compared, or not in full.
-fn omissions(cases: &[Compared], exclusion: Exclusion) -> Vec<String> {
-    let mut lines = Vec::new();
-    if exclusion.skipped_networks > 0 {
-        let (skipped, all) = (
-            grouped(exclusion.skipped_networks),
-            counted(exclusion.networks, "network"),
-        );
-        lines.push(format!(
-            "Skipped, as the `Assume` of one of them excludes them: {skipped} of {all}."
-        ));
-    } else if exclusion.skipped_cases > 0 {
-        let skipped = counted(exclusion.skipped_cases, "case");
-        lines.push(format!(
-            "Skipped, as the `Assume` of one of them excludes them: {skipped}."
-        ));
-    }
-    let unchecked = cases.iter().filter(|case| case.checks.is_none()).count();
-    if unchecked > 0 {
-        lines.push(format!(
-            "No claim was asked in {} of {}.",
-            grouped(unchecked),
-            counted(cases.len(), "case")
-        ));
-    }
-    lines
-}
-
-fn moves(names: [&str; 2], cases: &[Compared], unreached: usize, colour: bool) -> String {
+/// Whether the two make the same moves and, if not, the smallest view in which they differ.
+fn moves(comparison: &ProtocolComparison, colour: bool) -> String {
+    let cases = &comparison.cases;
     let differing = cases.iter().filter_map(|case| match &case.moves {
         Moves::Differ(difference) => Some((&case.network, difference)),
         _ => None,
     });
     let Some((network, difference)) = differing.clone().next() else {
-        return match cases
-            .iter()
-            .map(|case| &case.moves)
-            .find(|moves| !matches!(moves, Moves::Same))
-        {
-            None if unreached > 0 => {
-                "They make the same moves in the cases that were reached.\n".to_owned()
-            }
-            None => Tone::Good.paint("They make the same moves in every view.", colour) + "\n",
-            Some(Moves::Unknown(stop)) => {
-                format!("Whether they make the same moves is unknown: {stop}.\n")
-            }
-            Some(_) => {
-                "Their variables or domains differ, so their moves are not compared.\n".to_owned()
-            }
+        return no_difference(comparison, colour) + "\n";
+    };
+    let verdict = match cases.len() {
+        1 => "They move differently.".to_owned(),
+        _ => format!("They move differently in {} of them.", differing.count()),
+    };
+    let view_row = |(name, values): &(String, String)| {
+        vec![Cell::plain(format!("{name}:")), Cell::plain(values)]
+    };
+    let moves_row = |(name, moves): (&String, &Vec<String>)| {
+        let moves = if moves.is_empty() {
+            "is not enabled".to_owned()
+        } else {
+            moves.join("; or ")
         };
+        vec![Cell::plain(name), Cell::plain(moves)]
     };
-    let share = if cases.len() > 1 {
-        format!(" in {} of them", differing.count())
-    } else {
-        String::new()
-    };
-    let verdict = Tone::Bad.paint(&format!("They move differently{share}."), colour);
-    let view = difference
-        .view
+    let view: Vec<_> = difference.view.iter().map(view_row).collect();
+    let moves: Vec<_> = comparison
+        .names
         .iter()
-        .map(|(name, values)| vec![Cell::plain(format!("{name}:")), Cell::plain(values)]);
-    let moves = names.iter().zip(&difference.moves).map(|(name, moves)| {
-        vec![
-            Cell::plain(name),
-            Cell::plain(if moves.is_empty() {
-                "is not enabled".to_owned()
-            } else {
-                moves.join("; or ")
-            }),
-        ]
-    });
+        .zip(&difference.moves)
+        .map(moves_row)
+        .collect();
     format!(
-        "{verdict} The smallest view is that of processor {} on {}:\n{}\n{}",
+        "{} The smallest view is that of processor {} on {}:\n{}\n{}",
+        Tone::Bad.paint(&verdict, colour),
         difference.processor,
         printable(network),
-        table(&view.collect::<Vec<_>>(), colour),
-        table(&moves.collect::<Vec<_>>(), colour),
+        table(&view, colour),
+        table(&moves, colour),
     )
 }
 
-fn agreement(cases: &[Compared]) -> Option<String> {
-    let known: Vec<_> = cases
-        .iter()
-        .filter_map(|case| Some((printable(&case.network), case.agreement?)))
-        .collect();
-    let first = |fails: fn(&Agreement) -> bool| {
-        known
+/// The sentence on the moves, where no view was found in which they differ.
+fn no_difference(comparison: &ProtocolComparison, colour: bool) -> String {
+    let mut moves = comparison.cases.iter().map(|case| &case.moves);
+    match moves.find(|moves| !matches!(moves, Moves::Same)) {
+        None if comparison.unreached > 0 => {
+            "They make the same moves in the cases that were reached.".to_owned()
+        }
+        None => Tone::Good.paint("They make the same moves in every view.", colour),
+        Some(Moves::Unknown(stop)) => {
+            format!("Whether they make the same moves is unknown: {stop}.")
+        }
+        Some(_) => "Their variables or domains differ, so their moves are not compared.".to_owned(),
+    }
+}
+
+/// The sentence on the legitimate configurations of the two, if they were listed in any case.
+fn agreement(cases: &[ComparedCase]) -> Option<String> {
+    let known = cases.iter().filter(|case| case.agreement.is_some()).count();
+    if known == 0 {
+        return None;
+    }
+    let first_network_where = |differs: fn(Agreement) -> bool| {
+        let case = cases
             .iter()
-            .find(|(_, agreement)| fails(agreement))
-            .map(|case| &case.0)
+            .find(|case| case.agreement.is_some_and(differs))?;
+        Some(printable(&case.network))
     };
-    let text = match (
-        first(|both| !both.same_configurations),
-        first(|both| !both.same_moves),
-    ) {
+    let other_configurations = first_network_where(|agreement| !agreement.same_configurations);
+    let other_moves = first_network_where(|agreement| !agreement.same_moves);
+    let mut sentence = match (other_configurations, other_moves) {
         (None, None) => {
             "They have the same legitimate configurations, and make the same moves in them"
                 .to_owned()
         }
-        (None, Some(on)) => {
-            format!(
-                "They have the same legitimate configurations, but move differently in one on {on}"
-            )
-        }
-        (Some(on), None) => {
-            format!(
-                "Their legitimate configurations differ on {on}; in the first's they move alike"
-            )
-        }
-        (Some(on), Some(_)) => {
-            format!("Their legitimate configurations differ on {on}, and so do their moves in them")
-        }
+        (None, Some(network)) => format!(
+            "They have the same legitimate configurations, but move differently in one on {network}"
+        ),
+        (Some(network), None) => format!(
+            "Their legitimate configurations differ on {network}; in the first's they move alike"
+        ),
+        (Some(network), Some(_)) => format!(
+            "Their legitimate configurations differ on {network}, and so do their moves in them"
+        ),
     };
-    let share = if known.len() < cases.len() {
-        format!(" (known in {})", counted(known.len(), "case"))
-    } else {
-        String::new()
-    };
-    (!known.is_empty()).then(|| format!("{text}{share}.\n"))
-}
-
-fn words<'a>(values: impl Iterator<Item = &'a Json>) -> Cell {
-    let words: std::collections::BTreeSet<&str> = values.filter_map(Json::as_str).collect();
-    Cell::plain(Vec::from_iter(words).join(", "))
-}
-
-/// `unbounded` is larger than `unknown`, and that than any number.
-fn largest<'a>(values: impl Iterator<Item = &'a Json>) -> Cell {
-    let size = |value: &Json| {
-        value.as_f64().unwrap_or(if value == "unbounded" {
-            f64::INFINITY
-        } else {
-            f64::MAX
-        })
-    };
-    match values
-        .filter(|value| !value.is_null())
-        .max_by(|a, b| size(a).total_cmp(&size(b)))
-    {
-        Some(Json::String(word)) => Cell::plain(word),
-        Some(count) if count.is_u64() => Cell::plain(grouped(count)),
-        other => Cell::plain(other.map_or("-".to_owned(), Json::to_string)),
+    if known < cases.len() {
+        sentence += &format!(" (known in {})", counted(known, "case"));
     }
+    Some(sentence + ".\n")
 }
 
-fn verdict(checks: &[&Json], claim: &str) -> Cell {
-    let is_almost_sure = |check: &&Json| {
-        check["with_probability_1"]
-            .as_array()
-            .is_some_and(|names| names.contains(&claim.into()))
+/// The sentence that names the claims on which the two differ.
+fn differing_verdicts(cases: &[ComparedCase], colour: bool) -> Option<String> {
+    let names = cases.iter().flat_map(|case| &case.differing).unique();
+    let quoted: Vec<String> = names
+        .map(|name| format!("\"{}\"", printable(name)))
+        .collect();
+    if quoted.is_empty() {
+        return None;
+    }
+    let sentence = format!("Their verdicts differ on {}.", listed(quoted, "and"));
+    Some(Tone::Bad.paint(&sentence, colour) + "\n")
+}
+
+/// The table with a column for each protocol, which sums up its checks. `None` if no case was checked.
+fn side_by_side(comparison: &ProtocolComparison, colour: bool) -> Option<String> {
+    let checked = comparison
+        .cases
+        .iter()
+        .filter_map(|case| case.checks.as_ref());
+    let (first, second): (Vec<_>, Vec<_>) = checked.map(|[first, second]| (first, second)).unzip();
+    let corner = match first.len() {
+        0 => return None,
+        1 => "",
+        _ => "(of numbers, the largest)",
     };
-    let count = |word| {
-        checks
-            .iter()
-            .filter(|check| check["claims"][claim] == word)
-            .count()
+    let headings = [corner, &comparison.names[0], &comparison.names[1]];
+    let mut rows = vec![headings.map(|name| Cell::new(name, Tone::Heading)).to_vec()];
+    let mut add_row = |name: &str, cell: &dyn Fn(&[&CheckRecord]) -> Cell| {
+        rows.push(vec![Cell::plain(name), cell(&first), cell(&second)]);
     };
-    match ["fails", "unknown", "holds"]
-        .map(|word| (word, count(word)))
-        .into_iter()
-        .find(|found| found.1 > 0)
-    {
-        Some((word, count)) if count < checks.len() => {
-            Cell::new(format!("{word} in {count}"), Tone::of_verdict(word))
-        }
-        Some(("holds", _)) if checks.iter().any(is_almost_sure) => {
-            Cell::new(format!("holds {ALMOST_SURELY}"), Tone::Good)
-        }
-        Some((word, _)) => Cell::new(word, Tone::of_verdict(word)),
+    add_row("daemon", &|checks| {
+        distinct_words(checks, |check| check.daemon.word())
+    });
+    add_row("fairness", &|checks| {
+        distinct_words(checks, |check| check.fairness.word())
+    });
+    add_row("states of a processor", &|checks| {
+        largest_count(checks, |check| check.states.last())
+    });
+    add_row("configurations", &|checks| {
+        largest_count(checks, |check| Some(&check.configurations))
+    });
+    add_row("legitimate", &|checks| {
+        largest_count(checks, |check| check.legitimate.as_ref())
+    });
+    let both = [&first[..], &second[..]].concat();
+    for claim in claim_names(&both) {
+        add_row(claim, &|checks| verdict(checks, claim));
+    }
+    for measure in worst_measures(&both) {
+        let worst = |check: &CheckRecord| check.worst.get(&measure).copied();
+        add_row(&format!("worst {measure}"), &|checks| {
+            largest_quantity(checks, worst)
+        });
+    }
+    if both.iter().any(|check| check.expected.is_some()) {
+        add_row("expected steps", &|checks| {
+            largest_quantity(checks, CheckRecord::expected_steps)
+        });
+    }
+    Some(table(&rows, colour))
+}
+
+fn distinct_words(checks: &[&CheckRecord], word: fn(&CheckRecord) -> &'static str) -> Cell {
+    let words: BTreeSet<&str> = checks.iter().map(|check| word(check)).collect();
+    Cell::plain(words.iter().join(", "))
+}
+
+fn largest_count(checks: &[&CheckRecord], count: fn(&CheckRecord) -> Option<&Count>) -> Cell {
+    match checks.iter().filter_map(|check| count(check)).max() {
+        Some(count) => Cell::plain(grouped(count)),
         None => Cell::plain("-"),
     }
+}
+
+fn largest_quantity(
+    checks: &[&CheckRecord],
+    quantity: impl Fn(&CheckRecord) -> Option<Quantity>,
+) -> Cell {
+    let quantities = checks.iter().filter_map(|check| quantity(check));
+    match quantities.max_by(Quantity::compare) {
+        Some(Quantity::Exact(count)) => Cell::plain(grouped(count)),
+        Some(quantity) => Cell::plain(quantity),
+        None => Cell::plain("-"),
+    }
+}
+
+/// The worst verdict that a claim has in any of the checks, and in how many if not in all.
+fn verdict(checks: &[&CheckRecord], claim: &str) -> Cell {
+    for kind in [VerdictKind::Fails, VerdictKind::Unknown, VerdictKind::Holds] {
+        let count = checks
+            .iter()
+            .filter(|check| check.claims.get(claim) == Some(&kind))
+            .count();
+        if count == 0 {
+            continue;
+        }
+        let is_almost_sure = checks.iter().any(|check| check.holds_almost_surely(claim));
+        let text = if count < checks.len() {
+            format!("{kind} in {count}")
+        } else if is_almost_sure {
+            format!("{kind} {ALMOST_SURELY}")
+        } else {
+            kind.to_string()
+        };
+        return Cell::new(text, Tone::of_verdict(kind));
+    }
+    Cell::plain("-")
+}
+
+/// What was left out, and the command for the smallest case that differs.
+fn closing(comparison: &ProtocolComparison, scopes: &[Case<'_>]) -> Option<String> {
+    let cases = &comparison.cases;
+    let mut lines = Vec::new();
+    if let Some(skipped) = skipped(comparison.exclusion) {
+        lines.push(format!(
+            "Skipped, as the `Assume` of one of them excludes them: {skipped}."
+        ));
+    }
+    if comparison.unchecked() > 0 {
+        let unchecked = grouped(comparison.unchecked());
+        lines.push(format!(
+            "No claim was asked in {unchecked} of {}.",
+            counted(cases.len(), "case")
+        ));
+    }
+    if comparison.unreached > 0 {
+        lines.push(not_reached(comparison.unreached));
+    } else if cases.len() > 1 {
+        lines.extend(scope::closing(scopes));
+    }
+    if cases.len() > 1
+        && let Some(case) = cases.iter().find(|case| case.differs())
+    {
+        lines.push(format!(
+            "To see the smallest case that differs:\n  {}",
+            printable(&case.command)
+        ));
+    }
+    (!lines.is_empty()).then(|| lines.join("\n") + "\n")
+}
+
+/// How many whole networks `Assume` excludes or, if none, how many cases.
+fn skipped(exclusion: Exclusion) -> Option<String> {
+    if exclusion.skipped_networks > 0 {
+        let all = counted(exclusion.networks, "network");
+        return Some(format!("{} of {all}", grouped(exclusion.skipped_networks)));
+    }
+    (exclusion.skipped_cases > 0).then(|| counted(exclusion.skipped_cases, "case"))
 }

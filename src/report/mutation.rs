@@ -1,204 +1,235 @@
 //! What `mutate` prints.
 
-use serde_json::{Value as Json, json};
+use serde::Serialize;
+use serde_json::json;
 
 use super::scope::{self, Case};
 use super::table::{Cell, Tone, table};
 use crate::base::text::{counted, grouped, printable};
-use crate::check::{CheckRequest, Stop};
-use crate::study::mutate::Mutant;
+use crate::study::mutate::{Fate, Mutant, Mutation, MutationResult};
+use crate::study::phrases::ASKED;
 use crate::study::{Instance, Scope};
-use crate::typing::Protocol;
 
-/// What became of a protocol without one clause.
-pub enum Fate {
-    /// The first claim that fails on the smallest network where any does.
-    Noticed {
-        claim: String,
-        network: String,
-        flags: String,
-        kind: &'static str,
-        reason: String,
-    },
-    Unnoticed {
-        /// `None` if that was not decided.
-        moves_differ: Option<bool>,
-    },
-    Unknown(Stop),
-    /// It is no protocol any more.
-    Refused(String),
-}
+/// Characters of a clause that are shown.
+const WIDEST_CLAUSE: usize = 44;
 
-/// The cases on which the mutants were tried.
-pub struct Extent<'a> {
+/// The results of `mutate`, with the cases on which the mutants were tried.
+pub struct MutationReport<'a> {
+    mutation: &'a Mutation,
+    results: &'a [MutationResult],
     cases: Vec<Case<'a>>,
     /// The claims that may notice, and all that any case holds fixed or varies.
     scope: Scope,
-    skipped: usize,
 }
 
-impl<'a> Extent<'a> {
-    /// `skipped` counts the cases that `Assume` excludes.
-    pub fn new(instances: &'a [Instance], question: &CheckRequest, skipped: usize) -> Self {
+/// One line of `--format json`.
+#[derive(Serialize)]
+struct MutantRecord<'a> {
+    /// The version of this format.
+    mutate: u64,
+    #[serde(rename = "in")]
+    within: &'a str,
+    without: Option<&'a str>,
+    line: usize,
+    #[serde(flatten)]
+    fate: FateRecord<'a>,
+    cases: usize,
+    skipped: usize,
+    #[serde(flatten)]
+    scope: &'a Scope,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "fate", rename_all = "lowercase")]
+enum FateRecord<'a> {
+    Noticed {
+        claim: &'a str,
+        network: &'a str,
+        flags: &'a str,
+        by: &'a str,
+        reason: &'a str,
+    },
+    Unnoticed {
+        moves_differ: Option<bool>,
+    },
+    Unknown {
+        reason: String,
+    },
+    Refused {
+        reason: &'a str,
+    },
+}
+
+impl<'a> From<&'a Fate> for FateRecord<'a> {
+    fn from(fate: &'a Fate) -> Self {
+        match fate {
+            Fate::Noticed {
+                claim,
+                network,
+                flags,
+                kind,
+                reason,
+            } => Self::Noticed {
+                claim,
+                network,
+                flags,
+                by: kind,
+                reason,
+            },
+            &Fate::Unnoticed { moves_differ } => Self::Unnoticed { moves_differ },
+            Fate::Unknown(stop) => Self::Unknown {
+                reason: stop.to_string(),
+            },
+            Fate::Refused(reason) => Self::Refused { reason },
+        }
+    }
+}
+
+impl<'a> MutationReport<'a> {
+    pub fn new(mutation: &'a Mutation, results: &'a [MutationResult]) -> Self {
         let case = |instance: &'a Instance| Case {
             scope: &instance.scope,
             processors: instance.network.size().into(),
         };
-        let cases: Vec<Case<'a>> = instances.iter().map(case).collect();
-        let scope = scope::merged(&cases).answering(&instances[0].protocol, question);
+        let cases: Vec<Case<'a>> = mutation.instances.iter().map(case).collect();
+        let scope = scope::merged(&cases).answering(mutation.protocol(), &mutation.requests[0]);
         Self {
+            mutation,
+            results,
             cases,
             scope,
-            skipped,
         }
     }
 
-    fn heading(&self) -> Vec<String> {
-        let mut lines = Vec::from_iter(scope::variant(&self.scope));
-        lines.extend(scope::held_fixed(&self.cases));
-        if !self.scope.not_asked.is_empty() {
-            lines.push(format!(
-                "{}only {}.",
-                scope::ASKED,
-                printable(&self.scope.asked.join(", "))
-            ));
+    /// One object for each mutant, a line each.
+    pub fn json(&self) -> String {
+        let mut lines = String::new();
+        for MutationResult { mutant, fate } in self.results {
+            let record = MutantRecord {
+                mutate: 1,
+                within: &mutant.within,
+                without: mutant.clause.as_deref(),
+                line: mutant.line,
+                fate: fate.into(),
+                cases: self.cases.len(),
+                skipped: self.mutation.skipped,
+                scope: &self.scope,
+            };
+            lines += &format!("{}\n", json!(record));
         }
         lines
     }
 
+    /// A table with a row for each mutant, between its scope and its totals.
+    pub fn text(&self, colour: bool) -> String {
+        format!(
+            "{}\n\n{}\n{}\n",
+            self.heading(colour).join("\n"),
+            table(&self.rows(), colour),
+            self.closing().join("\n")
+        )
+    }
+
+    fn heading(&self, colour: bool) -> Vec<String> {
+        let title = format!(
+            "{} without each clause in turn, in {}",
+            self.mutation.protocol().name(),
+            counted(self.cases.len(), "case")
+        );
+        let asked = (!self.scope.not_asked.is_empty())
+            .then(|| format!("{ASKED}only {}.", printable(&self.scope.asked.join(", "))));
+        let lines = [
+            Some(Tone::Heading.paint(&title, colour)),
+            scope::variant(&self.scope),
+            scope::held_fixed(&self.cases),
+            asked,
+        ];
+        lines.into_iter().flatten().collect()
+    }
+
+    fn rows(&self) -> Vec<Vec<Cell>> {
+        let headings = ["in", "without", "what breaks first", "on"];
+        let mut rows = vec![headings.map(|name| Cell::new(name, Tone::Heading)).to_vec()];
+        let mut previous_entry = None;
+        for MutationResult { mutant, fate } in self.results {
+            // A definition or an action is named once, on the first of its rows.
+            let is_named_above = mutant.clause.is_some() && previous_entry == Some(&mutant.within);
+            previous_entry = Some(&mutant.within);
+            let entry = if is_named_above { "" } else { &mutant.within };
+            let mut row = vec![
+                Cell::plain(entry),
+                Cell::plain(dropped_clause(mutant)),
+                fate_cell(fate),
+            ];
+            if let Fate::Noticed { network, .. } = fate {
+                row.push(Cell::plain(network));
+            }
+            rows.push(row);
+        }
+        rows
+    }
+
+    /// The totals, and what the cases leave out.
     fn closing(&self) -> Vec<String> {
-        let mut lines = if self.cases.len() > 1 {
-            scope::closing(&self.cases)
-        } else {
-            Vec::new()
+        let count = |test: fn(&Fate) -> bool| {
+            self.results
+                .iter()
+                .filter(|result| test(&result.fate))
+                .count()
         };
-        if self.skipped > 0 {
+        let noticed = count(|fate| matches!(fate, Fate::Noticed { .. }));
+        let unnoticed = count(|fate| matches!(fate, Fate::Unnoticed { .. }));
+        let unknown = count(|fate| matches!(fate, Fate::Unknown(_)));
+        let all = self.results.len();
+
+        let mut lines = vec![format!("The claims notice {noticed} of {all}.")];
+        if unknown > 0 {
+            lines.push(format!("Undecided: {unknown} of {all}."));
+        }
+        if unnoticed > 0 {
+            let advice = "Where nothing breaks, the clause is needless, or needed only on other networks, \
+                          or a claim is missing.";
+            lines.push(advice.to_owned());
+        }
+        if self.cases.len() > 1 {
+            lines.extend(scope::closing(&self.cases));
+        }
+        if self.mutation.skipped > 0 {
             lines.push(format!(
                 "Skipped, as `Assume` excludes them: {}.",
-                grouped(self.skipped)
+                grouped(self.mutation.skipped)
             ));
         }
         lines
     }
 }
 
-/// Characters of a clause that are shown.
-const WIDEST: usize = 44;
-
-pub fn text(
-    protocol: &Protocol,
-    extent: &Extent<'_>,
-    results: &[(&Mutant, &Fate)],
-    colour: bool,
-) -> String {
-    let heading =
-        ["in", "without", "what breaks first", "on"].map(|name| Cell::new(name, Tone::Heading));
-    let mut rows = vec![heading.to_vec()];
-    for (place, (mutant, fate)) in results.iter().enumerate() {
-        let is_same =
-            place > 0 && mutant.clause.is_some() && results[place - 1].0.within == mutant.within;
-        let mut clause = mutant
-            .clause
-            .clone()
-            .unwrap_or_else(|| "the whole action".to_owned());
-        if clause.chars().count() > WIDEST {
-            clause = clause.chars().take(WIDEST - 1).chain(['…']).collect();
-        }
-        let mut row = vec![
-            Cell::plain(if is_same { "" } else { &mutant.within }),
-            Cell::plain(clause),
-        ];
-        row.extend(match fate {
-            Fate::Noticed {
-                claim,
-                network,
-                kind,
-                ..
-            } => vec![
-                Cell::plain(if ["deadlock", "loop"].contains(kind) {
-                    format!("{claim}, by a {kind}")
-                } else {
-                    claim.clone()
-                }),
-                Cell::plain(network),
-            ],
-            Fate::Unnoticed {
-                moves_differ: Some(true),
-            } => {
-                vec![Cell::new("nothing, though the moves change", Tone::Bad)]
-            }
-            Fate::Unnoticed { moves_differ: None } => vec![Cell::new("nothing", Tone::Doubtful)],
-            Fate::Unnoticed {
-                moves_differ: Some(false),
-            } => {
-                vec![Cell::new("nothing: the moves are the same", Tone::Doubtful)]
-            }
-            Fate::Unknown(stop) => vec![Cell::new(format!("unknown: {stop}"), Tone::Doubtful)],
-            Fate::Refused(message) => vec![Cell::plain(format!("it is refused: {message}"))],
-        });
-        rows.push(row);
+/// What a mutant lacks, cut to the width of its column.
+fn dropped_clause(mutant: &Mutant) -> String {
+    let clause = mutant.clause.as_deref().unwrap_or("the whole action");
+    if clause.chars().count() <= WIDEST_CLAUSE {
+        return clause.to_owned();
     }
-    let count = |wanted: &str| {
-        results
-            .iter()
-            .filter(|(_, fate)| fate.word() == wanted)
-            .count()
-    };
-    let title = format!(
-        "{} without each clause in turn, in {}",
-        protocol.name(),
-        counted(extent.cases.len(), "case")
-    );
-    let heading = [vec![Tone::Heading.paint(&title, colour)], extent.heading()].concat();
-    let mut text = format!("{}\n\n{}\n", heading.join("\n"), table(&rows, colour));
-    text += &format!(
-        "The claims notice {} of {}.\n",
-        count("noticed"),
-        results.len()
-    );
-    if count("unknown") > 0 {
-        text += &format!("Undecided: {} of {}.\n", count("unknown"), results.len());
-    }
-    if count("unnoticed") > 0 {
-        text += "Where nothing breaks, the clause is needless, or needed only on other networks, or a claim is missing.\n";
-    }
-    text.extend(extent.closing().into_iter().map(|line| line + "\n"));
-    text
+    clause
+        .chars()
+        .take(WIDEST_CLAUSE - 1)
+        .chain(['…'])
+        .collect()
 }
 
-impl Fate {
-    fn word(&self) -> &'static str {
-        match self {
-            Self::Noticed { .. } => "noticed",
-            Self::Unnoticed { .. } => "unnoticed",
-            Self::Unknown(_) => "unknown",
-            Self::Refused(_) => "refused",
+/// The cell that says what breaks first without a clause.
+fn fate_cell(fate: &Fate) -> Cell {
+    match fate {
+        Fate::Noticed { claim, kind, .. } if ["deadlock", "loop"].contains(kind) => {
+            Cell::plain(format!("{claim}, by a {kind}"))
         }
+        Fate::Noticed { claim, .. } => Cell::plain(claim),
+        Fate::Unnoticed { moves_differ } => match moves_differ {
+            Some(true) => Cell::new("nothing, though the moves change", Tone::Bad),
+            Some(false) => Cell::new("nothing: the moves are the same", Tone::Doubtful),
+            None => Cell::new("nothing", Tone::Doubtful),
+        },
+        Fate::Unknown(stop) => Cell::new(format!("unknown: {stop}"), Tone::Doubtful),
+        Fate::Refused(message) => Cell::plain(format!("it is refused: {message}")),
     }
-}
-
-pub fn json(mutant: &Mutant, fate: &Fate, extent: &Extent<'_>) -> Json {
-    let mut object = json!({"mutate": 1, "in": mutant.within, "without": mutant.clause, "line": mutant.line, "fate": fate.word()});
-    let more = match fate {
-        Fate::Noticed {
-            claim,
-            network,
-            flags,
-            kind,
-            reason,
-        } => {
-            json!({"claim": claim, "network": network, "flags": flags, "by": kind, "reason": reason})
-        }
-        Fate::Unnoticed { moves_differ } => json!({"moves_differ": moves_differ}),
-        Fate::Unknown(stop) => json!({"reason": stop.to_string()}),
-        Fate::Refused(message) => json!({"reason": message}),
-    };
-    more.as_object()
-        .into_iter()
-        .flatten()
-        .for_each(|(key, value)| object[key] = value.clone());
-    object["cases"] = extent.cases.len().into();
-    object["skipped"] = extent.skipped.into();
-    scope::add_keys(&mut object, &extent.scope);
-    object
 }

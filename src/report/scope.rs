@@ -5,14 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value as Json;
 
 use crate::base::text::{counted, grouped, listed, printable};
+use crate::study::phrases::{ASKED, HELD_FIXED, LEFT_OUT, TRIED, VARIANT};
 use crate::study::{Aspect, Scope};
-
-// How each line starts.
-pub const VARIANT: &str = "As a variant, it ";
-pub const HELD_FIXED: &str = "Held fixed: ";
-pub const ASKED: &str = "Asked: ";
-pub const TRIED: &str = "Tried: ";
-pub const LEFT_OUT: &str = "Left out: ";
 
 /// Stands for a value that is held fixed, and differs from case to case.
 const ONE_EACH: &str = "one choice in each case";

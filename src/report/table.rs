@@ -1,6 +1,10 @@
 //! Aligned columns for the terminal.
 
+use nu_ansi_term::{Color, Style};
 use unicode_width::UnicodeWidthStr;
+
+use crate::base::text::printable;
+use crate::study::check::VerdictKind;
 
 /// What a piece of text means, which a terminal shows as a colour.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -14,26 +18,31 @@ pub enum Tone {
 }
 
 impl Tone {
-    pub fn of_verdict(word: &str) -> Self {
-        match word {
-            "holds" => Self::Good,
-            "fails" => Self::Bad,
-            _ => Self::Doubtful,
+    pub fn of_verdict(verdict: VerdictKind) -> Self {
+        match verdict {
+            VerdictKind::Holds => Self::Good,
+            VerdictKind::Fails => Self::Bad,
+            VerdictKind::Unknown => Self::Doubtful,
         }
     }
 
+    /// The text in this tone's style, or as it is if there is no `colour`.
     pub fn paint(self, text: &str, colour: bool) -> String {
-        let code = match self {
-            Self::Good if colour => "32",
-            Self::Bad if colour => "1;31",
-            Self::Doubtful if colour => "33",
-            Self::Heading if colour => "1",
-            _ => return text.to_owned(),
+        if !colour {
+            return text.to_owned();
+        }
+        let style = match self {
+            Self::Plain => Style::new(),
+            Self::Good => Color::Green.normal(),
+            Self::Bad => Color::Red.bold(),
+            Self::Doubtful => Color::Yellow.normal(),
+            Self::Heading => Style::new().bold(),
         };
-        format!("\x1b[{code}m{text}\x1b[0m")
+        style.paint(text).to_string()
     }
 }
 
+/// One cell of a table, whose text is safe to print.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Cell {
     pub text: String,
@@ -44,7 +53,7 @@ pub struct Cell {
 impl Cell {
     pub fn new(text: impl ToString, tone: Tone) -> Self {
         Self {
-            text: crate::base::text::printable(&text.to_string()).into_owned(),
+            text: printable(&text.to_string()).into_owned(),
             tone,
             is_right: false,
         }
@@ -65,33 +74,36 @@ impl Cell {
 
 /// The rows, each on a line that starts with two spaces. A row may be short, or empty.
 pub fn table(rows: &[Vec<Cell>], colour: bool) -> String {
-    let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
-    let width = |column| {
-        rows.iter()
-            .filter_map(|row| row.get(column))
-            .map(|cell: &Cell| cell.text.width())
-            .max()
-    };
-    let widths: Vec<usize> = (0..columns).filter_map(width).collect();
-    let padded = |(cell, width): (&Cell, &usize)| {
-        let (text, room) = (
-            cell.tone.paint(&cell.text, colour),
-            " ".repeat(width - cell.text.width()),
-        );
-        if cell.is_right {
-            format!("  {room}{text}")
-        } else {
-            format!("  {text}{room}")
+    let widths = column_widths(rows);
+    let mut text = String::new();
+    for row in rows {
+        let cells = row.iter().zip(&widths);
+        let line: String = cells
+            .map(|(cell, &width)| padded(cell, width, colour))
+            .collect();
+        text += line.trim_end();
+        text.push('\n');
+    }
+    text
+}
+
+fn column_widths(rows: &[Vec<Cell>]) -> Vec<usize> {
+    let mut widths = vec![0; rows.iter().map(Vec::len).max().unwrap_or(0)];
+    for row in rows {
+        for (width, cell) in widths.iter_mut().zip(row) {
+            *width = cell.text.width().max(*width);
         }
-    };
-    let line = |row: &Vec<Cell>| {
-        row.iter()
-            .zip(&widths)
-            .map(padded)
-            .collect::<String>()
-            .trim_end()
-            .to_owned()
-            + "\n"
-    };
-    rows.iter().map(line).collect()
+    }
+    widths
+}
+
+/// A cell in a column of some width, after the two spaces that part the columns.
+fn padded(cell: &Cell, width: usize, colour: bool) -> String {
+    let text = cell.tone.paint(&cell.text, colour);
+    let padding = " ".repeat(width - cell.text.width());
+    if cell.is_right {
+        format!("  {padding}{text}")
+    } else {
+        format!("  {text}{padding}")
+    }
 }

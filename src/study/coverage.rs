@@ -5,8 +5,10 @@
 
 use std::sync::Arc;
 
+use super::assignments;
 use super::identifier_use::IdentifierUse;
-use super::{Aspect, Observed, Scope, assignments};
+use super::observed::Observed;
+use super::scope::{Aspect, Scope};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::limits;
 use crate::base::text::{flag, grouped};

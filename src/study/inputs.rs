@@ -1,7 +1,8 @@
 //! The values that `--input` gives to an input.
 
 use super::observed::Input;
-use super::{Observed, assignments, settings};
+use super::observed::Observed;
+use super::{assignments, settings};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::text::{counted, grouped, listed};
 use crate::network::Network;

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Scope, Settings};
+use super::scope::Scope;
+use super::settings::Settings;
 use crate::base::diagnostic::Result;
 use crate::base::text::{flag, quoted};
 use crate::network::Network;

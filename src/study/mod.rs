@@ -1,11 +1,14 @@
-//! Which cases a command covers, and what it leaves out.
+//! The work of the commands that cover many cases.
 //!
-//! [`Observed`] says what a protocol can see of a network. A [`SweepRequest`] turns networks and flags into
-//! [`Instance`]s, each with the [`Scope`] that its report states.
+//! A [`SweepRequest`] turns networks and flags into [`Instance`]s, each with the [`Scope`] that its report states.
+//! The [`Scheduler`] runs the jobs of `check`, `compare`, `mutate` and `stats`, whose logic is in the folders
+//! of those names. Their results are typed values, which `report/` writes.
 
 mod assignments;
 pub mod cases;
+pub mod check;
 pub mod compare;
+mod conclusion;
 mod coverage;
 mod identifier_use;
 mod inputs;
@@ -13,19 +16,20 @@ mod instance;
 pub mod mutate;
 mod observed;
 mod order_use;
-mod pairs;
+pub mod phrases;
+pub mod result_log;
+mod scheduler;
 mod scope;
 mod settings;
 pub mod shard;
+mod size;
 pub mod stats;
 pub mod stepper;
 mod sweep;
 
+pub use self::conclusion::Conclusion;
 pub use self::coverage::{Ids, LocalOrders};
-use self::inputs::InputValues;
-pub use self::instance::{Flags, Instance};
-use self::observed::Observed;
-pub use self::pairs::{Exclusion, Pairs};
+pub use self::instance::Instance;
+pub use self::scheduler::{Flow, Scheduler};
 pub use self::scope::{Aspect, Scope};
-pub use self::settings::Settings;
-pub use self::sweep::{Sweep, SweepRequest, within_sweep};
+pub use self::sweep::{Sweep, SweepRequest};

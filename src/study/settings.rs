@@ -2,8 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{assignments, within_sweep};
+use super::assignments;
+use super::size::within_sweep;
 use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::limits;
+use crate::base::range::{RangeError, StridedRange};
 use crate::network::Network;
 use crate::typing::{Base, Protocol};
 
@@ -106,42 +109,52 @@ fn open_constants<'a>(protocol: &'a Protocol, set: &'a Settings) -> impl Iterato
         .filter(|name| set.iter().all(|(given, _)| given != name))
 }
 
-/// The values of `2..9`, `2,4,8` or `n-1,n`. A text with brackets or a binder is one expression.
+/// The values of `2..9`, `2..64x2`, `2,4,8` or `n-1,n`. A text with brackets or a binder is one expression.
 pub fn swept(flag: &str, name: &str, text: &str) -> Result<Vec<String>> {
-    let integer = |text: &str| text.trim().parse::<i64>().ok();
     if text.contains(['(', '[', '{', '⟨', '|', ':']) {
         return Ok(vec![text.to_owned()]);
     }
+    let integer = |text: &str| text.trim().parse::<i64>();
     let mut values = Vec::new();
     for part in text.split(',') {
-        let Some((low, high)) = part.split_once("..") else {
+        let Some((first, rest)) = part.split_once("..") else {
             values.push(integer(part).map_or(part.trim().to_owned(), |value| value.to_string()));
             continue;
         };
-        let Some((low, high)) = integer(low).zip(integer(high)) else {
-            return Err(Diagnostic::error(format!(
-                "the ends of the range in `{flag} {name}={text}` must be numbers"
-            ))
-            .help(format!(
-                "expressions can be listed, as in `{flag} {name}=n-1,n,n+1`"
-            ))
-            .into());
-        };
-        if low > high {
-            return Err(
-                Diagnostic::error(format!("the range in `{flag} {name}={text}` is empty"))
-                    .help("put the lower end first")
-                    .into(),
-            );
-        }
-        within_sweep(
-            values
-                .len()
-                .saturating_add(high.abs_diff(low) as usize)
-                .saturating_add(1),
-            0,
-        )?;
-        values.extend((low..=high).map(|value| value.to_string()));
+        // In `-2..+2` the plus is the sign of the last value, and starts no stride.
+        let rest = rest.trim_start();
+        let range = StridedRange::parse(first, rest.strip_prefix('+').unwrap_or(rest), integer)
+            .map_err(|error| range_refusal(&error, &format!("{flag} {name}"), text))?;
+        let within_limit = range.values().take(limits::NETWORKS + 1);
+        values.extend(within_limit.map(|value| value.to_string()));
+        within_sweep(values.len(), 0)?;
     }
     Ok(values)
+}
+
+/// The message for a wrong range in `text`. `setting` is the flag with the name, as in `--set K`.
+fn range_refusal<E>(error: &RangeError<E>, setting: &str, text: &str) -> Diagnostic {
+    let range = format!("the range in `{setting}={text}`");
+    match error {
+        RangeError::Number(_) => Diagnostic::error(format!("the ends of {range} must be numbers"))
+            .help(format!(
+                "expressions can be listed, as in `{setting}=n-1,n,n+1`"
+            )),
+        RangeError::Empty => {
+            Diagnostic::error(format!("{range} is empty")).help("put the lower end first")
+        }
+        RangeError::NeverAdvances => Diagnostic::error(format!("{range} never advances")).help(
+            format!("write `{setting}=10..100+10` or `{setting}=2..64x2`"),
+        ),
+    }
+}
+
+/// The part of `--set` that goes to one of several protocols: the constants that it has. A name that none
+/// of them has is kept, so that it is refused.
+pub fn settings_for(set: &Settings, protocol: &Protocol, all: &[&Protocol]) -> Settings {
+    let has = |protocol: &Protocol, name: &str| protocol.constants().any(|own| own == name);
+    set.iter()
+        .filter(|(name, _)| has(protocol, name) || !all.iter().any(|other| has(other, name)))
+        .cloned()
+        .collect()
 }

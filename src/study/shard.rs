@@ -11,11 +11,13 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
+use super::instance::Instance;
+use super::scope::Scope;
 use crate::base::control::Stop;
-use crate::base::diagnostic::{Diagnostic, Error, Result};
+use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::text::{counted, listed};
-use crate::study::Scope;
 
+/// The version of the format of a line.
 const VERSION: u64 = 1;
 
 /// `I/N`, which has every `N`-th job from the `I`-th on.
@@ -36,6 +38,7 @@ impl Shard {
         }
     }
 
+    /// The jobs of this shard, among `all`.
     pub fn jobs(self, all: usize) -> impl Iterator<Item = usize> {
         (self.index as usize - 1..all).step_by(self.of as usize)
     }
@@ -72,57 +75,87 @@ pub struct Manifest {
     pub format: String,
     /// A digest of the program's version, the protocols and the networks.
     pub inputs: String,
+    /// The command's own plan, as it was written. The fingerprint is over this text.
     pub plan: Json,
     /// What the reports say of their scope. The rest determines it, so it is no part of the fingerprint.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub scopes: Vec<Scope>,
 }
 
-/// FNV-1a, which is the same everywhere. It guards against accidents.
+/// The FNV-1a hash of some texts, which is the same on every platform. It guards against accidents.
 pub fn digest(texts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let add = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-    let hash = texts.into_iter().fold(0xcbf2_9ce4_8422_2325, |hash, text| {
-        text.as_ref().bytes().chain([0xff]).fold(hash, add)
-    });
+    const OFFSET_BASIS: u64 = 0xcbf2_9ce4_8422_2325;
+    const PRIME: u64 = 0x100_0000_01b3;
+    /// No UTF-8 text holds this byte, so it parts the texts.
+    const SEPARATOR: u8 = 0xff;
+
+    let mut hash = OFFSET_BASIS;
+    for text in texts {
+        for byte in text.as_ref().bytes().chain([SEPARATOR]) {
+            hash = (hash ^ u64::from(byte)).wrapping_mul(PRIME);
+        }
+    }
     format!("{hash:016x}")
 }
 
+/// A digest of the protocols, the flags and the networks of some instances, and of this program's version.
+/// It ignores how the lines of a protocol end.
+pub fn digest_of_inputs<'a>(instances: impl IntoIterator<Item = &'a Instance>) -> String {
+    let digests = instances.into_iter().map(|instance| {
+        let arguments = instance.arguments();
+        let network = instance.network.to_json().to_string();
+        let lines = instance.protocol.sources.texts().flat_map(str::lines);
+        digest(lines.chain([arguments.as_str(), network.as_str()]))
+    });
+    digest(digests.chain([env!("CARGO_PKG_VERSION").to_owned()]))
+}
+
 impl Manifest {
-    /// The name of the work.
+    /// A digest that all the shards of one work share.
     pub fn fingerprint(&self) -> String {
         digest([json!([self.command, self.jobs, self.seed, self.inputs, self.plan]).to_string()])
     }
 
-    /// How the work of another differs, if it does.
+    /// The plan in the command's own type. `None` if it has another shape.
+    pub fn read_plan<P: DeserializeOwned>(&self) -> Option<P> {
+        P::deserialize(&self.plan).ok()
+    }
+
+    /// How the work of another manifest differs, in words, if it does.
     pub fn difference(&self, other: &Self) -> Option<String> {
-        let seed = |manifest: &Self| {
-            manifest
-                .seed
-                .map_or("none".to_owned(), |seed| seed.to_string())
-        };
-        let mut keys = self.plan.as_object().into_iter().flatten();
-        let key = keys
-            .find(|(key, value)| other.plan.get(key) != Some(value))
-            .map(|(key, _)| key.as_str());
-        Some(match key {
-            _ if self.fingerprint() == other.fingerprint() => return None,
-            _ if self.command != other.command => {
-                format!(
-                    "the commands are `{}` and `{}`",
-                    self.command, other.command
-                )
-            }
-            _ if self.seed != other.seed => {
-                format!("the seeds are {} and {}", seed(self), seed(other))
-            }
+        if self.fingerprint() == other.fingerprint() {
+            return None;
+        }
+        if self.command != other.command {
+            return Some(format!(
+                "the commands are `{}` and `{}`",
+                self.command, other.command
+            ));
+        }
+        if self.seed != other.seed {
+            let show = |seed: Option<u64>| seed.map_or("none".to_owned(), |seed| seed.to_string());
+            return Some(format!(
+                "the seeds are {} and {}",
+                show(self.seed),
+                show(other.seed)
+            ));
+        }
+        Some(match self.first_differing_key(other) {
             Some("cells" | "flags" | "models" | "skipped") => {
                 "they differ in their protocols, networks or flags".to_owned()
             }
+            // Each of the other keys of a plan is named for its flag.
             Some(key) => format!("they differ in `--{}`", key.replace('_', "-")),
             None => {
                 "a protocol, a network, a constant or the version of Attractor differs".to_owned()
             }
         })
+    }
+
+    fn first_differing_key(&self, other: &Self) -> Option<&str> {
+        let mut entries = self.plan.as_object()?.iter();
+        let (key, _) = entries.find(|(key, value)| other.plan.get(key) != Some(value))?;
+        Some(key)
     }
 }
 
@@ -148,7 +181,7 @@ impl Stamp {
         }
     }
 
-    /// The line of a job. The result is an object.
+    /// The line of a job, whose result must serialize as an object. Only the first line has the manifest.
     pub fn line(&mut self, job: usize, result: &impl Serialize) -> String {
         let mut line = json!(result);
         self.job = job;
@@ -161,13 +194,46 @@ impl Stamp {
 
 /// The lines of some files, which have been found to be of one work and of distinct jobs.
 #[derive(Default)]
-pub struct Results {
-    /// The first one, with its file and its shard.
-    first: Option<(Manifest, String, Shard)>,
-    work: String,
-    /// Each with the place of its file in `files`. They are kept as text, which is small.
-    lines: BTreeMap<usize, (String, usize)>,
+pub struct StoredResults {
+    origin: Option<Origin>,
+    /// By job.
+    lines: BTreeMap<usize, StoredLine>,
     files: Vec<String>,
+}
+
+/// What the first line with a manifest says. All other lines are held against it.
+pub struct Origin {
+    pub manifest: Manifest,
+    pub shard: Shard,
+    fingerprint: String,
+    file: String,
+}
+
+/// The result of one job, without its stamp.
+struct StoredLine {
+    /// It is kept as text, which is small.
+    result: String,
+    /// An index into [`StoredResults::files`].
+    file: usize,
+}
+
+impl StoredLine {
+    /// Whether a limit left something `unknown` in the result of a check. Such a job is done again when its file
+    /// is resumed, and the later line replaces the earlier. What an error of evaluation leaves unknown is final.
+    fn is_undecided(&self) -> bool {
+        #[derive(Deserialize)]
+        struct Reasons {
+            unknown: BTreeMap<String, String>,
+        }
+
+        let final_reason = Stop::EvalError.to_string();
+        serde_json::from_str::<Reasons>(&self.result).is_ok_and(|reasons| {
+            reasons
+                .unknown
+                .values()
+                .any(|reason| *reason != final_reason)
+        })
+    }
 }
 
 /// The text without a last line that a killed process has left unfinished.
@@ -181,15 +247,7 @@ pub fn finished_lines(bytes: &[u8]) -> &[u8] {
     if is_torn { &bytes[..end] } else { bytes }
 }
 
-/// Whether a limit left something `unknown` in the result of a check. Such a job is done again when its file is
-/// resumed, and the later line replaces the earlier. What a fault leaves unknown is final.
-pub fn is_undecided(result: &Json) -> bool {
-    let by_fault = Stop::EvalError.to_string();
-    result["unknown"]
-        .as_object()
-        .is_some_and(|reasons| reasons.values().any(|reason| *reason != by_fault))
-}
-
+/// Parts a line into the job's result and its stamp, once its version and its checksum are found right.
 fn unstamped(line: &str) -> Result<(Json, Stamp), String> {
     let foreign = || "it was not written by `--shard` or `--results`".to_owned();
     let mut object: Json = serde_json::from_str(line).map_err(|_| "it is not JSON".to_owned())?;
@@ -219,128 +277,142 @@ fn unstamped(line: &str) -> Result<(Json, Stamp), String> {
     Ok((object, stamp.ok_or_else(foreign)?))
 }
 
-impl Results {
+impl Origin {
+    /// How the line with this stamp and `number` belongs to other work, if it does.
+    fn mismatch(&self, stamp: &Stamp, number: usize) -> Option<String> {
+        if stamp.work != self.fingerprint || stamp.job >= self.manifest.jobs {
+            let how = stamp
+                .manifest
+                .as_ref()
+                .and_then(|other| self.manifest.difference(other));
+            return Some(how.unwrap_or_else(|| format!("line {number} is of another command")));
+        }
+        (stamp.part.of != self.shard.of)
+            .then(|| format!("they are shards {} and {}", self.shard, stamp.part))
+    }
+}
+
+/// The most incomplete shards that a message names.
+const NAMED_SHARDS: usize = 8;
+
+impl StoredResults {
     /// Adds the lines of a file.
     pub fn read(&mut self, file: &str, text: &str) -> Result<()> {
         self.files.push(file.to_owned());
-        for (number, line) in (1..)
-            .zip(text.lines())
-            .filter(|(_, line)| !line.trim().is_empty())
-        {
-            let unreadable = |why: &str| {
-                Diagnostic::error(format!("line {number} of `{file}` is no result: {why}"))
-            };
-            let (result, stamp) = unstamped(line).map_err(|why| unreadable(&why))?;
-            if let (None, Some(manifest)) = (&self.first, &stamp.manifest) {
-                (self.first, self.work) = (
-                    Some((manifest.clone(), file.to_owned(), stamp.part)),
-                    manifest.fingerprint(),
-                );
-            }
-            let (manifest, first, shard) = self
-                .first
-                .as_ref()
-                .ok_or_else(|| unreadable("the first line of its shard is missing"))?;
-            let mismatch = |how: String| {
-                let error = Diagnostic::error(format!(
-                    "`{first}` and `{file}` are not parts of the same work: {how}"
-                ));
-                Err(error
-                    .help("run every shard with the same command, but for the I of `--shard I/N`")
-                    .into())
-            };
-            if stamp.work != self.work || stamp.job >= manifest.jobs {
-                let how = stamp
-                    .manifest
-                    .as_ref()
-                    .and_then(|other| manifest.difference(other));
-                return mismatch(
-                    how.unwrap_or_else(|| format!("line {number} is of another command")),
-                );
-            } else if stamp.part.of != shard.of {
-                return mismatch(format!("they are shards {shard} and {}", stamp.part));
-            }
-            let own = self.files.len() - 1;
-            let is_redone = |(line, file): &(String, usize)| {
-                *file == own && serde_json::from_str(line).is_ok_and(|result| is_undecided(&result))
-            };
-            let replaced = self.lines.insert(stamp.job, (result.to_string(), own));
-            if let Some((_, earlier)) = replaced.filter(|earlier| !is_redone(earlier)) {
-                let (part, earlier) = (stamp.part, &self.files[earlier]);
-                let error = Diagnostic::error(format!(
-                    "shard {part} is repeated: it is in `{earlier}` and in `{file}`"
-                ));
-                return Err(error.help("give each shard once").into());
+        for (number, line) in (1..).zip(text.lines()) {
+            if !line.trim().is_empty() {
+                self.read_line(file, number, line)?;
             }
         }
         Ok(())
     }
 
-    /// The work that the lines are of, and the shard of the first.
-    pub fn manifest(&self) -> Option<(&Manifest, Shard)> {
-        self.first
-            .as_ref()
-            .map(|(manifest, _, shard)| (manifest, *shard))
+    /// Adds one line of the latest file, unless it is damaged or of other work.
+    fn read_line(&mut self, file: &str, number: usize, line: &str) -> Result<()> {
+        let unreadable =
+            |why: &str| Diagnostic::error(format!("line {number} of `{file}` is no result: {why}"));
+        let (result, stamp) = unstamped(line).map_err(|why| unreadable(&why))?;
+        if let (None, Some(manifest)) = (&self.origin, &stamp.manifest) {
+            self.origin = Some(Origin {
+                manifest: manifest.clone(),
+                shard: stamp.part,
+                fingerprint: manifest.fingerprint(),
+                file: file.to_owned(),
+            });
+        }
+        let Some(origin) = &self.origin else {
+            return Err(unreadable("the first line of its shard is missing").into());
+        };
+        if let Some(how) = origin.mismatch(&stamp, number) {
+            let first = &origin.file;
+            let message = format!("`{first}` and `{file}` are not parts of the same work: {how}");
+            let help = "run every shard with the same command, but for the I of `--shard I/N`";
+            return Err(Diagnostic::error(message).help(help).into());
+        }
+        self.insert(&stamp, result.to_string())
+    }
+
+    /// Keeps a result of the latest file. It may replace only an undecided one from the same file.
+    fn insert(&mut self, stamp: &Stamp, result: String) -> Result<()> {
+        let file = self.files.len() - 1;
+        let Some(earlier) = self.lines.insert(stamp.job, StoredLine { result, file }) else {
+            return Ok(());
+        };
+        if earlier.file == file && earlier.is_undecided() {
+            return Ok(());
+        }
+        let message = format!(
+            "shard {} is repeated: it is in `{}` and in `{}`",
+            stamp.part, self.files[earlier.file], self.files[file]
+        );
+        Err(Diagnostic::error(message)
+            .help("give each shard once")
+            .into())
+    }
+
+    /// The work that the lines are of. `None` if there are no lines.
+    pub fn origin(&self) -> Option<&Origin> {
+        self.origin.as_ref()
     }
 
     /// The manifest, if every job is there.
     pub fn complete(&self) -> Result<&Manifest> {
-        let (manifest, shard) = self.manifest().ok_or_else(|| {
+        let Origin {
+            manifest, shard, ..
+        } = self.origin().ok_or_else(|| {
             Diagnostic::error("there are no results to merge")
                 .help("`stats` and `check` write them with `--shard I/N`")
         })?;
-        let mut shards = (1..=shard.of).take(manifest.jobs).filter_map(|index| {
-            let (part, is_there) = (Shard { index, ..shard }, |job: &usize| {
-                self.lines.contains_key(job)
-            });
-            match (
-                part.jobs(manifest.jobs).filter(is_there).count(),
-                part.jobs(manifest.jobs).count(),
-            ) {
-                (there, all) if there == all => None,
-                (0, _) => Some(format!("shard {part} is missing")),
-                (there, all) => Some(format!(
-                    "shard {part} is missing {} of {}",
-                    all - there,
-                    counted(all, "job")
-                )),
-            }
-        });
-        let mut lacking: Vec<String> = shards.by_ref().take(8).collect();
-        lacking.extend(
-            shards
-                .next()
-                .map(|_| format!("{} more", 1 + shards.count())),
-        );
-        match lacking.is_empty() {
-            true => Ok(manifest),
-            false => Err(Diagnostic::error(listed(lacking, "and"))
-                .help("run a shard again with `--results FILE`, and it does only what that file lacks")
-                .into()),
+        let shards = (1..=shard.of)
+            .take(manifest.jobs)
+            .map(|index| Shard { index, ..*shard });
+        let mut gaps = shards.filter_map(|shard| self.gap(shard, manifest.jobs));
+        let mut named: Vec<String> = gaps.by_ref().take(NAMED_SHARDS).collect();
+        if named.is_empty() {
+            return Ok(manifest);
+        }
+        let more = gaps.count();
+        if more > 0 {
+            named.push(format!("{more} more"));
+        }
+        let help = "run a shard again with `--results FILE`, and it does only what that file lacks";
+        Err(Diagnostic::error(listed(named, "and")).help(help).into())
+    }
+
+    /// What is missing of one shard of a work of so many jobs, in words.
+    fn gap(&self, shard: Shard, jobs: usize) -> Option<String> {
+        let all = shard.jobs(jobs).count();
+        let missing = shard
+            .jobs(jobs)
+            .filter(|job| !self.lines.contains_key(job))
+            .count();
+        if missing == 0 {
+            None
+        } else if missing == all {
+            Some(format!("shard {shard} is missing"))
+        } else {
+            Some(format!(
+                "shard {shard} is missing {missing} of {}",
+                counted(all, "job")
+            ))
         }
     }
 
-    /// Forgets the results that [`is_undecided`].
+    /// Forgets the results that a limit left undecided, so that their jobs are done again.
     pub fn drop_undecided(&mut self) {
-        self.lines.retain(|_, (line, _)| {
-            !serde_json::from_str(line).is_ok_and(|result| is_undecided(&result))
-        });
+        self.lines.retain(|_, line| !line.is_undecided());
     }
 
+    /// The result of each job, in the command's own type.
     pub fn into_jobs<R: DeserializeOwned>(self) -> Result<BTreeMap<usize, R>> {
-        let parsed = |(job, (line, file)): (usize, (String, usize))| {
-            let unreadable = |cause| {
-                Diagnostic::error(format!(
-                    "a result in `{}` cannot be read: {cause}",
-                    self.files[file]
-                ))
-            };
-            // By way of a value, since the direct parser may lose the last bit of a fraction.
-            let result = serde_json::from_str(&line).and_then(serde_json::from_value);
-            result
-                .map(|result| (job, result))
-                .map_err(|cause| Error::from(unreadable(cause)))
-        };
-        self.lines.into_iter().map(parsed).collect()
+        let mut results = BTreeMap::new();
+        for (job, line) in self.lines {
+            let result = serde_json::from_str(&line.result).map_err(|cause| {
+                let file = &self.files[line.file];
+                Diagnostic::error(format!("a result in `{file}` cannot be read: {cause}"))
+            })?;
+            results.insert(job, result);
+        }
+        Ok(results)
     }
 }

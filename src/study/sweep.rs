@@ -3,14 +3,18 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::assignments;
 use super::coverage::{Coverage, Graph, Labelled, Policy};
+use super::coverage::{Ids, LocalOrders};
+use super::inputs::InputValues;
+use super::instance::{Flags, Instance};
+use super::observed::Observed;
+use super::scope::{Aspect, Scope};
+use super::settings::Settings;
 use super::settings::{self, Variant};
-use super::{
-    Aspect, Flags, Ids, InputValues, Instance, LocalOrders, Observed, Scope, Settings, assignments,
-};
-use crate::base::diagnostic::{Diagnostic, Error, Result};
-use crate::base::limits;
-use crate::base::text::{flag, grouped, listed};
+use super::size::within_sweep;
+use crate::base::diagnostic::{Error, Result};
+use crate::base::text::{flag, listed};
 use crate::network::Network;
 use crate::system::{IdentifierSet, System, Unsuited, Vm};
 use crate::typing::Protocol;
@@ -310,17 +314,4 @@ impl Scope {
             }
         }
     }
-}
-
-pub fn within_sweep(instances: usize, size: usize) -> Result<()> {
-    if instances <= limits::NETWORKS && size <= limits::SWEEP_SIZE {
-        return Ok(());
-    }
-    let limit = grouped(limits::NETWORKS);
-    let error = Diagnostic::error(format!(
-        "this is past the limit of {limit} combinations in a sweep"
-    ));
-    Err(error
-        .help("narrow `--set` or `--input`, or use `--ids shuffle` in place of `--ids all`")
-        .into())
 }

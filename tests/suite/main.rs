@@ -2,6 +2,7 @@
 
 mod architecture;
 mod check;
+mod check_api;
 mod data_check;
 mod data_graphs;
 mod data_papers;

@@ -1,17 +1,19 @@
 //! A witness as people and programs get it: a trace, the reason, and the command that replays it.
 
-use super::Report;
+use super::single::title;
 use crate::base::diagnostic::Result;
 use crate::base::model::Fairness;
 use crate::base::text::quoted;
 use crate::check::{Subject, ValidatedWitness, Witness};
 use crate::report::picture::{self, Finding, Medium, PictureWriter};
+use crate::study::check::{CheckedCase, worst_name};
 use crate::system::{System, Value, Vm};
 use crate::trace::{Header, JsonWriter, TextWriter, Writer, configuration, starvation};
 use crate::typing::Uses;
 
+/// A validated counterexample, or a computation that attains a worst case.
 pub struct Exhibit<'a> {
-    report: &'a Report,
+    case: &'a CheckedCase,
     pub subject: Subject,
     /// The claim's, or as `worst steps`.
     pub name: String,
@@ -23,15 +25,30 @@ pub struct Exhibit<'a> {
 const LONGEST_COMMAND: usize = 600;
 
 impl<'a> Exhibit<'a> {
-    pub(super) fn new(
-        report: &'a Report,
+    /// Each counterexample of a check, and then each computation that attains a worst case.
+    pub fn all(case: &'a CheckedCase) -> Vec<Self> {
+        let refuting = case
+            .checked
+            .verdicts()
+            .filter_map(|(subject, name, verdict)| {
+                Self::new(case, subject, name.to_owned(), verdict.witness()?)
+            });
+        let attaining = case.checked.worst_cases().filter_map(|(subject, worst)| {
+            let witness = worst.as_ref().ok()?.witness.as_ref()?;
+            Self::new(case, subject, worst_name(subject), witness)
+        });
+        refuting.chain(attaining).collect()
+    }
+
+    fn new(
+        case: &'a CheckedCase,
         subject: Subject,
         name: String,
         witness: &'a Witness,
     ) -> Option<Self> {
-        let breach = ValidatedWitness::of(&report.checked, subject, witness).ok()?;
+        let breach = ValidatedWitness::of(&case.checked, subject, witness).ok()?;
         Some(Self {
-            report,
+            case,
             subject,
             name,
             witness,
@@ -40,7 +57,7 @@ impl<'a> Exhibit<'a> {
     }
 
     pub fn machine(&self) -> &Vm {
-        &self.report.checked.machine
+        &self.case.checked.machine
     }
 
     pub fn is_counterexample(&self) -> bool {
@@ -52,7 +69,10 @@ impl<'a> Exhibit<'a> {
         Header {
             loop_start: self.witness.trace.loop_start,
             claim,
-            ..self.report.header.clone()
+            ..self
+                .case
+                .instance
+                .header(self.case.checked.question.daemon, None)
         }
     }
 
@@ -63,7 +83,7 @@ impl<'a> Exhibit<'a> {
 
     /// The trace in any format. The notes go under the frame in which the claim breaks.
     pub fn write(&self, writer: &mut dyn Writer, notes: &[String]) -> String {
-        let (trace, daemon) = (&self.witness.trace, self.report.checked.question.daemon);
+        let (trace, daemon) = (&self.witness.trace, self.case.checked.question.daemon);
         let at = self.breach.culprit.map_or(trace.steps.len(), |(term, at)| {
             at + usize::from(term.uses.any(Uses::STEP))
         });
@@ -114,14 +134,14 @@ impl<'a> Exhibit<'a> {
     }
 
     fn finding(&self, report: &str) -> Finding {
-        let checked = &self.report.checked;
+        let checked = &self.case.checked;
         let measured = match self.subject {
             Subject::Claim(claim) => checked.findings.claims[&claim].tightest,
             _ => None,
         };
         Finding {
             name: self.name.clone(),
-            title: self.report.title(),
+            title: title(self.case),
             fairness: checked.question.fairness,
             measured: measured.map(|measured| measured.to_string()),
             error: self
@@ -153,7 +173,7 @@ impl<'a> Exhibit<'a> {
                 configuration(machine, cells)
             ));
         }
-        let clauses = self.breach.clauses(&self.report.checked, witness)?;
+        let clauses = self.breach.clauses(&self.case.checked, witness)?;
         let place = match self.breach.culprit? {
             (term, at) if term.uses.any(Uses::STEP) => format!("On step {}", at + 1),
             (_, 0) => "At the start".to_owned(),
@@ -195,7 +215,7 @@ impl<'a> Exhibit<'a> {
             return None;
         }
         let (start, mut steps) = (spelled(&machine, &trace.initial)?, Vec::new());
-        let daemon = self.report.checked.question.daemon;
+        let daemon = self.case.checked.question.daemon;
         let played = trace.play(&mut machine, daemon, |machine, frame, _| {
             let each = frame
                 .changes
@@ -205,7 +225,7 @@ impl<'a> Exhibit<'a> {
             Ok(())
         });
         let (flags, start, schedule) = (
-            self.report.instance.arguments(),
+            self.case.instance.arguments(),
             quoted(&start),
             quoted(steps.join(" ").trim_start()),
         );

@@ -1,148 +1,166 @@
 //! The rows of a sweep's table. The cases that differ only in identifiers, local orders or inputs share one.
 
-use std::collections::HashMap;
+use std::cmp::Ordering;
 
+use indexmap::IndexMap;
 use serde_json::Value as Json;
 
-use super::sweep::{has_verdict, size, text};
 use crate::base::text::grouped;
 use crate::report::table::{Cell, Tone};
+use crate::study::check::{BoundRecord, CheckRecord, Count, Quantity, VerdictKind};
 
-/// The objects of some checks on one graph. There is at least one.
-pub struct Row<'a>(pub Vec<&'a Json>);
-
-/// The graph of a check, whatever its local orders.
-pub fn graph(check: &Json) -> &Json {
-    check.get("graph").unwrap_or(&check["network"])
+/// Some checks on one graph, in one model and with the same `--set`.
+pub struct SweepRow<'a> {
+    /// There is at least one.
+    pub checks: Vec<&'a CheckRecord>,
 }
 
 /// Graphs with a failure come first, from the smallest. Within one, the rows of a model stay together.
-pub fn rows(checks: &[Json]) -> Vec<Row<'_>> {
-    let mut graphs: Vec<&[Json]> = checks.chunk_by(|a, b| graph(a) == graph(b)).collect();
-    graphs.sort_by_cached_key(|checks| {
-        let size = checks
-            .iter()
-            .filter(|check| has_verdict(check, "fails"))
-            .map(size)
-            .min();
-        (size.is_none(), size)
+pub fn rows(checks: &[CheckRecord]) -> Vec<SweepRow<'_>> {
+    let mut graphs: Vec<&[CheckRecord]> = checks
+        .chunk_by(|a, b| a.graph_title() == b.graph_title())
+        .collect();
+    graphs.sort_by_cached_key(|&checks| {
+        let failing = checks.iter().filter(|check| check.fails());
+        let smallest_failure = failing.map(CheckRecord::size).min();
+        (smallest_failure.is_none(), smallest_failure)
     });
     graphs.into_iter().flat_map(rows_of_graph).collect()
 }
 
-fn rows_of_graph(checks: &[Json]) -> Vec<Row<'_>> {
-    let mut models = Vec::new();
-    let mut rows: Vec<(usize, Row<'_>)> = Vec::new();
-    let mut shared = HashMap::new();
-    for check in checks {
-        let model = (&check["daemon"], &check["fairness"]);
-        if !models.contains(&model) {
-            models.push(model);
-        }
-        let rank = models.iter().position(|&known| known == model).unwrap_or(0);
-        let index = match check.get("graph") {
-            Some(_) => *shared
-                .entry((rank, check["set"].to_string()))
-                .or_insert(rows.len()),
-            None => rows.len(),
-        };
-        if index == rows.len() {
-            rows.push((rank, Row(Vec::new())));
-        }
-        rows[index].1.0.push(check);
-    }
-    rows.sort_by_key(|(rank, _)| *rank);
-    rows.into_iter().map(|(_, row)| row).collect()
+/// What the checks of one row have in common, within a graph and a model.
+#[derive(PartialEq, Eq, Hash)]
+enum RowKey<'a> {
+    /// The values of `--set`, where a graph has several cases.
+    Shared(Vec<(&'a String, &'a String)>),
+    /// The index of a check that has a row to itself.
+    Alone(usize),
 }
 
-impl Row<'_> {
-    pub fn first(&self) -> &Json {
-        self.0[0]
+fn rows_of_graph(checks: &[CheckRecord]) -> Vec<SweepRow<'_>> {
+    let mut models: IndexMap<_, IndexMap<RowKey<'_>, Vec<&CheckRecord>>> = IndexMap::new();
+    for (index, check) in checks.iter().enumerate() {
+        let key = match check.graph {
+            Some(_) => RowKey::Shared(check.set.iter().flatten().collect()),
+            None => RowKey::Alone(index),
+        };
+        let rows = models.entry((check.daemon, check.fairness)).or_default();
+        rows.entry(key).or_default().push(check);
+    }
+    let rows = models.into_values().flat_map(IndexMap::into_values);
+    rows.map(|checks| SweepRow { checks }).collect()
+}
+
+impl<'a> SweepRow<'a> {
+    pub fn first(&self) -> &'a CheckRecord {
+        self.checks[0]
     }
 
-    /// The one value that the checks have, or the least and the greatest.
-    pub fn range(&self, value: impl Fn(&Json) -> &Json, show: impl Fn(&Json) -> String) -> Cell {
-        let values = || self.0.iter().map(|check| value(check));
-        let ends = values()
-            .min_by(|a, b| order(a, b))
-            .zip(values().max_by(|a, b| order(a, b)));
-        match ends {
-            Some((least, most)) if least != most => {
-                Cell::number(format!("{} to {}", show(least), show(most)))
-            }
-            _ => Cell::number(show(value(self.first()))),
-        }
-    }
-
-    /// The worst of a figure.
-    pub fn largest(&self, value: impl Fn(&Json) -> &Json) -> Cell {
-        let most = self
-            .0
+    /// The value of a constant, or its range.
+    pub fn constant(&self, name: &str) -> Cell {
+        let values = self
+            .checks
             .iter()
-            .map(|check| value(check))
-            .max_by(|a, b| order(a, b));
-        Cell::number(most.map(text).unwrap_or_default())
+            .map(|check| check.constants.get(name).unwrap_or(&Json::Null));
+        let show = |value: &&Json| {
+            value
+                .as_str()
+                .map_or_else(|| value.to_string(), str::to_owned)
+        };
+        range(values, |a, b| order_of_constants(a, b), show)
+    }
+
+    /// A count, or its range. One that is not known is `?`, and counts as the greatest.
+    pub fn count(&self, count: impl Fn(&CheckRecord) -> Option<&Count>) -> Cell {
+        let counts = self.checks.iter().map(|check| count(check));
+        let order =
+            |a: &Option<&Count>, b: &Option<&Count>| (a.is_none(), a).cmp(&(b.is_none(), b));
+        range(counts, order, |count| count.map_or("?".to_owned(), grouped))
+    }
+
+    /// The worst value of a quantity.
+    pub fn largest(&self, quantity: impl Fn(&CheckRecord) -> Option<Quantity>) -> Cell {
+        let quantities = self
+            .checks
+            .iter()
+            .map(|check| quantity(check).unwrap_or(Quantity::Unknown));
+        Cell::number(
+            quantities
+                .max_by(Quantity::compare)
+                .expect("a row has a check"),
+        )
     }
 
     /// How often a claim fails or is unknown, or else its count nearest to the bound.
     pub fn verdict(&self, claim: &str) -> Cell {
-        let verdict = |check: &Json| {
-            check["claims"][claim]
-                .as_str()
-                .unwrap_or("holds")
-                .to_owned()
+        // `well-defined` is listed where it fails even if it was not asked, and is absent where it holds.
+        let verdict = |check: &CheckRecord| {
+            check
+                .claims
+                .get(claim)
+                .copied()
+                .unwrap_or(VerdictKind::Holds)
         };
-        for word in ["fails", "unknown"]
-            .into_iter()
-            .filter(|_| self.0.len() > 1)
-        {
-            let count = self.0.iter().filter(|check| verdict(check) == word).count();
-            if count > 0 {
-                return Cell::new(
-                    format!("{word} in {}", grouped(count)),
-                    Tone::of_verdict(word),
-                );
+        if self.checks.len() > 1 {
+            for kind in [VerdictKind::Fails, VerdictKind::Unknown] {
+                let count = self
+                    .checks
+                    .iter()
+                    .filter(|check| verdict(check) == kind)
+                    .count();
+                if count > 0 {
+                    return Cell::new(
+                        format!("{kind} in {}", grouped(count)),
+                        Tone::of_verdict(kind),
+                    );
+                }
             }
         }
-        let is_vacuous = |check: &Json| {
-            check["vacuous"]
-                .as_array()
-                .is_some_and(|names| names.contains(&claim.into()))
-        };
-        let exercised = self.0.iter().filter(|check| !is_vacuous(check));
-        let slack = |check: &Json| slack(&check["bounds"][claim]);
-        let Some(tightest) = exercised.min_by(|a, b| slack(a).total_cmp(&slack(b))) else {
+        let Some(tightest) = self.tightest(claim) else {
             return Cell::new("vacuous", Tone::Doubtful);
         };
-        let word = verdict(tightest);
-        let measured = tightest["bounds"][claim]["text"]
-            .as_str()
-            .filter(|_| word != "unknown");
-        Cell::new(measured.unwrap_or(&word), Tone::of_verdict(&word))
+        let kind = verdict(tightest);
+        let text = match tightest.bounds.get(claim) {
+            Some(bound) if kind != VerdictKind::Unknown => &bound.text,
+            _ => kind.word(),
+        };
+        Cell::new(text, Tone::of_verdict(kind))
+    }
+
+    /// The check that comes closest to a claim's bound, of those in which the claim is not vacuous.
+    fn tightest(&self, claim: &str) -> Option<&'a CheckRecord> {
+        let slack = |check: &CheckRecord| {
+            let bound = check.bounds.get(claim);
+            bound.and_then(BoundRecord::slack).unwrap_or(f64::INFINITY)
+        };
+        let exercised = self
+            .checks
+            .iter()
+            .copied()
+            .filter(|check| !check.is_vacuous(claim));
+        exercised.min_by(|a, b| slack(a).total_cmp(&slack(b)))
     }
 }
 
-/// `unbounded` is larger than `unknown`, and that than any number.
-fn order(a: &Json, b: &Json) -> std::cmp::Ordering {
-    let magnitude = |value: &Json| {
-        value.as_f64().unwrap_or(if value == "unbounded" {
-            f64::INFINITY
-        } else {
-            f64::MAX
-        })
-    };
+/// The cell with the one value that there is, or with the least and the greatest.
+fn range<T: PartialEq>(
+    values: impl Iterator<Item = T> + Clone,
+    order: impl Fn(&T, &T) -> Ordering,
+    show: impl Fn(&T) -> String,
+) -> Cell {
+    let least = values.clone().min_by(&order).expect("a row has a check");
+    let greatest = values.max_by(&order).expect("a row has a check");
+    if least == greatest {
+        Cell::number(show(&least))
+    } else {
+        Cell::number(format!("{} to {}", show(&least), show(&greatest)))
+    }
+}
+
+/// Numbers by their value, and then all other values by how they are written.
+fn order_of_constants(a: &Json, b: &Json) -> Ordering {
+    let magnitude = |value: &Json| value.as_f64().unwrap_or(f64::MAX);
     magnitude(a)
         .total_cmp(&magnitude(b))
         .then_with(|| a.to_string().cmp(&b.to_string()))
-}
-
-/// How far a count is from its bound, which is written as an integer or a fraction.
-fn slack(measured: &Json) -> f64 {
-    let distance = || {
-        let bound = measured["bound"].as_str()?;
-        let (numerator, denominator) = bound.split_once('/').unwrap_or((bound, "1"));
-        let bound = numerator.parse::<f64>().ok()? / denominator.parse::<f64>().ok()?;
-        Some((measured["value"].as_f64()? - bound).abs())
-    };
-    distance().unwrap_or(f64::INFINITY)
 }

@@ -1,101 +1,87 @@
 //! Many checks as one table. What is the same in every row is said once.
 
-use std::collections::BTreeSet;
+use itertools::Itertools;
 
-use serde::Deserialize;
-use serde_json::Value as Json;
-
-use super::rows::{Row, graph, rows};
-use super::{ALL_LEGITIMATE, ALMOST_SURELY};
+use super::rows::{SweepRow, rows};
+use super::single::fairness_phrase;
 use crate::base::text::{counted, grouped, listed, printable};
 use crate::report::scope::{self, Case};
 use crate::report::table::{Cell, Tone, table};
-use crate::study::Scope;
+use crate::study::check::{CheckRecord, Omitted, claim_names, worst_measures};
+use crate::study::phrases::{ALL_LEGITIMATE, ALMOST_SURELY};
 
 /// Rows that are printed. JSON has them all.
-const ROWS: usize = 100;
+const PRINTED_ROWS: usize = 100;
 
 /// Up to so many claims are named even where all hold.
 const NAMED_CLAIMS: usize = 2;
 
-/// A title, and the cell of each row.
-type Column = (String, Vec<Cell>);
-
-/// What the objects of a sweep's checks do not tell.
-#[derive(Clone, Copy, Default)]
-pub struct Omitted {
-    /// The cases that `Assume` excludes.
-    pub skipped: usize,
-    /// The cases that a halt has kept from being started.
-    pub unreached: usize,
-    /// Whether `--claim` was given. It matters for stored results that have no scope.
-    pub picks_claims: bool,
+/// The checks of a sweep, in the order of their table.
+struct SweepTable<'a> {
+    rows: Vec<SweepRow<'a>>,
+    /// The checks of all the rows. There is at least one.
+    checks: Vec<&'a CheckRecord>,
+    /// The scope of each check that records one.
+    scopes: Vec<Case<'a>>,
+    omitted: Omitted,
 }
 
-/// `checks` are the objects of [`Report::json`](super::Report::json).
-pub fn sweep(checks: &[Json], omitted: Omitted, colour: bool) -> String {
-    let rows = rows(checks);
-    let checks: Vec<&Json> = rows.iter().flat_map(|row| row.0.iter().copied()).collect();
-    let scopes: Vec<Option<Scope>> = checks
+struct SweepColumn {
+    name: String,
+    /// One for each row.
+    cells: Vec<Cell>,
+}
+
+/// Something that tells the cases apart: a column if it varies, and else a part of the title.
+struct Setting {
+    column: SweepColumn,
+    /// What the title says where all rows have the value of the first.
+    phrase: String,
+    /// Whether its cell is left blank where it repeats the row above.
+    is_grouping: bool,
+}
+
+/// The report of a sweep: a title, the table, and what follows from it.
+pub fn sweep_report(checks: &[CheckRecord], omitted: Omitted, colour: bool) -> String {
+    let sweep = SweepTable::new(checks, omitted);
+    let (shared, varying): (Vec<_>, Vec<_>) = sweep
+        .settings()
+        .into_iter()
+        .partition(|setting| setting.column.is_uniform());
+    let (plainly_holding, claims): (Vec<_>, Vec<_>) = sweep
+        .claim_columns()
+        .into_iter()
+        .partition(SweepColumn::plainly_holds);
+
+    let title: String = shared
         .iter()
-        .map(|check| Scope::deserialize(*check).ok())
+        .map(|setting| setting.phrase.as_str())
         .collect();
-    let cases: Vec<Case<'_>> = (scopes.iter().zip(&checks))
-        .filter_map(|(scope, check)| {
-            Some(Case {
-                scope: scope.as_ref()?,
-                processors: check["processors"].as_u64()?,
-            })
-        })
-        .collect();
+    let title = format!("{}{title}", printable(&sweep.checks[0].protocol));
+    let mut heading = vec![Tone::Heading.paint(&title, colour)];
+    heading.extend(scope::heading(&sweep.scopes));
 
-    let (title, mut columns) = title_and_settings(&rows, &checks);
-    // A network or a model is named once for all its rows.
-    let is_naming = |column: &&Column| ["network", "daemon", "fairness"].contains(&&*column.0);
-    let naming = columns
+    // The last setting is never blank, so that each row has a name.
+    let grouping = varying
         .iter()
-        .take_while(is_naming)
-        .count()
-        .min(columns.len().saturating_sub(1));
-    let (everywhere, claims) = claims(&rows, &checks);
-    columns.extend(
-        counts(&rows, &checks)
-            .into_iter()
-            .chain(claims)
-            .chain(figures(&rows, &checks)),
-    );
+        .take_while(|setting| setting.is_grouping)
+        .count();
+    let grouping = grouping.min(varying.len().saturating_sub(1));
+    let mut columns: Vec<SweepColumn> = varying.into_iter().map(|setting| setting.column).collect();
+    columns.extend(sweep.count_columns());
+    columns.extend(claims);
+    columns.extend(sweep.worst_case_columns());
 
-    let mut lines = vec![Tone::Heading.paint(&title, colour)];
-    lines.extend(scope::heading(&cases));
-    let mut out = format!(
-        "{}\n\n{}",
-        lines.join("\n"),
-        table(&cells(&columns, rows.len(), naming), colour)
-    );
-    if rows.len() > ROWS {
-        out += &format!(
-            "  and {}, which `--format json` lists\n",
-            counted(rows.len() - ROWS, "more row")
-        );
-    }
-
-    // A sweep that was cut short has not covered what its sentences would say.
-    let is_whole = omitted.unreached == 0;
-    let asks_all = cases.first().map_or(!omitted.picks_claims, |case| {
-        case.scope.not_asked.is_empty()
-    });
-    let mut lines = Vec::from_iter(what_holds(&checks, &everywhere, asks_all).filter(|_| is_whole));
-    lines.extend(remarks(&checks, omitted.skipped));
-    if is_whole {
-        lines.extend(scope::closing(&cases));
-    } else {
-        lines.push(not_reached(omitted.unreached));
-    }
-    if cases.len() < checks.len() {
-        lines.push("Some of these results do not record what was held fixed.".to_owned());
-    }
-    lines.extend(what_does_not_hold(&checks));
-    out + "\n" + &lines.join("\n") + "\n"
+    let holding: Vec<&str> = plainly_holding
+        .iter()
+        .map(|column| column.name.as_str())
+        .collect();
+    format!(
+        "{}\n\n{}\n{}\n",
+        heading.join("\n"),
+        sweep.table(&columns, grouping, colour),
+        sweep.closing(&holding).join("\n")
+    )
 }
 
 /// Tells of the cases that a halt has kept from being started.
@@ -106,256 +92,295 @@ pub fn not_reached(cases: usize) -> String {
     )
 }
 
-pub(super) fn text(value: &Json) -> String {
-    printable(
-        &value
-            .as_str()
-            .map_or_else(|| value.to_string(), str::to_owned),
-    )
-    .into_owned()
+impl SweepColumn {
+    fn is_uniform(&self) -> bool {
+        self.cells.iter().map(|cell| &cell.text).all_equal()
+    }
+
+    /// Whether the column of a claim would say nothing but `holds`.
+    fn plainly_holds(&self) -> bool {
+        self.cells.iter().all(|cell| cell.text == "holds")
+    }
+
+    fn heading(&self) -> Cell {
+        Cell {
+            is_right: self.cells[0].is_right,
+            ..Cell::new(&self.name, Tone::Heading)
+        }
+    }
 }
 
-/// The keys under one key of any check, in the order in which they first appear.
-pub fn keys<'a>(checks: &[&'a Json], under: &str) -> Vec<&'a str> {
-    let all = checks
-        .iter()
-        .filter_map(|check| check[under].as_object())
-        .flat_map(|object| object.keys());
-    let mut seen = BTreeSet::new();
-    all.map(String::as_str)
-        .filter(|key| seen.insert(*key))
-        .collect()
-}
-
-pub(super) fn has_verdict(check: &Json, word: &str) -> bool {
-    check["claims"]
-        .as_object()
-        .is_some_and(|claims| claims.values().any(|verdict| verdict == word))
-}
-
-pub(super) fn size(check: &Json) -> (Option<u64>, usize, String) {
-    let configurations = check["configurations"].to_string();
-    (
-        check["processors"].as_u64(),
-        configurations.len(),
-        configurations,
-    )
-}
-
-/// The headings and the rows that are printed. The first `naming` columns are blank where they repeat.
-fn cells(columns: &[Column], rows: usize, naming: usize) -> Vec<Vec<Cell>> {
-    let heading = |(name, cells): &Column| Cell {
-        is_right: cells[0].is_right,
-        ..Cell::new(name, Tone::Heading)
-    };
-    let mut all = vec![columns.iter().map(heading).collect::<Vec<_>>()];
-    for row in 0..rows.min(ROWS) {
-        let is_repeated = |column: &&Column| row > 0 && column.1[row] == column.1[row - 1];
-        let repeated = columns[..naming].iter().take_while(is_repeated).count();
-        let mut cells: Vec<Cell> = columns
+impl<'a> SweepTable<'a> {
+    fn new(checks: &'a [CheckRecord], omitted: Omitted) -> Self {
+        let rows = rows(checks);
+        let checks: Vec<&CheckRecord> = rows
             .iter()
-            .map(|(_, cells)| cells[row].clone())
+            .flat_map(|row| row.checks.iter().copied())
             .collect();
-        cells[..repeated].fill(Cell::default());
-        all.push(cells);
-    }
-    all
-}
-
-fn column(name: &str, rows: &[Row<'_>], cell: impl Fn(&Row<'_>) -> Cell) -> Column {
-    (name.to_owned(), rows.iter().map(cell).collect())
-}
-
-/// The title has the settings that all rows share. Each of the others has a column.
-fn title_and_settings(rows: &[Row<'_>], checks: &[&Json]) -> (String, Vec<Column>) {
-    let plain = |key: &str| column(key, rows, |row| Cell::plain(text(&row.first()[key])));
-    let network = column("network", rows, |row| Cell::plain(text(graph(row.first()))));
-    let mut settings = vec![network, plain("daemon"), plain("fairness")];
-    for name in keys(checks, "constants") {
-        settings.push(column(name, rows, |row| {
-            row.range(|check| &check["constants"][name], text)
-        }));
-    }
-    if rows
-        .iter()
-        .all(|row| row.0.len() == 1 && !row.first()["ids"].is_null())
-    {
-        settings.push(plain("ids"));
-    }
-    if !checks[0]["seed"].is_null() {
-        settings.push(plain("seed"));
-    }
-
-    let mut title = vec![text(&checks[0]["protocol"])];
-    let mut columns = Vec::new();
-    for (name, cells) in settings {
-        let only = &cells[0].text;
-        match name.as_str() {
-            _ if cells.iter().any(|cell| cell.text != *only) => columns.push((name, cells)),
-            "network" => title[0] += &format!(" on {only}"),
-            "daemon" => title.push(format!("{only} daemon")),
-            "fairness" => title.push(super::fairness_words(only)),
-            _ => title.push(format!("{name} = {only}")),
+        let scope_of = |check: &&'a CheckRecord| {
+            Some(Case {
+                scope: check.scope.as_ref()?,
+                processors: check.processors.into(),
+            })
+        };
+        let scopes = checks.iter().filter_map(scope_of).collect();
+        Self {
+            rows,
+            checks,
+            scopes,
+            omitted,
         }
     }
-    (title.join(", "), columns)
-}
 
-fn counts(rows: &[Row<'_>], checks: &[&Json]) -> Vec<Column> {
-    let mut columns = Vec::new();
-    if rows.len() < checks.len() {
-        columns.push(column("cases", rows, |row| {
-            Cell::number(grouped(row.0.len()))
-        }));
-    }
-    let show = |count: &Json| {
-        if count.is_null() {
-            "?".to_owned()
-        } else {
-            grouped(count)
+    fn column(&self, name: &str, cell: impl Fn(&SweepRow<'_>) -> Cell) -> SweepColumn {
+        SweepColumn {
+            name: name.to_owned(),
+            cells: self.rows.iter().map(cell).collect(),
         }
-    };
-    for key in ["configurations", "legitimate"] {
-        if checks.iter().any(|check| !check[key].is_null()) {
-            columns.push(column(key, rows, |row| {
-                row.range(|check| &check[key], show)
+    }
+
+    /// The network, the model, the constants, and any identifiers and seed.
+    fn settings(&self) -> Vec<Setting> {
+        let first = self.checks[0];
+        let grouping = |name, phrase, value: fn(&CheckRecord) -> &str| Setting {
+            column: self.column(name, |row| Cell::plain(value(row.first()))),
+            phrase,
+            is_grouping: true,
+        };
+        let network = printable(first.graph_title());
+        let mut settings = vec![
+            grouping(
+                "network",
+                format!(" on {network}"),
+                CheckRecord::graph_title,
+            ),
+            grouping("daemon", format!(", {} daemon", first.daemon), |check| {
+                check.daemon.word()
+            }),
+            grouping(
+                "fairness",
+                format!(", {}", fairness_phrase(first.fairness)),
+                |check| check.fairness.word(),
+            ),
+        ];
+        for column in self.parameter_columns() {
+            let phrase = format!(", {} = {}", column.name, column.cells[0].text);
+            settings.push(Setting {
+                column,
+                phrase,
+                is_grouping: false,
+            });
+        }
+        settings
+    }
+
+    /// The constants, the identifiers if each row has its own, and the seed if there is one.
+    fn parameter_columns(&self) -> Vec<SweepColumn> {
+        let constants = self
+            .checks
+            .iter()
+            .flat_map(|check| check.constants.keys())
+            .unique();
+        let mut columns: Vec<SweepColumn> = constants
+            .map(|name| self.column(name, |row| row.constant(name)))
+            .collect();
+        if self
+            .rows
+            .iter()
+            .all(|row| row.checks.len() == 1 && row.first().ids.is_some())
+        {
+            columns.push(self.column("ids", |row| {
+                Cell::plain(format!("[{}]", row.first().ids.iter().flatten().join(",")))
             }));
         }
-    }
-    columns
-}
-
-/// The claims that plainly hold everywhere, and a column for each of the others and for each with a bound.
-fn claims<'a>(rows: &[Row<'_>], checks: &[&'a Json]) -> (Vec<&'a str>, Vec<Column>) {
-    let (mut everywhere, mut columns) = (Vec::new(), Vec::new());
-    for name in keys(checks, "claims") {
-        let column = column(name, rows, |row| row.verdict(name));
-        if column.1.iter().all(|cell| cell.text == "holds") {
-            everywhere.push(name);
-        } else {
-            columns.push(column);
+        if let Some(seed) = self.checks[0].seed {
+            columns.push(self.column("seed", |_| Cell::plain(seed)));
         }
+        columns
     }
-    (everywhere, columns)
-}
 
-fn figures(rows: &[Row<'_>], checks: &[&Json]) -> Vec<Column> {
-    let figure = |under: &str, key: &str| {
-        column(&format!("{under} {key}"), rows, |row| {
-            row.largest(|check| &check[under][key])
+    /// How many cases, configurations and legitimate configurations each row has.
+    fn count_columns(&self) -> Vec<SweepColumn> {
+        let mut columns = Vec::new();
+        if self.rows.len() < self.checks.len() {
+            columns.push(self.column("cases", |row| Cell::number(grouped(row.checks.len()))));
+        }
+        columns.push(self.column("configurations", |row| {
+            row.count(|check| Some(&check.configurations))
+        }));
+        if self.checks.iter().any(|check| check.legitimate.is_some()) {
+            columns.push(self.column("legitimate", |row| {
+                row.count(|check| check.legitimate.as_ref())
+            }));
+        }
+        columns
+    }
+
+    fn claim_columns(&self) -> Vec<SweepColumn> {
+        let names = claim_names(&self.checks).into_iter();
+        names
+            .map(|name| self.column(name, |row| row.verdict(name)))
+            .collect()
+    }
+
+    fn worst_case_columns(&self) -> Vec<SweepColumn> {
+        let mut columns = Vec::new();
+        for measure in worst_measures(&self.checks) {
+            let worst = |check: &CheckRecord| check.worst.get(&measure).copied();
+            columns.push(self.column(&format!("worst {measure}"), |row| row.largest(worst)));
+        }
+        if self.checks[0].expected.is_some() {
+            columns.push(self.column("expected steps", |row| {
+                row.largest(CheckRecord::expected_steps)
+            }));
+        }
+        columns
+    }
+
+    /// The headings and the first rows. The first `grouping` columns are blank where they repeat.
+    fn table(&self, columns: &[SweepColumn], grouping: usize, colour: bool) -> String {
+        let mut lines = vec![columns.iter().map(SweepColumn::heading).collect::<Vec<_>>()];
+        for row in 0..self.rows.len().min(PRINTED_ROWS) {
+            let is_repeated =
+                |column: &&SweepColumn| row > 0 && column.cells[row] == column.cells[row - 1];
+            let repeated = columns[..grouping].iter().take_while(is_repeated).count();
+            let mut cells: Vec<Cell> = columns
+                .iter()
+                .map(|column| column.cells[row].clone())
+                .collect();
+            cells[..repeated].fill(Cell::default());
+            lines.push(cells);
+        }
+        let mut text = table(&lines, colour);
+        if self.rows.len() > PRINTED_ROWS {
+            let more = counted(self.rows.len() - PRINTED_ROWS, "more row");
+            text += &format!("  and {more}, which `--format json` lists\n");
+        }
+        text
+    }
+
+    /// The lines under the table. `holding` are the claims that have no column, as they plainly hold.
+    fn closing(&self, holding: &[&str]) -> Vec<String> {
+        // A sweep that was cut short has not covered what its sentences would say.
+        let is_whole = self.omitted.unreached == 0;
+        let mut lines = Vec::new();
+        if is_whole && let Some(sentence) = self.what_holds(holding) {
+            lines.push(sentence);
+        }
+        lines.extend(self.remarks());
+        if is_whole {
+            lines.extend(scope::closing(&self.scopes));
+        } else {
+            lines.push(not_reached(self.omitted.unreached));
+        }
+        if self.scopes.len() < self.checks.len() {
+            lines.push("Some of these results do not record what was held fixed.".to_owned());
+        }
+        lines.extend(self.what_does_not_hold());
+        lines
+    }
+
+    /// The sentence that names what holds in all cases. It says "every claim" only if every claim was asked.
+    fn what_holds(&self, without_column: &[&str]) -> Option<String> {
+        let throughout = match self.checks.len() {
+            1 => "the one case".to_owned(),
+            cases => format!("all {}", counted(cases, "case")),
+        };
+        let asked = claim_names(&self.checks);
+        let asks_all = match self.scopes.first() {
+            Some(case) => case.scope.not_asked.is_empty(),
+            None => !self.omitted.picks_claims,
+        };
+        let all_hold = self
+            .checks
+            .iter()
+            .all(|check| !check.fails() && check.unknown.is_empty());
+        let are_few = asked.len() == without_column.len() && asked.len() <= NAMED_CLAIMS;
+        if all_hold && asks_all && !are_few {
+            return Some(format!("Every claim holds in {throughout}."));
+        }
+        let holding = if all_hold { &asked[..] } else { without_column };
+        (!holding.is_empty()).then(|| {
+            format!(
+                "These hold in {throughout}: {}.",
+                printable(&holding.join(", "))
+            )
         })
-    };
-    let expected = (!checks[0]["expected"].is_null()).then(|| figure("expected", "steps"));
-    keys(checks, "worst")
-        .into_iter()
-        .map(|measure| figure("worst", measure))
-        .chain(expected)
-        .collect()
-}
-
-fn first_unknown(check: &Json) -> Option<&Json> {
-    check["unknown"].as_object()?.values().next()
-}
-
-/// `everywhere` are the claims that have no column.
-fn what_holds(checks: &[&Json], everywhere: &[&str], asks_all: bool) -> Option<String> {
-    let throughout = match checks.len() {
-        1 => "the one case".to_owned(),
-        cases => format!("all {}", counted(cases, "case")),
-    };
-    let asked = keys(checks, "claims");
-    let all_hold = checks
-        .iter()
-        .all(|check| !has_verdict(check, "fails") && first_unknown(check).is_none());
-    let are_few = asked.len() == everywhere.len() && asked.len() <= NAMED_CLAIMS;
-    if all_hold && asks_all && !are_few {
-        return Some(format!("Every claim holds in {throughout}."));
     }
-    let holding = if all_hold { &asked[..] } else { everywhere };
-    (!holding.is_empty()).then(|| {
-        format!(
-            "These hold in {throughout}: {}.",
-            printable(&holding.join(", "))
-        )
-    })
-}
 
-fn remarks(checks: &[&Json], skipped: usize) -> Vec<String> {
-    let mut lines = Vec::new();
-    let mut almost_surely = keys(checks, "claims");
-    almost_surely.retain(|&name| {
-        checks
+    /// The lines that qualify the verdicts.
+    fn remarks(&self) -> Vec<String> {
+        let checks = &self.checks;
+        let mut lines = Vec::new();
+        let mut almost_surely = claim_names(checks);
+        almost_surely.retain(|name| checks.iter().any(|check| check.holds_almost_surely(name)));
+        if !almost_surely.is_empty() {
+            let names = almost_surely.join(", ");
+            lines.push(format!(
+                "Where these hold, it is {ALMOST_SURELY}: {}.",
+                printable(&names)
+            ));
+        }
+        let is_trivial =
+            |check: &&&CheckRecord| check.legitimate.as_ref() == Some(&check.configurations);
+        let trivial = checks.iter().filter(is_trivial).count();
+        if trivial > 0 {
+            let all = counted(checks.len(), "case");
+            lines.push(format!(
+                "{ALL_LEGITIMATE} in {} of {all}.",
+                grouped(trivial)
+            ));
+        }
+        let idle = self.never_enabled();
+        if !idle.is_empty() {
+            lines.push(format!(
+                "Never enabled: {}.",
+                printable(&listed(idle, "and"))
+            ));
+        }
+        if self.omitted.skipped > 0 {
+            lines.push(format!(
+                "Skipped, as `Assume` excludes them: {}.",
+                grouped(self.omitted.skipped)
+            ));
+        }
+        lines
+    }
+
+    /// The labels of the actions that are enabled in none of the cases.
+    fn never_enabled(&self) -> Vec<&String> {
+        let is_idle_in =
+            |check: &CheckRecord, label| check.never_enabled.iter().flatten().contains(label);
+        let candidates = self.checks[0].never_enabled.iter().flatten();
+        candidates
+            .filter(|&label| self.checks.iter().all(|check| is_idle_in(check, label)))
+            .collect()
+    }
+
+    /// The lines on the cases that are undecided or fail, with the command for the smallest failure.
+    fn what_does_not_hold(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        let reasons: Vec<&str> = self
+            .checks
             .iter()
-            .any(|check| lists(check, "with_probability_1", &name.into()))
-    });
-    if !almost_surely.is_empty() {
-        let names = printable(&almost_surely.join(", ")).into_owned();
-        lines.push(format!("Where these hold, it is {ALMOST_SURELY}: {names}."));
+            .filter_map(|check| check.first_unknown())
+            .collect();
+        if let Some(first) = reasons.first() {
+            let undecided = grouped(reasons.len());
+            lines.push(format!(
+                "Undecided in {undecided}; in the first, {}.",
+                printable(first)
+            ));
+        }
+        let failing: Vec<_> = self.checks.iter().filter(|check| check.fails()).collect();
+        if let Some(smallest) = failing.iter().min_by_key(|check| check.size()) {
+            let count = grouped(failing.len());
+            let all = counted(self.checks.len(), "case");
+            lines.push(format!(
+                "A claim fails in {count} of {all}. To see why in the smallest:"
+            ));
+            lines.push(format!("  {}", printable(&smallest.command)));
+        }
+        lines
     }
-    let trivial = checks
-        .iter()
-        .filter(|check| check["legitimate"] == check["configurations"])
-        .count();
-    if trivial > 0 {
-        lines.push(format!(
-            "{ALL_LEGITIMATE} in {} of {}.",
-            grouped(trivial),
-            counted(checks.len(), "case")
-        ));
-    }
-    let mut idle = checks[0]["never_enabled"]
-        .as_array()
-        .cloned()
-        .unwrap_or_default();
-    idle.retain(|label| {
-        checks
-            .iter()
-            .all(|check| lists(check, "never_enabled", label))
-    });
-    if !idle.is_empty() {
-        lines.push(format!(
-            "Never enabled: {}.",
-            listed(idle.iter().map(text), "and")
-        ));
-    }
-    if skipped > 0 {
-        lines.push(format!(
-            "Skipped, as `Assume` excludes them: {}.",
-            grouped(skipped)
-        ));
-    }
-    lines
-}
-
-fn lists(check: &Json, key: &str, item: &Json) -> bool {
-    check[key]
-        .as_array()
-        .is_some_and(|items| items.contains(item))
-}
-
-fn what_does_not_hold(checks: &[&Json]) -> Vec<String> {
-    let mut lines = Vec::new();
-    let reasons: Vec<&Json> = checks
-        .iter()
-        .filter_map(|check| first_unknown(check))
-        .collect();
-    if let Some(first) = reasons.first() {
-        lines.push(format!(
-            "Undecided in {}; in the first, {}.",
-            grouped(reasons.len()),
-            text(first)
-        ));
-    }
-    let failing: Vec<_> = checks
-        .iter()
-        .filter(|check| has_verdict(check, "fails"))
-        .collect();
-    if let Some(smallest) = failing.iter().min_by_key(|check| size(check)) {
-        let (failing, all) = (grouped(failing.len()), counted(checks.len(), "case"));
-        lines.push(format!(
-            "A claim fails in {failing} of {all}. To see why in the smallest:"
-        ));
-        lines.push(format!("  {}", text(&smallest["command"])));
-    }
-    lines
 }

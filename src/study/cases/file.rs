@@ -25,7 +25,7 @@ struct Written {
     check: Option<Spanned<String>>,
 }
 
-pub struct Case {
+pub struct TestCase {
     pub name: String,
     /// The name of its snapshot's file.
     pub file: String,
@@ -33,7 +33,7 @@ pub struct Case {
     pub arguments: Vec<String>,
 }
 
-impl Case {
+impl TestCase {
     /// The value that the case gives to a flag.
     fn value_of(&self, flag: &str) -> Option<&str> {
         let mut words = self.arguments.iter().map(String::as_str);
@@ -62,7 +62,7 @@ impl Case {
     }
 }
 
-pub fn read_cases(name: &str, text: &str) -> Result<Vec<Case>> {
+pub fn read_cases(name: &str, text: &str) -> Result<Vec<TestCase>> {
     let mut sources = Sources::default();
     sources.add(name, text);
     let refuse = |message: &str, place, help: &str| {
@@ -83,7 +83,7 @@ pub fn read_cases(name: &str, text: &str) -> Result<Vec<Case>> {
             "use a newer Attractor",
         ));
     }
-    let mut cases: Vec<Case> = Vec::new();
+    let mut cases: Vec<TestCase> = Vec::new();
     for written in file.case {
         let (
             span,
@@ -128,7 +128,7 @@ pub fn read_cases(name: &str, text: &str) -> Result<Vec<Case>> {
             );
             return Err(refuse(&message, name.span(), "rename one of them"));
         }
-        cases.push(Case {
+        cases.push(TestCase {
             name: name.into_inner(),
             file,
             arguments,

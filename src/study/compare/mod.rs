@@ -1,5 +1,9 @@
-//! Whether two protocols make the same moves.
+//! Whether two protocols make the same moves, and have the same verdicts.
 
+mod comparison;
 mod move_diff;
+mod pairs;
 
+pub use self::comparison::{ComparedCase, Moves, ProtocolComparison};
 pub use self::move_diff::{Agreement, Difference, MoveDiff};
+pub use self::pairs::{Exclusion, Pairs};

@@ -1,5 +1,8 @@
 //! Mutation testing: which clauses of a protocol its claims need.
 
+mod baseline;
 mod mutants;
+mod mutation;
 
-pub use self::mutants::{Mutant, mutants};
+pub use self::mutants::Mutant;
+pub use self::mutation::{Fate, Mutation, MutationResult};

@@ -2,9 +2,10 @@
 
 use std::collections::VecDeque;
 
+use super::batch::Tally;
 use super::monitor::{Monitor, Outcome};
+use super::plan::Cell;
 use super::probe::Past;
-use super::{Cell, Tally};
 use crate::base::diagnostic::{Cause, Result};
 use crate::base::limits;
 use crate::simulate::Computation;

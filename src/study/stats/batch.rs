@@ -113,6 +113,11 @@ pub struct Evidence {
 }
 
 impl Evidence {
+    /// The trace as `replay` reads it.
+    pub fn saved(&self) -> String {
+        self.lines.iter().map(|line| format!("{line}\n")).collect()
+    }
+
     pub(super) fn new(
         trace: &Trace,
         machine: &mut Vm,

@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use super::audit::Audit;
 use super::batch::Recovery;
+use super::batch::{Batch, Ending, Evidence, Found, Reading, Tally, Trial, Violation};
+use super::interruption::{go_on, interrupted};
+use super::plan::{Cell, Plan, Search};
+use super::search;
 use super::shrink::shrink;
-use super::work::{Progress, interrupted};
-use super::{
-    Batch, Cell, Ending, Evidence, Found, Plan, Reading, Search, Tally, Trial, Violation, search,
-};
+use crate::base::control::Control;
 use crate::base::diagnostic::Result;
 use crate::base::rng::{Rng, stream};
 use crate::network::Network;
@@ -19,7 +20,7 @@ use crate::trace::{Header, Trace};
 pub struct Bench<'a> {
     plan: &'a Plan,
     cell: &'a Cell,
-    progress: &'a dyn Progress,
+    control: &'a Control,
     run: Run,
     audit: Audit,
     header: Header,
@@ -47,7 +48,7 @@ impl<'a> Bench<'a> {
         machine: Vm,
         request: &Request,
         header: Header,
-        progress: &'a dyn Progress,
+        control: &'a Control,
     ) -> Result<Self> {
         let mut run = Run::new(machine, request)?;
         let audit = Audit::new(&mut run.computation, cell)?;
@@ -62,7 +63,7 @@ impl<'a> Bench<'a> {
         Ok(Self {
             plan,
             cell,
-            progress,
+            control,
             run,
             audit,
             header,
@@ -95,9 +96,8 @@ impl<'a> Bench<'a> {
                 claims,
                 found: None,
             });
-            if !self.progress.advance(cell.size.into()) {
-                return Err(interrupted());
-            }
+            self.control.advance_sweep(cell.size.into());
+            go_on(self.control)?;
         }
         Ok(batch)
     }
@@ -105,7 +105,7 @@ impl<'a> Bench<'a> {
     /// One search, whose best computation the monitors then read.
     pub(super) fn search(&mut self, search: &Search, number: u32) -> Result<Batch> {
         let mut rng = Rng::new(self.plan.seed, stream::trial(number.into()));
-        let best = search::search(&mut self.run, search, &mut rng, self.progress)?;
+        let best = search::search(&mut self.run, search, &mut rng, self.control)?;
         let again = |bench: &mut Self| {
             let followed = bench.follow(&best.trace);
             // A guard may fault at the end of the trace, and that is known already.
@@ -374,7 +374,8 @@ impl<'a> Bench<'a> {
 
     #[inline]
     fn step(&mut self, rng: &mut Rng) -> Result<(), Halt> {
-        if self.run.computation.counts().steps.is_multiple_of(64) && !self.progress.advance(0) {
+        if self.run.computation.counts().steps.is_multiple_of(64) && self.control.halted().is_some()
+        {
             return Err(Halt::Interrupted);
         }
         Ok(self.run.step(rng)?)

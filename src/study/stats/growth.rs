@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::{Distribution, Fit, MEASURES, Row};
+use super::plan::MEASURES;
+use super::report::Row;
+use super::statistics::{Distribution, Fit};
 use crate::base::model::Measure;
 
 pub struct Series {

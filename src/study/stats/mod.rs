@@ -6,24 +6,24 @@
 mod audit;
 mod batch;
 mod bench;
+mod campaign;
 mod growth;
+mod interruption;
 mod monitor;
 mod plan;
 mod policy;
+mod precision;
 mod probe;
 mod report;
+mod request;
 mod search;
 mod shrink;
 mod statistics;
-mod work;
 
-pub use self::batch::{Batch, Ending, Evidence, Found, Reading, Tally, Trial, Violation};
-pub use self::bench::Bench;
+pub use self::batch::{Batch, Ending, Tally, Violation};
+pub use self::campaign::Campaign;
 pub use self::growth::Series;
-pub use self::plan::{Bound, Cell, Claim, Plan, Precision, Search};
+pub use self::plan::{Bound, Cell, MEASURES, Plan, Precision, Search};
 pub use self::report::{Measurement, Report, Row, Verdict};
+pub use self::request::{Experiment, StatsRequest};
 pub use self::statistics::{Distribution, Fit};
-pub use self::work::{Campaign, Progress};
-use crate::base::model::Measure;
-
-pub const MEASURES: [Measure; 3] = [Measure::Steps, Measure::Moves, Measure::Rounds];

@@ -4,7 +4,7 @@
 
 use std::cmp::Ordering;
 
-use super::Reading;
+use super::batch::Reading;
 use super::probe::{Past, Probe};
 use crate::base::diagnostic::Result;
 use crate::base::model::{Comparison, Measure};

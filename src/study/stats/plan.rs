@@ -8,10 +8,15 @@ use serde_json::{Map, Value as Json};
 use super::monitor;
 use crate::base::model::Measure;
 use crate::base::rng::{Rng, stream};
-use crate::study::Scope;
+use crate::study::scope::Scope;
+use crate::study::shard::Manifest;
 use crate::syntax::ast::Form;
 use crate::typing::{Protocol, WELL_DEFINED};
 
+/// What every trial counts.
+pub const MEASURES: [Measure; 3] = [Measure::Steps, Measure::Moves, Measure::Rounds];
+
+/// The trials and searches of a campaign. Shards store it in their manifest.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Plan {
     pub seed: u64,
@@ -93,6 +98,19 @@ impl Plan {
     /// Enough to keep a cluster busy, and to lose little when one is killed.
     const JOBS: u64 = 1024;
 
+    /// The plan that a shard has stored, if it is one that this release can merge.
+    pub fn from_manifest(manifest: &Manifest) -> Option<Self> {
+        let mut plan: Self = manifest.read_plan()?;
+        if plan.cells.is_empty() || plan.jobs() != manifest.jobs {
+            return None;
+        }
+        for (cell, scope) in plan.cells.iter_mut().zip(&manifest.scopes) {
+            cell.scope = Some(scope.clone());
+        }
+        Some(plan)
+    }
+
+    /// Into how many jobs the trials of a cell are cut.
     fn batches(&self) -> u64 {
         let share = Self::JOBS / self.cells.len().max(1) as u64;
         if self.precision.is_some() {

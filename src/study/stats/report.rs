@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::{
-    Batch, Bound, Cell, Claim, Distribution, Ending, Evidence, MEASURES, Plan, Series, Tally, Trial,
-};
+use super::batch::{Batch, Ending, Evidence, Tally, Trial};
+use super::growth::Series;
+use super::plan::{Bound, Cell, Claim, MEASURES, Plan};
+use super::statistics::Distribution;
 use crate::base::model::Measure;
+use crate::study::conclusion::Conclusion;
 
 pub struct Report<'a> {
     pub plan: &'a Plan,
@@ -72,6 +74,22 @@ impl<'a> Report<'a> {
             series: Series::of(&rows),
             rows,
         }
+    }
+
+    /// Whether every cell of the plan has its row.
+    pub fn is_whole(&self) -> bool {
+        self.rows.len() == self.plan.cells.len()
+    }
+
+    pub fn conclusion(&self) -> Conclusion {
+        let is_open = |row: &Row<'_>| {
+            let has_unknown = row
+                .claims()
+                .any(|(.., verdict)| verdict == Verdict::Unknown);
+            has_unknown || row.is_precise == Some(false)
+        };
+        let fails = self.rows.iter().any(|row| row.batch.fails());
+        Conclusion::of(fails, !self.is_whole() || self.rows.iter().any(is_open))
     }
 }
 

@@ -1,8 +1,9 @@
 //! The search for a long computation: annealing over a start and a sequence of policies.
 
-use super::Search;
+use super::interruption::go_on;
+use super::plan::Search;
 use super::policy::{Driver, Policy};
-use super::work::{Progress, interrupted};
+use crate::base::control::Control;
 use crate::base::diagnostic::Result;
 use crate::base::limits;
 use crate::base::model::Measure;
@@ -12,7 +13,7 @@ use crate::system::Starts;
 use crate::system::{EvalError, Value};
 use crate::trace::{Counts, Trace};
 
-/// What [`Progress`] is told of one search.
+/// What one search adds to the progress of its campaign.
 pub const PARTS: u64 = 200_000;
 
 /// The share of the effort that goes to fresh candidates, of which the best is annealed.
@@ -62,12 +63,7 @@ struct Repeats {
     times: u32,
 }
 
-pub fn search(
-    run: &mut Run,
-    search: &Search,
-    rng: &mut Rng,
-    progress: &dyn Progress,
-) -> Result<Best> {
+pub fn search(run: &mut Run, search: &Search, rng: &mut Rng, control: &Control) -> Result<Best> {
     // It is read before the machine is copied, since either copy may have to show a fault in it.
     let read = |text: &String| Strategy::score(run.computation.parts().0, "--potential", text);
     let potential = search.potential.as_ref().map(read).transpose()?;
@@ -112,16 +108,16 @@ pub fn search(
             break;
         }
         let parts = (spent * PARTS as f64) as u64;
-        if !progress.advance(parts - std::mem::replace(&mut told, parts)) {
-            return Err(interrupted());
-        }
+        control.advance_sweep(parts - told);
+        told = parts;
+        go_on(control)?;
         next = if spent < OPENING {
             searcher.draw(rng)
         } else {
             searcher.vary(&current.0, current.1.counts.steps, rng)
         }?;
     }
-    progress.advance(PARTS - told);
+    control.advance_sweep(PARTS - told);
     searcher
         .driver
         .refusal

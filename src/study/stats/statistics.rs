@@ -1,6 +1,6 @@
 //! Means with their intervals, quantiles, and the fit of a power law.
 
-use super::Trial;
+use super::batch::Trial;
 
 /// A quantity over the trials that stabilized.
 #[derive(Clone, Debug)]

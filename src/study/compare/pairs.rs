@@ -2,9 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::settings::{self, Variant};
-use super::{Instance, Observed, Settings, Sweep, SweepRequest};
 use crate::base::diagnostic::{Diagnostic, Result};
+use crate::study::instance::Instance;
+use crate::study::observed::Observed;
+use crate::study::settings::{self, Settings, Variant};
+use crate::study::size::within_sweep;
+use crate::study::sweep::{Sweep, SweepRequest};
 use crate::system::IdentifierSet;
 use crate::typing::Protocol;
 
@@ -32,14 +35,14 @@ impl SweepRequest<'_> {
         let leader =
             usize::from(protocols[0].identifiers.is_none() && protocols[1].identifiers.is_some());
         let follower = 1 - leader;
-        let follower_set = self.settings_for(protocols[follower], protocols[leader]);
+        let follower_set = settings::settings_for(&self.set, protocols[follower], &protocols);
         let variants = settings::variants(protocols[follower], &follower_set)?;
         let mut observed = Observed::default();
         for variant in &variants {
             observed.include(Observed::of(&variant.protocol));
         }
         let request = Self {
-            set: self.settings_for(protocols[leader], protocols[follower]),
+            set: settings::settings_for(&self.set, protocols[leader], &protocols),
             ..self.clone()
         };
         let Sweep {
@@ -47,7 +50,7 @@ impl SweepRequest<'_> {
             skipped,
             mut notes,
         } = request.sweep_beside(files[leader], protocols[leader], observed.clone())?;
-        super::within_sweep(instances.len().saturating_mul(variants.len()), 0)?;
+        within_sweep(instances.len().saturating_mul(variants.len()), 0)?;
 
         let mut pairs = Vec::new();
         let mut skipped_cases = skipped;
@@ -88,17 +91,6 @@ impl SweepRequest<'_> {
             exclusion,
             notes,
         })
-    }
-
-    /// A name that neither protocol has is kept, so that it is refused.
-    fn settings_for(&self, protocol: &Protocol, other: &Protocol) -> Settings {
-        let has =
-            |protocol: &Protocol, name: &str| protocol.constants().any(|constant| constant == name);
-        self.set
-            .iter()
-            .filter(|(name, _)| has(protocol, name) || !has(other, name))
-            .cloned()
-            .collect()
     }
 }
 

@@ -5,9 +5,10 @@
 
 use serde_json::Value as Json;
 
-use super::check::{ALL_LEGITIMATE, ALMOST_SURELY};
-use super::scope::{ASKED, HELD_FIXED, LEFT_OUT, TRIED, VARIANT};
 use crate::base::text::grouped;
+use crate::study::phrases::{
+    ALL_LEGITIMATE, ALMOST_SURELY, ASKED, HELD_FIXED, LEFT_OUT, TRIED, VARIANT,
+};
 
 /// The keys of a check's object that depend on the engine.
 const ENGINE_KEYS: [&str; 3] = ["engine", "counterexamples", "attained"];

@@ -1,0 +1,100 @@
+//! The subcommands, and the entry point that picks one.
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use super::status::Status;
+use super::{
+    check, compare, completions, fmt, graph, lint, list, lsp, merge, mutate, replay, run, show,
+    stats, step, terminal, test,
+};
+use crate::base::diagnostic::Result;
+
+/// Run and check self-stabilizing guarded-command protocols, typed as their papers print them.
+#[derive(Parser)]
+#[command(
+    name = "attractor",
+    version,
+    after_help = "Examples:
+  attractor run tc -g ring:4 --seed 1
+  attractor check tc -g all:4
+  attractor run --help
+
+Exit status: 0 done, 1 something fails or differs, 2 wrong usage or input, 3 undecided at a limit"
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run one computation, and print its trace
+    Run(run::Args),
+    /// Decide every claim, over all configurations and all schedules
+    Check(check::Args),
+    /// Show where a variant moves differently, and what that costs
+    Compare(compare::Args),
+    /// Drop each clause and action in turn, and tell which claim needed it
+    Mutate(mutate::Args),
+    /// Hold runs and checks against their snapshots
+    Test(test::Args),
+    /// Be the daemon: pick each move at a prompt
+    Step(step::Args),
+    /// Measure many runs: distributions, growth with n, recovery from faults, and bad cases
+    Stats(stats::Args),
+    /// Join the shards of a `stats` campaign or a `check` sweep
+    Merge(merge::Args),
+    /// Re-run a saved trace against its protocol, and report the first difference
+    Replay(replay::Args),
+    /// Describe a network as it was read, or write it as a graph file
+    Graph(graph::Args),
+    /// Report the errors and warnings of protocol files, without a network
+    Lint(lint::Args),
+    /// Lay protocol files out in the canonical way, and convert their signs
+    Fmt(fmt::Args),
+    /// Print a protocol: its source, or its algorithm box in LaTeX
+    Show(show::Args),
+    /// List the shipped protocols
+    List(list::Args),
+    /// Serve an editor over the Language Server Protocol
+    Lsp(lsp::Args),
+    /// Print the script that completes commands and flags in a shell
+    Completions(completions::Args),
+}
+
+impl Command {
+    fn run(self, out: &mut terminal::Output) -> Result<Status> {
+        match self {
+            Self::Completions(args) => completions::run(args, &mut Cli::command(), out),
+            Self::Check(args) => check::run(args, out),
+            Self::Compare(args) => compare::run(args, out),
+            Self::Mutate(args) => mutate::run(args, out),
+            Self::Step(args) => step::run(args, out),
+            Self::Test(args) => test::run(args, out),
+            Self::Fmt(args) => fmt::run(args, out),
+            Self::Graph(args) => graph::run(args, out),
+            Self::Lint(args) => lint::run(args, out),
+            Self::Lsp(args) => lsp::run(args),
+            Self::List(args) => list::run(args, out),
+            Self::Merge(args) => merge::run(args, out),
+            Self::Replay(args) => replay::run(args, out),
+            Self::Run(args) => run::run(args, out),
+            Self::Show(args) => show::run(args, out),
+            Self::Stats(args) => stats::run(args, out),
+        }
+    }
+}
+
+/// The whole of the `attractor` binary.
+pub fn main() -> ExitCode {
+    crate::base::memory::limit_arenas();
+    let mut out = terminal::Output::standard();
+    let ended = Cli::parse().command.run(&mut out);
+    let status = out.finish().and(ended).unwrap_or_else(|error| {
+        terminal::report(&error);
+        error.cause.into()
+    });
+    ExitCode::from(status as u8)
+}

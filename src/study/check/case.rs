@@ -1,0 +1,120 @@
+//! One check of a sweep, with what it takes to name it and to repeat it.
+
+use std::collections::BTreeSet;
+
+use num_bigint::BigUint;
+
+use crate::base::text::quoted;
+use crate::check::{Checked, Subject, Verdict};
+use crate::study::instance::Instance;
+use crate::study::scope::Scope;
+use crate::syntax::ast::Form;
+
+/// An instance with the answers about it.
+pub struct CheckedCase {
+    pub checked: Checked,
+    pub instance: Instance,
+    pub scope: Scope,
+    /// The seed, if the network or the identifiers were drawn.
+    pub seed: Option<u64>,
+}
+
+impl CheckedCase {
+    pub fn new(instance: &Instance, checked: Checked, seed: Option<u64>) -> Self {
+        Self {
+            scope: instance
+                .scope
+                .answering(&instance.protocol, &checked.question),
+            instance: instance.clone(),
+            checked,
+            seed,
+        }
+    }
+
+    /// Whether a claim holds of almost all computations of a randomized protocol, and perhaps not of all.
+    pub fn holds_almost_surely(&self, subject: Subject, verdict: &Verdict) -> bool {
+        let protocol = &self.instance.protocol;
+        let (Subject::Claim(claim), Verdict::Holds { vacuously: false }) = (subject, verdict)
+        else {
+            return false;
+        };
+        let is_liveness = matches!(
+            protocol.claims[claim].form,
+            Form::Eventually(_)
+                | Form::EventuallyAlways(_)
+                | Form::Attractor { .. }
+                | Form::InfinitelyOften(_)
+                | Form::LeadsTo(..)
+                | Form::Silent
+        );
+        is_liveness && protocol.is_randomized()
+    }
+
+    /// Whether `Legitimate` rules nothing out, so that closure and convergence say nothing.
+    pub fn is_all_legitimate(&self) -> bool {
+        self.checked.findings.legitimate.as_ref() == Some(&self.checked.configurations)
+    }
+
+    /// The fewest and the most states of a processor.
+    pub fn states(&self) -> [BigUint; 2] {
+        let system = &self.checked.machine;
+        let processors = system.network.processors();
+        let counts: BTreeSet<BigUint> = processors.flat_map(|p| system.exact_states(p)).collect();
+        [counts.first(), counts.last()].map(|count| count.cloned().unwrap_or_default())
+    }
+
+    /// The labels of the actions that are never enabled, each with its line where another action shares it.
+    pub fn never_enabled(&self) -> Vec<String> {
+        let Some(coverage) = &self.checked.findings.coverage else {
+            return Vec::new();
+        };
+        let protocol = &self.instance.protocol;
+        let mut labels = Vec::new();
+        for (index, action) in protocol.actions.iter().enumerate() {
+            if coverage.enabled.get(index) != Some(&false) {
+                continue;
+            }
+            let label = protocol.label(index as u32);
+            let namesakes = protocol
+                .actions
+                .iter()
+                .filter(|other| other.label == action.label);
+            if namesakes.count() > 1 {
+                labels.push(format!(
+                    "{label} (line {})",
+                    protocol.sources.line(action.span)
+                ));
+            } else {
+                labels.push(label.to_owned());
+            }
+        }
+        labels
+    }
+
+    /// The command that makes this check alone.
+    pub fn command(&self) -> String {
+        let request = &self.checked.question;
+        let assumed = &self.instance.protocol.assumed;
+        let mut command = format!("attractor check {}", self.instance.arguments());
+        if request.daemon != assumed.daemon {
+            command += &format!(" --daemon {}", request.daemon);
+        }
+        if request.fairness != assumed.fairness {
+            command += &format!(" --fairness {}", request.fairness);
+        }
+        if !self.scope.not_asked.is_empty() {
+            for claim in &self.scope.asked {
+                command += &format!(" --claim {}", quoted(claim));
+            }
+        }
+        command
+    }
+}
+
+/// What reports call a worst case, as in `worst rounds`.
+pub fn worst_name(subject: Subject) -> String {
+    match subject {
+        Subject::Worst(measure) => format!("worst {measure}"),
+        _ => "expected steps".to_owned(),
+    }
+}

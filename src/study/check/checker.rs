@@ -1,0 +1,110 @@
+//! Decides the claims of instances, within the limits of one command.
+
+use crate::base::control::WorkUnit;
+use crate::base::diagnostic::Result;
+use crate::base::model::Fairness;
+use crate::check::{self, Budget, CheckRequest, Checked, EngineChoice, Verdict};
+use crate::study::instance::Instance;
+use crate::study::scheduler::{Delivery, Flow, Scheduler, Workload};
+
+/// Checks of at most this many configurations run side by side. A larger one has all the threads and memory.
+const SMALL_SPACE: u64 = 1 << 20;
+
+/// A network of more processors is not bound just to learn that its space is not small.
+const SMALL_NETWORK: u32 = 64;
+
+/// The engine, the memory and the threads with which a command decides claims.
+pub struct Checker {
+    pub engine: EngineChoice,
+    /// The bytes that one check may use.
+    pub memory: u64,
+    pub scheduler: Scheduler,
+}
+
+/// One check of a sweep.
+#[derive(Clone, Copy)]
+pub struct CheckJob<'a> {
+    /// Its index among all the jobs of the sweep, whichever shard has it.
+    pub index: usize,
+    pub instance: &'a Instance,
+    pub request: &'a CheckRequest,
+}
+
+impl<'a> CheckJob<'a> {
+    /// Each request on each instance.
+    pub fn all(instances: &'a [Instance], requests: &'a [CheckRequest]) -> Vec<Self> {
+        itertools::iproduct!(instances, requests)
+            .enumerate()
+            .map(|(index, (instance, request))| Self {
+                index,
+                instance,
+                request,
+            })
+            .collect()
+    }
+
+    fn is_small(&self) -> bool {
+        if self.instance.network.size() > SMALL_NETWORK {
+            return false;
+        }
+        let bound = self.instance.bind();
+        let configurations = bound.and_then(|system| check::configurations(&system));
+        configurations.is_ok_and(|configurations| configurations <= SMALL_SPACE.into())
+    }
+}
+
+impl Checker {
+    /// Makes one check. Call it on a thread of the scheduler, so that the engine uses that pool.
+    pub fn check(&self, instance: &Instance, request: CheckRequest) -> Result<Checked> {
+        check::check(instance.bind()?, request, self.engine, &self.budget())
+    }
+
+    /// A fresh budget for the work on one network.
+    pub fn budget(&self) -> Budget {
+        Budget::new(self.scheduler.control.clone(), self.memory)
+    }
+
+    /// Makes the checks. `digest` reduces each on the thread that made it, and `deliver` gets the digests in
+    /// order. Returns how many jobs a halt has kept from being started.
+    pub fn sweep<'a, T: Send>(
+        &self,
+        jobs: &[CheckJob<'a>],
+        digest: impl Fn(&CheckJob<'a>, Checked) -> Result<T> + Sync,
+        deliver: impl FnMut(&CheckJob<'a>, T) -> Result<Flow> + Send,
+    ) -> Result<usize> {
+        let workload = Workload {
+            jobs,
+            unit: Some(WorkUnit::Cases),
+            delivery: Delivery::InOrder,
+            runs_alone: &|job| jobs.len() == 1 || !job.is_small(),
+            run: &|job| digest(job, self.check(job.instance, job.request.clone())?),
+        };
+        self.scheduler.run(&workload, deliver)
+    }
+
+    /// The weakest fairness, from `least` on, under which the one claim of a request holds.
+    pub fn fairness_that_mends(
+        &self,
+        instance: &Instance,
+        request: &CheckRequest,
+        least: Fairness,
+    ) -> Result<Option<Fairness>> {
+        for fairness in [Fairness::Weak, Fairness::Strong] {
+            if fairness < least {
+                continue;
+            }
+            let checked = self.check(
+                instance,
+                CheckRequest {
+                    fairness,
+                    ..request.clone()
+                },
+            )?;
+            let decision = &checked.findings.claims[&request.claims[0]];
+            if matches!(decision.verdict, Verdict::Holds { .. }) {
+                return Ok(Some(fairness));
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,211 @@
+//! Compares two protocols in each case of a sweep: first their moves, and then their checks.
+
+use super::move_diff::{Agreement, Difference, MoveDiff};
+use super::pairs::{Exclusion, Pairs};
+use crate::base::control::WorkUnit;
+use crate::base::diagnostic::Result;
+use crate::base::model::Measure;
+use crate::base::text::quoted;
+use crate::check::{self, Budget, CheckRequest, Stop, Verdict};
+use crate::study::check::{CheckRecord, CheckedCase, Checker, Selection};
+use crate::study::conclusion::Conclusion;
+use crate::study::instance::Instance;
+use crate::study::scope::Scope;
+use crate::system::Vm;
+
+/// On a network with more configurations, only the moves are compared.
+const MOST_CHECKED: u64 = 1 << 26;
+
+/// The result of `compare`.
+pub struct ProtocolComparison {
+    /// The names of the two protocols or, if they share one, their files.
+    pub names: [String; 2],
+    /// From the smallest network. There is at least one.
+    pub cases: Vec<ComparedCase>,
+    pub exclusion: Exclusion,
+    /// The cases that a halt has kept from being started.
+    pub unreached: usize,
+}
+
+/// Two protocols on one network.
+pub struct ComparedCase {
+    pub network: String,
+    pub processors: u32,
+    /// The command for this case alone.
+    pub command: String,
+    pub scopes: [Scope; 2],
+    pub moves: Moves,
+    pub agreement: Option<Agreement>,
+    /// The claims that both have, and on which their verdicts differ.
+    pub differing: Vec<String>,
+    /// The claims that both have, and that a limit left undecided for one.
+    pub undecided: Vec<String>,
+    /// The records of their checks, unless the network is too large.
+    pub checks: Option<[CheckRecord; 2]>,
+}
+
+/// How the moves of two protocols compare.
+pub enum Moves {
+    Same,
+    Differ(Difference),
+    /// Their variables or domains differ, so no move of one is a move of the other.
+    OtherVariables,
+    Unknown(Stop),
+}
+
+impl ProtocolComparison {
+    /// Compares each pair in each model that is selected.
+    pub fn run(pairs: &Pairs, selection: &Selection, checker: &Checker) -> Result<Self> {
+        let [first, second] = &pairs.pairs[0];
+        let requests = selection.requests(&first.protocol)?.into_iter();
+        let requests = requests.zip(selection.requests(&second.protocol)?);
+        let requests: Vec<[CheckRequest; 2]> = requests.map(Into::into).collect();
+        let jobs: Vec<_> = itertools::iproduct!(&pairs.pairs, &requests).collect();
+        let cases = checker
+            .scheduler
+            .collect(&jobs, WorkUnit::Cases, |(pair, requests)| {
+                ComparedCase::new(pair, requests, checker)
+            })?;
+        let names = if first.protocol.name() == second.protocol.name() {
+            [first.file.as_str(), second.file.as_str()]
+        } else {
+            [first.protocol.name(), second.protocol.name()]
+        };
+        Ok(Self {
+            names: names.map(str::to_owned),
+            unreached: jobs.len() - cases.len(),
+            cases,
+            exclusion: pairs.exclusion,
+        })
+    }
+
+    pub fn conclusion(&self) -> Conclusion {
+        let differs = self.cases.iter().any(ComparedCase::differs);
+        let is_undecided = self.unreached > 0 || self.cases.iter().any(ComparedCase::is_undecided);
+        Conclusion::of(differs, is_undecided)
+    }
+
+    /// How many cases were too large for their claims to be checked.
+    pub fn unchecked(&self) -> usize {
+        self.cases
+            .iter()
+            .filter(|case| case.checks.is_none())
+            .count()
+    }
+}
+
+impl ComparedCase {
+    fn new(pair: &[Instance; 2], requests: &[CheckRequest; 2], checker: &Checker) -> Result<Self> {
+        let [first, second] = pair;
+        let systems = [first.bind()?, second.bind()?];
+        let largest = check::configurations(&systems[0])?.max(check::configurations(&systems[1])?);
+        let is_checked = largest <= MOST_CHECKED.into();
+        let (moves, agreement) = compare_moves(systems, requests, is_checked, &checker.budget())
+            .unwrap_or_else(|stop| (Moves::Unknown(stop), None));
+        let scope = |instance: &Instance| instance.scope.asking(&instance.protocol, |_| is_checked);
+        let mut case = Self {
+            network: first.network.title().to_owned(),
+            processors: first.network.size(),
+            command: command(pair, requests),
+            scopes: [scope(first), scope(second)],
+            moves,
+            agreement,
+            differing: Vec::new(),
+            undecided: Vec::new(),
+            checks: None,
+        };
+        if is_checked {
+            case.compare_checks(
+                &check_with_worst_cases(first, &requests[0], checker)?,
+                &check_with_worst_cases(second, &requests[1], checker)?,
+            );
+        }
+        Ok(case)
+    }
+
+    /// Keeps both checks, and sorts out the shared claims on which they differ or that a limit left open.
+    fn compare_checks(&mut self, first: &CheckedCase, second: &CheckedCase) {
+        let is_open =
+            |verdict: &Verdict| verdict.stop().is_some_and(|stop| *stop != Stop::EvalError);
+        for (_, name, own) in first.checked.verdicts() {
+            let mut others = second.checked.verdicts();
+            let Some((.., other)) = others.find(|(_, other, _)| *other == name) else {
+                continue;
+            };
+            if is_open(own) || is_open(other) {
+                self.undecided.push(name.to_owned());
+            } else if own.word() != other.word() {
+                self.differing.push(name.to_owned());
+            }
+        }
+        self.checks = Some([first.record(), second.record()]);
+    }
+
+    /// Whether the two differ in their moves or in a verdict.
+    pub fn differs(&self) -> bool {
+        matches!(self.moves, Moves::Differ(_) | Moves::OtherVariables) || !self.differing.is_empty()
+    }
+
+    fn is_undecided(&self) -> bool {
+        matches!(self.moves, Moves::Unknown(_)) || !self.undecided.is_empty()
+    }
+}
+
+/// Compares the moves in every view and, if `lists_legitimate`, the legitimate configurations too.
+fn compare_moves(
+    systems: [Vm; 2],
+    requests: &[CheckRequest; 2],
+    lists_legitimate: bool,
+    budget: &Budget,
+) -> Result<(Moves, Option<Agreement>), Stop> {
+    let Some(mut diff) = MoveDiff::new(systems, budget)? else {
+        return Ok((Moves::OtherVariables, None));
+    };
+    let moves = diff.difference(budget)?.map_or(Moves::Same, Moves::Differ);
+    if !lists_legitimate {
+        return Ok((moves, None));
+    }
+    let daemons = requests.each_ref().map(|request| request.daemon);
+    Ok((moves, diff.agreement(daemons, budget)))
+}
+
+/// Checks one side, and adds every worst case that its protocol has.
+fn check_with_worst_cases(
+    instance: &Instance,
+    request: &CheckRequest,
+    checker: &Checker,
+) -> Result<CheckedCase> {
+    let mut request = request.clone();
+    if instance.protocol.legitimate.is_some() {
+        request.worst = vec![Measure::Steps, Measure::Moves, Measure::Rounds];
+        request.expected = instance.protocol.is_randomized();
+    }
+    Ok(CheckedCase::new(
+        instance,
+        checker.check(instance, request)?,
+        None,
+    ))
+}
+
+/// The command that compares the two in this case alone.
+fn command([first, second]: &[Instance; 2], requests: &[CheckRequest; 2]) -> String {
+    let mut flags = first.flags.clone();
+    for setting in &second.flags.set {
+        if !flags.set.contains(setting) {
+            flags.set.push(setting.clone());
+        }
+    }
+    let mut command = format!(
+        "attractor compare {} {} {flags}",
+        quoted(&first.file),
+        quoted(&second.file)
+    );
+    let assumed = [first.protocol.assumed, second.protocol.assumed];
+    if (0..2).any(|side| requests[side].daemon != assumed[side].daemon) {
+        command += &format!(" --daemon {}", requests[0].daemon);
+    }
+    if (0..2).any(|side| requests[side].fairness != assumed[side].fairness) {
+        command += &format!(" --fairness {}", requests[0].fairness);
+    }
+    command
+}

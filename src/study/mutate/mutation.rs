@@ -1,0 +1,193 @@
+//! Checks each mutant of a protocol, from the smallest case on, until a claim notices it.
+
+use std::sync::Arc;
+
+use super::baseline::{Baseline, notes_on_lost_claims};
+use super::mutants::{Mutant, mutants};
+use crate::base::control::WorkUnit;
+use crate::base::diagnostic::{Error, Result};
+use crate::check::{CheckRequest, Checked, Stop, ValidatedWitness};
+use crate::study::check::{CheckJob, Checker, Selection};
+use crate::study::compare::MoveDiff;
+use crate::study::instance::Instance;
+use crate::study::scheduler::Flow;
+use crate::study::sweep::Sweep;
+use crate::system::Vm;
+use crate::typing::Protocol;
+
+/// What became of a protocol without one clause.
+pub enum Fate {
+    /// The first claim that fails on the smallest network where any does.
+    Noticed {
+        claim: String,
+        network: String,
+        /// The arguments that give that case alone.
+        flags: String,
+        /// What the counterexample ends in, such as `deadlock`.
+        kind: &'static str,
+        reason: String,
+    },
+    Unnoticed {
+        /// `None` if that was not decided.
+        moves_differ: Option<bool>,
+    },
+    Unknown(Stop),
+    /// The mutant is no valid protocol, for this reason.
+    Refused(String),
+}
+
+/// The cases and the claims on which the mutants of a protocol are tried.
+pub struct Mutation {
+    /// From the smallest network. There is at least one.
+    pub instances: Vec<Instance>,
+    /// One for each model of execution.
+    pub requests: Vec<CheckRequest>,
+    /// How many cases the protocol's `Assume` excludes.
+    pub skipped: usize,
+}
+
+pub struct MutationResult {
+    pub mutant: Mutant,
+    pub fate: Fate,
+}
+
+impl Mutation {
+    pub fn new(sweep: Sweep, selection: &Selection) -> Result<Self> {
+        let mut instances = sweep.instances;
+        instances.sort_by_key(|instance| (instance.network.size(), instance.network.edges()));
+        Ok(Self {
+            requests: selection.requests(&instances[0].protocol)?,
+            instances,
+            skipped: sweep.skipped,
+        })
+    }
+
+    pub fn protocol(&self) -> &Protocol {
+        &self.instances[0].protocol
+    }
+
+    /// Tries every mutant. Before that, `note` is told of the claims that cannot notice in every case.
+    pub fn run(&self, checker: &Checker, note: impl Fn(String)) -> Result<Vec<MutationResult>> {
+        let baselines = self.baselines(checker)?;
+        for lost in notes_on_lost_claims(self.protocol(), &baselines)? {
+            note(lost);
+        }
+        let mutants = mutants(self.protocol());
+        let scheduler = &checker.scheduler;
+        let mut fates = scheduler.collect(&mutants, WorkUnit::Mutants, |mutant| {
+            fate(mutant, &baselines, checker)
+        })?;
+        if let Some(halt) = scheduler.control.halted() {
+            fates.resize_with(mutants.len(), || Fate::Unknown(halt.clone()));
+        }
+        let results = mutants.into_iter().zip(fates);
+        Ok(results
+            .map(|(mutant, fate)| MutationResult { mutant, fate })
+            .collect())
+    }
+
+    /// Checks the protocol itself in every case that is reached.
+    fn baselines(&self, checker: &Checker) -> Result<Vec<Baseline<'_>>> {
+        let mut baselines = Vec::new();
+        checker.sweep(
+            &CheckJob::all(&self.instances, &self.requests),
+            |job, checked| Baseline::new(job.instance, &checked),
+            |_, baseline| {
+                baselines.push(baseline);
+                Ok(Flow::Continue)
+            },
+        )?;
+        Ok(baselines)
+    }
+}
+
+impl Fate {
+    /// Why the fate is unknown, if it is.
+    pub fn stop(&self) -> Option<&Stop> {
+        match self {
+            Self::Unknown(stop) => Some(stop),
+            _ => None,
+        }
+    }
+
+    fn refused(error: &Error) -> Self {
+        Self::Refused(error.diagnostics[0].message.clone())
+    }
+
+    /// The fate that the first failing claim of a check gives, if any fails.
+    fn noticed(instance: &Instance, checked: &Checked) -> Option<Self> {
+        let (subject, name, witness) = checked
+            .verdicts()
+            .find_map(|(subject, name, verdict)| Some((subject, name, verdict.witness()?)))?;
+        let validated = ValidatedWitness::of(checked, subject, witness)
+            .expect("a check keeps only valid witnesses");
+        Some(Self::Noticed {
+            claim: name.to_owned(),
+            network: instance.network.title().to_owned(),
+            flags: instance.arguments(),
+            kind: validated.kind,
+            reason: validated.reason,
+        })
+    }
+}
+
+/// Checks a mutant in the case of each baseline, until one of the claims that hold there fails.
+fn fate(mutant: &Mutant, baselines: &[Baseline<'_>], checker: &Checker) -> Result<Fate> {
+    // After a halt, `baselines` may lack the cases that were not reached.
+    let control = &checker.scheduler.control;
+    if let Err(halt) = control.go_on() {
+        return Ok(Fate::Unknown(halt));
+    }
+    let protocol = match mutant.of(&baselines[0].instance.protocol) {
+        Ok(protocol) => Arc::new(protocol),
+        Err(error) => return Ok(Fate::refused(&error)),
+    };
+    let mut first_stop = None;
+    let mut moves_differ = Some(false);
+    for baseline in baselines {
+        if let Err(halt) = control.go_on() {
+            return Ok(Fate::Unknown(halt));
+        }
+        let instance = with_protocol(baseline.instance, &protocol)?;
+        let system = match instance.bind() {
+            Ok(system) => system,
+            Err(error) => return Ok(Fate::refused(&error)),
+        };
+        let checked = checker.check(&instance, baseline.holding.clone())?;
+        if let Some(noticed) = Fate::noticed(&instance, &checked) {
+            return Ok(noticed);
+        }
+        if first_stop.is_none() {
+            first_stop = checked.stops().next().or(baseline.stop.as_ref()).cloned();
+        }
+        if moves_differ != Some(true) {
+            match have_different_moves([baseline.instance.bind()?, system], checker) {
+                Ok(true) => moves_differ = Some(true),
+                Ok(false) => {}
+                Err(_) => moves_differ = None,
+            }
+        }
+    }
+    Ok(first_stop.map_or(Fate::Unnoticed { moves_differ }, Fate::Unknown))
+}
+
+/// The same case for another protocol, which gets the constants of this one.
+fn with_protocol(original: &Instance, protocol: &Arc<Protocol>) -> Result<Instance> {
+    let protocol = if original.set.is_empty() {
+        protocol.clone()
+    } else {
+        Arc::new(protocol.with_constants("--set", &original.set)?)
+    };
+    Ok(Instance {
+        protocol,
+        ..original.clone()
+    })
+}
+
+fn have_different_moves(systems: [Vm; 2], checker: &Checker) -> Result<bool, Stop> {
+    let budget = checker.budget();
+    match MoveDiff::new(systems, &budget)? {
+        Some(mut diff) => Ok(diff.difference(&budget)?.is_some()),
+        None => Ok(true),
+    }
+}

@@ -1,0 +1,14 @@
+//! The phrases by which a report states its scope. Reports write them, and snapshots find their lines by them.
+
+// How each line starts.
+pub const VARIANT: &str = "As a variant, it ";
+pub const HELD_FIXED: &str = "Held fixed: ";
+pub const ASKED: &str = "Asked: ";
+pub const TRIED: &str = "Tried: ";
+pub const LEFT_OUT: &str = "Left out: ";
+
+/// How the remark starts that `Legitimate` rules nothing out.
+pub const ALL_LEGITIMATE: &str = "Every configuration is legitimate";
+
+/// The remark on a claim that some computations, of probability 0 together, may break.
+pub const ALMOST_SURELY: &str = "with probability 1";
