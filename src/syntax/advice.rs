@@ -1,7 +1,7 @@
 //! The likeliest cause of a syntax error, judged from the tokens around it.
 
 use super::ast::Section;
-use super::mistake::{Context, keywords, token};
+use super::failed_entry::{FailedEntry, keywords, token};
 use super::node::{Rule, skip_gap, starts_with};
 use crate::base::diagnostic::nearest;
 
@@ -64,6 +64,7 @@ const FOREIGN: &[(&[&str], &str)] = &[
     (&["elif", "elsif"], "write `else if`"),
 ];
 
+/// The words with which a claim can start.
 const FORMS: [&str; 11] = [
     "always",
     "closed",
@@ -78,6 +79,7 @@ const FORMS: [&str; 11] = [
     "from",
 ];
 
+/// What to write for a sign or a word of another notation.
 pub fn foreign(found: &str) -> Option<&'static str> {
     FOREIGN
         .iter()
@@ -86,7 +88,7 @@ pub fn foreign(found: &str) -> Option<&'static str> {
 }
 
 /// The place of a failure, and what would have fitted there.
-struct Scene<'a> {
+struct ErrorSite<'a> {
     section: Option<Section>,
     /// The entry up to the failure.
     before: &'a str,
@@ -98,87 +100,93 @@ struct Scene<'a> {
     rules: &'a [Rule],
 }
 
-pub fn advice(context: &Context<'_>, at: usize, rules: &[Rule]) -> Option<String> {
-    let before = &context.text[context.start..at];
-    let previous = &before.trim_end()[before
-        .trim_end()
-        .trim_end_matches(char::is_alphanumeric)
-        .len()..];
-    let (found, rest) = (token(context.text, at), &context.text[at..]);
-    let scene = Scene {
-        section: context.section,
+/// A line of help for an entry that fails at the byte `at`, where one of `rules` would have fitted.
+/// The more specific guesses come first.
+pub fn advice(entry: &FailedEntry<'_>, at: usize, rules: &[Rule]) -> Option<String> {
+    let before = &entry.text[entry.start..at];
+    let site = ErrorSite {
+        section: entry.section,
         before,
-        previous,
-        found,
-        rest,
+        previous: last_word(before),
+        found: token(entry.text, at),
+        rest: &entry.text[at..],
         rules,
     };
-    (foreign(found).map(str::to_owned))
-        .or_else(|| {
-            scene
-                .misspelling(context)
-                .map(|meant| format!("did you mean `{meant}`?"))
-        })
-        .or_else(|| {
-            scene
-                .reserved(context)
-                .map(|word| format!("`{word}` is a reserved word, and cannot be a name"))
-        })
-        .or_else(|| {
-            scene
-                .in_statement()
-                .or(scene.in_claim())
-                .or(scene.in_expression())
-                .map(str::to_owned)
-        })
-        .or_else(|| scene.in_entry().map(str::to_owned))
+    if let Some(advice) = foreign(site.found) {
+        return Some(advice.to_owned());
+    }
+    if let Some(meant) = site.misspelling() {
+        return Some(format!("did you mean `{meant}`?"));
+    }
+    if let Some(word) = site.reserved_word(entry) {
+        return Some(format!("`{word}` is a reserved word, and cannot be a name"));
+    }
+    site.in_statement()
+        .or_else(|| site.in_claim())
+        .or_else(|| site.in_expression())
+        .or_else(|| site.in_entry())
+        .map(str::to_owned)
 }
 
-impl Scene<'_> {
+/// The word that ends a text, blanks aside. It is empty if the text ends with a sign.
+fn last_word(text: &str) -> &str {
+    let text = text.trim_end();
+    &text[text.trim_end_matches(char::is_alphanumeric).len()..]
+}
+
+impl ErrorSite<'_> {
+    /// Whether a rule would have fitted at the failure.
     fn wants(&self, rule: Rule) -> bool {
         self.rules.contains(&rule)
     }
 
+    /// The rest of the line from the failure on.
     fn line(&self) -> &str {
         self.rest.lines().next().unwrap_or_default()
     }
 
-    fn misspelling(&self, context: &Context<'_>) -> Option<String> {
+    /// The keyword that the word at the failure, or the first word of a claim, was meant to be.
+    fn misspelling(&self) -> Option<String> {
         let sections: Vec<String> = Section::words().collect();
-        let sections = sections
-            .iter()
-            .map(String::as_str)
-            .filter(|_| self.wants(Rule::section));
-        let words = self.rules.iter().flat_map(|rule| keywords(*rule)).copied();
-        let operators = ["and", "or", "mod", "div", "in", "then", "else"];
-        let operators = operators.into_iter().filter(|_| self.wants(Rule::plus));
-        let is_form = context.section == Some(Section::Claims) && self.wants(Rule::attracts);
-        nearest(self.found, words.chain(operators).chain(sections))
-            .or_else(|| nearest(self.previous, FORMS).filter(|_| is_form))
-            .map(str::to_owned)
+        let mut fitting: Vec<&str> = Vec::new();
+        for &rule in self.rules {
+            fitting.extend(keywords(rule));
+        }
+        if self.wants(Rule::plus) {
+            fitting.extend(["and", "or", "mod", "div", "in", "then", "else"]);
+        }
+        if self.wants(Rule::section) {
+            fitting.extend(sections.iter().map(String::as_str));
+        }
+        let mut meant = nearest(self.found, fitting);
+        // The grammar takes a misspelt `always` for the predicate on the left of `◁`.
+        if self.section == Some(Section::Claims) && self.wants(Rule::attracts) {
+            meant = meant.or_else(|| nearest(self.previous, FORMS));
+        }
+        meant.map(str::to_owned)
     }
 
-    fn reserved<'a>(&'a self, context: &Context<'a>) -> Option<&'a str> {
-        let is_reserved = |word: &&str| starts_with(Rule::reserved, word);
-        let follows_a_name =
-            |next: &str| ["_", "::", "=", "==", "≡", "∈", ",", "}"].contains(&next);
-        let earlier = context.text[..context.start].trim_end();
-        let heading = &earlier[earlier.trim_end_matches(char::is_alphanumeric).len()..];
+    /// The reserved word at the failure, or just before it, if it is used as a name would be.
+    fn reserved_word<'a>(&'a self, entry: &FailedEntry<'a>) -> Option<&'a str> {
+        let is_reserved = |word| starts_with(Rule::reserved, word);
+        let follows_names = |sign| ["_", "::", "=", "==", "≡", "∈", ",", "}"].contains(&sign);
         let next = token(self.rest, skip_gap(self.rest, self.found.len()));
-        let found =
-            Some(self.found).filter(|_| follows_a_name(next) || self.previous == "Protocol");
-        let previous = Some(if self.before.is_empty() {
-            heading
+        if is_reserved(self.found) && (follows_names(next) || self.previous == "Protocol") {
+            return Some(self.found);
+        }
+        // An entry that is named like a section has lost its name, which was read as a heading.
+        let (previous, is_used_as_name) = if self.before.is_empty() {
+            (
+                last_word(&entry.text[..entry.start]),
+                follows_names(self.found),
+            )
         } else {
-            self.previous
-        });
-        let is_used_as_name =
-            self.found == "_" || self.before.is_empty() && follows_a_name(self.found);
-        found
-            .filter(is_reserved)
-            .or(previous.filter(is_reserved).filter(|_| is_used_as_name))
+            (self.previous, self.found == "_")
+        };
+        (is_used_as_name && is_reserved(previous)).then_some(previous)
     }
 
+    /// Advice on the usual mistakes in assignments and loops.
     fn in_statement(&self) -> Option<&'static str> {
         Some(match self.found {
             "=" if self.wants(Rule::becomes) => "an assignment is written `:=`",
@@ -198,6 +206,7 @@ impl Scene<'_> {
         })
     }
 
+    /// Advice on the usual mistakes in the form of a claim.
     fn in_claim(&self) -> Option<&'static str> {
         Some(match self.previous {
             _ if self.section != Some(Section::Claims) => return None,
@@ -216,6 +225,7 @@ impl Scene<'_> {
         })
     }
 
+    /// Advice on notation that papers use in formulas, and that the language spells otherwise.
     fn in_expression(&self) -> Option<&'static str> {
         let is_number = |text: &str| text.starts_with(|c: char| c.is_ascii_digit());
         let since_colon = self.before.rsplit(':').next().unwrap_or_default();
@@ -262,13 +272,7 @@ impl Scene<'_> {
             found if is_number(found) && self.before.ends_with('.') => {
                 "numbers are whole; in the bound of a claim, write a fraction such as `16/5`"
             }
-            found
-                if (is_number(self.previous) && self.before.ends_with(self.previous)
-                    || self.before.ends_with(')'))
-                    && found.starts_with(|c: char| c.is_alphabetic() || c == '(') =>
-            {
-                "a product needs its `*`"
-            }
+            _ if self.is_juxtaposition() => "a product needs its `*`",
             _ if ["≻", "≺", ">>", "<<"]
                 .iter()
                 .any(|sign| self.before.trim_end().ends_with(sign)) =>
@@ -282,6 +286,17 @@ impl Scene<'_> {
         })
     }
 
+    /// Whether a factor follows a number or a bracket with no operator, as in `2n` or `(a)(b)`.
+    fn is_juxtaposition(&self) -> bool {
+        let touches_number = self.previous.starts_with(|c: char| c.is_ascii_digit())
+            && self.before.ends_with(self.previous);
+        let starts_factor = self
+            .found
+            .starts_with(|c: char| c.is_alphabetic() || c == '(');
+        (touches_number || self.before.ends_with(')')) && starts_factor
+    }
+
+    /// Advice on headings, names and labels, or else what an entry of this section looks like.
     fn in_entry(&self) -> Option<&'static str> {
         Some(match self.found {
             ":" if self.before.is_empty() => "no colon follows the name of a section",
@@ -305,12 +320,13 @@ impl Scene<'_> {
             _ if (self.wants(Rule::plus) || self.wants(Rule::term)) && !self.wants(Rule::arrow) => {
                 return None;
             }
-            _ => shape(self.section?)?,
+            _ => entry_template(self.section?)?,
         })
     }
 }
 
-fn shape(section: Section) -> Option<&'static str> {
+/// What an entry of a section looks like.
+fn entry_template(section: Section) -> Option<&'static str> {
     Some(match section {
         Section::Constants => "a constant is `K = n + 1`",
         Section::Inputs => "an input is `w_p = 1`, or `w_p[q] = 1` for a link",

@@ -57,6 +57,34 @@ pub enum Section {
     Remove,
 }
 
+impl Section {
+    const ALL: [Self; 11] = [
+        Self::Assume,
+        Self::Constants,
+        Self::Inputs,
+        Self::Variables,
+        Self::Macros,
+        Self::Predicates,
+        Self::Actions,
+        Self::Configurations,
+        Self::Specification,
+        Self::Claims,
+        Self::Remove,
+    ];
+
+    /// The headings of all sections, in their usual order.
+    pub fn words() -> impl Iterator<Item = String> {
+        Self::ALL.iter().map(|section| format!("{section:?}"))
+    }
+
+    /// The section that has this heading.
+    pub fn from_word(word: &str) -> Option<Self> {
+        Self::ALL
+            .into_iter()
+            .find(|section| format!("{section:?}") == word)
+    }
+}
+
 /// Labels and claims have names of their own, so that `Forward :: Forward(p) --> …` can be written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Namespace {

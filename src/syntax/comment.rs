@@ -8,11 +8,16 @@ pub fn comments(text: &str, gap: Range<usize>) -> impl Iterator<Item = Range<usi
     std::iter::from_fn(move || {
         let start = at + text[at..gap.end].find('/')?;
         let rest = &text[start..gap.end];
-        let length = match rest.strip_prefix("/*") {
-            Some(inside) => inside.find("*/").map(|end| end + 4),
-            None => rest.find(['\n', '\r']),
-        };
-        at = start + length.unwrap_or(rest.len());
+        at = start + comment_length(rest).unwrap_or(rest.len());
         Some(start..at)
     })
+}
+
+/// The length in bytes of the comment that `text` starts with, or `None` for a `/*` that is never
+/// closed. A `//` comment ends before its line break.
+pub fn comment_length(text: &str) -> Option<usize> {
+    match text.strip_prefix("/*") {
+        Some(inside) => inside.find("*/").map(|end| end + "/**/".len()),
+        None => Some(text.find(['\n', '\r']).unwrap_or(text.len())),
+    }
 }

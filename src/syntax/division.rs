@@ -16,6 +16,7 @@ pub struct PossibleDivision {
 }
 
 impl PossibleDivision {
+    /// The error that shows how to write either reading.
     pub fn refusal(&self) -> Diagnostic {
         let divisor = &self.divisor;
         Diagnostic::ambiguity("`//` starts a comment, and does not divide")
@@ -26,7 +27,7 @@ impl PossibleDivision {
     }
 }
 
-/// Those that follow the tokens of an entry.
+/// The comments in an entry, or just after it, that could be meant as divisions.
 pub fn possible_divisions(text: &str, entry: &Node) -> Vec<PossibleDivision> {
     let ends_value = |token: &&Node| {
         use Rule::*;
@@ -42,33 +43,21 @@ pub fn possible_divisions(text: &str, entry: &Node) -> Vec<PossibleDivision> {
         .collect()
 }
 
+/// The `//` comment directly after `token`, if it could be meant to divide the token.
 fn division_after(text: &str, token: Span) -> Option<PossibleDivision> {
+    // Nobody divides 0.
+    if &text[token.range()] == "0" {
+        return None;
+    }
     let rest = text[token.end as usize..].trim_start_matches([' ', '\t']);
     let slashes = text.len() - rest.len();
-    // Nobody divides 0.
-    let comment = rest
-        .strip_prefix("//")
-        .filter(|_| &text[token.range()] != "0")?;
+    let comment = rest.strip_prefix("//")?;
     let line_end = slashes + 2 + comment.find(['\n', '\r']).unwrap_or(comment.len());
     let division = Node::parse(Rule::division, token.file, &text[..line_end], slashes + 2).ok()?;
-
-    // `// 0 or 1` lists values, and is no condition.
-    let has_name = |node: &Node| node.tokens().any(|token| token.rule == Rule::name);
-    if !division.has(Rule::union)
-        && division
-            .find(Rule::expression)
-            .is_some_and(|condition| !has_name(condition))
-    {
+    if is_prose(text, &division) {
         return None;
     }
-    // `// (1)` numbers a rule, and `// height` says what a value is.
     let divisor = division.get(Rule::divisor);
-    let written = &text[divisor.span.range()];
-    let is_rule_number =
-        written.starts_with('(') && divisor.tokens().count() == 3 && !has_name(divisor);
-    if is_rule_number || matches!(written, "height" | "diameter") {
-        return None;
-    }
     let names = divisor.tokens().filter(|token| token.rule == Rule::name);
     Some(PossibleDivision {
         dividend: token,
@@ -76,6 +65,24 @@ fn division_after(text: &str, token: Span) -> Option<PossibleDivision> {
         names: names
             .map(|name| text[name.span.range()].to_owned())
             .collect(),
-        divisor: written.to_owned(),
+        divisor: text[divisor.span.range()].to_owned(),
     })
+}
+
+/// Whether a comment that parses as a division is one of the common remarks that do so.
+fn is_prose(text: &str, division: &Node) -> bool {
+    let has_name = |node: &Node| node.tokens().any(|token| token.rule == Rule::name);
+    let divisor = division.get(Rule::divisor);
+    let written = &text[divisor.span.range()];
+
+    // `// 0 or 1`
+    let lists_values = !division.has(Rule::union)
+        && division
+            .find(Rule::expression)
+            .is_some_and(|condition| !has_name(condition));
+    // `// (1)`
+    let numbers_a_rule =
+        written.starts_with('(') && divisor.tokens().count() == 3 && !has_name(divisor);
+    let describes_the_value = matches!(written, "height" | "diameter");
+    lists_values || numbers_a_rule || describes_the_value
 }

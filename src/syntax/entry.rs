@@ -2,55 +2,63 @@
 
 use std::sync::Arc;
 
-use super::Builder;
-use super::ast::*;
-use super::expression::comparison;
+use super::ast::{Assumption, Binder, Body, Entry, Expr, File, Name, Namespace, Section};
+use super::builder::AstBuilder;
 use super::node::{Node, Rule};
-use crate::base::diagnostic::{Diagnostic, Span};
+use crate::base::diagnostic::Diagnostic;
 use crate::base::keyword::Keyword;
 use crate::base::limits;
-use crate::base::model::Measure;
 use crate::base::text::listed;
 
-impl Builder<'_> {
+/// What stands before the sign of an entry.
+struct EntryHead {
+    name: Name,
+    parameters: Vec<Name>,
+    /// How many of the parameters are written as a subscript, or before a dot.
+    subscripts: usize,
+}
+
+impl AstBuilder<'_> {
+    /// Builds a file from its header, headings and entries, each given with its section.
     pub fn file(&mut self, nodes: &[(Option<Section>, Node)]) -> File {
         let mut file = File::default();
+        // The condition of the last heading, if that was `Actions for …`.
         let mut only = None;
         for (section, node) in nodes {
             match (node.rule, *section) {
-                (Rule::heading, _) => {
-                    only = node
-                        .find(Rule::expression)
-                        .map(|condition| Arc::new(self.expression(condition)));
-                    if let Some(condition) =
-                        only.as_ref().filter(|_| *section != Some(Section::Actions))
-                    {
-                        self.refuse(
-                            "only `Actions` takes a `for`",
-                            condition.span,
-                            "put an `if` in the entry",
-                        );
+                (Rule::heading, section) => only = self.heading_condition(node, section),
+                (_, None) => self.header(node, &mut file),
+                (Rule::assumption, _) => {
+                    if let Some(assumption) = self.assumption(node) {
+                        file.assumptions.push((assumption, node.span));
                     }
                 }
-                (_, None) => {
-                    file.name = self.name(node.get(Rule::name));
-                    file.extends = node.find(Rule::string).map(|path| self.name(path));
-                    file.is_layer = node.has(Rule::above);
-                    if let Some(replacements) = node.find(Rule::replacements) {
-                        file.replacing = self.entry_names(replacements);
-                    }
-                }
-                (Rule::assumption, _) => file
-                    .assumptions
-                    .extend(self.assumption(node).zip(Some(node.span))),
                 (Rule::removal, _) => file.removals.extend(self.entry_names(node)),
                 (_, Some(section)) => file.entries.push(self.entry(section, node, &only)),
             }
         }
-        File {
-            unread: std::mem::take(&mut self.unread),
-            ..file
+        file.unread = std::mem::take(&mut self.unread);
+        file
+    }
+
+    /// Reads `Protocol Name extends "path" replacing …` into `file`.
+    fn header(&self, node: &Node, file: &mut File) {
+        file.name = self.name(node.get(Rule::name));
+        file.extends = node.find(Rule::string).map(|path| self.name(path));
+        file.is_layer = node.has(Rule::above);
+        if let Some(replacements) = node.find(Rule::replacements) {
+            file.replacing = self.entry_names(replacements);
         }
+    }
+
+    /// The condition after the `for` of a heading, which all actions below it share.
+    fn heading_condition(&mut self, heading: &Node, section: Option<Section>) -> Option<Arc<Expr>> {
+        let condition = self.expression(heading.find(Rule::expression)?);
+        if section != Some(Section::Actions) {
+            let help = "put an `if` in the entry";
+            self.refuse("only `Actions` takes a `for`", condition.span, help);
+        }
+        Some(Arc::new(condition))
     }
 
     /// The names after `Remove` or `replacing`. A quoted one is a claim's.
@@ -64,11 +72,7 @@ impl Builder<'_> {
         values.chain(claims).collect()
     }
 
-    pub fn refuse(&mut self, message: impl Into<String>, span: Span, help: impl std::fmt::Display) {
-        self.diagnostics
-            .push(Diagnostic::error(message).at(span, "").help(help));
-    }
-
+    /// Builds an entry of `Assume`, or gives `None` if its value is refused.
     fn assumption(&mut self, node: &Node) -> Option<Assumption> {
         let key = &node.children[0];
         match (key.rule, self.text(key.span)) {
@@ -89,35 +93,38 @@ impl Builder<'_> {
         }
     }
 
+    /// The value of an assumption such as `daemon central`, or `None` if it is refused.
     fn setting<T: Keyword>(&mut self, node: &Node) -> Option<T> {
-        let (key, value) = (
-            self.name(&node.children[0]),
-            self.name(node.get(Rule::word)),
-        );
-        let parsed = T::from_word_in_any_case(&value.text);
-        if parsed.is_none() {
-            let words: Vec<String> = T::ALL.iter().map(T::to_string).collect();
-            let error =
-                Diagnostic::error(format!("`{}` is not a kind of {}", value.text, key.text)).at(
-                    value.span,
-                    format!(
-                        "expected {}",
-                        listed(words.iter().map(|word| format!("`{word}`")), "or")
-                    ),
-                );
-            self.diagnostics
-                .push(error.suggest(&value.text, words.iter().map(String::as_str)));
+        let key = self.name(&node.children[0]);
+        let value = self.name(node.get(Rule::word));
+        if let Some(parsed) = T::from_word_in_any_case(&value.text) {
+            return Some(parsed);
         }
-        parsed
+        let words: Vec<String> = T::ALL.iter().map(T::to_string).collect();
+        let expected = listed(words.iter().map(|word| format!("`{word}`")), "or");
+        let error = Diagnostic::error(format!("`{}` is not a kind of {}", value.text, key.text))
+            .at(value.span, format!("expected {expected}"))
+            .suggest(&value.text, words.iter().map(String::as_str));
+        self.diagnostics.push(error);
+        None
     }
 
+    /// Builds an entry of a section. `only` is the condition of `Actions for`.
     fn entry(&mut self, section: Section, node: &Node, only: &Option<Arc<Expr>>) -> Entry {
-        let (name, parameters, subscripts) = self.head(&node.children[0]);
-        let mut expressions = node
-            .all(Rule::expression)
-            .map(|child| self.expression(child))
-            .collect::<Vec<_>>()
-            .into_iter();
+        let head = self.head(&node.children[0]);
+        Entry {
+            section,
+            name: head.name,
+            parameters: head.parameters,
+            subscripts: head.subscripts,
+            body: self.body(section, node, only),
+            span: node.span,
+        }
+    }
+
+    /// Builds all of an entry but its head. The section decides what the expressions in it mean.
+    fn body(&mut self, section: Section, node: &Node, only: &Option<Arc<Expr>>) -> Body {
+        let mut expressions = self.list(node).into_iter();
         let mut next = || {
             expressions
                 .next()
@@ -126,18 +133,8 @@ impl Builder<'_> {
         let binder = node
             .find(Rule::binder)
             .map(|binder| self.lone_binder(binder));
-        let link = node
-            .find(Rule::name)
-            .filter(|_| node.rule == Rule::definition)
-            .map(|link| self.name(link));
-        if let Some(link) = link.as_ref().filter(|_| section != Section::Inputs) {
-            self.refuse(
-                "only inputs and variables take an index",
-                link.span,
-                format!("write `({})`", link.text),
-            );
-        }
-        let body = match section {
+        let link = self.link_index(section, node);
+        match section {
             Section::Constants => Body::Constant(next()),
             Section::Inputs => Body::Input {
                 link,
@@ -174,23 +171,31 @@ impl Builder<'_> {
                     value: next(),
                 }
             }
-        };
-        Entry {
-            section,
-            name,
-            parameters,
-            subscripts,
-            body,
-            span: node.span,
         }
     }
 
-    /// The name, the parameters, and how many of them are subscripts.
-    fn head(&mut self, node: &Node) -> (Name, Vec<Name>, usize) {
-        if node.rule != Rule::head {
-            return (self.name(node), Vec::new(), 0);
+    /// The `q` of a definition `w_p[q] = …`, which only an input may have.
+    fn link_index(&mut self, section: Section, node: &Node) -> Option<Name> {
+        if node.rule != Rule::definition {
+            return None;
         }
-        let mut names: Vec<Name> = node.all(Rule::name).map(|name| self.name(name)).collect();
+        let link = self.name(node.find(Rule::name)?);
+        if section != Section::Inputs {
+            let help = format!("write `({})`", link.text);
+            self.refuse("only inputs and variables take an index", link.span, help);
+        }
+        Some(link)
+    }
+
+    /// Reads `F_p(a)`, `p.F`, or the bare name of an action, a claim or a configuration.
+    fn head(&mut self, node: &Node) -> EntryHead {
+        if node.rule != Rule::head {
+            return EntryHead {
+                name: self.name(node),
+                parameters: Vec::new(),
+                subscripts: 0,
+            };
+        }
         let before_arguments = node
             .children
             .iter()
@@ -199,15 +204,23 @@ impl Builder<'_> {
             .filter(|child| child.rule == Rule::name)
             .count()
             - 1;
-        let name = names.remove(usize::from(node.has(Rule::dot)));
-        if names.len() > limits::BINDERS {
+
+        let mut parameters: Vec<Name> = node.all(Rule::name).map(|name| self.name(name)).collect();
+        let name_index = if node.has(Rule::dot) { 1 } else { 0 };
+        let name = parameters.remove(name_index);
+        if parameters.len() > limits::BINDERS {
             let message = format!("this has more than {} parameters", limits::BINDERS);
             self.refuse(message, name.span, "pass some of them as a tuple");
-            names.truncate(limits::BINDERS);
+            parameters.truncate(limits::BINDERS);
         }
-        (name, names, subscripts.min(limits::BINDERS))
+        EntryHead {
+            name,
+            parameters,
+            subscripts: subscripts.min(limits::BINDERS),
+        }
     }
 
+    /// The binder of an action's label or of a variable's index, where only one name may be bound.
     fn lone_binder(&mut self, node: &Node) -> Binder {
         let mut binders = self.binders(node);
         if binders.len() > 1 {
@@ -218,107 +231,5 @@ impl Builder<'_> {
             );
         }
         binders.swap_remove(0)
-    }
-
-    fn claim(&mut self, node: &Node) -> Claim {
-        let groups: Vec<_> = node
-            .all(Rule::binders)
-            .flat_map(|binders| binders.all(Rule::binder))
-            .collect();
-        let binders = self.binders_of(&groups);
-        let from = node
-            .find(Rule::start)
-            .map(|start| self.expression(start.get(Rule::expression)));
-        Claim {
-            binders,
-            from,
-            form: self.form(node.children.last().expect("a claim ends with its form")),
-        }
-    }
-
-    fn form(&mut self, node: &Node) -> Form<Expr, Expr> {
-        let parts = node
-            .children
-            .iter()
-            .filter(|child| matches!(child.rule, Rule::opening | Rule::expression));
-        let mut parts = parts
-            .map(|part| self.expression(part))
-            .collect::<Vec<_>>()
-            .into_iter();
-        let mut next = || parts.next().expect("the grammar requires an expression");
-        if let Some(limit) = node.find(Rule::limit) {
-            let comparison =
-                comparison(limit.children[0].rule).expect("a limit starts with a comparison");
-            let bound = self.expression(limit.get(Rule::expression));
-            if node.rule == Rule::stretch {
-                self.check_opening(node);
-                let (opens, closes) = (next(), node.has(Rule::next).then(&mut next));
-                return Form::Between {
-                    opens,
-                    closes,
-                    counted: next(),
-                    comparison,
-                    bound,
-                };
-            }
-            let word = node.get(Rule::measure).span;
-            let measure =
-                Measure::from_word(self.text(word)).expect("the grammar lists the measures");
-            let until = match node.find(Rule::term) {
-                Some(term) if matches!(bound.kind, ExprKind::Chain(..)) => {
-                    let help = format!("write `{measure} until (P) ≤ e`");
-                    self.refuse(
-                        "a target that is not a name needs parentheses",
-                        term.span,
-                        help,
-                    );
-                    return Form::Silent;
-                }
-                Some(term) => self.term(term),
-                None => Expr::named(Name {
-                    text: "Legitimate".to_owned(),
-                    span: word,
-                }),
-            };
-            if !node.has(Rule::expected) {
-                return Form::Worst {
-                    measure,
-                    until,
-                    comparison,
-                    bound,
-                };
-            }
-            if measure != Measure::Steps {
-                self.refuse(
-                    format!("there is no claim about expected {measure}"),
-                    word,
-                    "write `expected steps`",
-                );
-            }
-            return Form::Expected {
-                until,
-                comparison,
-                bound,
-            };
-        }
-        match (node.rule, node.children[0].rule) {
-            (Rule::silence, _) => Form::Silent,
-            (Rule::persistence, _) => Form::EventuallyAlways(next()),
-            (Rule::recurrence, _) => Form::InfinitelyOften(next()),
-            (Rule::related, _) if node.has(Rule::leads) => {
-                let cause = next();
-                self.check_cause(node.span, &cause);
-                Form::LeadsTo(cause, next())
-            }
-            (Rule::related, _) => Form::Attractor {
-                target: next(),
-                basin: next(),
-            },
-            (_, Rule::always) => Form::Always(next()),
-            (_, Rule::closed) => Form::Closed(next()),
-            (_, Rule::eventually) => Form::Eventually(next()),
-            (_, Rule::possibly) => Form::Possibly(next()),
-            _ => Form::Connected(next()),
-        }
     }
 }

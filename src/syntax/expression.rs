@@ -3,109 +3,44 @@
 use std::iter::Peekable;
 use std::slice::Iter;
 
-use super::ast::*;
+use super::ast::{
+    Apply, Binary, Binder, Expr, ExprKind, Generator, Name, Quantifier, Relation, Unary,
+};
+use super::builder::AstBuilder;
 use super::node::{Node, Rule};
-use super::{Builder, deeper};
-use crate::base::diagnostic::Span;
+use super::precedence::{Precedence, binary_operator, comparison, infix_level};
+use super::stack::deeper;
+
 use crate::base::limits;
 use crate::base::model::Comparison;
 use crate::base::text::grouped;
 
-/// How tightly operators bind, loosest first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Level {
-    Whole,
-    Iff,
-    Implies,
-    Or,
-    And,
-    Not,
-    Relation,
-    Sets,
-    Range,
-    Modulo,
-    Sum,
-    Product,
-    Sign,
-    Power,
-}
-
-/// An infix operator's level, and what it builds unless it is a relation.
-pub fn infix(rule: Rule) -> (Level, Option<Binary>) {
-    let operator = match rule {
-        Rule::iff => Binary::Iff,
-        Rule::implies => Binary::Implies,
-        Rule::or => Binary::Or,
-        Rule::and => Binary::And,
-        Rule::union => Binary::Union,
-        Rule::intersection => Binary::Intersection,
-        Rule::difference => Binary::Difference,
-        Rule::range => Binary::Range,
-        Rule::modulo => Binary::Modulo,
-        Rule::append => Binary::Append,
-        Rule::plus => Binary::Add,
-        Rule::minus => Binary::Subtract,
-        Rule::times => Binary::Multiply,
-        Rule::quotient => Binary::Quotient,
-        Rule::ratio => Binary::Ratio,
-        Rule::power => Binary::Power,
-        _ => return (Level::Relation, None),
-    };
-    (level_of(operator), Some(operator))
-}
-
-pub fn level_of(operator: Binary) -> Level {
-    match operator {
-        Binary::Iff => Level::Iff,
-        Binary::Implies => Level::Implies,
-        Binary::Or => Level::Or,
-        Binary::And => Level::And,
-        Binary::Union | Binary::Intersection | Binary::Difference => Level::Sets,
-        Binary::Range => Level::Range,
-        Binary::Modulo => Level::Modulo,
-        Binary::Append | Binary::Add | Binary::Subtract => Level::Sum,
-        Binary::Multiply | Binary::Quotient | Binary::Ratio => Level::Product,
-        Binary::Power => Level::Power,
-    }
-}
-
-pub fn comparison(rule: Rule) -> Option<Comparison> {
-    Some(match rule {
-        Rule::equal => Comparison::Equal,
-        Rule::unequal => Comparison::Unequal,
-        Rule::less => Comparison::Less,
-        Rule::at_most => Comparison::AtMost,
-        Rule::greater => Comparison::Greater,
-        Rule::at_least => Comparison::AtLeast,
-        _ => return None,
-    })
-}
-
-/// The operators on the longest way down a parse tree, which bound the depth of what is built from it.
-fn operators(node: &Node) -> usize {
+/// The number of operators on the longest path down a parse tree. It bounds the depth of the
+/// expression that is built from the tree.
+fn operator_depth(node: &Node) -> usize {
     let own = match node.rule {
-        Rule::expression | Rule::opening => node
-            .children
-            .iter()
-            .filter(|child| child.rule != Rule::term)
-            .count(),
+        Rule::expression | Rule::opening => node.children.len() - node.all(Rule::term).count(),
         Rule::term => node.children.len() - 1,
         _ => 0,
     };
-    own + deeper(|| node.children.iter().map(operators).max().unwrap_or(0))
+    own + deeper(|| node.children.iter().map(operator_depth).max().unwrap_or(0))
 }
 
+/// The operators and terms of a flat expression that are still to be read.
 type Parts<'a> = Peekable<Iter<'a, Node>>;
 
-impl Builder<'_> {
+impl AstBuilder<'_> {
+    /// Builds an expression from its flat list of operators and terms.
     pub fn expression(&mut self, node: &Node) -> Expr {
         self.within_limit(node, |builder| {
-            builder.climb(&mut node.children.iter().peekable(), Level::Whole)
+            builder.climb(&mut node.children.iter().peekable(), Precedence::Whole)
         })
     }
 
+    /// Runs `build`, unless the expression would be too deep for the passes that recurse over it.
+    /// Then it is refused, and an empty name stands in for it.
     fn within_limit(&mut self, node: &Node, build: impl FnOnce(&mut Self) -> Expr) -> Expr {
-        if node.children.len() == 1 || operators(node) <= limits::OPERATORS {
+        if node.children.len() == 1 || operator_depth(node) <= limits::OPERATORS {
             return build(self);
         }
         let message = format!(
@@ -127,55 +62,52 @@ impl Builder<'_> {
         Box::new(self.expression(node))
     }
 
-    fn list(&mut self, node: &Node) -> Vec<Expr> {
+    /// Builds each expression among a node's children.
+    pub fn list(&mut self, node: &Node) -> Vec<Expr> {
         node.all(Rule::expression)
             .map(|item| self.expression(item))
             .collect()
     }
 
     /// Reads an operand and every operator that binds tighter than `floor`.
-    fn climb(&mut self, parts: &mut Parts<'_>, floor: Level) -> Expr {
+    fn climb(&mut self, parts: &mut Parts<'_>, floor: Precedence) -> Expr {
         let mut left = deeper(|| self.operand(parts, floor));
-        while let Some(sign) = parts.next_if(|sign| infix(sign.rule).0 > floor) {
-            let (level, operator) = infix(sign.rule);
-            let right_floor = match level {
-                Level::Implies => Level::Iff,
-                Level::Power => Level::Sign,
-                _ => level,
+        while let Some(sign) = parts.next_if(|sign| infix_level(sign.rule) > floor) {
+            // `⇒` and `^` group to the right, so their right operand may hold another of them.
+            let right_floor = match infix_level(sign.rule) {
+                Precedence::Implies => Precedence::Iff,
+                Precedence::Power => Precedence::Sign,
+                level => level,
             };
             let right = deeper(|| self.climb(parts, right_floor));
             let span = left.span.to(right.span);
-            let kind = match (operator, left.kind) {
-                (Some(operator), kind) => {
-                    let left = Expr {
-                        kind,
-                        span: left.span,
-                    };
+            let kind = match binary_operator(sign.rule) {
+                Some(operator) => {
                     self.check_binary(operator, sign.span, &left, &right);
                     ExprKind::Binary(operator, Box::new(left), Box::new(right))
                 }
-                (None, kind) => {
-                    let (first, mut links) = match kind {
-                        ExprKind::Chain(first, links) => (first, links),
-                        kind => (
-                            Box::new(Expr {
-                                kind,
-                                span: left.span,
-                            }),
-                            Vec::new(),
-                        ),
-                    };
-                    self.check_relation(sign, links.last().map_or(&first, |link| &link.1), &right);
-                    links.push((self.relation(sign), right));
-                    self.check_chain(&first, &links);
-                    ExprKind::Chain(first, links)
-                }
+                None => self.extend_chain(left, sign, right),
             };
             left = Expr { kind, span };
         }
         left
     }
 
+    /// Builds `left sign right` for a relation. If `left` is a chain of relations such as `0 ≤ x`,
+    /// the new one becomes its last link.
+    fn extend_chain(&mut self, left: Expr, sign: &Node, right: Expr) -> ExprKind {
+        let (first, mut links) = match left.kind {
+            ExprKind::Chain(first, links) => (first, links),
+            _ => (Box::new(left), Vec::new()),
+        };
+        let previous = links.last().map_or(&*first, |(_, operand)| operand);
+        self.check_relation(sign, previous, &right);
+        links.push((self.relation(sign), right));
+        self.check_chain(&first, &links);
+        ExprKind::Chain(first, links)
+    }
+
+    /// The relation that a token stands for. `≡`, which is refused elsewhere, is read as `=`.
     fn relation(&mut self, sign: &Node) -> Relation {
         match sign.rule {
             Rule::member => Relation::Member,
@@ -200,34 +132,18 @@ impl Builder<'_> {
         Box::new(owners.swap_remove(0))
     }
 
-    fn operand(&mut self, parts: &mut Parts<'_>, floor: Level) -> Expr {
+    /// Reads a term, or a prefix (`¬`, `-`, `#`, a quantifier, `if … else`) with what it applies to.
+    fn operand(&mut self, parts: &mut Parts<'_>, floor: Precedence) -> Expr {
         let node = parts.next().expect("the grammar requires an operand");
         let level = match node.rule {
             Rule::term => return self.term(node),
-            Rule::not => Level::Not.max(floor),
-            Rule::minus | Rule::size => Level::Sign,
-            _ => Level::Whole,
+            Rule::not => Precedence::Not.max(floor),
+            Rule::minus | Rule::size => Precedence::Sign,
+            _ => Precedence::Whole,
         };
         let last = Box::new(self.climb(parts, level));
         let span = node.span.to(last.span);
-        let kind = match node.rule {
-            Rule::not => ExprKind::Unary(Unary::Not, last),
-            Rule::minus => ExprKind::Unary(Unary::Negate, last),
-            Rule::size => ExprKind::Unary(Unary::Size, last),
-            Rule::conditional => ExprKind::If(
-                self.boxed(&node.children[1]),
-                self.boxed(&node.children[3]),
-                last,
-            ),
-            _ => {
-                let quantifier = match node.children[0].rule {
-                    Rule::forall => Quantifier::All,
-                    Rule::exists => Quantifier::Some,
-                    _ => Quantifier::One,
-                };
-                ExprKind::Quantified(quantifier, self.binders(node.get(Rule::binders)), last)
-            }
-        };
+        let kind = self.prefixed(node, last);
         let expr = Expr { kind, span };
         match node.rule {
             Rule::conditional => self.check_conditional(&expr, node.get(Rule::else_).span, floor),
@@ -235,6 +151,28 @@ impl Builder<'_> {
             _ => {}
         }
         expr
+    }
+
+    /// Applies a prefix to the operand that follows it.
+    fn prefixed(&mut self, prefix: &Node, operand: Box<Expr>) -> ExprKind {
+        match prefix.rule {
+            Rule::not => ExprKind::Unary(Unary::Not, operand),
+            Rule::minus => ExprKind::Unary(Unary::Negate, operand),
+            Rule::size => ExprKind::Unary(Unary::Size, operand),
+            Rule::conditional => {
+                let condition = self.boxed(&prefix.children[1]);
+                let then = self.boxed(&prefix.children[3]);
+                ExprKind::If(condition, then, operand)
+            }
+            _ => {
+                let quantifier = match prefix.children[0].rule {
+                    Rule::forall => Quantifier::All,
+                    Rule::exists => Quantifier::Some,
+                    _ => Quantifier::One,
+                };
+                ExprKind::Quantified(quantifier, self.binders(prefix.get(Rule::binders)), operand)
+            }
+        }
     }
 
     /// One binder for each name of `a, b ∈ S, c ∈ T`.
@@ -245,15 +183,12 @@ impl Builder<'_> {
         }
     }
 
+    /// One binder for each name of several groups, each of the form `a, b ∈ S`.
     pub fn binders_of(&mut self, groups: &[&Node]) -> Vec<Binder> {
         let mut binders = Vec::new();
         for group in groups {
             let mut names: Vec<Name> = group.all(Rule::name).map(|name| self.name(name)).collect();
-            let mut set = self.expression(group.get(Rule::expression));
-            if let ExprKind::Binary(Binary::And, ..) = set.kind {
-                self.refuse("a name ranges over a set, and this is a condition", set.span, "put a comma in place of `∧`, as in `{x_q : q ∈ N_p, x_q > 0}`; after `∀` or `∃`, the condition follows the colon");
-                set.kind = ExprKind::Set(Vec::new());
-            }
+            let set = self.binder_set(group);
             // Each name takes a copy of the set, so copies within copies would multiply.
             if names.len() > 1 && shares_a_set(group) {
                 let message = "several names share a set in which several names share another";
@@ -279,28 +214,49 @@ impl Builder<'_> {
         binders
     }
 
+    /// The set of `a, b ∈ S`. A condition in its place is refused, and stands for the empty set.
+    fn binder_set(&mut self, group: &Node) -> Expr {
+        let mut set = self.expression(group.get(Rule::expression));
+        if let ExprKind::Binary(Binary::And, ..) = set.kind {
+            let message = "a name ranges over a set, and this is a condition";
+            let help = "put a comma in place of `∧`, as in `{x_q : q ∈ N_p, x_q > 0}`; \
+                        after `∀` or `∃`, the condition follows the colon";
+            self.refuse(message, set.span, help);
+            set.kind = ExprKind::Set(Vec::new());
+        }
+        set
+    }
+
+    /// Builds an atom with its suffixes: primes, indices and `.field`s.
     pub fn term(&mut self, node: &Node) -> Expr {
         self.within_limit(node, |builder| {
             let atom = &node.children[0];
-            let atom = Expr {
+            let mut expr = Expr {
                 kind: builder.atom(atom),
                 span: atom.span,
             };
-            node.children[1..].iter().fold(atom, |inner, suffix| {
-                let span = inner.span.to(suffix.span);
-                let kind = match suffix.rule {
-                    Rule::prime => ExprKind::Prime(Box::new(inner)),
-                    Rule::index => ExprKind::Index(
-                        Box::new(inner),
-                        builder.boxed(suffix.get(Rule::expression)),
-                    ),
-                    _ => builder.apply(suffix, vec![inner]),
-                };
-                Expr { kind, span }
-            })
+            for suffix in &node.children[1..] {
+                expr = builder.suffixed(expr, suffix);
+            }
+            expr
         })
     }
 
+    fn suffixed(&mut self, inner: Expr, suffix: &Node) -> Expr {
+        let span = inner.span.to(suffix.span);
+        let kind = match suffix.rule {
+            Rule::prime => ExprKind::Prime(Box::new(inner)),
+            Rule::index => {
+                let index = self.boxed(suffix.get(Rule::expression));
+                ExprKind::Index(Box::new(inner), index)
+            }
+            // `p.C` is `C_p`.
+            _ => self.apply(suffix, vec![inner]),
+        };
+        Expr { kind, span }
+    }
+
+    /// The value of a numeral, or 0 for one that is refused as too large.
     pub fn integer(&mut self, node: &Node) -> i64 {
         self.text(node.span).parse().unwrap_or_else(|_| {
             self.refuse(
@@ -312,6 +268,7 @@ impl Builder<'_> {
         })
     }
 
+    /// Builds a literal, something in brackets, or a name with its arguments.
     fn atom(&mut self, node: &Node) -> ExprKind {
         match node.rule {
             Rule::integer => ExprKind::Integer(self.integer(node)),
@@ -338,23 +295,27 @@ impl Builder<'_> {
                 ExprKind::Filter(Box::new(binder), self.boxed(&node.children[5]))
             }
             Rule::set => self.set(node),
-            _ => {
-                let subscripts = node
-                    .find(Rule::subscript)
-                    .map_or(Vec::new(), |subscript| self.subscript(subscript));
-                let kind = self.apply(node, subscripts);
-                if node.has(Rule::prime) {
-                    ExprKind::Prime(Box::new(Expr {
-                        kind,
-                        span: node.span,
-                    }))
-                } else {
-                    kind
-                }
-            }
+            _ => self.reference(node),
         }
     }
 
+    /// Builds a name with its subscripts and arguments, and the prime of `x'_p`.
+    fn reference(&mut self, node: &Node) -> ExprKind {
+        let subscripts = match node.find(Rule::subscript) {
+            Some(subscript) => self.subscript(subscript),
+            None => Vec::new(),
+        };
+        let kind = self.apply(node, subscripts);
+        if !node.has(Rule::prime) {
+            return kind;
+        }
+        ExprKind::Prime(Box::new(Expr {
+            kind,
+            span: node.span,
+        }))
+    }
+
+    /// The expressions of `_p`, `_0` or `_{a, b}`.
     fn subscript(&mut self, node: &Node) -> Vec<Expr> {
         match &node.children[..] {
             [_, name] if name.rule == Rule::name => vec![Expr::named(self.used_name(name))],
@@ -366,11 +327,15 @@ impl Builder<'_> {
         }
     }
 
+    /// Applies the node's name to `arguments`, which are its subscripts, and then to those in its
+    /// parentheses.
     fn apply(&mut self, node: &Node, mut arguments: Vec<Expr>) -> ExprKind {
         let subscripts = arguments.len();
-        let list = node.find(Rule::arguments);
-        arguments.extend(list.map_or(Vec::new(), |list| self.list(list)));
-        let generator = list.and_then(|list| self.generator(list));
+        let mut generator = None;
+        if let Some(list) = node.find(Rule::arguments) {
+            arguments.extend(self.list(list));
+            generator = self.generator(list);
+        }
         let name = node.get(Rule::name);
         let name = if arguments.is_empty() {
             self.used_name(name)
@@ -385,7 +350,8 @@ impl Builder<'_> {
         }))
     }
 
-    /// A name that stands alone, and so may be a bound one.
+    /// A name that stands alone, and so may be a bound one. Its position is recorded for the check
+    /// of where a quantifier ends.
     fn used_name(&mut self, node: &Node) -> Name {
         let name = self.name(node);
         let last_use = self.last_uses.entry(name.text.clone()).or_default();
@@ -393,6 +359,7 @@ impl Builder<'_> {
         name
     }
 
+    /// The `q ∈ S, P` after the colon of an image or a fold, if `parent` has one.
     fn generator(&mut self, parent: &Node) -> Option<Generator> {
         let node = parent.find(Rule::generator)?;
         let mut conditions = self.list(node);
@@ -410,11 +377,12 @@ impl Builder<'_> {
         })
     }
 
+    /// Builds what stands in braces: an image, a range, or a list of members.
     fn set(&mut self, node: &Node) -> ExprKind {
         let mut members = self.list(node);
         if let Some(generator) = self.generator(node) {
             if let [first, .., last] = &members[..] {
-                let span: Span = first.span.to(last.span);
+                let span = first.span.to(last.span);
                 self.refuse(
                     "an image has one term",
                     span,
@@ -423,10 +391,9 @@ impl Builder<'_> {
             }
             return ExprKind::Image(Box::new(members.swap_remove(0)), Box::new(generator));
         }
-        let range = members
-            .iter()
-            .position(|member| matches!(member.kind, ExprKind::Binary(Binary::Range, ..)));
-        match range {
+        let is_range = |member: &Expr| matches!(member.kind, ExprKind::Binary(Binary::Range, ..));
+        match members.iter().position(is_range) {
+            // `{0..K-1}` is the range itself, and not a set that holds it.
             Some(_) if members.len() == 1 => ExprKind::Parenthesized(Box::new(members.remove(0))),
             Some(range) => {
                 self.refuse_range_among_members(node.span, &members, range);

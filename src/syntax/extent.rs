@@ -1,13 +1,14 @@
 //! A quantifier and an `else` take in all that follows. This refuses where a reader may end them sooner.
 
-use super::Builder;
+use std::iter::successors;
+
 use super::ast::{Binary, Binder, Expr, ExprKind, Quantifier};
-use super::expression::{Level, level_of};
-use super::layout::is_connective;
+use super::builder::AstBuilder;
+use super::precedence::{Precedence, is_connective, level_of};
 use crate::base::diagnostic::Span;
 
 /// What lies between a quantifier and a connective in its body.
-struct Scope<'e> {
+struct QuantifierScope<'e> {
     quantifiers: Vec<(Quantifier, &'e [Binder])>,
     /// The connectives in whose right operand it stands.
     connectives: Vec<Binary>,
@@ -15,7 +16,7 @@ struct Scope<'e> {
     last_use: u32,
 }
 
-impl Scope<'_> {
+impl QuantifierScope<'_> {
     /// Whether `Q x : (A ⊙ B)` equals `(Q x : A) ⊙ B` for every `B` without `x`.
     fn distributes_over(&self, sign: Binary) -> bool {
         let distributes = |&(quantifier, binders): &(Quantifier, &[Binder])| {
@@ -44,11 +45,11 @@ impl Scope<'_> {
     }
 }
 
-impl Builder<'_> {
+impl AstBuilder<'_> {
     /// Refuses a last operand that uses none of the bound names, if it would mean something else outside.
     /// The quantifier is an operand of something at the level `floor`.
-    pub fn check_quantifier(&mut self, whole: &Expr, floor: Level) {
-        let mut scope = Scope {
+    pub fn check_quantifier(&mut self, whole: &Expr, floor: Precedence) {
+        let mut scope = QuantifierScope {
             quantifiers: Vec::new(),
             connectives: Vec::new(),
             last_use: 0,
@@ -75,7 +76,7 @@ impl Builder<'_> {
                         self.is_outdented(left.span, right.span, || self.column(whole.span));
                     // Outside, the operand would still be part of what the quantifier is part of,
                     // unless its line goes back to that.
-                    let keeps_its_place = floor == Level::Whole
+                    let keeps_its_place = floor == Precedence::Whole
                         || floor == level_of(*sign)
                         || floor < level_of(*sign) && !is_outdented;
                     if keeps_its_place && scope.distributes_over(*sign) {
@@ -92,6 +93,7 @@ impl Builder<'_> {
         }
     }
 
+    /// Refuses the quantifier `whole`, which may be meant to end with the operand at `kept`.
     fn refuse_stray_operand(&mut self, whole: &Expr, kept: Span) {
         let ExprKind::Quantified(_, binders, body) = &whole.kind else {
             return;
@@ -100,66 +102,83 @@ impl Builder<'_> {
             "what ends this quantifier does not use `{}`",
             binders[0].name.text
         );
-        let readings = [
-            self.grouping(whole.span, whole.span.to(kept)),
-            self.grouping(whole.span, body.span),
-        ];
-        self.ambiguous(&message, whole.span, readings);
+        self.ambiguous_grouping(&message, whole.span, [whole.span.to(kept), body.span]);
     }
 
     /// Refuses an operator after `else` that looks as if it applied to the whole `if`.
-    /// That is an operand of something at the level `floor`, and `word` is its `else`.
-    pub fn check_conditional(&mut self, whole: &Expr, word: Span, floor: Level) {
+    /// The `if` is an operand of something at the level `floor`, and `word` is its `else`.
+    pub fn check_conditional(&mut self, whole: &Expr, word: Span, floor: Precedence) {
         let ExprKind::If(_, _, otherwise) = &whole.kind else {
             return;
         };
-        let Some((kept, level, last)) = split(otherwise) else {
+        let Some(top) = Infix::of(otherwise) else {
             return;
         };
-        // The operator before the `if` would have ended its operand here. `A ∧ if … else B ∧ C` is common
-        // in specifications, and means what the parser takes it for.
-        let leaves_operand = level < floor || level == floor && level > Level::And;
-        let kept = if leaves_operand || ends_with_conditional(last) {
-            Some(kept)
+        // The operator before the `if` would have ended its operand here. `A ∧ if … else B ∧ C` is
+        // common in specifications, and means what the parser takes it for.
+        let leaves_operand = top.level < floor || top.level == floor && top.level > Precedence::And;
+        let apparent_else = if leaves_operand || ends_with_conditional(top.last) {
+            Some(top.first)
         } else {
-            let mut operators =
-                std::iter::successors(Some(&**otherwise), |expr| split(expr).map(|parts| parts.0));
-            operators.find_map(|expr| {
-                let (left, _, right) = split(expr)?;
-                let is_outdented = self.is_outdented(left.span, right.span, || {
-                    self.column(whole.span).min(self.column(word))
-                });
-                (is_outdented || starts_with_neutral(expr)).then_some(left)
-            })
+            self.apparent_else(otherwise, whole.span, word)
         };
-        let Some(kept) = kept else { return };
-        let readings = [
-            self.grouping(whole.span, whole.span.to(kept.span)),
-            self.grouping(whole.span, otherwise.span),
-        ];
-        self.ambiguous(
-            "it is not clear where this `else` ends",
-            whole.span,
-            readings,
-        );
+        if let Some(apparent) = apparent_else {
+            let parts = [whole.span.to(apparent.span), otherwise.span];
+            self.ambiguous_grouping("it is not clear where this `else` ends", whole.span, parts);
+        }
+    }
+
+    /// The start of `otherwise` after which the `if` at `whole` seems to end, because the next line
+    /// is outdented or the start is a neutral constant.
+    fn apparent_else<'e>(&self, otherwise: &'e Expr, whole: Span, word: Span) -> Option<&'e Expr> {
+        let column = || self.column(whole).min(self.column(word));
+        let mut expr = otherwise;
+        loop {
+            let Infix { first, last, .. } = Infix::of(expr)?;
+            if self.is_outdented(first.span, last.span, column) || starts_with_neutral(expr) {
+                return Some(first);
+            }
+            expr = first;
+        }
     }
 }
 
-/// The first operand, the level and the last operand of an infix operator.
-fn split(expr: &Expr) -> Option<(&Expr, Level, &Expr)> {
-    match &expr.kind {
-        ExprKind::Binary(sign, left, right) => Some((left, level_of(*sign), right)),
-        ExprKind::Chain(first, links) => Some((first, Level::Relation, &links.last()?.1)),
-        _ => None,
+/// The outer operands of a binary operator or of a chain of relations.
+struct Infix<'e> {
+    first: &'e Expr,
+    level: Precedence,
+    last: &'e Expr,
+}
+
+impl<'e> Infix<'e> {
+    fn of(expr: &'e Expr) -> Option<Self> {
+        match &expr.kind {
+            ExprKind::Binary(sign, first, last) => Some(Self {
+                first,
+                level: level_of(*sign),
+                last,
+            }),
+            ExprKind::Chain(first, links) => {
+                let (_, last) = links.last()?;
+                Some(Self {
+                    first,
+                    level: Precedence::Relation,
+                    last,
+                })
+            }
+            _ => None,
+        }
     }
 }
 
+/// Whether the last operand of an expression is an `if`.
 fn ends_with_conditional(operand: &Expr) -> bool {
-    let last = std::iter::successors(Some(operand), |expr| split(expr).map(|parts| parts.2)).last();
+    let last = successors(Some(operand), |expr| Some(Infix::of(expr)?.last)).last();
     last.is_some_and(|last| matches!(last.kind, ExprKind::If(..)))
 }
 
-/// Whether it is `0 + x`, `false ∨ P` or the like, which nobody writes unless the constant ends an `if`.
+/// Whether an expression is `0 + x`, `false ∨ P` or the like, which nobody writes unless the
+/// constant ends an `if`.
 fn starts_with_neutral(expr: &Expr) -> bool {
     let ExprKind::Binary(sign, left, _) = &expr.kind else {
         return false;

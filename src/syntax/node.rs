@@ -4,6 +4,7 @@ use pest::Parser;
 use pest::error::{ErrorVariant, InputLocation};
 use pest::iterators::Pair;
 
+use super::stack::deeper;
 use crate::base::diagnostic::Span;
 use crate::base::limits;
 
@@ -20,47 +21,52 @@ pub struct Node {
 }
 
 /// Why a rule did not match.
-pub enum Failure {
+pub enum ParseFailure {
     /// None of these rules matched at the furthest byte reached.
     Expected(usize, Vec<Rule>),
     TooDeep(usize),
 }
 
-impl Failure {
+impl ParseFailure {
+    /// The byte of the file at which parsing stopped.
     pub fn position(&self) -> usize {
         let (Self::Expected(at, _) | Self::TooDeep(at)) = self;
         *at
+    }
+
+    /// Converts pest's error on a text that starts at the byte `start` of its file.
+    fn from_pest(error: pest::error::Error<Rule>, start: usize) -> Self {
+        let (InputLocation::Pos(offset) | InputLocation::Span((offset, _))) = error.location;
+        match error.variant {
+            ErrorVariant::ParsingError { positives, .. } => {
+                Self::Expected(start + offset, positives)
+            }
+            _ => Self::TooDeep(start + offset),
+        }
     }
 }
 
 impl Node {
     /// Matches a rule at byte `at` of a file's text.
-    pub fn parse(rule: Rule, file: u32, text: &str, at: usize) -> Result<Self, Failure> {
+    pub fn parse(rule: Rule, file: u32, text: &str, at: usize) -> Result<Self, ParseFailure> {
         // pest refuses what does not fit the stack, and `NESTING` must fit on any caller's.
         let mut pairs = stacker::maybe_grow(4 << 20, 8 << 20, || Grammar::parse(rule, &text[at..]))
-            .map_err(|error| {
-                let (InputLocation::Pos(offset) | InputLocation::Span((offset, _))) =
-                    error.location;
-                match error.variant {
-                    ErrorVariant::ParsingError { positives, .. } => {
-                        Failure::Expected(at + offset, positives)
-                    }
-                    _ => Failure::TooDeep(at + offset),
-                }
-            })?;
+            .map_err(|error| ParseFailure::from_pest(error, at))?;
         Self::convert(pairs.next().expect("the rule is not silent"), file, at, 0)
     }
 
+    /// Copies a pair whose text starts at the byte `offset` of the file. `depth` counts the
+    /// expressions and statements around it, which must stay within the limit on nesting.
     fn convert(
         pair: Pair<'_, Rule>,
         file: u32,
         offset: usize,
         depth: usize,
-    ) -> Result<Self, Failure> {
-        let rule = if pair.as_rule() == Rule::magnitude {
-            Rule::expression
-        } else {
-            pair.as_rule()
+    ) -> Result<Self, ParseFailure> {
+        let rule = match pair.as_rule() {
+            // What stands between `|…|` has a rule of its own only to keep it from taking the bar.
+            Rule::magnitude => Rule::expression,
+            rule => rule,
         };
         let mut span = Span::new(
             file,
@@ -72,12 +78,12 @@ impl Node {
         );
         let depth = depth + usize::from(nests);
         if depth > limits::NESTING + 1 {
-            return Err(Failure::TooDeep(span.start as usize));
+            return Err(ParseFailure::TooDeep(span.start as usize));
         }
         let children = pair
             .into_inner()
             .filter(|child| child.as_rule() != Rule::EOI);
-        let children: Vec<Self> = super::deeper(|| {
+        let children: Vec<Self> = deeper(|| {
             children
                 .map(|child| Self::convert(child, file, offset, depth))
                 .collect::<Result<_, _>>()
@@ -93,10 +99,12 @@ impl Node {
         })
     }
 
+    /// The children that match a rule.
     pub fn all(&self, rule: Rule) -> impl Iterator<Item = &Self> {
         self.children.iter().filter(move |child| child.rule == rule)
     }
 
+    /// The first child that matches a rule.
     pub fn find(&self, rule: Rule) -> Option<&Self> {
         self.all(rule).next()
     }
@@ -107,14 +115,14 @@ impl Node {
 
     /// The leaves, in the order of the text.
     pub fn tokens(&self) -> impl Iterator<Item = &Self> {
-        let mut left = vec![self];
+        let mut pending = vec![self];
         std::iter::from_fn(move || {
             loop {
-                let node = left.pop()?;
+                let node = pending.pop()?;
                 if node.children.is_empty() {
                     return Some(node);
                 }
-                left.extend(node.children.iter().rev());
+                pending.extend(node.children.iter().rev());
             }
         })
     }

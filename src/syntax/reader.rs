@@ -1,48 +1,38 @@
 //! Reads a file entry by entry, and resumes at the next entry after an error.
 
-use super::Builder;
 use super::ast::{Expr, File, Section, Start};
+use super::builder::AstBuilder;
 use super::division::possible_divisions;
-use super::mistake::{self, Context};
-use super::node::{Failure, Node, Rule, skip_gap, starts_with};
+use super::errors;
+use super::failed_entry::{FailedEntry, token};
+use super::node::{Node, ParseFailure, Rule, skip_gap, starts_with};
 use crate::base::diagnostic::{Diagnostic, Span};
 
 /// After this many syntax errors the text is hardly a protocol, and more would not help.
 const MOST_ERRORS: usize = 20;
 
-const SECTIONS: [Section; 11] = {
-    use Section::*;
-    [
-        Assume,
-        Constants,
-        Inputs,
-        Variables,
-        Macros,
-        Predicates,
-        Actions,
-        Configurations,
-        Specification,
-        Claims,
-        Remove,
-    ]
-};
-
-impl Section {
-    pub fn words() -> impl Iterator<Item = String> {
-        SECTIONS.iter().map(|section| format!("{section:?}"))
+/// The grammar's rule for an entry of a section.
+fn entry_rule(section: Section) -> Rule {
+    match section {
+        Section::Assume => Rule::assumption,
+        Section::Variables => Rule::variable,
+        Section::Actions => Rule::action,
+        Section::Configurations => Rule::configuration,
+        Section::Claims => Rule::claim,
+        Section::Remove => Rule::removal,
+        _ => Rule::definition,
     }
+}
 
-    /// The rule for an entry, and the one for its beginning.
-    fn rules(self) -> (Rule, Rule) {
-        match self {
-            Self::Assume => (Rule::assumption, Rule::assumption_start),
-            Self::Variables => (Rule::variable, Rule::variable_start),
-            Self::Actions => (Rule::action, Rule::action_start),
-            Self::Configurations => (Rule::configuration, Rule::action_start),
-            Self::Claims => (Rule::claim, Rule::claim_start),
-            Self::Remove => (Rule::removal, Rule::section),
-            _ => (Rule::definition, Rule::definition_start),
-        }
+/// The rule for the first tokens of an entry, by which reading resumes after an error.
+fn entry_start_rule(section: Section) -> Rule {
+    match section {
+        Section::Assume => Rule::assumption_start,
+        Section::Variables => Rule::variable_start,
+        Section::Actions | Section::Configurations => Rule::action_start,
+        Section::Claims => Rule::claim_start,
+        Section::Remove => Rule::section,
+        _ => Rule::definition_start,
     }
 }
 
@@ -54,12 +44,13 @@ pub struct Outline {
 }
 
 impl Outline {
+    /// Parses each entry by itself, so that an error in one leaves the others readable.
     pub fn read(file: u32, text: &str) -> Self {
         let mut outline = Self {
             nodes: Vec::new(),
             errors: Vec::new(),
         };
-        if let Some(error) = mistake::unclosed(file, text) {
+        if let Some(error) = errors::unclosed(file, text) {
             outline.errors.push((Span::new(file, 0..text.len()), error));
             return outline;
         }
@@ -67,60 +58,66 @@ impl Outline {
         let mut at = skip_gap(text, 0);
         let mut rule = Rule::header;
         loop {
-            match Node::parse(rule, file, text, at) {
+            let end = match Node::parse(rule, file, text, at) {
                 Ok(node) => {
-                    at = node.span.end as usize;
+                    let end = node.span.end as usize;
                     outline.nodes.push((section, node));
+                    end
                 }
                 Err(failure) => {
-                    let context = Context {
+                    let entry = FailedEntry {
                         file,
                         text,
                         start: at,
                         section,
                     };
-                    let error = mistake::explain(&context, &failure);
-                    let last = outline.errors.len() + 1 == MOST_ERRORS;
-                    let end = if last {
-                        text.len()
-                    } else {
-                        resumption(text, at, &failure, section)
-                    };
-                    outline.errors.push((Span::new(file, at..end), error));
-                    at = end;
+                    outline.skip(&entry, &failure)
                 }
-            }
-            at = skip_gap(text, at);
+            };
+            at = skip_gap(text, end);
             if at == text.len() {
                 return outline;
             }
-            let word = mistake::token(text, at);
-            let heading = SECTIONS
-                .into_iter()
-                .find(|section| format!("{section:?}") == word);
+            let heading = Section::from_word(token(text, at));
+            rule = match (heading, section) {
+                (None, Some(section)) => entry_rule(section),
+                _ => Rule::heading,
+            };
             section = heading.or(section);
-            rule = section
-                .filter(|_| heading.is_none())
-                .map_or(Rule::heading, |section| section.rules().0);
         }
+    }
+
+    /// Records the error of an entry, and returns the byte at which reading resumes.
+    fn skip(&mut self, entry: &FailedEntry<'_>, failure: &ParseFailure) -> usize {
+        let end = if self.errors.len() + 1 == MOST_ERRORS {
+            entry.text.len()
+        } else {
+            resumption(entry, failure.position())
+        };
+        let skipped = Span::new(entry.file, entry.start..end);
+        self.errors.push((skipped, errors::explain(entry, failure)));
+        end
     }
 }
 
-/// The first line at or after a failure that begins a section or an entry.
-fn resumption(text: &str, start: usize, failure: &Failure, section: Option<Section>) -> usize {
-    let failed = failure.position();
-    let begins = |at: usize| {
+/// The first line at or after the byte `failed` that begins a section or another entry.
+fn resumption(entry: &FailedEntry<'_>, failed: usize) -> usize {
+    let FailedEntry {
+        text,
+        start,
+        section,
+        ..
+    } = *entry;
+    let begins_entry = |at: usize| {
         let line = text[at..].lines().next().unwrap_or_default();
         starts_with(Rule::section, line)
-            || section.is_some_and(|section| starts_with(section.rules().1, line))
+            || section.is_some_and(|section| starts_with(entry_start_rule(section), line))
     };
-    let line = text[..failed].rfind('\n').map_or(0, |end| end + 1);
-    let mut at = skip_gap(text, line.max(start));
-    while at < text.len() && (at <= start || at < failed || !begins(at)) {
-        at = skip_gap(
-            text,
-            text[at..].find('\n').map_or(text.len(), |end| at + end),
-        );
+    let line_start = text[..failed].rfind('\n').map_or(0, |end| end + 1);
+    let mut at = skip_gap(text, line_start.max(start));
+    while at < text.len() && (at <= start || at < failed || !begins_entry(at)) {
+        let line_end = text[at..].find('\n').map_or(text.len(), |end| at + end);
+        at = skip_gap(text, line_end);
     }
     at
 }
@@ -128,10 +125,7 @@ fn resumption(text: &str, start: usize, failure: &Failure, section: Option<Secti
 /// Reads what can be read of a protocol file, and says what cannot.
 pub fn read_file(file: u32, text: &str) -> (File, Vec<Diagnostic>) {
     let outline = Outline::read(file, text);
-    let mut builder = Builder {
-        text,
-        ..Builder::default()
-    };
+    let mut builder = AstBuilder::new(text);
     let mut tree = builder.file(&outline.nodes);
     for (_, entry) in &outline.nodes {
         tree.possible_divisions
@@ -155,7 +149,8 @@ pub fn read_expression(file: u32, text: &str) -> Result<Expr, Vec<Diagnostic>> {
 /// Reads a configuration that is spelled out, as a statement or as lists of values.
 pub fn read_start(file: u32, text: &str) -> Result<Start, Vec<Diagnostic>> {
     let first = skip_gap(text, 0);
-    if text[skip_gap(text, first + mistake::token(text, first).len())..].starts_with('=') {
+    let second = skip_gap(text, first + token(text, first).len());
+    if text[second..].starts_with('=') {
         return read_whole(Rule::columns, file, text, |builder, node| {
             let columns = node.all(Rule::name).zip(node.all(Rule::expression));
             Start::Columns(
@@ -170,34 +165,33 @@ pub fn read_start(file: u32, text: &str) -> Result<Start, Vec<Diagnostic>> {
     })
 }
 
+/// Parses all of a text, such as the value of a flag, by one rule, and builds its tree with
+/// `build`.
 fn read_whole<T>(
     rule: Rule,
     file: u32,
     text: &str,
-    build: impl FnOnce(&mut Builder<'_>, &Node) -> T,
+    build: impl FnOnce(&mut AstBuilder<'_>, &Node) -> T,
 ) -> Result<T, Vec<Diagnostic>> {
-    if let Some(error) = mistake::unclosed(file, text) {
+    if let Some(error) = errors::unclosed(file, text) {
         return Err(vec![error]);
     }
-    let context = Context {
+    let entry = FailedEntry {
         file,
         text,
         start: 0,
         section: None,
     };
     let node = Node::parse(rule, file, text, 0)
-        .map_err(|failure| vec![mistake::explain(&context, &failure)])?;
-    let mut builder = Builder {
-        text,
-        ..Builder::default()
-    };
+        .map_err(|failure| vec![errors::explain(&entry, &failure)])?;
+    let mut builder = AstBuilder::new(text);
     let tree = build(&mut builder, &node);
     // Nobody comments a flag. In a text of several lines, a comment with words in it is prose.
-    let divisions = possible_divisions(text, &node).into_iter();
-    let divisions = divisions.filter(|division| !text.contains('\n') || division.names.is_empty());
-    builder
-        .diagnostics
-        .extend(divisions.map(|division| division.refusal()));
+    for division in possible_divisions(text, &node) {
+        if !text.contains('\n') || division.names.is_empty() {
+            builder.diagnostics.push(division.refusal());
+        }
+    }
     if builder.diagnostics.is_empty() {
         Ok(tree)
     } else {

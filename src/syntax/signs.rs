@@ -2,6 +2,7 @@
 
 use super::node::Rule;
 
+/// One token of the grammar, with its spellings.
 pub struct Sign {
     pub rule: Rule,
     pub unicode: &'static str,

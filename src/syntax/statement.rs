@@ -1,10 +1,12 @@
 //! Builds statements.
 
 use super::ast::{Statement, StatementKind};
+use super::builder::AstBuilder;
 use super::node::{Node, Rule};
-use super::{Builder, deeper};
+use super::stack::deeper;
 use crate::base::text::counted;
 
+/// The children of a node that are statements.
 fn inner_statements(node: &Node) -> impl Iterator<Item = &Node> {
     let is_statement = |rule| {
         matches!(
@@ -17,7 +19,8 @@ fn inner_statements(node: &Node) -> impl Iterator<Item = &Node> {
         .filter(move |child| is_statement(child.rule))
 }
 
-impl Builder<'_> {
+impl AstBuilder<'_> {
+    /// Builds a statement, or a block from a list of them.
     pub fn statement(&mut self, node: &Node) -> Statement {
         let list = node.find(Rule::statements).unwrap_or(node);
         let inner: Vec<Statement> = deeper(|| {
@@ -28,21 +31,7 @@ impl Builder<'_> {
         let kind = match node.rule {
             Rule::skip => StatementKind::Skip,
             Rule::assignment => self.assignment(node),
-            Rule::branch | Rule::repetition => {
-                let mut inner = inner.into_iter().map(Box::new);
-                let body = inner.next().expect("the grammar requires a body");
-                match node.find(Rule::binders) {
-                    Some(binders) => StatementKind::For(self.binders(binders), body),
-                    None => {
-                        self.check_else(node);
-                        StatementKind::If(
-                            self.expression(node.get(Rule::expression)),
-                            body,
-                            inner.next(),
-                        )
-                    }
-                }
-            }
+            Rule::branch | Rule::repetition => self.if_or_for(node, inner),
             _ => {
                 for pair in inner.windows(2) {
                     self.check_same_line(&pair[0], &pair[1]);
@@ -57,21 +46,29 @@ impl Builder<'_> {
         }
     }
 
+    /// Builds an `if` or a `for` around its `bodies`, of which an `if` with an `else` has two.
+    fn if_or_for(&mut self, node: &Node, bodies: Vec<Statement>) -> StatementKind {
+        let mut bodies = bodies.into_iter().map(Box::new);
+        let body = bodies.next().expect("the grammar requires a body");
+        if let Some(binders) = node.find(Rule::binders) {
+            return StatementKind::For(self.binders(binders), body);
+        }
+        self.check_else(node);
+        let condition = self.expression(node.get(Rule::expression));
+        StatementKind::If(condition, body, bodies.next())
+    }
+
+    /// Builds `x, y := e, f`, which needs as many values as targets.
     fn assignment(&mut self, node: &Node) -> StatementKind {
         let targets: Vec<_> = node
             .get(Rule::targets)
             .all(Rule::term)
             .map(|target| self.term(target))
             .collect();
-        let values: Vec<_> = node
-            .all(Rule::expression)
-            .map(|value| self.expression(value))
-            .collect();
+        let values = self.list(node);
         if targets.len() != values.len() {
-            let (targets, values) = (
-                counted(targets.len(), "variable"),
-                counted(values.len(), "value"),
-            );
+            let targets = counted(targets.len(), "variable");
+            let values = counted(values.len(), "value");
             self.refuse(
                 format!("this assigns {values} to {targets}"),
                 node.span,

@@ -1,9 +1,9 @@
 //! Lays out sections and entries, and aligns the signs of entries that no blank line parts.
 
-use super::page::{INDENT, Page, WIDTH};
+use super::printer::{INDENT, Printer, WIDTH};
 use super::tokens::Token;
-use crate::syntax::Outline;
 use crate::syntax::node::{Node, Rule};
+use crate::syntax::reader::Outline;
 
 /// A longer head does not push the signs of the other entries to the right.
 const LONGEST_ALIGNED_HEAD: usize = 36;
@@ -11,29 +11,30 @@ const LONGEST_ALIGNED_HEAD: usize = 36;
 /// Up to this column, an arrow leaves room to break its statement beside it.
 const NEAR_ARROW: usize = 50;
 
+/// The formatted text of a file, from its outline and its tokens.
 pub fn lay_out(outline: &Outline, tokens: Vec<Token>) -> String {
-    let mut page = Page::new(tokens);
+    let mut printer = Printer::new(tokens);
     let nodes: Vec<&Node> = outline.nodes.iter().map(|(_, node)| node).collect();
     for section in nodes.chunk_by(|_, next| next.rule != Rule::heading) {
-        let (heading, entries) = (section[0], &section[1..]);
-        page.between_sections(heading.rule == Rule::heading, true);
-        page.node(heading);
+        let (heading, entries) = section.split_first().expect("no chunk is empty");
+        printer.between_sections(heading.rule == Rule::heading, true);
+        printer.node(heading);
         if let [removal] = entries
             && removal.rule == Rule::removal
-            && page.fits(&removal.children)
+            && printer.fits(&removal.children)
         {
-            page.node(removal);
+            printer.node(removal);
             continue;
         }
         let runs: Vec<&[&Node]> = entries
-            .chunk_by(|_, next| !page.is_set_apart(next))
+            .chunk_by(|_, next| !printer.is_set_apart(next))
             .collect();
-        runs.into_iter()
-            .enumerate()
-            .for_each(|(i, run)| page.run(run, i == 0));
+        for (i, run) in runs.into_iter().enumerate() {
+            printer.aligned_entries(run, i == 0);
+        }
     }
-    page.between_sections(true, false);
-    page.finish()
+    printer.between_sections(true, false);
+    printer.finish()
 }
 
 /// The head of an entry, and the rest from its sign on.
@@ -51,6 +52,7 @@ fn split_at_sign(entry: &Node) -> Option<(&[Node], &[Node])> {
         .map(|sign| entry.children.split_at(sign))
 }
 
+/// The parts before the arrow of an action, and the rest from the arrow on.
 fn split_at_arrow(parts: &[Node]) -> Option<(&[Node], &[Node])> {
     parts
         .iter()
@@ -58,107 +60,120 @@ fn split_at_arrow(parts: &[Node]) -> Option<(&[Node], &[Node])> {
         .map(|arrow| parts.split_at(arrow))
 }
 
-/// An action whose guard stands on one line.
+/// The columns that are open to the arrow of an action whose guard stands on one line.
 #[derive(Clone, Copy)]
-struct Guarded {
+struct ArrowRoom {
     /// The first column that its arrow could take.
     least: usize,
     /// The width of the arrow and the statement, if they can stand on one line.
     rest: Option<usize>,
 }
 
-impl Guarded {
+impl ArrowRoom {
+    /// Whether the arrow may stand at a column: past the guard, and with room left for the
+    /// statement.
     fn allows(self, column: usize) -> bool {
         self.least <= column
             && (column <= NEAR_ARROW || self.rest.is_some_and(|rest| column + rest <= WIDTH))
     }
 }
 
-impl Page {
-    /// Comments that touch a heading belong to it. Others stay with the section before if they were indented.
+impl Printer {
+    /// Writes the comments before a heading, or at the end of the file. Comments that touch the
+    /// heading belong to it. Others stay with the section before, if they were indented.
     fn between_sections(&mut self, after_section: bool, before_heading: bool) {
-        let (remarks, then_blank) = self.take_remarks();
-        let touching = match before_heading && !then_blank {
-            true => remarks
+        let comments = self.take_comments();
+        let first_touching = if before_heading && !self.next_follows_blank() {
+            comments
                 .iter()
-                .rposition(|remark| remark.after_blank)
-                .unwrap_or(0),
-            false => remarks.len(),
+                .rposition(|comment| comment.after_blank)
+                .unwrap_or(0)
+        } else {
+            comments.len()
         };
-        for (i, remark) in remarks.iter().enumerate() {
-            if remark.after_blank || i == touching {
+        for (i, comment) in comments.iter().enumerate() {
+            if comment.after_blank || i == first_touching {
                 self.blank_line();
             }
-            self.remark(
-                remark,
-                if remark.indented && after_section && i < touching {
-                    INDENT
-                } else {
-                    0
-                },
-            );
+            let is_in_section = comment.indented && after_section && i < first_touching;
+            self.write_comment(comment, if is_in_section { INDENT } else { 0 });
         }
-        if before_heading && touching == remarks.len() {
+        if before_heading && first_touching == comments.len() {
             self.blank_line();
         }
         self.new_line(0);
     }
 
-    fn run(&mut self, entries: &[&Node], opens_section: bool) {
-        let after_head = |entry: &Node| Some(INDENT + self.measure(split_at_sign(entry)?.0)? + 1);
-        let heads: Vec<Option<usize>> = entries.iter().map(|entry| after_head(entry)).collect();
-        let aligned = heads
+    /// Writes entries that no blank line parts, with their signs aligned, and their arrows too.
+    fn aligned_entries(&mut self, entries: &[&Node], opens_section: bool) {
+        let sign_column = entries
             .iter()
-            .flatten()
-            .filter(|&&head| head <= INDENT + LONGEST_ALIGNED_HEAD + 1);
-        let sign = aligned.max().copied().unwrap_or(0);
-
-        let guarded = |(entry, head): (&&Node, &Option<usize>)| {
-            let (guard, rest) = split_at_arrow(split_at_sign(entry)?.1)?;
-            let least = sign.max((*head)?) + self.measure(guard)? + 1;
-            let is_whole = !self.is_interrupted(&guard[0]) && !self.is_interrupted(&rest[0]);
-            is_whole.then(|| Guarded {
-                least,
-                rest: self.measure(rest),
-            })
-        };
-        let actions: Vec<Option<Guarded>> = entries.iter().zip(&heads).map(guarded).collect();
+            .filter_map(|entry| self.column_after_head(entry))
+            .filter(|&column| column <= INDENT + LONGEST_ALIGNED_HEAD + 1)
+            .max()
+            .unwrap_or(0);
+        let arrows: Vec<Option<ArrowRoom>> = entries
+            .iter()
+            .map(|entry| self.arrow_room(entry, sign_column))
+            .collect();
         // The leftmost of the columns that the most arrows can share.
         let sharing = |&column: &usize| {
-            actions
+            arrows
                 .iter()
                 .flatten()
-                .filter(|action| action.allows(column))
+                .filter(|room| room.allows(column))
                 .count()
         };
         let shared = (0..=WIDTH).rev().max_by_key(sharing).unwrap_or(0);
 
-        for (i, (entry, action)) in entries.iter().zip(actions).enumerate() {
+        for (i, (entry, room)) in entries.iter().zip(arrows).enumerate() {
             self.start_entry(opens_section && i == 0);
-            let arrow = action.and_then(|action| {
-                [shared, action.least]
-                    .into_iter()
-                    .find(|&c| action.allows(c))
-            });
-            self.entry(entry, sign, arrow);
+            let arrow_column = match room {
+                Some(room) if room.allows(shared) => Some(shared),
+                Some(room) if room.allows(room.least) => Some(room.least),
+                _ => None,
+            };
+            self.entry(entry, sign_column, arrow_column);
         }
     }
 
-    fn start_entry(&mut self, mut opens_section: bool) {
-        let (remarks, then_blank) = self.take_remarks();
-        for remark in &remarks {
-            if !std::mem::take(&mut opens_section) && remark.after_blank {
+    /// The first column that an entry's sign could take, if its head stands on one line.
+    fn column_after_head(&self, entry: &Node) -> Option<usize> {
+        let (head, _) = split_at_sign(entry)?;
+        Some(INDENT + self.measure(head)? + 1)
+    }
+
+    /// Where an entry's arrow may stand, if the entry is an action that fits on one line up to there.
+    fn arrow_room(&self, entry: &Node, sign_column: usize) -> Option<ArrowRoom> {
+        let (_, from_sign) = split_at_sign(entry)?;
+        let (guard, from_arrow) = split_at_arrow(from_sign)?;
+        if self.is_interrupted(&guard[0]) || self.is_interrupted(&from_arrow[0]) {
+            return None;
+        }
+        let guard_column = sign_column.max(self.column_after_head(entry)?);
+        Some(ArrowRoom {
+            least: guard_column + self.measure(guard)? + 1,
+            rest: self.measure(from_arrow),
+        })
+    }
+
+    /// Writes the comments above an entry. Blank lines are kept, except directly under a heading.
+    fn start_entry(&mut self, mut is_under_heading: bool) {
+        for comment in self.take_comments() {
+            if comment.after_blank && !is_under_heading {
                 self.blank_line();
             }
-            self.remark(remark, INDENT);
+            self.write_comment(&comment, INDENT);
+            is_under_heading = false;
         }
-        if then_blank && !opens_section {
+        if self.next_follows_blank() && !is_under_heading {
             self.blank_line();
         }
         self.new_line(INDENT);
     }
 
-    /// Without a column of its own, an arrow starts a line.
+    /// Writes an entry with its sign at the column `sign`, and any arrow at the column `arrow`. An
+    /// arrow without a column starts a line.
     fn entry(&mut self, entry: &Node, sign: usize, arrow: Option<usize>) {
         let Some((head, rest)) = split_at_sign(entry) else {
             return self.node(entry);
@@ -169,7 +184,8 @@ impl Page {
             self.pad_to(sign);
         }
         self.put(&rest[..1]);
-        let (body, column) = (&rest[1..], self.settle());
+        let body = &rest[1..];
+        let column = self.start_token();
         self.margin = column;
         let Some((guard, statement)) = split_at_arrow(body) else {
             return self.fill(body, column);

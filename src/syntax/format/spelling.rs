@@ -1,8 +1,9 @@
 //! Writes the signs in Unicode or in ASCII.
 
 use crate::syntax::node::{Node, Rule};
+use crate::syntax::reader::Outline;
 use crate::syntax::signs::{self, SIGNS};
-use crate::syntax::{Outline, deeper};
+use crate::syntax::stack::deeper;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Signs {
@@ -19,21 +20,27 @@ pub struct Spelling {
 }
 
 impl Spelling {
-    /// `files` are the texts of the file and of all that it extends, or none if one of them is missing.
+    /// A spelling that rewrites all signs. A given name such as `Δ` is rewritten only if none of
+    /// `files` declares it: they are the texts of the file and of all that it extends, or none if
+    /// one of those is missing.
     pub fn new(signs: Signs, files: &[&str]) -> Self {
-        let names = SIGNS
-            .iter()
-            .filter(|sign| sign.rule == Rule::name && !files.is_empty());
-        let mut given: Vec<&str> = names.map(|sign| sign.ascii).collect();
-        for text in files {
-            let outline = Outline::read(0, text);
-            given.retain(|name| {
-                outline.errors.is_empty()
-                    && !outline
-                        .nodes
-                        .iter()
-                        .any(|(_, node)| declares(node, text, name))
-            });
+        let outlines: Vec<Outline> = files.iter().map(|text| Outline::read(0, text)).collect();
+        let is_declared = |name| {
+            outlines.iter().zip(files).any(|(outline, text)| {
+                outline
+                    .nodes
+                    .iter()
+                    .any(|(_, node)| declares(node, text, name))
+            })
+        };
+        let mut given = Vec::new();
+        if !files.is_empty() && outlines.iter().all(|outline| outline.errors.is_empty()) {
+            let names = SIGNS.iter().filter(|sign| sign.rule == Rule::name);
+            given.extend(
+                names
+                    .map(|sign| sign.ascii)
+                    .filter(|name| !is_declared(name)),
+            );
         }
         Self {
             signs: Some(signs),
@@ -45,6 +52,7 @@ impl Spelling {
         self.signs == Some(Signs::Unicode)
     }
 
+    /// How to write a token that matched `rule` and was written `text`.
     pub(super) fn spell(&self, rule: Rule, text: &str) -> String {
         let Some(signs) = self.signs else {
             return text.to_owned();
@@ -79,7 +87,7 @@ pub fn in_ascii(rule: Rule, text: &str) -> String {
     plain.to_owned()
 }
 
-/// Whether either spelling of a given name stands anywhere but in a use.
+/// Whether a node declares or binds a given name, in either spelling, and so hides it.
 fn declares(node: &Node, text: &str, given: &str) -> bool {
     let is_use = matches!(node.rule, Rule::reference | Rule::field | Rule::subscript);
     let is_meant = |name: &Node| {

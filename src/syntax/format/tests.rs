@@ -1,6 +1,6 @@
 //! Properties of the layout, on random files that use the whole grammar.
 
-use super::{Signs, Spelling, format, survival};
+use super::{Signs, Spelling, format, round_trip};
 use crate::base::rng::Rng;
 use crate::syntax::ast::File;
 use crate::syntax::{Outline, read_file};
@@ -208,7 +208,7 @@ fn ascii_leaves_no_other_sign_and_loses_nothing_on_the_way_back() {
 fn the_last_check_notices_any_change_but_one_of_layout_or_spelling() {
     let old = "Protocol P Actions A :: a ∧ b --> if c then x_p := 1;\ny_p := ∅ // note";
     let survives =
-        |from, to| survival::means_the_same(&Outline::read(0, old), old, &old.replace(from, to));
+        |from, to| round_trip::means_the_same(&Outline::read(0, old), old, &old.replace(from, to));
     assert!(survives(" ∧ ", "\n and ") && survives("∅", "{}"));
     for (from, to) in [
         ("∧", "∨"),

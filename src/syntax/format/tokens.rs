@@ -1,11 +1,17 @@
 //! The tokens of a file, each with the comments around it and with whether a space precedes it.
 
+use std::ops::Range;
+
+use itertools::Itertools;
+
 use super::spelling::Spelling;
 use crate::syntax::comment::comments;
-use crate::syntax::expression::{Level, infix};
 use crate::syntax::node::{Node, Rule};
-use crate::syntax::{Outline, deeper};
+use crate::syntax::precedence::{Precedence, infix_level};
+use crate::syntax::reader::Outline;
+use crate::syntax::stack::deeper;
 
+/// A token as it will be written, with what the layout must know of its surroundings.
 #[derive(Default)]
 pub struct Token {
     /// Where it ends in the source.
@@ -18,41 +24,51 @@ pub struct Token {
     /// Whether a blank line stands directly above it.
     pub after_blank: bool,
     /// The comments on lines of their own above it.
-    pub above: Vec<Remark>,
+    pub above: Vec<Comment>,
     /// The comment that ends its line.
     pub trailing: Option<String>,
 }
 
-pub struct Remark {
+/// The comments of one source line.
+pub struct Comment {
     pub text: String,
+    /// Whether a blank line stands directly above them.
     pub after_blank: bool,
     pub indented: bool,
 }
 
-/// The last token is empty, and holds the comments that end the file.
+/// The tokens of a file. The last is empty, and holds the comments that end the file.
 pub fn read(outline: &Outline, text: &str, spelling: &Spelling) -> Vec<Token> {
-    let mut reader = Reader {
+    let mut tokenizer = Tokenizer {
         text,
         spelling,
         tokens: Vec::new(),
         at: 0,
     };
-    outline
-        .nodes
-        .iter()
-        .for_each(|(_, node)| reader.node(node, true));
-    reader.push(text.len()..text.len(), String::new(), false);
-    reader.tokens
+    for (_, node) in &outline.nodes {
+        tokenizer.node(node, true);
+    }
+    tokenizer.push(text.len()..text.len(), String::new(), false);
+    tokenizer.tokens
 }
 
-struct Reader<'a> {
+struct Tokenizer<'a> {
     text: &'a str,
     spelling: &'a Spelling,
     tokens: Vec<Token>,
+    /// The byte at which the last token or comment ended.
     at: usize,
 }
 
-impl Reader<'_> {
+/// The comments so far on the source line that is being read.
+struct OpenLine {
+    comment: Comment,
+    /// Whether they follow a token on that line.
+    follows_token: bool,
+}
+
+impl Tokenizer<'_> {
+    /// Adds the tokens of a node. `spaced` says whether a space precedes the first.
     fn node(&mut self, node: &Node, spaced: bool) {
         let written = &self.text[node.span.range()];
         if node.children.is_empty() {
@@ -88,63 +104,66 @@ impl Reader<'_> {
         }
     }
 
-    /// Adds a token, and shares out the comments before it between it and the one before.
-    fn push(&mut self, place: std::ops::Range<usize>, text: String, spaced: bool) {
+    /// Adds the token at `range`. Each comment since the last token goes to the end of that token's
+    /// line, above this token, or into this token's text if it stands before it on its line.
+    fn push(&mut self, range: Range<usize>, text: String, spaced: bool) {
         let mut token = Token {
-            end: place.end as u32,
+            end: range.end as u32,
             text,
             spaced,
             ..Token::default()
         };
-        let mut line: Option<(Remark, bool)> = None;
-        let end = std::iter::once(place.start..place.start);
-        for comment in comments(self.text, self.at..place.start).chain(end) {
+        let mut open: Option<OpenLine> = None;
+        // An empty comment at the token closes the last line of comments, or opens the token's own.
+        let at_token = std::iter::once(range.start..range.start);
+        for comment in comments(self.text, self.at..range.start).chain(at_token) {
             let blanks = self.text[self.at..comment.start]
                 .replace("\r\n", "\n")
                 .replace('\r', "\n");
-            let breaks = blanks.matches('\n').count();
-            let is_over = |(remark, _): &mut (Remark, bool)| {
-                breaks > 0 || remark.text.contains('\n') || comment.start == self.text.len()
-            };
-            match (line.take_if(is_over), self.tokens.last_mut()) {
-                (Some((remark, true)), Some(last)) => last.trailing = Some(remark.text),
-                (over, _) => token.above.extend(over.map(|(remark, _)| remark)),
+            let ends_line = blanks.contains('\n') || comment.start == self.text.len();
+            if let Some(line) = open.take_if(|line| ends_line || line.comment.text.contains('\n')) {
+                match self.tokens.last_mut() {
+                    Some(last) if line.follows_token => last.trailing = Some(line.comment.text),
+                    _ => token.above.push(line.comment),
+                }
             }
-            let written = self.text[comment.clone()].replace("\r\n", "\n");
-            let written = written
+            let written = self.text[comment.clone()]
                 .split('\n')
                 .map(str::trim_end)
-                .collect::<Vec<_>>()
                 .join("\n");
-            match &mut line {
-                Some((remark, _)) => remark.text = format!("{} {written}", remark.text),
-                None => {
-                    let indented = breaks > 0 && !blanks.ends_with('\n');
-                    let follows_token = breaks == 0
-                        && self
-                            .tokens
-                            .last()
-                            .is_some_and(|t| t.end as usize == self.at);
-                    line = Some((
-                        Remark {
-                            text: written,
-                            after_blank: breaks > 1,
-                            indented,
-                        },
-                        follows_token,
-                    ));
-                }
+            match &mut open {
+                Some(line) => line.comment.text += &format!(" {written}"),
+                None => open = Some(self.open_line(written, &blanks)),
             }
             self.at = comment.end;
         }
-        // What is left is the token's own line.
-        if let Some((before, _)) = line {
+        if let Some(OpenLine {
+            comment: before, ..
+        }) = open
+        {
             token.after_blank = before.after_blank;
             token.spaced |= !before.text.is_empty();
             token.text.insert_str(0, &before.text);
         }
-        self.at = place.end;
+        self.at = range.end;
         self.tokens.push(token);
+    }
+
+    /// Starts a line of comments with `text`, which `blanks` part from what was read last.
+    fn open_line(&self, text: String, blanks: &str) -> OpenLine {
+        let breaks = blanks.matches('\n').count();
+        let token_was_last = self
+            .tokens
+            .last()
+            .is_some_and(|token| token.end as usize == self.at);
+        OpenLine {
+            comment: Comment {
+                text,
+                after_blank: breaks > 1,
+                indented: breaks > 0 && !blanks.ends_with('\n'),
+            },
+            follows_token: breaks == 0 && token_was_last,
+        }
     }
 }
 
@@ -177,32 +196,34 @@ fn spaces(node: &Node) -> Vec<bool> {
     node.children.windows(2).map(is_spaced).collect()
 }
 
-/// The parts of a flat expression, each with its level if it is an infix operator.
-pub fn levels(parts: &[Node]) -> impl Iterator<Item = Option<Level>> {
+/// For each part of a flat expression, its precedence if it is an infix operator.
+pub fn levels(parts: &[Node]) -> impl Iterator<Item = Option<Precedence>> {
     let before = std::iter::once(None).chain(parts.iter().map(|part| Some(part.rule)));
     parts
         .iter()
         .zip(before)
-        .map(|(part, before)| (before == Some(Rule::term)).then(|| infix(part.rule).0))
+        .map(|(part, before)| (before == Some(Rule::term)).then(|| infix_level(part.rule)))
 }
 
-/// Operators are spaced, but for prefix signs, `^`, and a range with the arithmetic at its ends: `0..K-1`.
+/// Whether a space stands between each part of a flat expression and the next. Operators are
+/// spaced, but for prefix signs, `^`, and a range with the arithmetic at its ends: `0..K-1`.
 fn spaces_among_operators(parts: &[Node]) -> Vec<bool> {
-    let parts: Vec<(Rule, Option<Level>)> = parts
+    let parts: Vec<(Rule, Option<Precedence>)> = parts
         .iter()
         .map(|part| part.rule)
         .zip(levels(parts))
         .collect();
-    let ends_arithmetic = |&(rule, level): &(Rule, Option<Level>)| {
+    let ends_arithmetic = |&(rule, level): &(Rule, Option<Precedence>)| {
         matches!(rule, Rule::quantifier | Rule::conditional)
-            || level.is_some_and(|level| level < Level::Range)
+            || level.is_some_and(|level| level < Precedence::Range)
     };
     let mut tight = Vec::new();
     for stretch in parts.split_inclusive(ends_arithmetic) {
         let has = |wanted| stretch.iter().any(|&(rule, _)| rule == wanted);
         let is_range = has(Rule::range) && !has(Rule::modulo) && !has(Rule::quotient);
         tight.extend(stretch.iter().map(|&(rule, level)| {
-            rule == Rule::power || (is_range && level.is_some_and(|level| level >= Level::Range))
+            rule == Rule::power
+                || (is_range && level.is_some_and(|level| level >= Precedence::Range))
         }));
     }
     let is_prefix = |i: usize| matches!(parts[i], (Rule::not | Rule::minus | Rule::size, None));

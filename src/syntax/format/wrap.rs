@@ -2,19 +2,21 @@
 
 use std::slice::from_ref;
 
-use super::page::{INDENT, Page};
+use super::printer::{INDENT, Printer};
 use super::tokens::levels;
-use crate::syntax::deeper;
-use crate::syntax::expression::Level;
-use crate::syntax::layout::DEEPEST_INDENT;
+use crate::syntax::indentation::DEEPEST_INDENT;
 use crate::syntax::node::{Node, Rule};
+use crate::syntax::precedence::Precedence;
+use crate::syntax::stack::deeper;
 
 /// A break that gains fewer columns than this is not made, unless it parts conditions.
 const LEAST_GAIN: usize = 12;
 
-impl Page {
+impl Printer {
+    /// Writes a node on the rest of the line if it fits, and otherwise breaks it as its kind asks.
     pub fn node(&mut self, node: &Node) {
-        let (column, parts) = (self.settle(), &node.children[..]);
+        let column = self.start_token();
+        let parts = &node.children[..];
         if parts.is_empty() || self.fits(from_ref(node)) {
             return self.put(from_ref(node));
         }
@@ -27,7 +29,11 @@ impl Page {
             Rule::group | Rule::set | Rule::sequence | Rule::filter | Rule::arguments => {
                 self.fill(parts, column.min(DEEPEST_INDENT) + 1);
             }
-            Rule::term => parts.iter().for_each(|part| self.node(part)),
+            Rule::term => {
+                for part in parts {
+                    self.node(part);
+                }
+            }
             _ => self.fill(parts, column.min(DEEPEST_INDENT) + INDENT),
         });
         self.margin = margin;
@@ -51,14 +57,17 @@ impl Page {
         self.margin = margin;
     }
 
+    /// Starts a new line at `column`, unless `parts` fit on this one.
     fn make_room(&mut self, parts: &[Node], column: usize) {
         if !self.fits(parts) {
             self.new_line(column);
         }
     }
 
+    /// Writes a flat list of operators and terms, broken at its loosest operators if it is too
+    /// long.
     fn expression(&mut self, parts: &[Node]) {
-        let column = self.settle().min(DEEPEST_INDENT);
+        let column = self.start_token().min(DEEPEST_INDENT);
         if self.fits(parts) {
             return self.put(parts);
         }
@@ -66,7 +75,7 @@ impl Page {
         let own = parts
             .iter()
             .take_while(|part| !matches!(part.rule, Rule::quantifier | Rule::conditional));
-        let levels: Vec<Option<Level>> = levels(&parts[..own.count()]).collect();
+        let levels: Vec<Option<Precedence>> = levels(&parts[..own.count()]).collect();
         let margin = std::mem::replace(&mut self.margin, column + INDENT);
         deeper(|| match (levels.iter().flatten().min(), parts) {
             (Some(&loosest), _) => self.operands(parts, &levels, loosest, column),
@@ -83,12 +92,13 @@ impl Page {
         self.margin = margin;
     }
 
+    /// Writes what follows a quantifier or a `then`, indented on a new line if it does not fit.
     fn body(&mut self, parts: &[Node], column: usize) {
         self.make_room(parts, column + INDENT);
         self.expression(parts);
     }
 
-    /// Quantifiers share a line, and their body is indented under the first.
+    /// Writes quantifiers on one line, and their body indented under the first.
     fn quantified(&mut self, mut parts: &[Node], column: usize) {
         loop {
             self.node(&parts[0]);
@@ -99,20 +109,25 @@ impl Page {
         }
     }
 
+    /// Writes the operands between the operators of the level `loosest`. An operator starts a line
+    /// at `column` if its operand does not fit, or the one before was broken. `levels` has the
+    /// level of each part that is an operator.
     fn operands(
         &mut self,
         parts: &[Node],
-        levels: &[Option<Level>],
-        loosest: Level,
+        levels: &[Option<Precedence>],
+        loosest: Precedence,
         column: usize,
     ) {
         let signs = (0..levels.len()).filter(|&i| levels[i] == Some(loosest));
-        let (mut start, mut was_broken) = (0, false);
+        let mut start = 0;
+        let mut was_broken = false;
         for end in signs.chain([parts.len()]) {
             let mut piece = &parts[start..end];
             if start > 0 {
-                let is_worth = loosest <= Level::And || self.column() > column + LEAST_GAIN;
-                if was_broken || (is_worth && !self.fits(piece)) {
+                let is_worth_a_break =
+                    loosest <= Precedence::And || self.column() > column + LEAST_GAIN;
+                if was_broken || (is_worth_a_break && !self.fits(piece)) {
                     self.new_line(column);
                 }
                 self.node(&piece[0]);
@@ -120,11 +135,12 @@ impl Page {
             }
             let row = self.row();
             self.expression(piece);
-            (start, was_broken) = (end, self.row() > row);
+            was_broken = self.row() > row;
+            start = end;
         }
     }
 
-    /// Each `else` starts a line under the first `if`.
+    /// Writes a chain of `if … else if`, with each `else` on a new line under the first `if`.
     fn conditional(&mut self, mut parts: &[Node], column: usize) {
         while let [first, rest @ ..] = parts
             && let (Rule::conditional, [head @ .., value, otherwise]) =
@@ -139,7 +155,7 @@ impl Page {
         self.expression(parts);
     }
 
-    /// One statement a line, each exactly under the first, as the rule on indentation asks.
+    /// Writes one statement a line, each exactly under the first, as the rule on indentation asks.
     fn statements(&mut self, parts: &[Node], column: usize) {
         self.margin = column;
         for (i, part) in parts.iter().enumerate() {
@@ -150,20 +166,23 @@ impl Page {
         }
     }
 
+    /// Writes `{`, the indented statements, and `}` on a line of its own at `column`.
     fn block(&mut self, parts: &[Node], column: usize) {
         self.node(&parts[0]);
         self.new_line(column + INDENT);
         self.node(&parts[1]);
-        for remark in self.take_remarks().0 {
-            self.remark(&remark, column + INDENT);
+        for comment in self.take_comments() {
+            self.write_comment(&comment, column + INDENT);
         }
         self.new_line(column);
         self.node(&parts[2]);
     }
 
-    /// An `if` or a `for`. Its bodies are indented further than any statement that follows it.
+    /// Writes an `if` or a `for`. Its bodies are indented further than any statement that follows
+    /// it.
     fn control(&mut self, parts: &[Node], column: usize) {
-        let (mut before, mut after_brace) = (None, false);
+        let mut before = None;
+        let mut after_brace = false;
         for part in parts {
             self.margin = column + INDENT;
             match (before, part.rule) {
@@ -175,7 +194,8 @@ impl Page {
                 }
                 (_, Rule::block) if !self.fits(from_ref(part)) => {
                     self.block(&part.children, column);
-                    (before, after_brace) = (Some(Rule::block), true);
+                    before = Some(Rule::block);
+                    after_brace = true;
                     continue;
                 }
                 (Some(Rule::then | Rule::else_ | Rule::do_), _) => {

@@ -3,21 +3,24 @@
 use super::spelling::in_ascii;
 use crate::syntax::comment::comments;
 use crate::syntax::node::{Node, Rule};
-use crate::syntax::{Outline, deeper, read_file};
+use crate::syntax::reader::{Outline, read_file};
+use crate::syntax::stack::deeper;
 
 /// Whether the new text parses to the same tree, with the same tokens and the same comments.
 pub fn means_the_same(old: &Outline, old_text: &str, new_text: &str) -> bool {
     let new = Outline::read(0, new_text);
-    read_file(0, new_text).1.is_empty()
+    let (_, errors) = read_file(0, new_text);
+    errors.is_empty()
         && old.nodes.len() == new.nodes.len()
         && old
             .nodes
             .iter()
             .zip(&new.nodes)
-            .all(|(a, b)| is_same(&a.1, old_text, &b.1, new_text))
+            .all(|((_, a), (_, b))| is_same(a, old_text, b, new_text))
         && commented_words(old, old_text) == commented_words(&new, new_text)
 }
 
+/// Whether two parse trees, each with its text, differ only in the spelling of signs.
 fn is_same(a: &Node, a_text: &str, b: &Node, b_text: &str) -> bool {
     let is_empty_set = |node: &Node| {
         node.rule == Rule::empty || (node.rule == Rule::set && node.children.len() == 2)
@@ -40,6 +43,7 @@ fn is_same(a: &Node, a_text: &str, b: &Node, b_text: &str) -> bool {
     })
 }
 
+/// The words of all comments of a file, in order.
 fn commented_words<'a>(outline: &Outline, text: &'a str) -> Vec<&'a str> {
     let mut words = Vec::new();
     let mut at = 0;

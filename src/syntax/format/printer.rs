@@ -1,8 +1,8 @@
-//! The lines being written. It takes the tokens in order, so a layout can neither drop nor move one.
+//! The lines being written. The printer takes the tokens in order, so a layout can neither drop nor move one.
 
 use unicode_width::UnicodeWidthChar;
 
-use super::tokens::{Remark, Token};
+use super::tokens::{Comment, Token};
 use crate::syntax::node::Node;
 
 /// Columns in a line.
@@ -11,16 +11,18 @@ pub const WIDTH: usize = 110;
 pub const INDENT: usize = 2;
 
 #[derive(Default)]
-struct Line {
+struct PrintedLine {
     code: String,
     comment: Option<String>,
 }
 
-pub struct Page {
+/// Writes a file's tokens to lines, where the layout tells it to.
+pub struct Printer {
     tokens: Vec<Token>,
+    /// The index of the first token that is not yet written.
     next: usize,
-    lines: Vec<Line>,
-    line: Line,
+    lines: Vec<PrintedLine>,
+    line: PrintedLine,
     /// The width of the line so far.
     filled: usize,
     /// Whether the line holds only its indentation.
@@ -33,24 +35,26 @@ fn width(text: &str) -> usize {
     text.chars().map(|c| c.width().unwrap_or(0)).sum()
 }
 
-impl Page {
+impl Printer {
     pub fn new(tokens: Vec<Token>) -> Self {
         Self {
             tokens,
             next: 0,
             lines: Vec::new(),
-            line: Line::default(),
+            line: PrintedLine::default(),
             filled: 0,
             fresh: true,
             margin: 0,
         }
     }
 
-    fn first(&self, node: &Node) -> usize {
+    /// The index of a node's first token.
+    fn first_token(&self, node: &Node) -> usize {
         self.tokens
             .partition_point(|token| token.end <= node.span.start)
     }
 
+    /// Whether a token must start a line, because of a comment or of the `if` or `for` before it.
     fn starts_line(&self, token: usize) -> bool {
         self.tokens[token].follows_control
             || !self.tokens[token].above.is_empty()
@@ -59,15 +63,16 @@ impl Page {
 
     /// Whether there is a blank line between a node and the token before it.
     pub fn is_set_apart(&self, node: &Node) -> bool {
-        let token = &self.tokens[self.first(node)];
-        token.after_blank || token.above.iter().any(|remark| remark.after_blank)
+        let token = &self.tokens[self.first_token(node)];
+        token.after_blank || token.above.iter().any(|comment| comment.after_blank)
     }
 
     /// The width of some nodes and of the signs that cling to the last, if they can stand on one line.
     pub fn measure(&self, nodes: &[Node]) -> Option<usize> {
-        let (first, end) = (self.first(nodes.first()?), nodes.last()?.span.end);
-        let mut total = width(&self.tokens[first].text);
-        for (i, token) in self.tokens.iter().enumerate().skip(first + 1) {
+        let first_token = self.first_token(nodes.first()?);
+        let end = nodes.last()?.span.end;
+        let mut total = width(&self.tokens[first_token].text);
+        for (i, token) in self.tokens.iter().enumerate().skip(first_token + 1) {
             let is_beyond = token.end > end || token.text.is_empty();
             if is_beyond && (token.spaced || self.starts_line(i)) {
                 break;
@@ -82,7 +87,7 @@ impl Page {
 
     /// Whether a comment stands between a node and the token before it, and ends the line.
     pub fn is_interrupted(&self, node: &Node) -> bool {
-        self.starts_line(self.first(node))
+        self.starts_line(self.first_token(node))
     }
 
     /// Whether the nodes that come next fit on the rest of the line.
@@ -98,6 +103,7 @@ impl Page {
         self.filled + usize::from(!self.fresh && self.tokens[self.next].spaced)
     }
 
+    /// The number of lines that are finished.
     pub fn row(&self) -> usize {
         self.lines.len()
     }
@@ -107,18 +113,22 @@ impl Page {
         self.write(&" ".repeat(column.saturating_sub(self.column())));
     }
 
+    /// Ends the line, unless it is empty, and indents the next to a column.
     pub fn new_line(&mut self, column: usize) {
         let line = std::mem::take(&mut self.line);
-        self.lines.extend((!self.fresh).then_some(line));
-        (self.filled, self.fresh) = (0, true);
+        if !self.fresh {
+            self.lines.push(line);
+        }
+        self.filled = 0;
+        self.fresh = true;
         self.write(&" ".repeat(column));
     }
 
-    /// One blank line, however often it is asked for, and none at the top.
+    /// Leaves one blank line, however often it is called, and none at the top.
     pub fn blank_line(&mut self) {
         self.new_line(0);
         if self.lines.last().is_some_and(|last| !last.code.is_empty()) {
-            self.lines.push(Line::default());
+            self.lines.push(PrintedLine::default());
         }
     }
 
@@ -127,26 +137,31 @@ impl Page {
         self.filled += width(text);
     }
 
-    /// Takes the comments above the next token, with whether a blank line follows them.
-    pub fn take_remarks(&mut self) -> (Vec<Remark>, bool) {
-        let token = &mut self.tokens[self.next];
-        (std::mem::take(&mut token.above), token.after_blank)
+    /// Takes the comments above the next token, for the caller to write.
+    pub fn take_comments(&mut self) -> Vec<Comment> {
+        std::mem::take(&mut self.tokens[self.next].above)
     }
 
-    pub fn remark(&mut self, remark: &Remark, column: usize) {
+    /// Whether the source has a blank line directly above the next token.
+    pub fn next_follows_blank(&self) -> bool {
+        self.tokens[self.next].after_blank
+    }
+
+    /// Writes a comment on a line of its own.
+    pub fn write_comment(&mut self, comment: &Comment, column: usize) {
         self.new_line(column);
-        self.write(&remark.text);
+        self.write(&comment.text);
         self.fresh = false;
         self.new_line(column);
     }
 
-    /// Writes the comments above the next token, and so settles where that starts.
-    pub fn settle(&mut self) -> usize {
+    /// Writes the comments above the next token, and returns the column at which the token starts.
+    pub fn start_token(&mut self) -> usize {
         if !self.fresh && self.starts_line(self.next) {
             self.new_line(self.margin);
         }
-        for remark in self.take_remarks().0 {
-            self.remark(&remark, self.filled);
+        for comment in self.take_comments() {
+            self.write_comment(&comment, self.filled);
         }
         self.column()
     }
@@ -155,11 +170,12 @@ impl Page {
     pub fn put(&mut self, nodes: &[Node]) {
         let end = nodes.last().map_or(0, |last| last.span.end);
         while self.tokens[self.next].end <= end && self.next + 1 < self.tokens.len() {
-            let space = self.settle() - self.filled;
+            let space = self.start_token() - self.filled;
             let token = &self.tokens[self.next];
             self.line.comment = token.trailing.clone();
             self.write(&format!("{:space$}{}", "", token.text));
-            (self.next, self.fresh) = (self.next + 1, false);
+            self.next += 1;
+            self.fresh = false;
         }
     }
 
@@ -176,7 +192,7 @@ impl Page {
                 .map(|line| width(&line.code))
                 .filter(|&width| width <= WIDTH)
                 .max();
-            for Line { code, comment } in run {
+            for PrintedLine { code, comment } in run {
                 text.push_str(code.trim_end());
                 if let Some(comment) = comment {
                     text.push_str(&" ".repeat(column.unwrap_or(0).saturating_sub(width(code)) + 1));
