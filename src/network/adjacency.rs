@@ -1,9 +1,11 @@
 //! Who is next to whom, and in which local order.
 
+use std::collections::VecDeque;
 use std::fmt;
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use super::size_limits::within_limits;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::rng::Rng;
 
@@ -15,9 +17,11 @@ pub const UNREACHED: u32 = u32::MAX;
 /// Up to this degree, a scan finds a neighbour faster than a search does.
 const SCANNED_DEGREE: usize = 16;
 
-/// A simple undirected graph, as every processor's neighbours one after the other.
+/// A simple undirected graph in compressed sparse row form. Unlike petgraph's `Csr`, it keeps each
+/// processor's neighbours in any order, which is that processor's local order.
 #[derive(Clone, Debug)]
 pub struct Adjacency {
+    /// Where each processor's neighbours start in `neighbours`, and lastly where they all end.
     starts: Vec<u32>,
     neighbours: Vec<u32>,
     /// Each processor's ports, sorted by the neighbour that they lead to.
@@ -27,7 +31,8 @@ pub struct Adjacency {
 impl Adjacency {
     /// From lists that are known to be symmetric and simple.
     pub fn from_lists(lists: impl IntoIterator<Item = impl IntoIterator<Item = u32>>) -> Self {
-        let (mut starts, mut neighbours) = (vec![0], Vec::new());
+        let mut starts = vec![0];
+        let mut neighbours = Vec::new();
         for list in lists {
             neighbours.extend(list);
             starts.push(neighbours.len() as u32);
@@ -41,31 +46,44 @@ impl Adjacency {
 
     /// From edges without loops. A local order is that in which the edges first appear.
     pub fn from_edges(size: u32, edges: impl Iterator<Item = Edge> + Clone) -> Self {
-        let mut ends = vec![0; size as usize];
+        // A counting sort of the edges' ends. Each cursor holds a degree, then the start of that
+        // processor's list, and moves on to its end as the list is filled.
+        let mut cursors = vec![0; size as usize];
         for (p, q) in edges.clone() {
-            ends[p as usize] += 1;
-            ends[q as usize] += 1;
+            cursors[p as usize] += 1;
+            cursors[q as usize] += 1;
         }
-        let total = ends
-            .iter_mut()
-            .fold(0, |start, degree| start + std::mem::replace(degree, start));
+        let mut total = 0;
+        for cursor in &mut cursors {
+            let degree = *cursor;
+            *cursor = total;
+            total += degree;
+        }
         let mut neighbours = vec![0; total as usize];
         for (p, q) in edges.flat_map(|(p, q)| [(p, q), (q, p)]) {
-            neighbours[ends[p as usize] as usize] = q;
-            ends[p as usize] += 1;
+            neighbours[cursors[p as usize] as usize] = q;
+            cursors[p as usize] += 1;
         }
+        Self::without_repeats(neighbours, &cursors)
+    }
 
-        let mut starts = vec![0; size as usize + 1];
-        let mut last_listed_by = vec![u32::MAX; size as usize];
-        let (mut read, mut kept) = (0, 0);
-        for (p, end) in (0..).zip(ends) {
-            for i in std::mem::replace(&mut read, end)..end {
+    /// From lists that lie one after the other and stop at `ends`. Each keeps only the first
+    /// mention of a neighbour, which merges parallel edges.
+    fn without_repeats(mut neighbours: Vec<u32>, ends: &[u32]) -> Self {
+        let mut starts = vec![0; ends.len() + 1];
+        let mut last_listed_by = vec![u32::MAX; ends.len()];
+        let mut start = 0;
+        let mut kept = 0;
+        for (p, &end) in (0..).zip(ends) {
+            for i in start..end {
                 let q = neighbours[i as usize];
-                if std::mem::replace(&mut last_listed_by[q as usize], p) != p {
+                if last_listed_by[q as usize] != p {
+                    last_listed_by[q as usize] = p;
                     neighbours[kept] = q;
                     kept += 1;
                 }
             }
+            start = end;
             starts[p as usize + 1] = kept as u32;
         }
         neighbours.truncate(kept);
@@ -84,7 +102,7 @@ impl Adjacency {
     /// Reads what [`Display`](fmt::Display) writes: `1,2/0,2/0,1`.
     pub fn parse(text: &str) -> Result<Self, Diagnostic> {
         let size = text.split('/').count();
-        super::within_limits(size as u64, text.matches(',').count() as u64 / 2)?;
+        within_limits(size as u64, text.matches(',').count() as u64 / 2)?;
         let neighbour = |p: usize, word: &str| match word.trim().parse::<u32>() {
             Ok(q) if q as usize == p => Err(format!("processor {p} lists itself")),
             Ok(q) if (q as usize) < size => Ok(q),
@@ -100,17 +118,25 @@ impl Adjacency {
         };
         let lists: Result<Vec<_>, _> = text.split('/').enumerate().map(list).collect();
         let adjacency = Self::from_lists(lists.map_err(Diagnostic::error)?);
-        for p in adjacency.processors() {
-            for (port, &q) in adjacency.neighbours(p).iter().enumerate() {
-                if adjacency.port(p, q) != Some(port) {
-                    return Err(Diagnostic::error(format!("processor {p} lists {q} twice")));
-                } else if adjacency.port(q, p).is_none() {
-                    let message = format!("processor {p} lists {q}, but {q} does not list {p}");
-                    return Err(Diagnostic::error(message));
+        adjacency.check_symmetric().map_err(Diagnostic::error)?;
+        Ok(adjacency)
+    }
+
+    /// Says where a processor lists a neighbour twice, or one that does not list it back.
+    fn check_symmetric(&self) -> Result<(), String> {
+        for p in self.processors() {
+            for (port, &q) in self.neighbours(p).iter().enumerate() {
+                if self.port(p, q) != Some(port) {
+                    return Err(format!("processor {p} lists {q} twice"));
+                }
+                if self.port(q, p).is_none() {
+                    return Err(format!(
+                        "processor {p} lists {q}, but {q} does not list {p}"
+                    ));
                 }
             }
         }
-        Ok(adjacency)
+        Ok(())
     }
 
     /// The same edges, with each local order permuted by `reorder`.
@@ -125,6 +151,7 @@ impl Adjacency {
         }
     }
 
+    /// The same edges, with each local order drawn at random.
     pub fn shuffled(self, rng: &mut Rng) -> Self {
         self.reordered(|_, order| rng.shuffle(order))
     }
@@ -138,10 +165,12 @@ impl Adjacency {
         0..self.size()
     }
 
+    /// The number of edges.
     pub fn edges(&self) -> usize {
         self.neighbours.len() / 2
     }
 
+    /// The indices of `p`'s neighbours in `neighbours`.
     #[inline]
     fn slots(&self, p: u32) -> Range<usize> {
         self.starts[p as usize] as usize..self.starts[p as usize + 1] as usize
@@ -152,12 +181,21 @@ impl Adjacency {
         &self.neighbours[self.slots(p)]
     }
 
+    /// Each edge once, with its smaller end first.
+    pub fn links(&self) -> impl Iterator<Item = Edge> {
+        self.processors().flat_map(|p| {
+            let later = self.neighbours(p).iter().filter(move |&&q| p < q);
+            later.map(move |&q| (p, q))
+        })
+    }
+
     pub fn degrees(&self) -> impl Iterator<Item = usize> {
         self.starts
             .windows(2)
             .map(|pair| (pair[1] - pair[0]) as usize)
     }
 
+    /// The index of `q` in `p`'s local order, if they are neighbours.
     #[inline]
     pub fn port(&self, p: u32, q: u32) -> Option<usize> {
         let order = self.neighbours(p);
@@ -171,6 +209,7 @@ impl Adjacency {
         Some(ports[found] as usize)
     }
 
+    /// Computes `sorted_ports`, which lets a binary search find a neighbour of a high-degree node.
     fn sort_ports(&self) -> Vec<u32> {
         let mut ports = Vec::with_capacity(self.neighbours.len());
         for p in self.processors() {
@@ -181,10 +220,11 @@ impl Adjacency {
         ports
     }
 
+    /// The distance of each processor from one of them, by breadth-first search.
     pub fn distances(&self, from: u32) -> Vec<u32> {
         let mut distances = vec![UNREACHED; self.size() as usize];
         distances[from as usize] = 0;
-        let mut queue = std::collections::VecDeque::from([from]);
+        let mut queue = VecDeque::from([from]);
         while let Some(p) = queue.pop_front() {
             let next = distances[p as usize] + 1;
             for &q in self.neighbours(p) {

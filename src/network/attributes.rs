@@ -3,25 +3,32 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::adjacency::Edge;
 
 /// For each attribute's name, the nodes or edges that have it, ascending, with their values.
 #[derive(Clone, Debug, Default)]
-pub struct Columns<K>(BTreeMap<String, Vec<(K, Arc<str>)>>);
+pub struct Columns<K> {
+    by_name: BTreeMap<String, Vec<(K, Arc<str>)>>,
+}
 
 impl<K: Copy + Ord> Columns<K> {
+    /// The value that a node or an edge has for an attribute.
     pub fn get(&self, name: &str, owner: K) -> Option<&str> {
-        let column = self.0.get(name)?;
-        Some(&column[column.binary_search_by_key(&owner, |entry| entry.0).ok()?].1)
+        let column = self.by_name.get(name)?;
+        let index = column.binary_search_by_key(&owner, |&(own, _)| own).ok()?;
+        let (_, value) = &column[index];
+        Some(value)
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.0.keys().map(String::as_str)
+        self.by_name.keys().map(String::as_str)
     }
 
     /// Every value, as its owner, its name and its text.
     pub fn values(&self) -> impl Iterator<Item = (K, &str, &str)> {
-        self.0.iter().flat_map(|(name, column)| {
+        self.by_name.iter().flat_map(|(name, column)| {
             column
                 .iter()
                 .map(|(owner, text)| (*owner, &**name, &**text))
@@ -29,78 +36,88 @@ impl<K: Copy + Ord> Columns<K> {
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.0.contains_key(name)
+        self.by_name.contains_key(name)
     }
 
     /// The values of each attribute, to be rewritten.
     pub fn columns_mut(&mut self) -> impl Iterator<Item = (&str, &mut [(K, Arc<str>)])> {
-        self.0
+        self.by_name
             .iter_mut()
             .map(|(name, column)| (&**name, &mut column[..]))
     }
 
     /// Gives the values of one attribute to another too.
     pub fn copy(&mut self, from: &str, to: &str) {
-        self.0.extend(
-            self.0
-                .get(from)
-                .map(|column| (to.to_owned(), column.clone())),
-        );
+        if let Some(column) = self.by_name.get(from) {
+            self.by_name.insert(to.to_owned(), column.clone());
+        }
     }
 
     fn drop_empty_values(&mut self) {
-        self.0.retain(|_, column| {
+        self.by_name.retain(|_, column| {
             column.retain(|(_, value)| !value.is_empty());
             !column.is_empty()
         });
     }
 
+    /// Removes an attribute, and returns its values.
     pub fn take(&mut self, name: &str) -> Vec<(K, Arc<str>)> {
-        self.0.remove(name).unwrap_or_default()
+        self.by_name.remove(name).unwrap_or_default()
     }
 
-    /// Adds a value. Nothing can be looked up before [`Self::settle`].
+    /// Adds a value. Nothing can be looked up before [`Self::sort_and_merge`].
     pub fn push(&mut self, name: &str, owner: K, value: Arc<str>) {
-        match self.0.get_mut(name) {
+        match self.by_name.get_mut(name) {
             Some(column) => column.push((owner, value)),
-            None => drop(self.0.insert(name.to_owned(), vec![(owner, value)])),
+            None => {
+                self.by_name.insert(name.to_owned(), vec![(owner, value)]);
+            }
         }
     }
 
-    /// Keeps one value for each owner, and returns the names of those that had different ones.
-    pub fn settle(&mut self, keep: Keep) -> Vec<String> {
+    /// Sorts each column and keeps one value for each owner. Returns the names of the attributes
+    /// for which some owner had different values.
+    pub fn sort_and_merge(&mut self, keep: Keep) -> Vec<String> {
         let mut disputed = Vec::new();
-        for (name, column) in &mut self.0 {
+        for (name, column) in &mut self.by_name {
             if keep == Keep::Last {
                 column.reverse();
             }
-            column.sort_by_key(|entry| entry.0);
-            if column
-                .windows(2)
-                .any(|pair| pair[0].0 == pair[1].0 && pair[0].1 != pair[1].1)
+            column.sort_by_key(|&(owner, _)| owner);
+            let mut pairs = column.iter().tuple_windows();
+            if pairs
+                .any(|((owner, value), (next, next_value))| owner == next && value != next_value)
             {
                 disputed.push(name.clone());
             }
-            column.dedup_by_key(|entry| entry.0);
+            column.dedup_by_key(|&mut (owner, _)| owner);
         }
         disputed
     }
 
     /// Drops some owners and renumbers the rest, which must stay in their order.
     pub fn renumber(&mut self, new: impl Fn(K) -> Option<K>) {
-        self.0.retain(|_, column| {
-            column.retain_mut(|(owner, _)| new(*owner).map(|new| *owner = new).is_some());
+        self.by_name.retain(|_, column| {
+            column.retain_mut(|(owner, _)| {
+                let Some(renumbered) = new(*owner) else {
+                    return false;
+                };
+                *owner = renumbered;
+                true
+            });
             !column.is_empty()
         });
     }
 }
 
+/// Which value stays where a file gives several for one attribute of one owner.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Keep {
     First,
     Last,
 }
 
+/// All attributes of a network.
 #[derive(Clone, Debug, Default)]
 pub struct Attributes {
     pub nodes: Columns<u32>,
@@ -116,7 +133,7 @@ pub struct Attributes {
 }
 
 impl Attributes {
-    /// An empty value is how DOT, among others, says that there is none.
+    /// Drops the empty values, by which DOT, among others, says that there is none.
     pub fn drop_empty_values(&mut self) {
         self.nodes.drop_empty_values();
         self.links.drop_empty_values();
@@ -133,4 +150,11 @@ impl Attributes {
             .filter_map(|&(p, q)| new(p).zip(new(q)))
             .collect();
     }
+}
+
+/// Whether a node attribute of this name says which node is the root.
+pub fn marks_root(attribute: &str) -> bool {
+    ["root", "is_root"]
+        .iter()
+        .any(|name| attribute.eq_ignore_ascii_case(name))
 }

@@ -2,19 +2,17 @@
 
 use petgraph::unionfind::UnionFind;
 
-use super::Network;
 use super::adjacency::Adjacency;
+use super::graph::Network;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::text::{counted, grouped};
 
 impl Network {
-    /// The largest first, each ascending.
+    /// The connected components, the largest first, each with its processors ascending.
     pub(crate) fn components(&self) -> Vec<Vec<u32>> {
         let mut sets = UnionFind::new(self.size() as usize);
-        for p in self.processors() {
-            for &q in self.neighbours(p) {
-                sets.union(p, q);
-            }
+        for (p, q) in self.adjacency.links() {
+            sets.union(p, q);
         }
         let mut components = vec![Vec::new(); self.size() as usize];
         for (p, leader) in (0..).zip(sets.into_labeling()) {
@@ -35,16 +33,14 @@ impl Network {
                 self.some_names(nodes)
             )
         };
-        let more = (components.len() > SHOWN)
-            .then(|| format!("and {} more", grouped(components.len() - SHOWN)));
-        components
-            .iter()
-            .take(SHOWN)
-            .map(line)
-            .chain(more)
-            .collect()
+        let mut lines: Vec<String> = components.iter().take(SHOWN).map(line).collect();
+        if components.len() > SHOWN {
+            lines.push(format!("and {} more", grouped(components.len() - SHOWN)));
+        }
+        lines
     }
 
+    /// The error for a network that is not connected, which lists its components.
     pub(super) fn refuse_components(&self) -> Diagnostic {
         let components = self.components();
         let message = format!(
@@ -62,9 +58,9 @@ impl Network {
     /// The network of some whole components, given ascending. It keeps the root if that is among them.
     pub(super) fn restricted_to(&self, kept: &[u32]) -> Self {
         let mut positions = vec![None; self.size() as usize];
-        (0..)
-            .zip(kept)
-            .for_each(|(new, &p)| positions[p as usize] = Some(new));
+        for (new, &p) in (0..).zip(kept) {
+            positions[p as usize] = Some(new);
+        }
         let position = |p: u32| positions[p as usize];
         let lists = kept
             .iter()

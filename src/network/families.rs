@@ -1,7 +1,10 @@
 //! The families of networks, each with its parameters and its edges.
 
-use super::adjacency::{Adjacency, Edge};
-use super::{Network, random, within_limits};
+use super::adjacency::Adjacency;
+use super::attributes::Attributes;
+use super::graph::Network;
+use super::random::{self, ConnectedEdges};
+use super::size_limits::within_limits;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::rng::{Rng, stream};
 
@@ -52,6 +55,7 @@ impl Member {
         )
     }
 
+    /// The argument of `-g` that names just this member.
     fn title(self, seed: u64) -> String {
         match self {
             Self::Ring(n) => format!("ring:{n}"),
@@ -70,7 +74,8 @@ impl Member {
         }
     }
 
-    /// Its processors and its edges, which for a random one are those to be expected.
+    /// About how many processors and edges it has. The first is exact within the limits, and the
+    /// second is the expected number for a random member.
     fn extent(self) -> (u64, u64) {
         let pairs = |n: u32| u64::from(n) * u64::from(n.saturating_sub(1)) / 2;
         match self {
@@ -120,13 +125,14 @@ impl Member {
 
     /// Builds a member that has been checked, and counts the edges that were added to connect it.
     pub fn build(self, seed: u64) -> (Network, usize) {
-        let n = self.extent().0 as u32;
+        let (processors, _) = self.extent();
+        let n = processors as u32;
         let rng = &mut Rng::new(seed, stream::NETWORK);
         let mut points = Vec::new();
         let mut added = 0;
-        let mut connected = |(edges, joins): (Vec<Edge>, Vec<Edge>)| {
+        let mut connected = |ConnectedEdges { drawn, joins }| {
             added = joins.len();
-            Adjacency::ascending(n, edges.iter().chain(&joins).copied())
+            Adjacency::ascending(n, drawn.iter().chain(&joins).copied())
         };
         let adjacency = match self {
             Self::Ring(_) => Adjacency::ascending(n, (0..n).map(|p| (p, (p + 1) % n))),
@@ -161,22 +167,17 @@ impl Member {
         network.turns_upwards = matches!(self, Self::Ring(_));
         network.is_symmetric = matches!(self, Self::Torus(..) | Self::Hypercube(_));
         if !points.is_empty() {
-            let mut attributes = super::Attributes::default();
-            for (p, (x, y)) in (0..).zip(points) {
-                attributes
-                    .nodes
-                    .push("pos", p, format!("{x:.6},{y:.6}").into());
-            }
-            network = network.with_details(Vec::new(), attributes);
+            network = network.with_details(Vec::new(), positions(&points));
         }
         (network, added)
     }
 }
 
-/// Processors are numbered row by row.
+/// A grid, or a torus if it `wraps`. Processors are numbered row by row.
 fn lattice(rows: u32, columns: u32, wraps: bool) -> Adjacency {
     let edges = (0..rows * columns).flat_map(move |p| {
-        let (row, column) = (p / columns, p % columns);
+        let row = p / columns;
+        let column = p % columns;
         let across =
             (wraps || column + 1 < columns).then_some(row * columns + (column + 1) % columns);
         let down = (wraps || row + 1 < rows).then_some((row + 1) % rows * columns + column);
@@ -187,4 +188,15 @@ fn lattice(rows: u32, columns: u32, wraps: bool) -> Adjacency {
             .map(move |q| (p, q))
     });
     Adjacency::ascending(rows * columns, edges)
+}
+
+/// The node attribute `pos` for these points, so that pictures draw the nodes where they lie.
+fn positions(points: &[(f64, f64)]) -> Attributes {
+    let mut attributes = Attributes::default();
+    for (p, (x, y)) in (0..).zip(points) {
+        attributes
+            .nodes
+            .push("pos", p, format!("{x:.6},{y:.6}").into());
+    }
+    attributes
 }

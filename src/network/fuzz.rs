@@ -1,15 +1,17 @@
 //! What must hold of the readers of networks, whatever their input.
 
+use super::graph::Network;
 use super::spec::Spec;
-use super::{Format, Network, read};
+use super::{Format, read};
 use crate::base::diagnostic::Result;
 use crate::base::limits;
 
+/// The first graph of a text.
 fn first(format: Option<Format>, text: String) -> Result<Network> {
     Ok(read::networks("file", text, format, &mut Vec::new())?.remove(0))
 }
 
-/// What is read can be written, and reads back with the same local orders.
+/// Checks that what is read can be written, and reads back with the same local orders.
 pub fn file(format: Format, text: &str) -> Result<()> {
     // A header may declare millions of nodes, which are slow to build and show nothing new.
     let is_large = |nodes: usize| (1_000..=limits::PROCESSORS).contains(&nodes);
@@ -37,7 +39,8 @@ pub fn file(format: Format, text: &str) -> Result<()> {
     Ok(())
 }
 
-/// The family is only parsed: a few characters can name a sweep that takes minutes to build.
+/// Checks that parsing a family does not panic. It is not built, as a few characters can name a
+/// sweep that takes minutes.
 pub fn family(text: &str) -> Result<()> {
     Ok(Spec::parse(text).map(drop)?)
 }

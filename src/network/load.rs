@@ -2,9 +2,12 @@
 
 use std::path::Path;
 
+use super::graph::Network;
 use super::read::{self, Format};
+use super::root::{marked_root, named_root};
+use super::scale::Scale;
+use super::size_limits::within_sweep;
 use super::spec::{self, Spec};
-use super::{Network, Scale, within_sweep};
 use crate::base::diagnostic::{Diagnostic, Error, Result};
 use crate::base::rng::{Rng, stream};
 use crate::base::text::counted;
@@ -48,19 +51,17 @@ impl Network {
     }
 
     /// The network of a list that must hold just one.
-    pub(crate) fn only(networks: Vec<Self>) -> Result<Self> {
-        <[Self; 1]>::try_from(networks)
-            .map(|[network]| network)
-            .map_err(|networks| {
-                let refusal = Diagnostic::error(format!(
-                    "one network is needed here, not {}",
-                    networks.len()
-                ));
-                let example = networks.first().map_or("ring:5", Self::title);
-                refusal
-                    .help(format!("name one of them, such as `{example}`"))
-                    .into()
-            })
+    pub(crate) fn only(mut networks: Vec<Self>) -> Result<Self> {
+        if networks.len() == 1 {
+            return Ok(networks.remove(0));
+        }
+        let example = networks.first().map_or("ring:5", Self::title);
+        let refusal = Diagnostic::error(format!(
+            "one network is needed here, not {}",
+            networks.len()
+        ))
+        .help(format!("name one of them, such as `{example}`"));
+        Err(refusal.into())
     }
 
     /// Whether the network that `-g` names depends on `--seed`.
@@ -80,8 +81,10 @@ impl Network {
 }
 
 impl Loader<'_> {
+    /// The networks that these arguments of `-g` name, in order.
     pub fn load(&mut self, texts: &[impl AsRef<str>]) -> Result<Vec<Network>> {
-        let (mut networks, mut size) = (Vec::new(), 0);
+        let mut networks = Vec::new();
+        let mut size = 0;
         for text in texts {
             for network in self.build(text.as_ref())? {
                 size += u64::from(network.size()) + network.edges() as u64;
@@ -92,6 +95,7 @@ impl Loader<'_> {
         Ok(networks)
     }
 
+    /// The networks of one argument, as their family or their file gives them.
     fn build(&mut self, text: &str) -> Result<Vec<Network>> {
         Ok(match Spec::parse(text)? {
             Spec::Members(members, seed) => {
@@ -99,7 +103,8 @@ impl Loader<'_> {
                     .iter()
                     .map(|member| member.build(seed.unwrap_or(self.seed)));
                 let (networks, added): (Vec<_>, Vec<_>) = built.unzip();
-                if let added @ 1.. = added.iter().sum::<usize>() {
+                let added: usize = added.iter().sum();
+                if added > 0 {
                     self.notes.push(format!(
                         "{text}: added {} to join components",
                         counted(added, "edge")
@@ -132,9 +137,11 @@ impl Loader<'_> {
         })
     }
 
+    /// Gives a network its root, deals with any other components, and shuffles its local orders if
+    /// asked.
     fn prepare(&mut self, mut network: Network) -> Result<Network> {
         let root = match self.root {
-            Some(text) => Some(self.named_root(&network, text)?),
+            Some(text) => Some(named_root(&network, text, &mut self.notes)?),
             None => marked_root(&network)?,
         };
         network = network.with_root(root.unwrap_or(0));
@@ -156,45 +163,11 @@ impl Loader<'_> {
         Ok(network)
     }
 
-    fn named_root(&mut self, network: &Network, text: &str) -> Result<u32> {
-        let (title, names) = (network.title(), &network.details.names);
-        if let Some(root) = network
-            .find(text)
-            .or_else(|| network.find_by_other_name(text))
-        {
-            let others = names
-                .labelled(text)
-                .chain(network.processors().filter(|&p| names.key(p) == text));
-            if others.into_iter().any(|p| p != root) && !names.keys.is_empty() {
-                let key = names.key(root);
-                self.notes.push(format!(
-                    "{title}: `{text}` is an id and a label; the root is the node with id {key}"
-                ));
-            }
-            return Ok(root);
-        }
-        let namesakes: Vec<u32> = names.labelled(text).collect();
-        if !namesakes.is_empty() {
-            let message = format!(
-                "{} nodes of `{title}` have the label `{text}`",
-                namesakes.len()
-            );
-            return Err(Diagnostic::error(message)
-                .help(format!("give an id: {}", network.some_names(&namesakes)))
-                .into());
-        }
-        let refusal = Diagnostic::error(format!("`{title}` has no node `{text}` to be the root"));
-        let known = names.labels.iter().chain(&names.keys).map(|name| &**name);
-        let all: Vec<u32> = network.processors().collect();
-        Err(refusal
-            .note(format!("its nodes are {}", network.some_names(&all)))
-            .suggest(text, known)
-            .into())
-    }
-
+    /// The largest component, which must hold the `root` if the user or the file named one.
     fn keep_largest(&mut self, whole: Network, root: Option<u32>) -> Result<Network> {
         let components = whole.components();
-        let (title, kept) = (whole.title(), &components[0]);
+        let title = whole.title();
+        let kept = &components[0];
         let dropped = counted(whole.size() as usize - kept.len(), "node");
         self.notes.push(format!(
             "{title}: kept the largest of {} components, and dropped {dropped}",
@@ -210,61 +183,4 @@ impl Loader<'_> {
         }
         Ok(whole.restricted_to(kept))
     }
-}
-
-/// The node with a true `root` attribute, else the graph's `root`, else the only node whose SASA `algo` names a root.
-fn marked_root(network: &Network) -> Result<Option<u32>> {
-    let refuse = |message| {
-        Err(Diagnostic::error(message)
-            .help("mark one node with `root=true`, or use `--root`")
-            .into())
-    };
-    let (title, attributes) = (network.title(), &network.details.attributes.nodes);
-    let mut marked = Vec::new();
-    for (p, name, value) in attributes
-        .values()
-        .filter(|(_, name, _)| super::marks_root(name))
-    {
-        match value.trim().to_lowercase().as_str() {
-            "true" | "yes" | "1" | "1.0" => marked.push(p),
-            "false" | "no" | "0" | "0.0" | "" | "nan" => {}
-            _ => {
-                return refuse(format!(
-                    "`{name}` of `{}` in `{title}` is `{value}`, not true or false",
-                    network.name(p)
-                ));
-            }
-        }
-    }
-    marked.dedup();
-    if marked.len() > 1 {
-        return refuse(format!(
-            "`{title}` has several roots: {}",
-            network.some_names(&marked)
-        ));
-    }
-    let names_root = |algo: &str| {
-        let file = algo
-            .rsplit('/')
-            .next()
-            .unwrap_or(algo)
-            .to_lowercase()
-            .replace(['_', '-'], "");
-        file.contains("root")
-            && !["nonroot", "notroot", "noroot"]
-                .iter()
-                .any(|other| file.contains(other))
-    };
-    let by_algo: Vec<u32> = network
-        .processors()
-        .filter(|&p| attributes.get("algo", p).is_some_and(names_root))
-        .collect();
-    let named = network
-        .graph_attribute("root")
-        .and_then(|name| network.find(name));
-    Ok(marked
-        .first()
-        .copied()
-        .or(named)
-        .or(by_algo.first().copied().filter(|_| by_algo.len() == 1)))
 }

@@ -3,7 +3,7 @@
 //! Files spell `weight` in any letter case, so a name may match in another case. It never takes in that way
 //! an attribute that already means something else.
 
-use super::Network;
+use super::graph::Network;
 use crate::base::diagnostic::Diagnostic;
 
 /// The node attributes that are read for their own sake: `id` gives `id_p`, for one.
@@ -21,11 +21,12 @@ const GRAPHVIZ_ON_GRAPHS: &str = "bb bgcolor center class comment compound conce
     packmode pad page quantum rank rankdir ranksep ratio resolution rotate rotation scale searchsize sep size \
     smoothing splines start style target viewport";
 
-fn lists(list: &str, name: &str) -> bool {
+/// Whether a name is among the words of a list.
+fn is_listed(list: &str, name: &str) -> bool {
     list.split(' ').any(|listed| listed == name)
 }
 
-/// Of `names`, `wanted` itself, or else those that differ from it only in letter case.
+/// Of `names`, `wanted` itself, or else the names that differ from it only in letter case.
 pub(super) fn spellings<'a>(wanted: &str, names: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
     let lower = wanted.to_lowercase();
     let mut alike: Vec<&str> = names.filter(|name| name.to_lowercase() == lower).collect();
@@ -72,8 +73,8 @@ impl Network {
                 .iter()
                 .any(|(own, own_on_links)| own == name && *own_on_links == on_links);
         }
-        let is_ours = !on_links && lists(RESERVED_ON_NODES, &name.to_lowercase());
-        is_ours || attributes.is_from_dot && lists(GRAPHVIZ_ON_PARTS, name)
+        let is_ours = !on_links && is_listed(RESERVED_ON_NODES, &name.to_lowercase());
+        is_ours || attributes.is_from_dot && is_listed(GRAPHVIZ_ON_PARTS, name)
     }
 
     /// The attributes that these inputs would take if they were not reserved, and whether each is on links.
@@ -111,7 +112,7 @@ impl Network {
     /// Whether a graph attribute says how to draw the graph, and so gives no constant.
     pub(crate) fn is_for_graphviz(&self, name: &str) -> bool {
         if name != "K" {
-            return self.details.attributes.is_from_dot && lists(GRAPHVIZ_ON_GRAPHS, name);
+            return self.details.attributes.is_from_dot && is_listed(GRAPHVIZ_ON_GRAPHS, name);
         }
         // `K` is the length of a spring to two of the layouts, and the number of states in SASA's files.
         let has_springs = matches!(self.graph_attribute("layout"), Some("fdp" | "sfdp"));

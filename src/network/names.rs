@@ -2,13 +2,10 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::hash::Hash;
 use std::sync::{Arc, OnceLock};
 
-use unicode_normalization::UnicodeNormalization;
-
-use super::Network;
 use super::attributes::Columns;
-use crate::base::text::{grouped, listed, printable};
 
 /// The ids and labels of a file's nodes. A generated network has neither, and goes by positions.
 #[derive(Clone, Debug, Default)]
@@ -17,12 +14,14 @@ pub struct Names {
     pub keys: Vec<Arc<str>>,
     /// Each node's label, or its key if it has none. Empty if no node has one.
     pub labels: Vec<Arc<str>>,
+    /// Whether the labels are all distinct, and so serve as the names.
     shown_by_label: bool,
-    /// `None` for a label that several nodes share.
+    /// The processor of each key and label. It is `None` for a label that several nodes share.
     index: OnceLock<HashMap<Arc<str>, Option<u32>>>,
 }
 
 impl Names {
+    /// The names of nodes with these keys, and with the labels among their attributes.
     pub fn new(keys: Vec<Arc<str>>, attributes: &Columns<u32>) -> Self {
         if !attributes.names().any(|name| name == "label") {
             return Self {
@@ -40,7 +39,7 @@ impl Names {
             .zip(&keys)
             .map(|(p, key)| label(p).map_or_else(|| key.clone(), Arc::from))
             .collect();
-        let shown_by_label = super::first_repeat(&labels).is_none();
+        let shown_by_label = first_repeat(&labels).is_none();
         Self {
             keys,
             labels,
@@ -49,12 +48,14 @@ impl Names {
         }
     }
 
+    /// A processor's id in its file, or its position in a generated network.
     pub fn key(&self, p: u32) -> Cow<'_, str> {
         self.keys
             .get(p as usize)
             .map_or_else(|| p.to_string().into(), |key| Cow::Borrowed(&**key))
     }
 
+    /// What a processor is shown by: its label if all labels differ, and otherwise its key.
     pub fn name(&self, p: u32) -> Cow<'_, str> {
         if self.shown_by_label {
             Cow::Borrowed(&self.labels[p as usize])
@@ -71,56 +72,42 @@ impl Names {
             .map(|(p, _)| p)
     }
 
-    /// The name that a processor is shown by wins over another's key or label.
+    /// The processor that a text names, in a network of `size` processors. The name that one is
+    /// shown by wins over another's key or label.
     pub fn find(&self, text: &str, size: u32) -> Option<u32> {
         if self.keys.is_empty() {
             return text.parse().ok().filter(|&p| p < size);
         }
-        let index = self.index.get_or_init(|| {
-            let mut index = HashMap::new();
-            for (p, label) in (0..).zip(&self.labels) {
-                index
-                    .entry(label.clone())
-                    .and_modify(|shared| *shared = None)
-                    .or_insert(Some(p));
-            }
-            for (p, key) in (0..).zip(&self.keys) {
-                if !(self.shown_by_label && index.contains_key(key)) {
-                    index.insert(key.clone(), Some(p));
-                }
-            }
+        *self.index.get_or_init(|| self.build_index()).get(text)?
+    }
+
+    /// Maps each label and each key to its processor.
+    fn build_index(&self) -> HashMap<Arc<str>, Option<u32>> {
+        let mut index = HashMap::new();
+        for (p, label) in (0..).zip(&self.labels) {
             index
-        });
-        *index.get(text)?
+                .entry(label.clone())
+                .and_modify(|shared| *shared = None)
+                .or_insert(Some(p));
+        }
+        for (p, key) in (0..).zip(&self.keys) {
+            if !(self.shown_by_label && index.contains_key(key)) {
+                index.insert(key.clone(), Some(p));
+            }
+        }
+        index
     }
 }
 
-impl Network {
-    /// The only node whose name, or attribute `name`, is this text in some Unicode form.
-    pub(super) fn find_by_other_name(&self, text: &str) -> Option<u32> {
-        let is_same = |name: &str| name.nfc().eq(text.nfc());
-        let is_named = |&p: &u32| {
-            is_same(&self.name(p)) || self.node_attribute("name", p).is_some_and(is_same)
-        };
-        let mut named = self.processors().filter(is_named);
-        named.next().filter(|_| named.next().is_none())
-    }
-
-    /// The first few of these processors, for a message.
-    pub(crate) fn some_names(&self, processors: &[u32]) -> String {
-        const SHOWN: usize = 6;
-        let more = processors.len().checked_sub(SHOWN).filter(|&more| more > 0);
-        let names = processors
-            .iter()
-            .take(SHOWN)
-            .map(|&p| format!("`{}`", printable(&self.name(p))));
-        listed(
-            names.chain(more.map(|more| format!("{} more", grouped(more)))),
-            "and",
-        )
-    }
-}
-
+/// A label with each run of blanks and line breaks made one space.
 fn on_one_line(label: &str) -> String {
     label.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The positions of the first item that occurs twice.
+pub fn first_repeat<T: Hash + Eq>(items: &[T]) -> Option<(u32, u32)> {
+    let mut seen = HashMap::with_capacity(items.len());
+    (0..)
+        .zip(items)
+        .find_map(|(later, item)| Some((seen.insert(item, later)?, later)))
 }

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
+use petgraph::algo::subgraph_isomorphisms_iter;
+use petgraph::graph::UnGraph;
 
 use super::adjacency::Adjacency;
 use super::attributes::Keep;
 use super::census::Census;
-use super::{Derived, Network};
+use super::graph::{Derived, Network};
 
 impl Network {
     /// The census that listed it, if any.
@@ -20,42 +22,24 @@ impl Network {
         self.census == Some(Census::Orders)
     }
 
-    /// The identifiers, by position.
-    pub(crate) fn ids(&self) -> Vec<i64> {
-        self.processors().map(|p| self.id(p)).collect()
-    }
-
-    /// Whether a file or a flag gave the identifiers.
-    pub(crate) fn has_own_ids(&self) -> bool {
-        self.ids.is_some()
-    }
-
-    /// The renamings that keep the links and the root, each as the image of every processor.
+    /// The renamings that keep the links and the root, each as the image of every processor, in
+    /// lexicographic order. They are the isomorphisms of the graph with itself, found by VF2.
     /// A star has factorially many, so this is for small networks.
     pub(crate) fn automorphisms(&self) -> Vec<Vec<u32>> {
-        let mut found = Vec::new();
-        self.extend_automorphism(&mut Vec::new(), &mut found);
-        found
-    }
+        let mut graph = UnGraph::<bool, ()>::default();
+        for p in self.processors() {
+            graph.add_node(p == self.root);
+        }
+        graph.extend_with_edges(self.adjacency.links());
 
-    fn extend_automorphism(&self, images: &mut Vec<u32>, found: &mut Vec<Vec<u32>>) {
-        let p = images.len() as u32;
-        if p == self.size() {
-            found.push(images.clone());
-            return;
-        }
-        let are_linked = |a, b| self.port(a, b).is_some();
-        for image in self.processors() {
-            let keeps_root = (p == self.root) == (image == self.root);
-            let keeps_links = (0..)
-                .zip(&*images)
-                .all(|(q, &other)| are_linked(p, q) == are_linked(image, other));
-            if keeps_root && keeps_links && !images.contains(&image) {
-                images.push(image);
-                self.extend_automorphism(images, found);
-                images.pop();
-            }
-        }
+        let graph = &graph;
+        let mut both_or_neither_root = |a: &bool, b: &bool| a == b;
+        let mut any_links = |_: &(), _: &()| true;
+        subgraph_isomorphisms_iter(&graph, &graph, &mut both_or_neither_root, &mut any_links)
+            .expect("a graph is no larger than itself")
+            .map(|images| images.into_iter().map(|image| image as u32).collect())
+            .sorted()
+            .collect()
     }
 
     /// The number of ways to order the neighbours of all processors. It saturates.
@@ -77,21 +61,27 @@ impl Network {
                 .copied()
                 .permutations(self.neighbours(p).len())
         };
-        let all = self.processors().map(orders_of).multi_cartesian_product();
-        all.filter(|orders| {
+        let is_least_of_orbit = |orders: &Vec<Vec<u32>>| {
             automorphisms
                 .iter()
                 .all(|images| *orders <= renamed(orders, images))
-        })
-        .map(|orders| {
-            let adjacency = Adjacency::from_lists(orders);
-            Self {
-                title: format!("adj:{adjacency}"),
-                adjacency,
-                derived: Derived::default(),
-                ..self.clone()
-            }
-        })
+        };
+        self.processors()
+            .map(orders_of)
+            .multi_cartesian_product()
+            .filter(is_least_of_orbit)
+            .map(|orders| self.with_local_orders(orders))
+    }
+
+    /// The same network with these local orders, and a title that spells them out.
+    fn with_local_orders(&self, orders: Vec<Vec<u32>>) -> Self {
+        let adjacency = Adjacency::from_lists(orders);
+        Self {
+            title: format!("adj:{adjacency}"),
+            adjacency,
+            derived: Derived::default(),
+            ..self.clone()
+        }
     }
 
     /// The same network with an attribute on every node, by position.
@@ -101,7 +91,7 @@ impl Network {
         for (p, &value) in self.processors().zip(values) {
             nodes.push(name, p, value.into());
         }
-        nodes.settle(Keep::Last);
+        nodes.sort_and_merge(Keep::Last);
         if name.eq_ignore_ascii_case("id") {
             // The attribute would otherwise be taken for the identifiers.
             network.ids = Some(self.ids());
@@ -111,18 +101,12 @@ impl Network {
 
     /// The same network with an attribute on every link, in the ascending order of their pairs of ends.
     pub(crate) fn with_link_attribute(&self, name: &str, values: &[&str]) -> Self {
-        let later = |p| {
-            self.neighbours(p)
-                .iter()
-                .filter(move |&&q| p < q)
-                .map(move |&q| (p, q))
-        };
         let mut network = self.clone();
         let links = &mut Arc::make_mut(&mut network.details).attributes.links;
-        for (link, &value) in self.processors().flat_map(later).sorted().zip(values) {
+        for (link, &value) in self.adjacency.links().sorted().zip(values) {
             links.push(name, link, value.into());
         }
-        links.settle(Keep::Last);
+        links.sort_and_merge(Keep::Last);
         network
     }
 }

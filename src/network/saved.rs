@@ -7,14 +7,15 @@ use serde_json::Value;
 
 use super::adjacency::Adjacency;
 use super::attributes::{Attributes, Keep};
+use super::graph::{Details, Network};
+use super::names::first_repeat;
 use super::spec::Spec;
-use super::{Network, first_repeat};
 use crate::base::diagnostic::{Diagnostic, Result};
 
-/// Whatever the title alone would give is left out.
+/// A network as its JSON object. Whatever the title alone would give is left out.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Saved {
+struct SavedNetwork {
     title: String,
     #[serde(skip_serializing_if = "is_default")]
     neighbours: Option<String>,
@@ -46,7 +47,8 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 fn generated(title: &str) -> Option<Network> {
     match Spec::parse(title).ok()? {
         Spec::Members(members, seed) if members.len() == 1 => {
-            Some(members[0].build(seed.unwrap_or(0)).0)
+            let (network, _) = members[0].build(seed.unwrap_or(0));
+            Some(network)
         }
         Spec::Spelled(adjacency) => Some(Network::spelled(adjacency)),
         _ => None,
@@ -61,81 +63,43 @@ impl Network {
 
     /// As [`Self::to_json`], with what gives these inputs the same values again.
     pub(crate) fn to_json_for(&self, inputs: &[&str]) -> Value {
-        let bare = Saved {
-            title: self.title.clone(),
-            ..Saved::default()
-        };
-        let mut saved = Saved {
-            title: self.title.clone(),
+        let mut saved = SavedNetwork {
             root: self.root,
             ids: self.ids.clone(),
-            ..Saved::default()
+            ..SavedNetwork::titled(&self.title)
         };
-        let attributes = &self.details.attributes;
-        let is_same = |plain: Self| {
-            self.processors()
-                .all(|p| plain.neighbours(p) == self.neighbours(p))
-                && plain
-                    .details
-                    .attributes
-                    .nodes
-                    .values()
-                    .eq(attributes.nodes.values())
-                && plain
-                    .details
-                    .attributes
-                    .links
-                    .values()
-                    .eq(attributes.links.values())
+        if !self.is_as_generated() {
+            saved.describe_graph(self, inputs);
+        }
+        if saved == SavedNetwork::titled(&self.title) {
+            return saved.title.into();
+        }
+        serde_json::to_value(saved).expect("its keys are strings")
+    }
+
+    /// Whether its title alone gives the same local orders, names and attributes again.
+    fn is_as_generated(&self) -> bool {
+        if !self.details.names.keys.is_empty() {
+            return false;
+        }
+        let Some(plain) = generated(&self.title) else {
+            return false;
         };
-        if !self.details.names.keys.is_empty() || !generated(&self.title).is_some_and(is_same) {
-            saved.neighbours = Some(self.adjacency.to_string());
-            saved.nodes = self
-                .details
-                .names
-                .keys
-                .iter()
-                .map(|key| key.to_string())
-                .collect();
-            for (p, name, value) in attributes.nodes.values() {
-                saved
-                    .node_attributes
-                    .entry(name.into())
-                    .or_default()
-                    .push((p, value.into()));
-            }
-            for ((p, q), name, value) in attributes.links.values() {
-                saved
-                    .link_attributes
-                    .entry(name.into())
-                    .or_default()
-                    .push((p, q, value.into()));
-            }
-            saved.graph_attributes = attributes.graph.clone();
-            saved.withheld = self.withheld_from(inputs);
-            saved.arrow = attributes
-                .arrows
-                .first()
-                .copied()
-                .filter(|_| self.follows_arrows());
-        }
-        if saved == bare {
-            bare.title.into()
-        } else {
-            serde_json::to_value(saved).expect("its keys are strings")
-        }
+        let own = &self.details.attributes;
+        let generated = &plain.details.attributes;
+        self.processors()
+            .all(|p| plain.neighbours(p) == self.neighbours(p))
+            && generated.nodes.values().eq(own.nodes.values())
+            && generated.links.values().eq(own.links.values())
     }
 
     /// Rebuilds what [`Self::to_json`] wrote. It opens no file.
     pub(crate) fn from_json(json: &Value) -> Result<Self> {
         let saved = match json {
-            Value::String(title) => Ok(Saved {
-                title: title.clone(),
-                ..Saved::default()
-            }),
-            _ => Saved::deserialize(json).map_err(|cause| cause.to_string()),
+            Value::String(title) => Ok(SavedNetwork::titled(title)),
+            _ => SavedNetwork::deserialize(json).map_err(|cause| cause.to_string()),
         };
-        saved.and_then(Saved::rebuild).map_err(|cause| {
+        saved.and_then(SavedNetwork::rebuild).map_err(|cause| {
             Diagnostic::error(format!("the saved network is damaged: {cause}"))
                 .help("save the trace again")
                 .into()
@@ -143,86 +107,117 @@ impl Network {
     }
 }
 
-impl Saved {
-    fn rebuild(self) -> Result<Network, String> {
-        let require = |holds: bool, otherwise: &str| {
-            if holds {
-                Ok(())
-            } else {
-                Err(otherwise.to_owned())
-            }
-        };
+impl SavedNetwork {
+    fn titled(title: &str) -> Self {
+        Self {
+            title: title.to_owned(),
+            ..Self::default()
+        }
+    }
+
+    /// Fills in the edges, names and attributes of a network that its title does not give.
+    fn describe_graph(&mut self, network: &Network, inputs: &[&str]) {
+        let Details { names, attributes } = &*network.details;
+        self.neighbours = Some(network.adjacency.to_string());
+        self.nodes = names.keys.iter().map(|key| key.to_string()).collect();
+        for (p, name, value) in attributes.nodes.values() {
+            let column = self.node_attributes.entry(name.into()).or_default();
+            column.push((p, value.into()));
+        }
+        for ((p, q), name, value) in attributes.links.values() {
+            let column = self.link_attributes.entry(name.into()).or_default();
+            column.push((p, q, value.into()));
+        }
+        self.graph_attributes = attributes.graph.clone();
+        self.withheld = network.withheld_from(inputs);
+        if network.follows_arrows() {
+            self.arrow = attributes.arrows.first().copied();
+        }
+    }
+
+    /// The network that was saved, or what is wrong with the record. Nothing in it is trusted.
+    fn rebuild(mut self) -> Result<Network, String> {
         let mut network = match &self.neighbours {
             None => generated(&self.title)
                 .ok_or_else(|| format!("`{}` names no single network", self.title))?,
-            Some(lists) => Network::new(
-                self.title,
-                Adjacency::parse(lists).map_err(|refusal| refusal.message)?,
-            ),
+            Some(lists) => {
+                let adjacency = Adjacency::parse(lists).map_err(|refusal| refusal.message)?;
+                Network::new(self.title.clone(), adjacency)
+            }
         };
-        let size = network.size();
-        require(self.root < size, "its root is not one of its processors")?;
+        let root = self.root;
+        let ids = self.ids.take();
+        require(
+            root < network.size(),
+            "its root is not one of its processors",
+        )?;
         require(network.is_connected(), "it is not connected")?;
         if self.neighbours.is_some() {
-            network.turns_upwards = network.title == format!("ring:{size}");
-            let upwards = |p| network.port(p, (p + 1) % size).is_some();
-            require(
-                !network.turns_upwards || network.is_ring() && network.processors().all(upwards),
-                "it is not the ring it names",
-            )?;
-            require(
-                [0, size as usize].contains(&self.nodes.len()),
-                "it does not name each node",
-            )?;
-            require(
-                first_repeat(&self.nodes).is_none(),
-                "two nodes have one name",
-            )?;
-            let mut attributes = Attributes {
-                graph: self.graph_attributes,
-                ..Attributes::default()
-            };
-            for (name, values) in self.node_attributes {
-                for (p, value) in values {
-                    require(p < size, "an attribute belongs to no node")?;
-                    attributes.nodes.push(&name, p, value.into());
-                }
-            }
-            for (name, values) in self.link_attributes {
-                for (p, q, value) in values {
-                    require(
-                        p < q && q < size && network.port(p, q).is_some(),
-                        "an attribute belongs to no edge",
-                    )?;
-                    attributes.links.push(&name, (p, q), value.into());
-                }
-            }
-            attributes.withheld = Some(self.withheld);
-            if let Some((p, q)) = self.arrow {
-                require(
-                    p < size && network.port(p, q).is_some(),
-                    "its arrow is not an edge",
-                )?;
-                attributes.arrows.push((p, q));
-            }
-            let disputed = [
-                attributes.nodes.settle(Keep::First),
-                attributes.links.settle(Keep::First),
-            ];
-            require(
-                disputed.iter().all(Vec::is_empty),
-                "an attribute has two values",
-            )?;
-            network =
-                network.with_details(self.nodes.into_iter().map(Into::into).collect(), attributes);
+            network = self.restore_details(network)?;
         }
-        if let Some(ids) = self.ids {
-            require(
-                ids.len() == size as usize && first_repeat(&ids).is_none(),
-                "its ids are not one a processor",
-            )?;
+        if let Some(ids) = ids {
+            let are_fit = ids.len() == network.size() as usize && first_repeat(&ids).is_none();
+            require(are_fit, "its ids are not one a processor")?;
             network.ids = Some(ids);
         }
-        Ok(network.with_root(self.root))
+        Ok(network.with_root(root))
+    }
+
+    /// Gives a network that has only its edges the saved orientation, names and attributes.
+    fn restore_details(mut self, mut network: Network) -> Result<Network, String> {
+        let size = network.size();
+        if network.title == format!("ring:{size}") {
+            let is_linked_upwards = |p| network.port(p, (p + 1) % size).is_some();
+            let is_that_ring = network.is_ring() && network.processors().all(is_linked_upwards);
+            require(is_that_ring, "it is not the ring it names")?;
+            network.turns_upwards = true;
+        }
+        let keys = std::mem::take(&mut self.nodes);
+        require(
+            keys.is_empty() || keys.len() == size as usize,
+            "it does not name each node",
+        )?;
+        require(first_repeat(&keys).is_none(), "two nodes have one name")?;
+        let attributes = self.into_attributes(&network)?;
+        Ok(network.with_details(keys.into_iter().map(Into::into).collect(), attributes))
+    }
+
+    /// The saved attributes, each checked to belong to a node or an edge of the network.
+    fn into_attributes(self, network: &Network) -> Result<Attributes, String> {
+        let size = network.size();
+        let is_edge = |p, q| p < size && network.port(p, q).is_some();
+        let mut attributes = Attributes {
+            graph: self.graph_attributes,
+            withheld: Some(self.withheld),
+            ..Attributes::default()
+        };
+        for (name, values) in self.node_attributes {
+            for (p, value) in values {
+                require(p < size, "an attribute belongs to no node")?;
+                attributes.nodes.push(&name, p, value.into());
+            }
+        }
+        for (name, values) in self.link_attributes {
+            for (p, q, value) in values {
+                require(p < q && is_edge(p, q), "an attribute belongs to no edge")?;
+                attributes.links.push(&name, (p, q), value.into());
+            }
+        }
+        if let Some((p, q)) = self.arrow {
+            require(is_edge(p, q), "its arrow is not an edge")?;
+            attributes.arrows.push((p, q));
+        }
+        let mut disputed = attributes.nodes.sort_and_merge(Keep::First);
+        disputed.extend(attributes.links.sort_and_merge(Keep::First));
+        require(disputed.is_empty(), "an attribute has two values")?;
+        Ok(attributes)
+    }
+}
+
+fn require(holds: bool, otherwise: &str) -> Result<(), String> {
+    if holds {
+        Ok(())
+    } else {
+        Err(otherwise.to_owned())
     }
 }

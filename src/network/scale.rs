@@ -7,7 +7,8 @@ use std::sync::Arc;
 use num_bigint::{BigInt, Sign};
 
 use super::attributes::Columns;
-use super::{Network, lookup};
+use super::graph::Network;
+use super::lookup;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::text::{counted, listed};
 
@@ -50,6 +51,7 @@ struct Decimal {
 }
 
 impl Decimal {
+    /// Reads a number as programs print floats: `12`, `0.25` or `1e-3`.
     fn parse(text: &str) -> Option<Self> {
         // Past every float that a program prints, and small enough to keep the arithmetic quick.
         const LARGEST: usize = 400;
@@ -71,10 +73,8 @@ impl Decimal {
 
     /// The whole number nearest to the product, with halves away from zero, and whether it is exact.
     fn times(&self, factor: &Self) -> (BigInt, bool) {
-        let (product, exponent) = (
-            &self.digits * &factor.digits,
-            self.exponent + factor.exponent,
-        );
+        let product = &self.digits * &factor.digits;
+        let exponent = self.exponent + factor.exponent;
         let power = BigInt::from(10).pow(exponent.unsigned_abs());
         if exponent >= 0 {
             return (product * power, true);
@@ -93,11 +93,27 @@ impl Decimal {
 /// What scaling did to an attribute's values.
 #[derive(Default)]
 struct Losses {
+    /// How many had a fraction left.
     rounded: usize,
+    /// How many of the rounded ones became 0.
     vanished: usize,
 }
 
+impl Losses {
+    fn describe(&self, attribute: &str) -> String {
+        let rounded = format!(
+            "rounded {} of `{attribute}`",
+            counted(self.rounded, "value")
+        );
+        match self.vanished {
+            0 => rounded,
+            vanished => format!("{rounded}, {vanished} of them to 0"),
+        }
+    }
+}
+
 impl Scale {
+    /// Multiplies and rounds each value of the attribute `name`, or says which is no fit number.
     fn apply<K: Copy + Ord>(
         &self,
         columns: &mut Columns<K>,
@@ -139,10 +155,8 @@ impl Network {
                     .help("give one factor")
                     .into());
             }
-            let (attributes, mut losses) = (
-                &mut Arc::make_mut(&mut self.details).attributes,
-                Losses::default(),
-            );
+            let attributes = &mut Arc::make_mut(&mut self.details).attributes;
+            let mut losses = Losses::default();
             scale
                 .apply(&mut attributes.nodes, &name, &mut losses)
                 .map_err(refuse)?;
@@ -150,25 +164,17 @@ impl Network {
                 .apply(&mut attributes.links, &name, &mut losses)
                 .map_err(refuse)?;
             if losses.rounded > 0 {
-                let to_zero = if losses.vanished > 0 {
-                    format!(", {} of them to 0", losses.vanished)
-                } else {
-                    String::new()
-                };
-                notes.push(format!(
-                    "{}: rounded {} of `{name}`{to_zero}",
-                    self.title,
-                    counted(losses.rounded, "value")
-                ));
+                notes.push(format!("{}: {}", self.title, losses.describe(&name)));
             }
             done.push(name);
         }
         if !scales.is_empty() {
-            self.ids = self.ids_from_attribute().ok().flatten();
+            self.read_ids();
         }
         Ok(self)
     }
 
+    /// The name of the attribute that a scale means, as the file spells it.
     fn attribute_to_scale(&self, scale: &Scale) -> Result<String, Diagnostic> {
         let mut names: Vec<&str> = self
             .link_attribute_names()

@@ -2,26 +2,20 @@
 
 use prefetch_index::prefetch_index;
 
-use super::Network;
 use super::adjacency::UNREACHED;
+use super::graph::{Network, Sides};
 
-/// A processor's place on a ring or a line.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Place {
-    left: u32,
-    right: u32,
-    index: u32,
-}
-
+/// Stands for a missing neighbour in the tables, where an `Option` would double their size.
 const NOBODY: u32 = u32::MAX;
 
 #[inline]
-fn somebody(p: u32) -> Option<u32> {
+fn unless_nobody(p: u32) -> Option<u32> {
     (p != NOBODY).then_some(p)
 }
 
 impl Network {
-    /// Only `attractor graph` ever sees a network that is not connected.
+    /// Whether the root reaches every processor. Only `attractor graph` ever sees a network where
+    /// it does not.
     pub(crate) fn is_connected(&self) -> bool {
         self.height() != UNREACHED
     }
@@ -54,37 +48,42 @@ impl Network {
         self.max_degree() <= 2 && self.neighbours(self.root).len() <= 1 && self.is_tree()
     }
 
-    /// Asks the memory for the sides of `p`, if they are in use.
+    /// Starts to load the sides of `p` into the cache, if any protocol has asked for sides.
     #[inline(always)]
     pub(crate) fn prefetch(&self, p: u32) {
-        if let Some(places) = self.derived.places.get() {
-            prefetch_index(places, p as usize);
-            prefetch_index(places, p as usize + 1);
+        if let Some(sides) = self.derived.sides.get() {
+            prefetch_index(sides, p as usize);
+            prefetch_index(sides, p as usize + 1);
         }
     }
 
-    /// `None` at the root of a line, and on what is neither a ring nor a line.
+    /// The neighbour to the left. It is `None` at the root of a line, and on what is neither a ring
+    /// nor a line.
     #[inline]
     pub(crate) fn left(&self, p: u32) -> Option<u32> {
-        somebody(self.places().get(p as usize)?.left)
+        unless_nobody(self.sides().get(p as usize)?.left)
     }
 
-    /// `None` at the far end of a line, and on what is neither a ring nor a line.
+    /// The neighbour to the right. It is `None` at the far end of a line, and on what is neither a
+    /// ring nor a line.
     #[inline]
     pub(crate) fn right(&self, p: u32) -> Option<u32> {
-        somebody(self.places().get(p as usize)?.right)
+        unless_nobody(self.sides().get(p as usize)?.right)
     }
 
-    /// 0 at the root and rising to the right. It is 0 on what is neither a ring nor a line.
+    /// The number of steps to the right from the root to `p`. It is 0 on what is neither a ring nor
+    /// a line.
     #[inline]
     pub(crate) fn index(&self, p: u32) -> u32 {
-        self.places().get(p as usize).map_or(0, |place| place.index)
+        self.sides()
+            .get(p as usize)
+            .map_or(0, |current| current.index)
     }
 
     /// The first neighbour that is nearer to the root.
     #[inline]
     pub(crate) fn parent(&self, p: u32) -> Option<u32> {
-        somebody(self.derived.parents.get_or_init(|| self.find_parents())[p as usize])
+        unless_nobody(self.derived.parents.get_or_init(|| self.find_parents())[p as usize])
     }
 
     fn find_parents(&self) -> Vec<u32> {
@@ -100,11 +99,12 @@ impl Network {
     }
 
     #[inline]
-    fn places(&self) -> &[Place] {
-        self.derived.places.get_or_init(|| self.walk_right())
+    fn sides(&self) -> &[Sides] {
+        self.derived.sides.get_or_init(|| self.find_sides())
     }
 
-    /// Whether it is a ring from a file whose arrows all point the same way round. It turns that way.
+    /// Whether this is a ring from a file whose arrows all point the same way round, which is then
+    /// to the right.
     pub(super) fn follows_arrows(&self) -> bool {
         let arrows = &self.details.attributes.arrows;
         !arrows.is_empty()
@@ -112,6 +112,7 @@ impl Network {
             && arrows.iter().all(|&(p, q)| self.right(p) == Some(q))
     }
 
+    /// The first neighbour of `p` that is not `known`, or `NOBODY`.
     fn other_neighbour(&self, p: u32, known: u32) -> u32 {
         self.neighbours(p)
             .iter()
@@ -120,44 +121,46 @@ impl Network {
             .unwrap_or(NOBODY)
     }
 
-    fn walk_right(&self) -> Vec<Place> {
+    /// Orients a ring or a line. Right is upwards on `ring:N`, with the arrows of a file if they
+    /// agree, and otherwise towards the root's first neighbour.
+    fn find_sides(&self) -> Vec<Sides> {
         if !self.is_ring() && !self.is_line() {
             return Vec::new();
         }
         if self.turns_upwards {
             return self.walk_towards((self.root + 1) % self.size());
         }
-        let places = self.walk_towards(self.other_neighbour(self.root, NOBODY));
+        let sides = self.walk_towards(self.other_neighbour(self.root, NOBODY));
         let arrows = &self.details.attributes.arrows;
         let all_point_left =
-            !arrows.is_empty() && arrows.iter().all(|&(p, q)| places[p as usize].left == q);
+            !arrows.is_empty() && arrows.iter().all(|&(p, q)| sides[p as usize].left == q);
         if all_point_left && self.is_ring() {
-            self.walk_towards(places[self.root as usize].left)
+            self.walk_towards(sides[self.root as usize].left)
         } else {
-            places
+            sides
         }
     }
 
-    /// The places that follow if `first` is to the right of the root.
-    fn walk_towards(&self, first: u32) -> Vec<Place> {
+    /// The sides of every processor if `first` is to the right of the root.
+    fn walk_towards(&self, first: u32) -> Vec<Sides> {
         let other = |p, known| self.other_neighbour(p, known);
-        let mut place = Place {
+        let mut current = Sides {
             left: other(self.root, first),
             right: first,
             index: 0,
         };
-        let mut places = vec![place; self.size() as usize];
+        let mut sides = vec![current; self.size() as usize];
         let mut previous = self.root;
         for index in 1..self.size() {
-            let p = place.right;
-            place = Place {
+            let p = current.right;
+            current = Sides {
                 left: previous,
                 right: other(p, previous),
                 index,
             };
-            places[p as usize] = place;
+            sides[p as usize] = current;
             previous = p;
         }
-        places
+        sides
     }
 }

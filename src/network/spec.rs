@@ -3,7 +3,7 @@
 use super::adjacency::Adjacency;
 use super::census::Census;
 use super::families::{Member, USAGES};
-use super::within_sweep;
+use super::size_limits::within_sweep;
 use crate::base::diagnostic::{Diagnostic, nearest};
 use crate::base::limits;
 use crate::base::range::{RangeError, StridedRange, split_stride};
@@ -11,52 +11,62 @@ use crate::base::text::{grouped, listed};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
+/// The networks that one argument names.
 pub enum Spec {
-    /// With the seed that `@SEED` gave.
+    /// Members of one family, with the seed that `@SEED` gave.
     Members(Vec<Member>, Option<u64>),
+    /// All networks of a kind, for each of these sizes.
     Census(Census, Vec<u32>),
+    /// `adj:1,2/0,2/0,1`
     Spelled(Adjacency),
     File,
 }
 
+/// The part of `ring:5` before the colon.
 fn family_name(usage: &str) -> &str {
     usage.split_once(':').map_or(usage, |(name, _)| name)
 }
 
+/// How the family of this name is written, if there is one.
+fn usage_of(name: &str) -> Option<&'static str> {
+    USAGES.into_iter().find(|usage| family_name(usage) == name)
+}
+
+/// Adds to the refusal of a family's parameters what was typed, and the `usage` if it has no other help.
+fn cannot_build(text: &str, parameters: &str, usage: &str, mut refusal: Diagnostic) -> Diagnostic {
+    let shown: String = text.chars().take(60).collect();
+    let more = if shown.len() < text.len() { "…" } else { "" };
+    refusal.message = format!("cannot build `{shown}{more}`: {}", refusal.message);
+    if !refusal.notes.is_empty() {
+        return refusal;
+    }
+    let range = if parameters.contains('-') {
+        ", and a range of sizes as `3..5`"
+    } else {
+        ""
+    };
+    refusal.help(format!("it is written `{usage}`{range}"))
+}
+
 impl Spec {
+    /// Tells a family from a path, and checks a family's parameters. Nothing large is built.
     pub fn parse(text: &str) -> Result<Self> {
-        let Some(usage) = USAGES
-            .iter()
-            .find(|usage| family_name(usage) == family_name(text))
-        else {
+        let Some(usage) = usage_of(family_name(text)) else {
             return Ok(Self::File);
         };
         let (name, parameters) = text.split_once(':').unwrap_or((text, ""));
-        if name == text && usage.contains(':') && std::path::Path::new(text).is_file() {
-            return Ok(Self::File);
-        }
-        let spec = if name == text && usage.contains(':') {
-            Err(Diagnostic::error("its parameters are missing"))
-        } else {
+        let lacks_parameters = name == text && usage.contains(':');
+        let spec = if !lacks_parameters {
             Self::family(name, parameters)
+        } else if std::path::Path::new(text).is_file() {
+            Ok(Self::File)
+        } else {
+            Err(Diagnostic::error("its parameters are missing"))
         };
-        spec.map_err(|mut refusal| {
-            let shown: String = text.chars().take(60).collect();
-            let more = if shown.len() < text.len() { "…" } else { "" };
-            refusal.message = format!("cannot build `{shown}{more}`: {}", refusal.message);
-            let range = if parameters.contains('-') {
-                ", and a range of sizes as `3..5`"
-            } else {
-                ""
-            };
-            if refusal.notes.is_empty() {
-                refusal.help(format!("it is written `{usage}`{range}"))
-            } else {
-                refusal
-            }
-        })
+        spec.map_err(|refusal| cannot_build(text, parameters, usage, refusal))
     }
 
+    /// Reads the parameters of any family.
     fn family(name: &str, parameters: &str) -> Result<Self> {
         let census = match name {
             "adj" => return Adjacency::parse(parameters).map(Self::Spelled),
@@ -65,7 +75,8 @@ impl Spec {
             "all-orders" => Census::Orders,
             _ => return Self::members(name, parameters),
         };
-        let (sizes, largest) = (sizes(parameters)?, census.largest());
+        let sizes = sizes(parameters)?;
+        let largest = census.largest();
         if sizes.contains(&0) {
             return Err(Diagnostic::error("a network needs at least one processor"));
         } else if sizes.iter().any(|&n| n > largest) {
@@ -80,12 +91,13 @@ impl Spec {
         Ok(Self::Census(census, sizes))
     }
 
+    /// Reads the parameters of a family that has one network for each size, and any `@SEED`.
     fn members(name: &str, parameters: &str) -> Result<Self> {
         let (parameters, seed) = match parameters.split_once('@') {
             Some((parameters, seed)) => (parameters, Some(number(seed, "a seed")?)),
             None => (parameters, None),
         };
-        let each = |text, member: &dyn Fn(u32) -> Member| {
+        let each = |text, member: &dyn Fn(u32) -> Member| -> Result<Vec<Member>> {
             Ok(sizes(text)?.into_iter().map(member).collect())
         };
         let members: Vec<Member> = match (name, parameters.split_once(',')) {
@@ -100,26 +112,27 @@ impl Spec {
             ("grid", None) => rectangles(parameters, Member::Grid)?,
             ("torus", None) => rectangles(parameters, Member::Torus)?,
             ("gnp", Some((n, p))) => {
-                number(p, "a probability").and_then(|p| each(n, &|n| Member::Gnp(n, p)))?
+                let p = number(p, "a probability")?;
+                each(n, &|n| Member::Gnp(n, p))?
             }
             ("barabasi", Some((n, m))) => {
-                size(m).and_then(|m| each(n, &|n| Member::Barabasi(n, m)))?
+                let m = size(m)?;
+                each(n, &|n| Member::Barabasi(n, m))?
             }
             ("disk", Some((n, r))) => {
-                number(r, "a radius").and_then(|r| each(n, &|n| Member::Disk(n, r)))?
+                let radius = number(r, "a radius")?;
+                each(n, &|n| Member::Disk(n, radius))?
             }
             _ => return Err(Diagnostic::error("it has the wrong number of parameters")),
         };
         if seed.is_some() && !members[0].is_random() {
             return Err(Diagnostic::error("it is not random, so it takes no seed"));
         }
-        within_sweep(
-            members.len(),
-            members
-                .iter()
-                .map(|member| member.check())
-                .sum::<Result<u64>>()?,
-        )?;
+        let total_size = members
+            .iter()
+            .map(|member| member.check())
+            .sum::<Result<u64>>()?;
+        within_sweep(members.len(), total_size)?;
         Ok(Self::Members(members, seed))
     }
 
@@ -129,7 +142,7 @@ impl Spec {
     }
 }
 
-/// For a path that names no file, and may be a slip for a family.
+/// The error for a path that names no file, and may be a slip for a family.
 pub fn unknown(text: &str) -> Diagnostic {
     let refusal = Diagnostic::error(format!(
         "`{text}` is neither a file nor a family of networks"
@@ -146,7 +159,7 @@ pub fn unknown(text: &str) -> Diagnostic {
         "mesh" => "grid",
         _ => nearest(name, USAGES.map(family_name)).unwrap_or(name),
     };
-    match USAGES.iter().find(|usage| family_name(usage) == meant) {
+    match usage_of(meant) {
         Some(usage) => refusal.help(format!("did you mean `{usage}`?")),
         None if text.contains(['/', '\\', '.']) && !text.contains(':') => {
             Diagnostic::error(format!("cannot read `{text}`: there is no such file"))
@@ -155,6 +168,7 @@ pub fn unknown(text: &str) -> Diagnostic {
     }
 }
 
+/// Parses a parameter. `what` names it in the error.
 fn number<T: std::str::FromStr>(text: &str, what: &str) -> Result<T> {
     text.trim().parse().map_err(|_| match text.trim() {
         "" => Diagnostic::error(format!("{what} is missing")),
@@ -162,14 +176,15 @@ fn number<T: std::str::FromStr>(text: &str, what: &str) -> Result<T> {
     })
 }
 
-/// One that is too large to hold is past every limit, and is refused as such.
+/// Parses a size. A numeral that is too large to hold gives `u32::MAX`, which is then refused as
+/// past the limits.
 fn size(text: &str) -> Result<u32> {
     let is_huge = text.len() > 9 && text.bytes().all(|byte| byte.is_ascii_digit());
     number(text, "a whole number")
         .or_else(|refusal| if is_huge { Ok(u32::MAX) } else { Err(refusal) })
 }
 
-/// `5`, `3..8`, `10..100+10` or `8..1024*2`.
+/// The sizes that `5`, `3..8`, `10..100+10` or `8..1024*2` stands for.
 fn sizes(text: &str) -> Result<Vec<u32>> {
     let Some((first, rest)) = text.split_once("..") else {
         return Ok(vec![size(text)?]);
@@ -195,7 +210,8 @@ fn range(first: &str, rest: &str) -> Result<Vec<u32>> {
     Ok(sizes)
 }
 
-/// `3x4`, or `2x2..8x8` with any stride, in which the sides that differ grow together.
+/// The members that `3x4` or `2x2..8x8` stands for, with any stride. The sides that differ grow
+/// together.
 fn rectangles(text: &str, member: fn(u32, u32) -> Member) -> Result<Vec<Member>> {
     let refusal = |message| {
         Diagnostic::error(message).help("write `3x4`, `2x2..8x8`, `2x2..2x8` or `4x4..64x64*2`")
@@ -204,7 +220,8 @@ fn rectangles(text: &str, member: fn(u32, u32) -> Member) -> Result<Vec<Member>>
         str::split_once(text, ['x', 'X', '×']).ok_or_else(|| refusal("a size needs both sides"))
     };
     let (first, last) = text.split_once("..").unwrap_or((text, text));
-    let ((first_rows, first_columns), (last_rows, rest)) = (sides(first)?, sides(last)?);
+    let (first_rows, first_columns) = sides(first)?;
+    let (last_rows, rest) = sides(last)?;
     // The stride stands after the columns alone, and serves the rows too.
     let (_, stride) = split_stride(rest);
     size(last_rows)?;

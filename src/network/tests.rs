@@ -2,9 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
 use serde_json::json;
 
-use super::{Disconnected, Format, Loader, Network, read};
+use super::graph::Network;
+use super::load::{Disconnected, Loader};
+use super::{Format, read};
 use crate::base::rng::Rng;
 
 fn all(text: &str) -> Vec<Network> {
@@ -267,5 +270,20 @@ fn a_disk_network_joins_exactly_the_points_within_its_radius() {
             BTreeSet::from_iter(super::random::disk(&points, radius).0),
             naive.collect()
         );
+    }
+}
+
+#[test]
+fn automorphisms_are_the_permutations_that_keep_the_links_and_the_root() {
+    for network in all("all:1..6") {
+        let keeps = |images: &Vec<u32>| {
+            let image = |p: u32| images[p as usize];
+            let mut links = network.adjacency.links();
+            image(network.root()) == network.root()
+                && links.all(|(p, q)| network.port(image(p), image(q)).is_some())
+        };
+        let permutations = network.processors().permutations(network.size() as usize);
+        let expected: Vec<_> = permutations.filter(keeps).collect();
+        assert_eq!(network.automorphisms(), expected, "{}", network.title());
     }
 }

@@ -13,6 +13,7 @@ use crate::base::{files, limits};
 
 const GZIP_SIGNATURE: &[u8] = b"\x1f\x8b";
 
+/// The text of a file, inflated if it is gzipped.
 pub fn text(path: &str, mut bytes: Vec<u8>) -> Result<String> {
     if bytes.starts_with(GZIP_SIGNATURE) {
         bytes = inflate(path, &bytes, limits::GRAPH_BYTES)?;
@@ -22,6 +23,7 @@ pub fn text(path: &str, mut bytes: Vec<u8>) -> Result<String> {
         .map_err(|not_text| foreign::refuse_binary(path, &bytes).map_or(not_text, Into::into))
 }
 
+/// Decompresses gzip, and refuses a result of more than `limit` bytes.
 fn inflate(path: &str, compressed: &[u8], limit: usize) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     if let Err(cause) = MultiGzDecoder::new(compressed)
@@ -43,7 +45,7 @@ fn inflate(path: &str, compressed: &[u8], limit: usize) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// What an XML declaration or DOT's `charset` names, and otherwise UTF-8.
+/// The encoding that an XML declaration or DOT's `charset` names, and otherwise UTF-8.
 fn declared_encoding(path: &str, bytes: &[u8]) -> Result<&'static Encoding> {
     if bytes.is_ascii() {
         return Ok(UTF_8);

@@ -3,9 +3,10 @@
 use csv::{ReaderBuilder, StringRecord};
 
 use super::draft::Draft;
-use super::header::Header;
+use super::header::TableHeader;
 use super::numbers::{self, is_written_number};
-use super::{Result, error, is_number, lookalikes, python, recognize};
+use super::source::{Result, error, is_number};
+use super::{lookalikes, python};
 use crate::base::diagnostic::Diagnostic;
 
 const SEPARATORS: [u8; 4] = *b"\t;,|";
@@ -15,42 +16,29 @@ const HEADER_ROWS: usize = 50;
 
 const NAME_THE_ENDS: &str = "give the table a header with the columns `source` and `target`";
 
-struct Row<'a> {
+struct CsvRow<'a> {
     /// As it is written.
     raw: &'a str,
     record: StringRecord,
 }
 
-impl Row<'_> {
-    /// Trimmed, and without the empty ones at the end.
+impl CsvRow<'_> {
+    /// The cells, trimmed, and without the empty ones at the end.
     fn cells(&self) -> Vec<&str> {
-        // The parser takes quotes that follow a space as text.
-        fn bare(cell: &str) -> &str {
-            let inside = cell
-                .trim()
-                .strip_prefix('"')
-                .and_then(|rest| rest.strip_suffix('"'));
-            inside
-                .filter(|_| cell.starts_with(' '))
-                .unwrap_or(cell)
-                .trim()
-        }
         let mut cells: Vec<&str> = self.record.iter().map(bare).collect();
         // NetworkX does not quote its dictionary, whatever separators that holds.
-        if let Some(third) = cells
-            .get(2)
-            .filter(|third| python::opens_dictionary(third) && !third.ends_with('}'))
-            && let Some(start) = self.raw.find(third).filter(|_| self.raw.ends_with('}'))
+        if let Some(third) = cells.get(2)
+            && python::opens_dictionary(third)
+            && !third.ends_with('}')
+            && self.raw.ends_with('}')
+            && let Some(start) = self.raw.find(third)
         {
             cells.truncate(2);
             cells.push(&self.raw[start..]);
         }
-        cells.truncate(
-            cells
-                .iter()
-                .rposition(|cell| !cell.is_empty())
-                .map_or(0, |last| last + 1),
-        );
+        while cells.last() == Some(&"") {
+            cells.pop();
+        }
         cells
     }
 
@@ -62,19 +50,32 @@ impl Row<'_> {
     }
 }
 
+/// A cell without its blanks, and without quotes that follow a space, which the parser takes as text.
+fn bare(cell: &str) -> &str {
+    let inside = cell
+        .trim()
+        .strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'));
+    match inside {
+        Some(inside) if cell.starts_with(' ') => inside.trim(),
+        _ => cell.trim(),
+    }
+}
+
 /// The rows that are not blank.
-fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row<'_>> {
+fn rows(text: &str, separator: u8) -> impl Iterator<Item = CsvRow<'_>> {
     let mut reader = ReaderBuilder::new()
         .delimiter(separator)
         .has_headers(false)
         .flexible(true)
         .from_reader(text.as_bytes());
     let next = move || {
-        let (start, mut record) = (reader.position().byte() as usize, StringRecord::new());
+        let start = reader.position().byte() as usize;
+        let mut record = StringRecord::new();
         let is_read = reader
             .read_record(&mut record)
             .expect("the text is UTF-8 in memory");
-        is_read.then(|| Row {
+        is_read.then(|| CsvRow {
             raw: text[start..reader.position().byte() as usize].trim(),
             record,
         })
@@ -98,55 +99,52 @@ pub fn is_delimited(line: &str) -> bool {
 pub fn has_header(text: &str) -> bool {
     SEPARATORS[1..]
         .iter()
-        .any(|&separator| find_header(text, separator).is_some())
+        .any(|&separator| !matches!(find_header(text, separator), Ok(None)))
 }
 
-/// The number of rows up to the header, which is among them.
-fn find_header(text: &str, separator: u8) -> Option<Result<(usize, Header)>> {
-    rows(text, separator)
-        .take(HEADER_ROWS)
-        .zip(1..)
-        .find_map(|(row, count)| {
-            Some(match Header::recognize(&row.cells())? {
-                Ok(header) => Ok((count, header)),
-                Err(message) => Err(error(text, row.raw, message).help("rename one of them")),
-            })
-        })
+/// The header among the first rows, with the number of rows up to and including it.
+fn find_header(text: &str, separator: u8) -> Result<Option<(usize, TableHeader)>> {
+    for (row, count) in rows(text, separator).take(HEADER_ROWS).zip(1..) {
+        if let Some(header) = TableHeader::recognize(text, row.raw, &row.cells())? {
+            return Ok(Some((count, header)));
+        }
+    }
+    Ok(None)
 }
 
+/// Reads a table of edges. Its separator is the first that yields a header, or else the commonest.
 pub fn read(text: &str, path: &str) -> Result<Draft> {
-    let found = SEPARATORS
-        .into_iter()
-        .find_map(|separator| Some((separator, find_header(text, separator)?)));
-    let (separator, mut draft) = match found {
-        Some((separator, header)) => {
-            let (skipped, header) = header?;
-            (
-                separator,
-                below_header(text, &header, rows(text, separator).skip(skipped))?,
-            )
-        }
-        None => {
-            if let Some(layout) = lookalikes::find(text) {
-                let way_out = format!("if every row is an edge, {NAME_THE_ENDS}");
-                return Err(recognize::refuse_lookalike(path, layout).help(way_out));
-            }
-            let separator = commonest_separator(text);
-            (separator, without_known_header(text, separator)?)
-        }
-    };
-    numbers::settle(text, &mut draft, separator == b';')?;
+    let (separator, mut draft) = read_rows(text, path)?;
+    numbers::normalize(text, &mut draft, separator == b';')?;
     Ok(draft)
 }
 
-fn data(text: &str, separator: u8) -> impl Iterator<Item = Row<'_>> {
+/// The separator of a table, and its edges with their values as they are written.
+fn read_rows(text: &str, path: &str) -> Result<(u8, Draft)> {
+    for separator in SEPARATORS {
+        if let Some((skipped, header)) = find_header(text, separator)? {
+            let draft = below_header(text, &header, rows(text, separator).skip(skipped))?;
+            return Ok((separator, draft));
+        }
+    }
+    if let Some(layout) = lookalikes::find(text) {
+        let way_out = format!("if every row is an edge, {NAME_THE_ENDS}");
+        return Err(layout.refuse_lookalike(path).help(way_out));
+    }
+    let separator = commonest_separator(text);
+    Ok((separator, without_known_header(text, separator)?))
+}
+
+/// The rows that are neither blank nor comments.
+fn data(text: &str, separator: u8) -> impl Iterator<Item = CsvRow<'_>> {
     rows(text, separator).filter(|row| !row.is_comment())
 }
 
+/// The separator that gives the most of the first rows two cells or more.
 fn commonest_separator(text: &str) -> u8 {
     let fit = |&separator: &u8| {
         // A separator within NetworkX's dictionary separates no ends.
-        let has_ends = |row: &Row| row.cells().len() > 1 && !row.cells()[0].contains("{'");
+        let has_ends = |row: &CsvRow| row.cells().len() > 1 && !row.cells()[0].contains("{'");
         data(text, separator)
             .take(HEADER_ROWS)
             .filter(has_ends)
@@ -155,12 +153,12 @@ fn commonest_separator(text: &str) -> u8 {
     SEPARATORS.into_iter().rev().max_by_key(fit).unwrap_or(b',')
 }
 
-/// A table whose first row is an edge, or a header with names of its own.
+/// Reads a table whose first row is an edge, or a header with other names than `source` and
+/// `target`.
 fn without_known_header(text: &str, separator: u8) -> Result<Draft> {
     let table = || data(text, separator).skip_while(|row| row.cells().len() < 2);
     let Some(first) = table().next() else {
-        let refusal =
-            Diagnostic::error("no row has two columns").at(super::span(text, &text[..0]), "");
+        let refusal = error(text, &text[..0], "no row has two columns");
         return Err(refusal
             .help("separate them by commas, semicolons or tabs, or use `--graph-format edges`"));
     };
@@ -171,30 +169,25 @@ fn without_known_header(text: &str, separator: u8) -> Result<Draft> {
     let names = &cells[skipped..];
 
     // An edge of a connected graph meets another; a header meets none.
-    let meets_first = |row: Row| {
+    let meets_first = |row: CsvRow| {
         row.cells()
             .iter()
             .take(2)
             .any(|cell| cells[..2].contains(cell))
     };
     let is_apart = || table().nth(1).is_some() && !table().skip(1).any(meets_first);
-    if matches!(
-        names,
-        ["0", "1"] | ["0", "1", "2"] | ["V1", "V2"] | ["V1", "V2", "V3"]
-    ) && (has_index || is_apart())
-    {
-        // These are what pandas and R call columns without names.
+    if are_default_names(names) && (has_index || is_apart()) {
         return by_position(text, skipped, || table().skip(1));
     }
     let has_weight = cells.get(2).is_some_and(|cell| is_weight(cell));
     if !has_index && (is_number(cells[0]) || has_weight || !is_apart()) {
         return by_position(text, 0, table);
     }
-    let is_index = |row: Row| row.cells()[0].parse::<u64>().is_ok();
+    let is_index = |row: CsvRow| row.cells()[0].parse::<u64>().is_ok();
     if !starts_with_ends(names) || has_index && !table().skip(1).all(is_index) {
         return Err(unknown_ends(text, &first));
     }
-    let mut header = Header::with_ends([skipped, skipped + 1], &cells);
+    let mut header = TableHeader::with_ends([skipped, skipped + 1], &cells);
     header.names[..skipped].fill(String::new());
     let mut draft = below_header(text, &header, table().skip(1))?;
     draft.notes.push(format!(
@@ -217,26 +210,35 @@ fn starts_with_ends(names: &[&str]) -> bool {
     }
 }
 
+/// Whether these are what pandas and R call columns that have no names.
+fn are_default_names(names: &[&str]) -> bool {
+    matches!(
+        names,
+        ["0", "1"] | ["0", "1", "2"] | ["V1", "V2"] | ["V1", "V2", "V3"]
+    )
+}
+
 fn is_weight(cell: &str) -> bool {
     is_written_number(cell) || python::opens_dictionary(cell)
 }
 
+/// Reads rows that have `skipped` columns, then two ends, and perhaps a weight.
 fn by_position<'a, Rows>(text: &str, skipped: usize, rows: impl Fn() -> Rows) -> Result<Draft>
 where
-    Rows: Iterator<Item = Row<'a>>,
+    Rows: Iterator<Item = CsvRow<'a>>,
 {
-    let is_edge = |row: &Row| match row.cells().get(skipped + 2..).unwrap_or_default() {
+    let is_edge = |row: &CsvRow| match row.cells().get(skipped + 2..).unwrap_or_default() {
         [] => true,
         [weight] => is_weight(weight),
         _ => false,
     };
     match rows().find(|row| !is_edge(row)) {
         Some(row) => Err(unknown_ends(text, &row)),
-        None => below_header(text, &Header::positional(skipped), rows()),
+        None => below_header(text, &TableHeader::positional(skipped), rows()),
     }
 }
 
-fn unknown_ends(text: &str, row: &Row) -> Diagnostic {
+fn unknown_ends(text: &str, row: &CsvRow) -> Diagnostic {
     error(
         text,
         row.raw,
@@ -245,10 +247,11 @@ fn unknown_ends(text: &str, row: &Row) -> Diagnostic {
     .help(NAME_THE_ENDS)
 }
 
+/// Reads rows whose columns `header` describes.
 fn below_header<'a>(
     text: &str,
-    header: &Header,
-    rows: impl Iterator<Item = Row<'a>>,
+    header: &TableHeader,
+    rows: impl Iterator<Item = CsvRow<'a>>,
 ) -> Result<Draft> {
     let mut draft = Draft::default();
     for row in rows {

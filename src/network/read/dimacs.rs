@@ -1,8 +1,9 @@
 //! DIMACS graphs: `p edge` for colouring, `p sp` for shortest paths, and PACE's `p tw`.
 
 use super::draft::Draft;
-use super::{Result, error, lines};
+use super::source::{Result, error, lines};
 
+/// Reads the `p` line, and then an edge (`e`), an arc (`a`) or a node's weight (`n`) on each line.
 pub fn read(text: &str) -> Result<Draft> {
     let mut lines = lines(text).filter(|line| !line.starts_with(['c', 'C', '#', '%']));
     let header = lines.next().unwrap_or(&text[..0]);
@@ -13,7 +14,8 @@ pub fn read(text: &str) -> Result<Draft> {
         );
     };
     let (mut draft, declared) = Draft::numbered(text, header, nodes, edges)?;
-    let (mut words, mut has_arcs) = (Vec::new(), false);
+    let mut words = Vec::new();
+    let mut has_arcs = false;
     for line in lines {
         words.clear();
         words.extend(line.split_whitespace());

@@ -5,24 +5,29 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Result, declared, error, is_number, span, words};
+use super::source::{Result, declared, error, is_number, span};
+use super::words;
 use crate::base::diagnostic::Diagnostic;
-use crate::base::limits;
 use crate::base::text::{counted, grouped};
 use crate::network::adjacency::{Adjacency, Edge};
 use crate::network::attributes::{Attributes, Keep};
-use crate::network::{Network, at_most, within_limits};
+use crate::network::graph::Network;
+use crate::network::size_limits::{within_attribute_limit, within_limits};
 
 /// The node attribute that lists a node's neighbours, where no order of the edges gives its local order.
 pub const LOCAL_ORDER: &str = "local_order";
 
+/// The nodes, edges and attributes that a reader has found so far.
 #[derive(Default)]
 pub struct Draft {
+    /// What the file calls each node.
     keys: Vec<Arc<str>>,
+    /// The node that has each key.
     positions: FxHashMap<Arc<str>, u32>,
     edges: Vec<Edge>,
     loops: usize,
     attributes: Attributes,
+    /// The number of attribute values so far.
     values: u64,
     /// Boxes that a drawing puts around nodes, ascending. Those without edges are not processors.
     pub groups: Vec<u32>,
@@ -30,14 +35,17 @@ pub struct Draft {
 }
 
 impl Draft {
-    /// The nodes `1..=N` of a header that declares `N` nodes and some edges, and the number of those.
+    /// A draft with the nodes `1..=N`, from the words `nodes` and `edges` of a `header`. Also
+    /// returns the number of edges that the header declares.
     pub fn numbered(text: &str, header: &str, nodes: &str, edges: &str) -> Result<(Self, u64)> {
-        let (nodes, edges) = (declared(text, nodes)?, declared(text, edges)?);
+        let nodes = declared(text, nodes)?;
+        let edges = declared(text, edges)?;
         within_limits(nodes, edges)
             .map_err(|refusal| refusal.at(span(text, header), "declared here"))?;
+        let keys = (1..=nodes).map(|p| p.to_string().into()).collect();
         Ok((
             Self {
-                keys: (1..=nodes).map(|p| p.to_string().into()).collect(),
+                keys,
                 ..Self::default()
             },
             edges,
@@ -46,17 +54,14 @@ impl Draft {
 
     /// The node that a word numbers, from 1.
     pub fn numbered_node(&self, text: &str, word: &str) -> Result<u32> {
-        let node = word
-            .parse::<u32>()
-            .ok()
-            .filter(|node| (1..=self.size()).contains(node));
-        node.map(|node| node - 1).ok_or_else(|| {
-            error(
+        match word.parse::<u32>() {
+            Ok(number) if (1..=self.size()).contains(&number) => Ok(number - 1),
+            _ => Err(error(
                 text,
                 word,
                 format!("expected a node from 1 to {}", self.size()),
-            )
-        })
+            )),
+        }
     }
 
     /// An edge between numbered nodes, with its weight if it has one.
@@ -66,10 +71,8 @@ impl Draft {
         ends: [&str; 2],
         weight: Option<&str>,
     ) -> Result<()> {
-        let (p, q) = (
-            self.numbered_node(text, ends[0])?,
-            self.numbered_node(text, ends[1])?,
-        );
+        let p = self.numbered_node(text, ends[0])?;
+        let q = self.numbered_node(text, ends[1])?;
         match weight {
             Some(weight) if !is_number(weight) => {
                 Err(error(text, weight, "expected a number as the weight"))
@@ -90,7 +93,9 @@ impl Draft {
             return Err(error(text, header, message)
                 .help("if the file is not cut short, correct the header"));
         }
-        self.notes.extend((found != declared).then_some(message));
+        if found != declared {
+            self.notes.push(message);
+        }
         Ok(())
     }
 
@@ -115,30 +120,32 @@ impl Draft {
         if let Some(p) = self.find(key) {
             return Ok(p);
         }
-        let (p, key) = (self.size(), Arc::<str>::from(key));
+        let p = self.size();
+        let key = Arc::<str>::from(key);
         within_limits(u64::from(p) + 1, 0)?;
         self.positions.insert(key.clone(), p);
         self.keys.push(key);
         Ok(p)
     }
 
-    /// Adds a node of a format that declares each one once, here at `place`.
-    pub fn declare(&mut self, text: &str, place: &str, key: &str) -> Result<u32> {
+    /// Adds a node of a format that declares each one once, here in the slice `at`.
+    pub fn declare(&mut self, text: &str, at: &str, key: &str) -> Result<u32> {
         if self.find(key).is_some() {
-            return Err(error(text, place, format!("two nodes have the id `{key}`"))
+            return Err(error(text, at, format!("two nodes have the id `{key}`"))
                 .help("give each node an id of its own"));
         }
         self.node(key)
     }
 
-    /// The declared node that an edge at `place` names.
-    pub fn end(&self, text: &str, place: &str, key: &str) -> Result<u32> {
+    /// The declared node that an edge names, in the slice `at` of the text.
+    pub fn end(&self, text: &str, at: &str, key: &str) -> Result<u32> {
         self.find(key).ok_or_else(|| {
-            error(text, place, format!("no node has the id `{key}`"))
+            error(text, at, format!("no node has the id `{key}`"))
                 .help("an edge names its ends by the ids of declared nodes")
         })
     }
 
+    /// Adds an edge with its attributes. A loop is only counted.
     pub fn edge<N: AsRef<str>, V: Into<Arc<str>>>(
         &mut self,
         p: u32,
@@ -179,7 +186,8 @@ impl Draft {
         self.attributes.links.columns_mut()
     }
 
-    /// A later value replaces an earlier one, and an empty one removes it.
+    /// Gives a node an attribute. A later value replaces an earlier one, and an empty one removes
+    /// it.
     pub fn set(&mut self, p: u32, name: &str, value: impl Into<Arc<str>>) -> Result<()> {
         let name = if name.eq_ignore_ascii_case("label") {
             "label"
@@ -205,44 +213,47 @@ impl Draft {
             .any(|name| name.eq_ignore_ascii_case("id"));
         let is_id = |p| self.key(p).parse::<i64>().is_ok() || self.groups.binary_search(&p).is_ok();
         if !has_ids && (0..self.size()).all(is_id) {
-            (0..self.size()).try_for_each(|p| self.set(p, "id", self.keys[p as usize].clone()))?;
+            for p in 0..self.size() {
+                self.set(p, "id", self.keys[p as usize].clone())?;
+            }
         }
         Ok(())
     }
 
-    /// Where nodes are never declared, a slip in typing a name makes a new node.
+    /// Notes two nodes whose names look alike. Where nodes are never declared, a slip in typing a
+    /// name makes a new node.
     pub fn noting_similar_names(mut self) -> Self {
-        let mut folded = FxHashMap::default();
+        if let Some((one, other)) = self.similar_keys() {
+            let note = format!("`{one}` and `{other}` look alike, but are two nodes");
+            self.notes.push(note);
+        }
+        self
+    }
+
+    /// The first two keys that are the same once they are [`folded`].
+    fn similar_keys(&self) -> Option<(&str, &str)> {
+        // Folding leaves these as they are, so `positions` finds them.
         let is_plain = |key: &str| {
             key.bytes()
                 .all(|byte| byte.is_ascii_digit() || byte.is_ascii_lowercase())
         };
-        let pair = self
-            .keys
-            .iter()
-            .filter(|key| !is_plain(key))
-            .find_map(|key| {
-                let lower = key.nfkc().flat_map(char::to_lowercase).collect::<String>();
-                let bare = lower
-                    .strip_suffix(".0")
-                    .unwrap_or(&lower)
-                    .trim_matches(['.', '#', ',', ';', ':']);
-                let bare = bare.split_whitespace().collect::<Vec<_>>().join(" ");
-                let same = self
-                    .positions
-                    .get_key_value(&*bare)
-                    .map(|entry| entry.0)
-                    .filter(|&other| other != key);
-                same.or_else(|| folded.insert(bare, key))
-                    .map(|other| (other, key))
-            });
-        self.notes.extend(
-            pair.map(|(one, other)| format!("`{one}` and `{other}` look alike, but are two nodes")),
-        );
-        self
+        let mut by_folded = FxHashMap::default();
+        for key in self.keys.iter().filter(|key| !is_plain(key)) {
+            let folded = folded(key);
+            if let Some(p) = self.find(&folded)
+                && folded != **key
+            {
+                return Some((self.key(p), key));
+            }
+            if let Some(other) = by_folded.insert(folded, key) {
+                return Some((other, key));
+            }
+        }
+        None
     }
 
-    /// igraph and Graphviz's converters number the nodes, and keep what they are called in `name`.
+    /// Uses the attribute `name` as the label of nodes whose keys are serial numbers, as igraph and
+    /// Graphviz's converters write them.
     fn label_numbered_nodes_by_name(&mut self) {
         let is_serial =
             |key: &Arc<str>| key.strip_prefix('n').unwrap_or(key).parse::<u64>().is_ok();
@@ -252,78 +263,33 @@ impl Draft {
         }
     }
 
+    /// Counts one more attribute value against the limit.
     fn count_value(&mut self) -> Result<()> {
         self.values += 1;
-        at_most(
-            self.values,
-            limits::ATTRIBUTES,
-            "attribute values in a graph",
-        )
+        within_attribute_limit(self.values)
     }
 
+    /// The simple undirected graph of what was read. `notes` is told all that was dropped on the way.
     pub fn finish(mut self, path: &str, notes: &mut Vec<String>) -> Result<Network> {
-        self.attributes.nodes.settle(Keep::Last);
-        let disputed = self.attributes.links.settle(Keep::First);
+        self.attributes.nodes.sort_and_merge(Keep::Last);
+        let disputed = self.attributes.links.sort_and_merge(Keep::First);
         self.attributes.drop_empty_values();
         self.label_numbered_nodes_by_name();
         let adjacency = Adjacency::from_edges(self.size(), self.edges.iter().copied());
         let adjacency = self.apply_local_orders(adjacency);
 
-        let mut dropped = Vec::new();
-        let is_directed = !self.attributes.arrows.is_empty();
+        let was_directed = !self.attributes.arrows.is_empty();
         // Only the arrows of a ring matter, and a ring may be one component of several.
         let could_be_on_ring = |p| adjacency.neighbours(p).len() == 2;
         self.attributes
             .arrows
             .retain(|&(p, q)| p != q && could_be_on_ring(p) && could_be_on_ring(q));
-        if let merged @ 1.. = self.edges.len() - adjacency.edges() {
-            dropped.push(format!(
-                "merged {}",
-                counted(merged, "parallel or reverse edge")
-            ));
-        }
-        dropped
-            .extend((self.loops > 0).then(|| format!("dropped {}", counted(self.loops, "loop"))));
 
-        let mut network =
-            Network::new(path.to_owned(), adjacency).with_details(self.keys, self.attributes);
-        if is_directed {
-            let remark = if network.follows_arrows() {
-                " (the ring turns with its arrows)"
-            } else {
-                ""
-            };
-            dropped.insert(0, format!("dropped the directions{remark}"));
-        }
-        self.notes
-            .extend((!dropped.is_empty()).then(|| dropped.join(", ")));
-        if !disputed.is_empty() {
-            self.notes.push(format!(
-                "merged edges differ in `{}`, and the first value is kept",
-                disputed.join("`, `")
-            ));
-        }
-
-        self.groups
-            .retain(|&group| network.neighbours(group).is_empty());
-        if !self.groups.is_empty() {
-            let keys: Vec<_> = self
-                .groups
-                .iter()
-                .take(6)
-                .map(|&p| network.details.names.key(p))
-                .collect();
-            let count = counted(self.groups.len(), "group");
-            self.notes.push(format!(
-                "a group without edges is not a processor: dropped {count} (`{}`)",
-                keys.join("`, `")
-            ));
-            let kept: Vec<u32> = network
-                .processors()
-                .filter(|p| self.groups.binary_search(p).is_err())
-                .collect();
-            network = network.restricted_to(&kept);
-        }
+        let keys = std::mem::take(&mut self.keys);
+        let attributes = std::mem::take(&mut self.attributes);
+        let network = Network::new(path.to_owned(), adjacency).with_details(keys, attributes);
+        self.note_simplifications(&network, was_directed, &disputed);
+        let network = self.without_bare_groups(network);
         if network.size() == 0 {
             return Err(Diagnostic::error(format!("`{path}` has no nodes")));
         }
@@ -331,7 +297,60 @@ impl Draft {
         Ok(network)
     }
 
-    /// The neighbours that a node lists come first, so that edges can be added to a written file.
+    /// Notes the directions, parallel edges and loops that the network lacks, and the `disputed`
+    /// attributes in which merged edges differed.
+    fn note_simplifications(&mut self, network: &Network, was_directed: bool, disputed: &[String]) {
+        let mut changes = Vec::new();
+        if was_directed {
+            let remark = if network.follows_arrows() {
+                " (the ring turns with its arrows)"
+            } else {
+                ""
+            };
+            changes.push(format!("dropped the directions{remark}"));
+        }
+        let merged = self.edges.len() - network.edges();
+        if merged > 0 {
+            changes.push(format!(
+                "merged {}",
+                counted(merged, "parallel or reverse edge")
+            ));
+        }
+        if self.loops > 0 {
+            changes.push(format!("dropped {}", counted(self.loops, "loop")));
+        }
+        if !changes.is_empty() {
+            self.notes.push(changes.join(", "));
+        }
+        if !disputed.is_empty() {
+            let names = disputed.join("`, `");
+            self.notes.push(format!(
+                "merged edges differ in `{names}`, and the first value is kept"
+            ));
+        }
+    }
+
+    /// Drops the groups that have no edges, as they are only boxes in a drawing.
+    fn without_bare_groups(&mut self, network: Network) -> Network {
+        self.groups
+            .retain(|&group| network.neighbours(group).is_empty());
+        if self.groups.is_empty() {
+            return network;
+        }
+        let shown = self.groups.iter().take(6);
+        let keys: Vec<_> = shown.map(|&p| network.details.names.key(p)).collect();
+        let count = counted(self.groups.len(), "group");
+        self.notes.push(format!(
+            "a group without edges is not a processor: dropped {count} (`{}`)",
+            keys.join("`, `")
+        ));
+        let is_kept = |p: &u32| self.groups.binary_search(p).is_err();
+        let kept: Vec<u32> = network.processors().filter(is_kept).collect();
+        network.restricted_to(&kept)
+    }
+
+    /// Reorders the neighbours of each node that has a [`LOCAL_ORDER`]. The neighbours that it
+    /// lists come first, so that edges can be added to a written file.
     fn apply_local_orders(&mut self, adjacency: Adjacency) -> Adjacency {
         let orders: FxHashMap<u32, Arc<str>> = self
             .attributes
@@ -348,7 +367,9 @@ impl Draft {
                 .collect();
             let rank = |q: &u32| ranks.get(self.key(*q)).copied();
             order.sort_by_cached_key(|q| rank(q).unwrap_or(usize::MAX));
-            stale.extend((order.iter().filter_map(rank).count() < ranks.len()).then_some(p));
+            if order.iter().filter_map(rank).count() < ranks.len() {
+                stale.push(p);
+            }
         });
         if let Some(&p) = stale.first() {
             self.notes.push(format!(
@@ -358,4 +379,13 @@ impl Draft {
         }
         adjacency
     }
+}
+
+/// A name without what a slip may change: its case, its Unicode form, its spacing, the punctuation
+/// around it, and a final `.0`.
+fn folded(name: &str) -> String {
+    let lower: String = name.nfkc().flat_map(char::to_lowercase).collect();
+    let whole = lower.strip_suffix(".0").unwrap_or(&lower);
+    let bare = whole.trim_matches(['.', '#', ',', ';', ':']);
+    bare.split_whitespace().collect::<Vec<_>>().join(" ")
 }

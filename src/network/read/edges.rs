@@ -1,19 +1,14 @@
 //! Edge lists: two names on each line, and perhaps a weight.
 
 use super::draft::{Draft, LOCAL_ORDER};
-use super::header::Header;
+use super::header::TableHeader;
 use super::numbers::{self, is_written_number};
+use super::source::{Result, error, is_number, lines, span};
 use super::words::{self, Word};
-use super::{Result, csv, error, is_number, lines, lookalikes, python, span};
+use super::{csv, lookalikes, python};
 
 /// Starts a comment that gives what edges cannot: `nodes`, `root`, a local `order`, or a ring's `arrow`.
 pub const DIRECTIVE: &str = "# attractor:";
-
-impl AsRef<str> for Word<'_> {
-    fn as_ref(&self) -> &str {
-        &self.text
-    }
-}
 
 const QUOTE: &str = "put a name with spaces in double quotes, and `#` before a title";
 
@@ -43,7 +38,8 @@ pub fn could_be_row_of_table(line: &str) -> bool {
     })
 }
 
-/// Edge lists are published with commas too: `a,b` has no reading as two words, and `a, b` throughout means none.
+/// Whether an edge list is really CSV, as some are published. `a,b` has no reading as two words,
+/// and `a, b` on every line is not meant as two.
 fn is_table(text: &str) -> bool {
     let mut rows = lines(text).filter(|line| !is_comment(line));
     let Some(first) = rows.next().filter(|first| csv::is_delimited(first)) else {
@@ -52,6 +48,7 @@ fn is_table(text: &str) -> bool {
     !first.contains(char::is_whitespace) || rows.all(csv::is_delimited)
 }
 
+/// Reads an edge list, with or without a header.
 pub fn read(text: &str, path: &str) -> Result<Draft> {
     // A file that we wrote has no header, whatever its nodes are called, and its numbers are plain.
     let is_ours = text.starts_with(DIRECTIVE);
@@ -59,48 +56,51 @@ pub fn read(text: &str, path: &str) -> Result<Draft> {
         return csv::read(text, path);
     }
     let first = lines(text).find(|line| !is_comment(line));
-    let mut list = List::new(text, first.unwrap_or_default(), !is_ours)?;
+    let mut list = EdgeListReader::new(text, first.unwrap_or_default(), !is_ours)?;
     for line in lines(text) {
         if let Some(directive) = line.strip_prefix(DIRECTIVE) {
-            obey(&mut list.draft, text, directive)?;
+            apply_directive(&mut list.draft, text, directive)?;
         } else if !is_comment(line) {
             list.line(line)?;
         }
     }
     if !is_ours {
-        numbers::settle(text, &mut list.draft, false)?;
+        numbers::normalize(text, &mut list.draft, false)?;
         list.note_doubts();
     }
     Ok(list.draft)
 }
 
-struct List<'a> {
+/// Reads the lines of an edge list into a draft.
+struct EdgeListReader<'a> {
     text: &'a str,
     draft: Draft,
-    header: Header,
+    header: TableHeader,
     has_header: bool,
     first_line: &'a str,
     /// The number of cells in the first line.
     columns: usize,
+    /// Whether some line has had another number of cells.
     is_ragged: bool,
-    /// Those of the present line, kept to save an allocation for each.
+    /// The cells of the present line, kept to save an allocation for each.
     cells: Vec<Word<'a>>,
 }
 
-impl<'a> List<'a> {
+impl<'a> EdgeListReader<'a> {
+    /// A reader whose columns are those of the first line, which may be a header.
     fn new(text: &'a str, first_line: &'a str, may_have_header: bool) -> Result<Self> {
         let mut cells = Vec::new();
         split(first_line, &mut cells);
-        let header = Header::recognize(&cells)
-            .filter(|_| may_have_header)
-            .transpose();
-        let header = header
-            .map_err(|message| error(text, first_line, message).help("rename one of them"))?;
+        let header = if may_have_header {
+            TableHeader::recognize(text, first_line, &cells)?
+        } else {
+            None
+        };
         Ok(Self {
             text,
             draft: Draft::default(),
             has_header: header.is_some(),
-            header: header.unwrap_or_else(|| Header::positional(0)),
+            header: header.unwrap_or_else(|| TableHeader::positional(0)),
             first_line,
             columns: cells.len(),
             is_ragged: false,
@@ -108,6 +108,7 @@ impl<'a> List<'a> {
         })
     }
 
+    /// Adds the edge on a line.
     fn line(&mut self, line: &'a str) -> Result<()> {
         let operator = split(line, &mut self.cells);
         if self.header.is_repeated_by(&self.cells) {
@@ -130,6 +131,7 @@ impl<'a> List<'a> {
         Ok(())
     }
 
+    /// Refuses the present line if it is no edge, or does not fit the columns.
     fn check_cells(&self, line: &str) -> Result<()> {
         let refuse = |message: &str, help| Err(error(self.text, line, message).help(help));
         let count = self.cells.len();
@@ -161,6 +163,7 @@ impl<'a> List<'a> {
         }
     }
 
+    /// Notes what had to be guessed in a list without a header.
     fn note_doubts(&mut self) {
         if self.has_header {
             return;
@@ -220,33 +223,34 @@ fn split<'a>(line: &'a str, cells: &mut Vec<Word<'a>>) -> Option<&'a str> {
     operator
 }
 
-fn obey(draft: &mut Draft, text: &str, directive: &str) -> Result<()> {
+/// Applies what follows [`DIRECTIVE`] on a line.
+fn apply_directive(draft: &mut Draft, text: &str, directive: &str) -> Result<()> {
     let words: Vec<Word> = words::split(directive).collect();
-    match (
-        words.first().map(|word| word.raw),
-        words.get(1..).unwrap_or_default(),
-    ) {
-        (Some("nodes"), nodes) => nodes
-            .iter()
-            .try_for_each(|node| draft.node(&node.text).map(drop)),
-        (Some("root"), [root]) => draft
-            .node(&root.text)
-            .and_then(|p| draft.set(p, "root", "true")),
+    let keyword = words.first().map(|word| word.raw);
+    match (keyword, words.get(1..).unwrap_or_default()) {
+        (Some("nodes"), nodes) => {
+            for node in nodes {
+                draft.node(&node.text)?;
+            }
+        }
+        (Some("root"), [root]) => {
+            let p = draft.node(&root.text)?;
+            draft.set(p, "root", "true")?;
+        }
         (Some("order"), [node, ..]) => {
+            let p = draft.node(&node.text)?;
             let neighbours = &directive[span(directive, node.raw).end as usize..];
-            draft
-                .node(&node.text)
-                .and_then(|p| draft.set(p, LOCAL_ORDER, neighbours))
+            draft.set(p, LOCAL_ORDER, neighbours)?;
         }
         (Some("arrow"), [tail, head]) => {
-            let (p, q) = (draft.node(&tail.text)?, draft.node(&head.text)?);
+            let p = draft.node(&tail.text)?;
+            let q = draft.node(&head.text)?;
             draft.arrow(p, q);
-            Ok(())
         }
-        _ => Err(error(
-            text,
-            directive,
-            "expected `nodes A B …`, `root A`, `order A B C …` or `arrow A B`",
-        )),
+        _ => {
+            let message = "expected `nodes A B …`, `root A`, `order A B C …` or `arrow A B`";
+            return Err(error(text, directive, message));
+        }
     }
+    Ok(())
 }

@@ -1,16 +1,18 @@
 //! Formats that are not read. Each is refused by its name, with a way to convert it.
 
-use super::lines;
+use super::source::lines;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::text::quoted;
 
+/// A format that is recognized, but not read.
 #[derive(Clone, Copy)]
 pub struct Foreign {
-    /// As it follows "is" in a sentence.
+    /// Its name, worded to follow "is" in a sentence.
     pub name: &'static str,
     conversion: Conversion,
 }
 
+/// How a user turns such a file into one that is read.
 #[derive(Clone, Copy)]
 enum Conversion {
     /// A Python expression that reads the file `path` as a graph of NetworkX.
@@ -104,7 +106,7 @@ const MERMAID: Foreign = foreign(
 );
 
 impl Foreign {
-    /// By an extension, in lower case, that no other format has.
+    /// The format that an extension in lower case names, if no other format has that extension.
     pub fn of_extension(extension: &str) -> Option<Self> {
         Some(match extension {
             "adjlist" => ADJACENCY_LIST,
@@ -127,7 +129,7 @@ impl Foreign {
         })
     }
 
-    /// By the way that a text starts.
+    /// The format that a text announces by the way it starts.
     pub fn of_signature(text: &str) -> Option<Self> {
         let first = lines(text).find(|line| !line.starts_with(['#', '%']))?;
         let start: String = first
@@ -164,9 +166,19 @@ impl Foreign {
         })
     }
 
+    /// The error for a file that is known to be in this format.
     pub fn refuse(self, path: &str) -> Diagnostic {
         Diagnostic::error(format!("`{path}` is {}, which is not read", self.name))
             .help(self.conversion(path))
+    }
+
+    /// The error for a file that only seems to be in this format, as it has no signature.
+    pub fn refuse_lookalike(self, path: &str) -> Diagnostic {
+        Diagnostic::error(format!(
+            "`{path}` seems to be {}, which is not read",
+            self.name
+        ))
+        .help(self.conversion(path))
     }
 
     /// How to make a file that is read.

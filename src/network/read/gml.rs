@@ -9,16 +9,16 @@ use pest::Parser;
 use pest::iterators::Pair;
 
 use super::draft::Draft;
-use super::pieces::{Grammar, too_deep};
-use super::{Result, error};
-use crate::base::diagnostic::Diagnostic;
+use super::piecewise::{PiecewiseGrammar, too_deep};
+use super::source::{Result, error};
+
 use crate::base::limits;
 
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammar/gml.pest"]
 struct Gml;
 
-impl Grammar<Rule> for Gml {
+impl PiecewiseGrammar<Rule> for Gml {
     fn describe(rule: Rule) -> &'static str {
         match rule {
             Rule::close => "`]`",
@@ -37,13 +37,14 @@ impl Grammar<Rule> for Gml {
 }
 
 /// A key with a plain value. The keys of inner lists are joined: `graphics.x`.
-struct Value<'a> {
+struct GmlValue<'a> {
     name: Cow<'a, str>,
     raw: &'a str,
 }
 
-impl<'a> Value<'a> {
-    /// GML writes `"`, `&` and all that is not ASCII as HTML does.
+impl<'a> GmlValue<'a> {
+    /// The value without its quotes and escapes. GML writes `"`, `&` and all that is not ASCII as
+    /// HTML does.
     fn text(&self) -> Cow<'a, str> {
         match self.raw.strip_prefix('"') {
             Some(rest) => decode_html_entities(&rest[..rest.len() - 1]),
@@ -51,7 +52,8 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// igraph writes `NaN` for a number that is missing, and NetworkX marks a list of one.
+    /// Whether this stands for no value: igraph writes `NaN` for a missing number, and NetworkX
+    /// marks a list of one.
     fn is_missing(&self) -> bool {
         self.raw.eq_ignore_ascii_case("nan") || self.raw == "\"_networkx_list_start\""
     }
@@ -80,8 +82,10 @@ pub fn starts(text: &str) -> bool {
     false
 }
 
+/// Reads the one graph of a file. Other entries at the top, such as `Creator`, are skipped.
 pub fn read(text: &str) -> Result<Draft> {
-    let (mut rest, mut draft) = (text, None);
+    let mut rest = text;
+    let mut draft = None;
     loop {
         let part = Gml::next(Rule::top, text, &mut rest)?
             .into_inner()
@@ -98,12 +102,7 @@ pub fn read(text: &str) -> Result<Draft> {
                     .help("put it inside `graph [ … ]`"));
             }
             Rule::entry => {}
-            _ => {
-                return draft.ok_or_else(|| {
-                    Diagnostic::error("expected `graph [ … ]`")
-                        .at(super::span(text, &text[..0]), "")
-                });
-            }
+            _ => return draft.ok_or_else(|| error(text, &text[..0], "expected `graph [ … ]`")),
         }
     }
 }
@@ -117,74 +116,36 @@ fn key<'a>(entry: &Pair<'a, Rule>) -> &'a str {
         .as_str()
 }
 
+/// Reads the entries of `graph [ … ]` from `rest`, which is the end of `text`, and moves past them.
 fn graph<'a>(text: &'a str, rest: &mut &'a str) -> Result<Draft> {
-    let (mut draft, mut is_directed) = (Draft::default(), false);
-    // Edges from the first that names a node which is still to come.
-    let mut early = Vec::new();
-    while let Some(entry) = Gml::next(Rule::piece, text, rest)?
-        .into_inner()
-        .find(|part| part.as_rule() == Rule::entry)
-    {
-        let (place, mut values) = (key(&entry), Vec::new());
-        let (is_node, is_edge) = (
-            place.eq_ignore_ascii_case("node"),
-            place.eq_ignore_ascii_case("edge"),
-        );
-        flatten(
-            text,
-            entry,
-            if is_node || is_edge { "" } else { place }.into(),
-            1,
-            &mut values,
-        )?;
-        let mut take = |name: &str| {
-            let found = values
-                .iter()
-                .position(|value| value.is(name))
-                .map(|i| values.remove(i));
-            match (found, values.iter().find(|value| value.is(name))) {
-                (Some(found), None) => Ok(found),
-                (_, Some(second)) => Err(error(
-                    text,
-                    second.raw,
-                    format!("this {place} has a second `{name}`"),
-                )),
-                (None, _) => Err(error(text, place, format!("this {place} has no `{name}`"))
-                    .help("write `node [ id 1 ]` and `edge [ source 1 target 2 ]`")),
-            }
-        };
-        if is_node {
-            let id = take("id")?;
-            let p = draft.declare(text, id.raw, &id.text())?;
-            draft.groups.extend(
-                values
-                    .iter()
-                    .any(|value| value.is("isGroup") && value.raw == "1")
-                    .then_some(p),
-            );
-            joined(&values)
-                .into_iter()
-                .try_for_each(|(name, value)| draft.set(p, name, value))?;
-        } else if is_edge {
-            let ends = [take("source")?, take("target")?];
-            if early.is_empty() && ends.iter().all(|end| draft.find(&end.text()).is_some()) {
-                edge(text, &mut draft, &ends, &values)?;
+    let mut draft = Draft::default();
+    let mut is_directed = false;
+    // Once an edge names a node that is still to come, it and all later edges wait, to keep their order.
+    let mut waiting = Vec::new();
+    while let Some(entry) = next_entry(text, rest)? {
+        let mut record = GmlRecord::new(text, entry)?;
+        if record.key.eq_ignore_ascii_case("node") {
+            node(text, &mut draft, record)?;
+        } else if record.key.eq_ignore_ascii_case("edge") {
+            let ends = [record.take(text, "source")?, record.take(text, "target")?];
+            if waiting.is_empty() && ends.iter().all(|end| draft.find(&end.text()).is_some()) {
+                edge(text, &mut draft, &ends, &record.values)?;
             } else {
-                early.push((ends, values));
+                waiting.push((ends, record.values));
             }
         } else {
-            is_directed |= values
-                .iter()
-                .any(|value| value.is("directed") && value.text() == "1");
-            let own = values
-                .iter()
-                .filter(|value| !value.is("directed") && !value.is("multigraph"));
-            own.for_each(|value| draft.set_on_graph(&value.name, &value.text()));
+            for value in &record.values {
+                if value.is("directed") {
+                    is_directed |= value.text() == "1";
+                } else if !value.is("multigraph") {
+                    draft.set_on_graph(&value.name, &value.text());
+                }
+            }
         }
     }
-    early
-        .iter()
-        .try_for_each(|(ends, values)| edge(text, &mut draft, ends, values))?;
+    for (ends, values) in &waiting {
+        edge(text, &mut draft, ends, values)?;
+    }
     if is_directed {
         draft.direct_all_edges();
     }
@@ -192,27 +153,91 @@ fn graph<'a>(text: &'a str, rest: &mut &'a str) -> Result<Draft> {
     Ok(draft)
 }
 
-fn edge(text: &str, draft: &mut Draft, ends: &[Value; 2], values: &[Value]) -> Result<()> {
+/// Parses the next entry of the graph, or its closing bracket.
+fn next_entry<'a>(text: &str, rest: &mut &'a str) -> Result<Option<Pair<'a, Rule>>> {
+    let piece = Gml::next(Rule::piece, text, rest)?;
+    Ok(piece
+        .into_inner()
+        .find(|part| part.as_rule() == Rule::entry))
+}
+
+/// One entry of the graph: a node, an edge, or an attribute of the graph.
+struct GmlRecord<'a> {
+    key: &'a str,
+    values: Vec<GmlValue<'a>>,
+}
+
+impl<'a> GmlRecord<'a> {
+    fn new(text: &str, entry: Pair<'a, Rule>) -> Result<Self> {
+        let key = key(&entry);
+        let is_part = key.eq_ignore_ascii_case("node") || key.eq_ignore_ascii_case("edge");
+        let prefix = if is_part { "" } else { key };
+        let mut values = Vec::new();
+        flatten(text, entry, prefix.into(), 1, &mut values)?;
+        Ok(Self { key, values })
+    }
+
+    /// Removes and returns the value of a key that the record must have just once.
+    fn take(&mut self, text: &str, name: &str) -> Result<GmlValue<'a>> {
+        let key = self.key;
+        let Some(index) = self.values.iter().position(|value| value.is(name)) else {
+            return Err(error(text, key, format!("this {key} has no `{name}`"))
+                .help("write `node [ id 1 ]` and `edge [ source 1 target 2 ]`"));
+        };
+        let found = self.values.remove(index);
+        match self.values.iter().find(|value| value.is(name)) {
+            Some(second) => Err(error(
+                text,
+                second.raw,
+                format!("this {key} has a second `{name}`"),
+            )),
+            None => Ok(found),
+        }
+    }
+}
+
+/// Adds a node with its attributes. yEd marks the boxes around nodes with `isGroup 1`.
+fn node(text: &str, draft: &mut Draft, mut record: GmlRecord) -> Result<()> {
+    let id = record.take(text, "id")?;
+    let p = draft.declare(text, id.raw, &id.text())?;
+    if record
+        .values
+        .iter()
+        .any(|value| value.is("isGroup") && value.raw == "1")
+    {
+        draft.groups.push(p);
+    }
+    for (name, value) in joined(&record.values) {
+        draft.set(p, name, value)?;
+    }
+    Ok(())
+}
+
+/// Adds an edge between two declared nodes.
+fn edge(text: &str, draft: &mut Draft, ends: &[GmlValue; 2], values: &[GmlValue]) -> Result<()> {
     let [p, q] = ends
         .each_ref()
         .map(|end| draft.end(text, end.raw, &end.text()));
     draft.edge(p?, q?, joined(values))
 }
 
-/// Keeps the values of a node's own lists, such as `graphics`. What is deeper only draws.
+/// Adds the plain values within an entry to `values`, under dotted names that start with `name`. It
+/// keeps those of a node's own lists, such as `graphics`. What lies deeper only serves drawing.
 fn flatten<'a>(
     text: &str,
     entry: Pair<'a, Rule>,
     name: Cow<'a, str>,
     depth: usize,
-    values: &mut Vec<Value<'a>>,
+    values: &mut Vec<GmlValue<'a>>,
 ) -> Result<()> {
     let value = entry.into_inner().nth(1).expect("an entry has a value");
     if value.as_rule() != Rule::list {
-        values.extend((depth <= 3).then(|| Value {
-            name,
-            raw: value.as_str(),
-        }));
+        if depth <= 3 {
+            values.push(GmlValue {
+                name,
+                raw: value.as_str(),
+            });
+        }
         return Ok(());
     } else if depth > limits::NESTING {
         return Err(too_deep(text, value.as_str()));
@@ -232,11 +257,13 @@ fn flatten<'a>(
 }
 
 /// Joins the values of a repeated key with commas. That is how GML writes a list.
-fn joined<'a>(values: &'a [Value]) -> BTreeMap<&'a str, Cow<'a, str>> {
+fn joined<'a>(values: &'a [GmlValue]) -> BTreeMap<&'a str, Cow<'a, str>> {
     let mut joined = BTreeMap::new();
     for value in values.iter().filter(|value| !value.is_missing()) {
         match joined.entry(&*value.name) {
-            Entry::Vacant(entry) => drop(entry.insert(value.text())),
+            Entry::Vacant(entry) => {
+                entry.insert(value.text());
+            }
             Entry::Occupied(mut entry) => entry.get_mut().to_mut().extend([",", &value.text()]),
         }
     }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use roxmltree::{Document, Node, ParsingOptions};
 
 use super::draft::Draft;
-use super::pieces::too_deep;
-use super::{Result, error};
+use super::piecewise::too_deep;
+use super::source::{Result, error};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits;
 
@@ -20,19 +20,22 @@ const OWNERS: [&str; 3] = ["node", "edge", "graph"];
 
 /// The declaration of an attribute.
 #[derive(Clone, Copy, PartialEq)]
-struct Key<'a> {
+struct DeclaredKey<'a> {
     name: &'a str,
     is_float: bool,
 }
 
-struct Reader<'a, 'input> {
+struct GraphmlReader<'a, 'input> {
+    /// The whole file, which errors point into.
     text: &'input str,
+    /// The slice of `text` that was parsed.
+    xml: &'input str,
     draft: Draft,
-    /// By the element that each is for, and its id.
-    keys: HashMap<(&'a str, &'a str), Key<'a>>,
-    /// For `node`, `edge` and `graph`.
+    /// The declared attributes, by the element that each is for and by its id.
+    keys: HashMap<(&'a str, &'a str), DeclaredKey<'a>>,
+    /// The default values of attributes, for each of [`OWNERS`].
     defaults: HashMap<&'a str, Values<'a>>,
-    /// They wait for the nodes, which may come later.
+    /// The edges found so far. They are added last, as their ends may be declared after them.
     edges: Vec<Node<'a, 'input>>,
 }
 
@@ -49,39 +52,34 @@ pub fn declared_encoding(bytes: &[u8]) -> Option<String> {
     value.split(['"', '\'']).nth(1).map(str::to_owned)
 }
 
+/// Reads the one graph of a GraphML document, with the graphs nested in it.
 pub fn read(text: &str) -> Result<Draft> {
+    check_nesting(text)?;
     // XML allows nothing before its declaration, but editors leave blank lines there.
     let xml = text.trim_start();
-    check_nesting(text)?;
-    let document = Document::parse_with_options(
+    let options = ParsingOptions {
+        allow_dtd: true,
+        ..ParsingOptions::default()
+    };
+    let document = Document::parse_with_options(xml, options)
+        .map_err(|failure| malformed(text, xml, &failure))?;
+    let mut reader = GraphmlReader {
+        text,
         xml,
-        ParsingOptions {
-            allow_dtd: true,
-            ..Default::default()
-        },
-    )
-    .map_err(|failure| malformed(text, xml, &failure))?;
-    let root = document.root_element();
-    let mut reader = Reader {
-        text: xml,
         draft: Draft::default(),
         keys: HashMap::new(),
         defaults: HashMap::new(),
         edges: Vec::new(),
     };
-    let shift = (text.len() - xml.len()) as u32;
-    reader.document(root).map_err(|mut refusal| {
-        for (span, _) in &mut refusal.labels {
-            (span.start, span.end) = (span.start + shift, span.end + shift);
-        }
-        refusal
-    })?;
+    reader.document(document.root_element())?;
     Ok(reader.draft)
 }
 
-/// The XML parser recurses on elements, and expands entities, without a limit that would protect us.
+/// Refuses deep nesting and entities before parsing. The XML parser recurses on elements, and
+/// expands entities, without a limit that would protect us.
 fn check_nesting(text: &str) -> Result<()> {
-    let (mut rest, mut depth) = (text, 0);
+    let mut rest = text;
+    let mut depth = 0_usize;
     while let Some(start) = rest.find('<') {
         let tag = &rest[start..];
         let opaque = [
@@ -99,19 +97,11 @@ fn check_nesting(text: &str) -> Result<()> {
                 .map_or("", |(_, after)| after);
             continue;
         }
-        let mut quote = None;
-        let is_end = |byte: u8| {
-            quote = match (quote, byte) {
-                (None, b'"' | b'\'') => Some(byte),
-                _ => quote.filter(|&open| open != byte),
-            };
-            quote.is_none() && byte == b'>'
-        };
-        let Some(end) = tag.bytes().position(is_end) else {
+        let Some(end) = end_of_tag(tag) else {
             break;
         };
         if tag.starts_with("</") {
-            depth = usize::saturating_sub(depth, 1);
+            depth = depth.saturating_sub(1);
         } else if !tag[..end].ends_with('/') {
             depth += 1;
         }
@@ -123,6 +113,21 @@ fn check_nesting(text: &str) -> Result<()> {
     Ok(())
 }
 
+/// The index of the `>` that ends the tag at the start of a text. One in quotes does not.
+fn end_of_tag(tag: &str) -> Option<usize> {
+    let mut open_quote = None;
+    for (index, byte) in tag.bytes().enumerate() {
+        match (open_quote, byte) {
+            (None, b'>') => return Some(index),
+            (None, b'"' | b'\'') => open_quote = Some(byte),
+            (Some(quote), _) if quote == byte => open_quote = None,
+            _ => {}
+        }
+    }
+    None
+}
+
+/// Words the XML parser's failure on `xml`, which is a slice of `text`.
 fn malformed(text: &str, xml: &str, failure: &roxmltree::Error) -> Diagnostic {
     let at = failure.pos();
     let line = xml.split('\n').nth(at.row as usize - 1).unwrap_or(xml);
@@ -135,15 +140,20 @@ fn malformed(text: &str, xml: &str, failure: &roxmltree::Error) -> Diagnostic {
         failure,
         roxmltree::Error::UnclosedRootNode | roxmltree::Error::UnexpectedEndOfStream
     );
-    let place = if is_cut {
+    let position = if is_cut {
         &xml[xml.trim_end().len()..][..0]
     } else {
         &line[column..column]
     };
-    error(text, place, format!("this is not well-formed XML: {cause}"))
-        .help("check that the file is whole, and that `&` and `<` in names are `&amp;` and `&lt;`")
+    error(
+        text,
+        position,
+        format!("this is not well-formed XML: {cause}"),
+    )
+    .help("check that the file is whole, and that `&` and `<` in names are `&amp;` and `&lt;`")
 }
 
+/// The children of an element that have one of GraphML's own tags.
 fn children<'a, 'input>(
     parent: Node<'a, 'input>,
     tag: &'static str,
@@ -170,6 +180,7 @@ fn attribute<'a>(element: Node<'a, '_>, name: &str) -> Option<&'a str> {
     found.map(|own| own.value())
 }
 
+/// The text directly inside an element, trimmed.
 fn content(element: Node) -> Arc<str> {
     element
         .children()
@@ -180,59 +191,60 @@ fn content(element: Node) -> Arc<str> {
         .into()
 }
 
-impl<'a, 'input> Reader<'a, 'input> {
+impl<'a, 'input> GraphmlReader<'a, 'input> {
     /// An element's opening tag.
-    fn place(&self, element: Node) -> &'input str {
-        let whole = &self.text[element.range()];
+    fn opening_tag(&self, element: Node) -> &'input str {
+        let whole = &self.xml[element.range()];
         whole.split_inclusive('>').next().unwrap_or(whole)
     }
 
-    fn required(&self, element: Node<'a, 'input>, name: &str) -> Result<&'a str> {
-        let missing = || {
-            error(
-                self.text,
-                self.place(element),
-                format!("this {} has no `{name}`", element.tag_name().name()),
-            )
-        };
-        attribute(element, name).ok_or_else(missing)
+    /// An error at an element's opening tag.
+    fn error(&self, element: Node, message: impl Into<String>) -> Diagnostic {
+        error(self.text, self.opening_tag(element), message)
     }
 
+    /// An XML attribute that the element must have.
+    fn required(&self, element: Node<'a, 'input>, name: &str) -> Result<&'a str> {
+        let tag = element.tag_name().name();
+        attribute(element, name)
+            .ok_or_else(|| self.error(element, format!("this {tag} has no `{name}`")))
+    }
+
+    /// Reads the root element: its keys, the nodes of its graph, and lastly the edges.
     fn document(&mut self, root: Node<'a, 'input>) -> Result<()> {
-        let graphs: Vec<Node> = children(root, "graph").take(2).collect();
-        let graph = match graphs[..] {
-            _ if root.tag_name().name() != "graphml" => {
-                return Err(error(self.text, self.place(root), "expected `<graphml>`"));
-            }
-            [graph] => graph,
-            [_, second] => {
-                return Err(
-                    error(self.text, self.place(second), "a second graph starts here")
-                        .help("a file holds one graph"),
-                );
-            }
-            _ => {
-                return Err(error(
-                    self.text,
-                    self.place(root),
-                    "this holds no `<graph>`",
-                ));
-            }
-        };
-        children(root, "key").try_for_each(|key| self.key(key))?;
-        self.values(graph)
-            .iter()
-            .for_each(|(name, value)| self.draft.set_on_graph(name, value));
+        let graph = self.only_graph(root)?;
+        for key in children(root, "key") {
+            self.key(key)?;
+        }
+        for (name, value) in self.values(graph) {
+            self.draft.set_on_graph(name, &value);
+        }
         self.graph(graph)?;
-        std::mem::take(&mut self.edges)
-            .into_iter()
-            .try_for_each(|edge| self.edge(edge))?;
+        for edge in std::mem::take(&mut self.edges) {
+            self.edge(edge)?;
+        }
         self.draft.use_keys_as_ids()
     }
 
+    /// The `<graph>` of the root element, which must have just one.
+    fn only_graph(&self, root: Node<'a, 'input>) -> Result<Node<'a, 'input>> {
+        if root.tag_name().name() != "graphml" {
+            return Err(self.error(root, "expected `<graphml>`"));
+        }
+        let mut graphs = children(root, "graph");
+        match (graphs.next(), graphs.next()) {
+            (Some(graph), None) => Ok(graph),
+            (_, Some(second)) => Err(self
+                .error(second, "a second graph starts here")
+                .help("a file holds one graph")),
+            (None, _) => Err(self.error(root, "this holds no `<graph>`")),
+        }
+    }
+
+    /// Reads the declaration of an attribute, and its default.
     fn key(&mut self, element: Node<'a, 'input>) -> Result<()> {
         let id = self.required(element, "id")?;
-        let key = Key {
+        let key = DeclaredKey {
             name: attribute(element, "attr.name").unwrap_or(id),
             is_float: matches!(attribute(element, "attr.type"), Some("float" | "double")),
         };
@@ -250,7 +262,8 @@ impl<'a, 'input> Reader<'a, 'input> {
                     "the key `{id}` stands for both `{}` and `{}`",
                     other.name, key.name
                 );
-                return Err(error(self.text, self.place(element), message)
+                return Err(self
+                    .error(element, message)
                     .help("give each key an id of its own"));
             }
             let default = children(element, "default")
@@ -264,19 +277,21 @@ impl<'a, 'input> Reader<'a, 'input> {
         Ok(())
     }
 
+    /// Adds the nodes of a graph and of those nested in it, and sets their edges aside.
     fn graph(&mut self, graph: Node<'a, 'input>) -> Result<()> {
         for element in graph.children() {
             match own_tag(element) {
                 Some("node") => self.node(element)?,
                 Some("edge") => {
                     self.edges.push(element);
-                    children(element, "graph").try_for_each(|inner| self.graph(inner))?;
+                    for inner in children(element, "graph") {
+                        self.graph(inner)?;
+                    }
                 }
                 Some("hyperedge") => {
-                    return Err(
-                        error(self.text, self.place(element), "a hyperedge is not a link")
-                            .help("replace it by edges"),
-                    );
+                    return Err(self
+                        .error(element, "a hyperedge is not a link")
+                        .help("replace it by edges"));
                 }
                 Some("locator") => return Err(self.refuse_locator(element)),
                 _ => {}
@@ -286,20 +301,21 @@ impl<'a, 'input> Reader<'a, 'input> {
     }
 
     fn refuse_locator(&self, locator: Node) -> Diagnostic {
-        error(
-            self.text,
-            self.place(locator),
+        self.error(
+            locator,
             "a part of the graph is in another file, which is not opened",
         )
         .help("put its nodes and edges here")
     }
 
+    /// Adds an edge, whose ends must have been declared.
     fn edge(&mut self, edge: Node<'a, 'input>) -> Result<()> {
         let end = |end| {
             self.draft
-                .end(self.text, self.place(edge), self.required(edge, end)?)
+                .end(self.text, self.opening_tag(edge), self.required(edge, end)?)
         };
-        let (p, q) = (end("source")?, end("target")?);
+        let p = end("source")?;
+        let q = end("target")?;
         let by_default = edge
             .parent()
             .and_then(|graph| attribute(graph, "edgedefault"))
@@ -310,19 +326,37 @@ impl<'a, 'input> Reader<'a, 'input> {
         self.draft.edge(p, q, self.values(edge))
     }
 
+    /// Adds a node. One that holds a graph is a group, and that graph's nodes are added too.
     fn node(&mut self, node: Node<'a, 'input>) -> Result<()> {
-        let p = self
-            .draft
-            .declare(self.text, self.place(node), self.required(node, "id")?)?;
+        let p = self.draft.declare(
+            self.text,
+            self.opening_tag(node),
+            self.required(node, "id")?,
+        )?;
         if let Some(locator) = children(node, "locator").next() {
             return Err(self.refuse_locator(locator));
         }
+        // What yEd draws comes first, so that the node's own data replaces it.
+        self.read_drawing(node, p)?;
+        for (name, value) in self.values(node) {
+            self.draft.set(p, name, value)?;
+        }
+        if children(node, "graph").next().is_some() {
+            self.draft.groups.push(p);
+        }
+        for inner in children(node, "graph") {
+            self.graph(inner)?;
+        }
+        Ok(())
+    }
+
+    /// Gives the node `p` the label and the coordinates with which yEd draws it.
+    fn read_drawing(&mut self, node: Node<'a, 'input>, p: u32) -> Result<()> {
         let drawn = |tag| {
             children(node, "data")
                 .flat_map(|data| data.descendants())
                 .filter(move |part| part.tag_name().name() == tag)
         };
-        // What yEd draws comes first, so that the node's own data replaces it.
         if let Some(label) = drawn("NodeLabel")
             .map(content)
             .find(|label| !label.is_empty())
@@ -336,13 +370,7 @@ impl<'a, 'input> Reader<'a, 'input> {
                 self.draft.set(p, name, coordinate)?;
             }
         }
-        self.values(node)
-            .into_iter()
-            .try_for_each(|(name, value)| self.draft.set(p, name, value))?;
-        self.draft
-            .groups
-            .extend(children(node, "graph").next().map(|_| p));
-        children(node, "graph").try_for_each(|inner| self.graph(inner))
+        Ok(())
     }
 
     /// An element's data over the defaults. Data that holds only elements is for drawing.
@@ -357,7 +385,7 @@ impl<'a, 'input> Reader<'a, 'input> {
                 .into_iter()
                 .chain(OWNERS)
                 .find_map(|owner| self.keys.get(&(owner, id)));
-            let key = declared.copied().unwrap_or(Key {
+            let key = declared.copied().unwrap_or(DeclaredKey {
                 name: id,
                 is_float: false,
             });

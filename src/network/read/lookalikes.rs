@@ -3,9 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use super::foreign::{self, Foreign};
-use super::{is_number, lines};
+use super::source::{is_number, lines};
 
-/// The layout that the text has, if it is one of those.
+/// The layout that a text has, if it is one that would be misread as a list of edges.
 pub fn find(text: &str) -> Option<Foreign> {
     find_matrix(text)
         .or_else(|| is_metis(text).then_some(foreign::METIS))
@@ -14,6 +14,7 @@ pub fn find(text: &str) -> Option<Foreign> {
         .or_else(|| is_adjacency_list(text).then_some(foreign::ADJACENCY_LIST))
 }
 
+/// The kind of matrix that a text is, if it is one.
 pub fn find_matrix(text: &str) -> Option<Foreign> {
     if is_matrix(text) {
         Some(foreign::MATRIX)
@@ -27,6 +28,7 @@ pub fn find_matrix(text: &str) -> Option<Foreign> {
     }
 }
 
+/// The lines that have cells and are not comments.
 fn rows(text: &str) -> impl Iterator<Item = &str> {
     lines(text).filter(|line| !line.starts_with(['#', '%']) && cells(line).next().is_some())
 }
@@ -40,6 +42,7 @@ fn cells(row: &str) -> impl Iterator<Item = &str> {
         .filter(|cell| !matches!(*cell, "" | "-" | "--" | "->"))
 }
 
+/// The words of a row, if all are whole numbers.
 fn whole_numbers(row: &str) -> Option<Vec<usize>> {
     row.split_whitespace()
         .map(|word| word.parse().ok())
@@ -54,6 +57,7 @@ fn is_bit(cell: &str) -> bool {
     is_zero(cell) || cell.parse() == Ok(1.0)
 }
 
+/// Whether a text is a square of numbers, and not more likely a few edges.
 fn is_matrix(text: &str) -> bool {
     let size = rows(text).next().map_or(0, |row| cells(row).count());
     let is_square = rows(text).take(size + 1).count() == size
@@ -74,7 +78,8 @@ fn is_matrix(text: &str) -> bool {
     }
 }
 
-/// The first row names the columns, and each other row starts with the same name as its column.
+/// Whether the first row names the columns, and each other row starts with the same name as its
+/// column.
 fn is_labelled_matrix(text: &str) -> bool {
     let mut names: Vec<&str> = rows(text).next().into_iter().flat_map(cells).collect();
     let size = rows(text).skip(1).take(names.len() + 1).count();
@@ -92,7 +97,8 @@ fn is_labelled_matrix(text: &str) -> bool {
     size >= 2 && size == names.len() && rows(text).skip(1).enumerate().all(fits)
 }
 
-/// `NODES EDGES [FORMAT [WEIGHTS]]`, and then a line of neighbours for each node, numbered from 1.
+/// Whether a text is in the format of METIS: `NODES EDGES [FORMAT [WEIGHTS]]`, and then a line of
+/// neighbours for each node, numbered from 1.
 fn is_metis(text: &str) -> bool {
     let header = rows(text)
         .next()
@@ -105,13 +111,15 @@ fn is_metis(text: &str) -> bool {
     if options.len() > 2 || ![0, 1, 10, 11, 100, 101, 110, 111].contains(&format) {
         return false;
     }
+    // The digits of the format announce the sizes of nodes, their weights, and the weights of edges.
     let node_weights = if format / 10 % 10 == 1 {
         options.get(1).copied().unwrap_or(1)
     } else {
         0
     };
     let before_neighbours = node_weights.saturating_add(format / 100);
-    let (mut rows_seen, mut ends) = (0, 0);
+    let mut rows_seen = 0;
+    let mut ends = 0;
     for (row, p) in rows(text).skip(1).zip(1..) {
         let Some(numbers) = whole_numbers(row) else {
             return false;
@@ -131,12 +139,14 @@ fn is_metis(text: &str) -> bool {
     edges > 0 && rows_seen == nodes && ends == edges.saturating_mul(2)
 }
 
-/// A line for each node, a `#`, and a line for each edge between those nodes.
+/// Whether a text is in Trivial Graph Format: a line for each node, a `#`, and a line for each edge
+/// between those nodes.
 fn is_tgf(text: &str) -> bool {
     if !lines(text).any(|line| line == "#") {
         return false;
     }
-    let (mut lines, mut nodes) = (lines(text), FxHashSet::default());
+    let mut lines = lines(text);
+    let mut nodes = FxHashSet::default();
     let mut declarations = lines.by_ref().take_while(|&line| line != "#");
     if !declarations.all(|line| nodes.insert(line.split_whitespace().next())) {
         return false;
@@ -152,7 +162,8 @@ fn is_tgf(text: &str) -> bool {
     edges.peek().is_some() && edges.all(is_edge)
 }
 
-/// NetworkX's: a node and its degree, and then a line for each neighbour with the attributes of the edge.
+/// Whether a text is a multiline adjacency list of NetworkX: a node and its degree, and then a line
+/// for each neighbour with the attributes of the edge.
 fn is_multiline_adjacency_list(text: &str) -> bool {
     let mut seconds = rows(text).map(|row| row.split_whitespace().nth(1).unwrap_or_default());
     seconds
@@ -163,7 +174,7 @@ fn is_multiline_adjacency_list(text: &str) -> bool {
             .is_some_and(|second| second.starts_with('{'))
 }
 
-/// Each row is a node of its own, followed by its neighbours.
+/// Whether each row is a node of its own, followed by its neighbours.
 fn is_adjacency_list(text: &str) -> bool {
     let has_colon = |row: &str| {
         row.split_once(':')
@@ -172,10 +183,15 @@ fn is_adjacency_list(text: &str) -> bool {
     if rows(text).next().is_some() && rows(text).all(has_colon) && colons_follow_nodes(text) {
         return true;
     }
-    if rows(text).nth(1).is_none() || rows(text).all(|row| cells(row).count() == 2) {
-        return false;
-    }
-    let (mut heads, mut widths) = (FxHashSet::default(), FxHashSet::default());
+    let has_several_rows = rows(text).nth(1).is_some();
+    has_several_rows && rows(text).any(|row| cells(row).count() != 2) && rows_list_neighbours(text)
+}
+
+/// Whether each row starts with a node of its own, names no node twice, and is more likely a list
+/// of neighbours than an edge with weights.
+fn rows_list_neighbours(text: &str) -> bool {
+    let mut heads = FxHashSet::default();
+    let mut widths = FxHashSet::default();
     for row in rows(text) {
         let mut row: Vec<&str> = cells(row).collect();
         let head = row[0];
@@ -217,6 +233,7 @@ fn colons_follow_nodes(text: &str) -> bool {
             .any(|cell| heads.contains(cell))
 }
 
+/// Whether, read as an adjacency list, a text lists each edge from both its ends.
 fn is_symmetric(text: &str) -> bool {
     let mut arcs = FxHashSet::default();
     for row in rows(text) {

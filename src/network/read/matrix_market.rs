@@ -1,8 +1,9 @@
 //! Matrix Market's sparse matrices, in which each entry is an edge.
 
 use super::draft::Draft;
-use super::{Result, error, lines};
+use super::source::{Result, declared, error, lines};
 
+/// Reads a square matrix in coordinate form. Its edges are directed if the banner says `general`.
 pub fn read(text: &str) -> Result<Draft> {
     let banner = lines(text)
         .take_while(|line| line.starts_with('%'))
@@ -26,11 +27,11 @@ pub fn read(text: &str) -> Result<Draft> {
                 .help("start a comment with `%`"),
         );
     };
-    if super::declared(text, rows)? != super::declared(text, columns)? {
+    if declared(text, rows)? != declared(text, columns)? {
         return Err(error(text, header, "the matrix is not square")
             .help("a graph has one row and one column for each node"));
     }
-    let (mut draft, declared) = Draft::numbered(text, header, rows, entries)?;
+    let (mut draft, edges) = Draft::numbered(text, header, rows, entries)?;
     let is_complex = says("complex").is_some();
     let mut words = Vec::new();
     for line in lines {
@@ -49,6 +50,6 @@ pub fn read(text: &str) -> Result<Draft> {
     if says("general").is_some() {
         draft.direct_all_edges();
     }
-    draft.expect_edges(text, header, declared)?;
+    draft.expect_edges(text, header, edges)?;
     Ok(draft)
 }

@@ -3,7 +3,8 @@
 use serde_json::{Map, Value};
 
 use super::draft::Draft;
-use super::{Result, error, foreign};
+use super::foreign;
+use super::source::{Result, error};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits;
 
@@ -12,64 +13,73 @@ type Object = Map<String, Value>;
 const LAYOUT: &str =
     r#"write `{"nodes": [{"id": "a"}, {"id": "b"}], "edges": [{"source": "a", "target": "b"}]}`"#;
 
+/// Reads a document with a list of `nodes`, and one of `edges` or `links`.
 pub fn read(text: &str, path: &str) -> Result<Draft> {
     let document: Value =
         serde_json::from_str(text).map_err(|failure| malformed(text, &failure))?;
     if depth(&document) > limits::NESTING {
         return Err(too_deep());
     }
-    let links = links(&document, path)?;
-    let refuse = |message| Diagnostic::error(format!("in `{path}`, {message}")).help(LAYOUT);
+    let edges_key = links(&document, path)?;
     let mut draft = Draft::default();
-
-    for (position, node) in objects(&document["nodes"], "nodes")
-        .map_err(refuse)?
-        .into_iter()
-        .enumerate()
-    {
-        let key = node.get("id").map_or_else(|| position.to_string(), key);
-        if draft.find(&key).is_some() {
-            return Err(refuse(format!("two nodes have the id `{key}`")));
-        }
-        let p = draft.node(&key)?;
-        attributes(node, &["id"]).try_for_each(|(name, value)| draft.set(p, name, value))?;
-    }
-
-    let own_keys = ["source", "target", "key"];
-    let own_keys = if document["multigraph"] == true {
-        &own_keys[..]
-    } else {
-        &own_keys[..2]
-    };
-    for (link, number) in objects(&document[links], links)
-        .map_err(refuse)?
-        .into_iter()
-        .zip(1..)
-    {
-        let end = |end: &str| {
-            let key = link
-                .get(end)
-                .map(key)
-                .ok_or_else(|| format!("edge {number} has no `{end}`"))?;
-            draft.find(&key).ok_or_else(|| {
-                format!("the {end} of edge {number} is `{key}`, but no node has that id")
-            })
-        };
-        let (p, q) = (
-            end("source").map_err(refuse)?,
-            end("target").map_err(refuse)?,
-        );
-        draft.edge(p, q, attributes(link, own_keys))?;
-    }
-
+    add_nodes(&mut draft, &document, path)?;
+    add_edges(&mut draft, &document, edges_key, path)?;
     if let Some(graph) = document["graph"].as_object() {
-        attributes(graph, &[]).for_each(|(name, value)| draft.set_on_graph(name, &value));
+        for (name, value) in attributes(graph, &[]) {
+            draft.set_on_graph(name, &value);
+        }
     }
     if document["directed"] == true {
         draft.direct_all_edges();
     }
     draft.use_keys_as_ids()?;
     Ok(draft)
+}
+
+/// Adds the document's nodes. One without an `id` goes by its position, as in D3.
+fn add_nodes(draft: &mut Draft, document: &Value, path: &str) -> Result<()> {
+    for (position, node) in objects(document, "nodes", path)?.into_iter().enumerate() {
+        let key = node.get("id").map_or_else(|| position.to_string(), key);
+        if draft.find(&key).is_some() {
+            return Err(refuse(path, format!("two nodes have the id `{key}`")));
+        }
+        let p = draft.node(&key)?;
+        for (name, value) in attributes(node, &["id"]) {
+            draft.set(p, name, value)?;
+        }
+    }
+    Ok(())
+}
+
+/// Adds the edges that the document lists under `edges_key`.
+fn add_edges(draft: &mut Draft, document: &Value, edges_key: &str, path: &str) -> Result<()> {
+    let not_attributes: &[&str] = if document["multigraph"] == true {
+        &["source", "target", "key"]
+    } else {
+        &["source", "target"]
+    };
+    for (edge, number) in objects(document, edges_key, path)?.into_iter().zip(1..) {
+        let end = |end: &str| {
+            let Some(key) = edge.get(end).map(key) else {
+                return Err(refuse(path, format!("edge {number} has no `{end}`")));
+            };
+            draft.find(&key).ok_or_else(|| {
+                refuse(
+                    path,
+                    format!("the {end} of edge {number} is `{key}`, but no node has that id"),
+                )
+            })
+        };
+        let p = end("source")?;
+        let q = end("target")?;
+        draft.edge(p, q, attributes(edge, not_attributes))?;
+    }
+    Ok(())
+}
+
+/// An error in the structure of the document, which has no span once it is parsed.
+fn refuse(path: &str, message: String) -> Diagnostic {
+    Diagnostic::error(format!("in `{path}`, {message}")).help(LAYOUT)
 }
 
 /// The key of the list of edges. NetworkX wrote `links` before it wrote `edges`.
@@ -91,11 +101,12 @@ fn links(document: &Value, path: &str) -> Result<&'static str> {
     }
 }
 
-fn objects<'a>(list: &'a Value, name: &str) -> std::result::Result<Vec<&'a Object>, String> {
-    let objects = list
+/// The objects that the document lists under `name`.
+fn objects<'a>(document: &'a Value, name: &str, path: &str) -> Result<Vec<&'a Object>> {
+    document[name]
         .as_array()
-        .and_then(|items| items.iter().map(Value::as_object).collect());
-    objects.ok_or_else(|| format!("`{name}` is not a list of objects"))
+        .and_then(|items| items.iter().map(Value::as_object).collect())
+        .ok_or_else(|| refuse(path, format!("`{name}` is not a list of objects")))
 }
 
 /// A node's name. NetworkX saves a tuple as an array, and it is named as in NetworkX's other formats.
@@ -116,6 +127,7 @@ fn key(id: &Value) -> String {
     }
 }
 
+/// The entries of an object but the `skipped` ones, as text. `null` is empty, which means no value.
 fn attributes<'a>(
     object: &'a Object,
     skipped: &'a [&str],
@@ -131,6 +143,7 @@ fn attributes<'a>(
     kept.map(move |(name, value)| (name.as_str(), text(value)))
 }
 
+/// How many arrays and objects lie within each other.
 fn depth(value: &Value) -> usize {
     match value {
         Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
@@ -146,6 +159,7 @@ fn too_deep() -> Diagnostic {
     ))
 }
 
+/// Words the JSON parser's failure, and points at it.
 fn malformed(text: &str, failure: &serde_json::Error) -> Diagnostic {
     let cause = failure.to_string();
     let cause = cause.split(" at line ").next().unwrap_or_default();

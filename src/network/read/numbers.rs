@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::draft::Draft;
-use super::{Result, error, is_number};
+use super::source::{Result, error, is_number};
 use crate::base::diagnostic::Diagnostic;
 use crate::network::adjacency::Edge;
 
@@ -35,7 +35,7 @@ fn reading(word: &str, mark: char) -> Option<Cow<'_, str>> {
 /// Rewrites each numeric column of edge attributes in plain form, and refuses one that has two readings.
 ///
 /// `expects_comma` is for tables that are separated by semicolons, as they are where commas mark decimals.
-pub fn settle(text: &str, draft: &mut Draft, expects_comma: bool) -> Result<()> {
+pub fn normalize(text: &str, draft: &mut Draft, expects_comma: bool) -> Result<()> {
     let mut notes = Vec::new();
     for (name, column) in draft.edge_columns() {
         let Some(mark) = decimal_mark(text, column, expects_comma)? else {
@@ -56,7 +56,8 @@ pub fn settle(text: &str, draft: &mut Draft, expects_comma: bool) -> Result<()> 
     Ok(())
 }
 
-/// `None` for a column that needs no rewriting.
+/// Whether `.` or `,` marks the decimals of a column. It is `None` for a column of plain integers,
+/// or of anything but numbers.
 fn decimal_mark(
     text: &str,
     column: &[(Edge, Arc<str>)],
@@ -89,19 +90,21 @@ fn decimal_mark(
     }
 }
 
+/// The error for a value such as `1,500`, whose mark may group thousands or start decimals.
 fn refuse_two_readings(text: &str, value: &str) -> Diagnostic {
     let large = value.replace(['.', ','], "");
     let decimal = value.replace(',', ".");
     let small = decimal.trim_end_matches('0').trim_end_matches('.');
     let is_digit = |c: char| c.is_ascii_digit();
+    // The draft no longer knows where the value stood, so it is sought again.
     let is_whole_cell = |&(at, _): &(usize, &str)| {
         !text[..at].ends_with(is_digit) && !text[at + value.len()..].starts_with(is_digit)
     };
-    let place = text
+    let cell = text
         .match_indices(value)
         .find(is_whole_cell)
-        .map_or(&text[..0], |(_, place)| place);
-    error(text, place, format!("`{value}` may be {large} or {small}")).help(format!(
+        .map_or(&text[..0], |(_, cell)| cell);
+    error(text, cell, format!("`{value}` may be {large} or {small}")).help(format!(
         "for {large}, save the file without thousands separators; for {small}, write `{value}0`"
     ))
 }

@@ -1,10 +1,13 @@
 //! Python's tuples and dictionaries, as NetworkX prints nodes and attributes in its edge lists.
 
-use super::{Result, error};
+use super::source::{Result, error};
 
-/// The characters that are outside every string, each with the number of brackets around it.
+/// The characters that are outside every string, each as its byte offset, itself, and the number of
+/// brackets around it.
 fn structure(text: &str) -> impl Iterator<Item = (usize, char, usize)> {
-    let (mut depth, mut quote, mut is_escaped) = (0_usize, None, false);
+    let mut depth = 0_usize;
+    let mut quote = None;
+    let mut is_escaped = false;
     text.char_indices().filter_map(move |(at, c)| {
         if let Some(open) = quote {
             if c == open && !is_escaped {
@@ -83,7 +86,8 @@ pub fn entries<'a>(text: &str, line: &str, dictionary: &'a str) -> Result<Vec<(&
 
 /// The trimmed parts between the separators that no bracket or string holds.
 fn split(text: &str, separator: char) -> Vec<&str> {
-    let (mut parts, mut start) = (Vec::new(), 0);
+    let mut parts = Vec::new();
+    let mut start = 0;
     for (at, _, _) in structure(text).filter(|&(_, c, depth)| c == separator && depth == 0) {
         parts.push(text[start..at].trim());
         start = at + 1;
@@ -115,10 +119,13 @@ fn plain(value: &str) -> String {
     }
 }
 
+/// The text that the inside of a Python string stands for. Rare escapes stay as they are written.
 fn unescape(string: &str) -> String {
-    let (mut text, mut chars) = (String::new(), string.chars());
+    let mut text = String::new();
+    let mut chars = string.chars();
     while let Some(c) = chars.next() {
-        match if c == '\\' { chars.next() } else { None } {
+        let escaped = if c == '\\' { chars.next() } else { None };
+        match escaped {
             None => text.push(c),
             Some('n') => text.push('\n'),
             Some('t') => text.push('\t'),

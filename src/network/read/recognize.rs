@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
+use super::edges::DIRECTIVE;
 use super::foreign::Foreign;
-use super::{DIRECTIVE, Format, Result, csv, dot, edges, error, gml, graph6, lines, lookalikes};
-use crate::base::diagnostic::Diagnostic;
+use super::format::Format;
+use super::source::{Result, error, lines};
+use super::{csv, dot, edges, gml, graph6, lookalikes};
 use crate::base::keyword::Keyword;
 
 /// The format that the extension names, if it names one. `g.dot.gz` is DOT.
@@ -20,7 +22,8 @@ pub fn by_extension(path: &str) -> Result<Option<Format>> {
     }
 }
 
-/// For standard input, and for extensions such as `.txt` that say nothing.
+/// The format that a text is in, for standard input and for extensions such as `.txt` that say
+/// nothing.
 pub fn by_content(path: &str, text: &str) -> Result<Format> {
     if let Some(format) = by_signature(text) {
         return Ok(format);
@@ -32,7 +35,7 @@ pub fn by_content(path: &str, text: &str) -> Result<Format> {
         return Ok(Format::Edges);
     }
     if let Some(layout) = lookalikes::find(text) {
-        return Err(refuse_lookalike(path, layout).help(AS_EDGES));
+        return Err(layout.refuse_lookalike(path).help(AS_EDGES));
     }
     if let Some(line) = lookalikes::find_sizes(text) {
         return Err(error(
@@ -46,15 +49,8 @@ pub fn by_content(path: &str, text: &str) -> Result<Format> {
     list_or_table(text)
 }
 
+/// The way out for a true edge list that looks like something else.
 pub const AS_EDGES: &str = "if every line is an edge, add `--graph-format edges`";
-
-pub fn refuse_lookalike(path: &str, layout: Foreign) -> Diagnostic {
-    Diagnostic::error(format!(
-        "`{path}` seems to be {}, which is not read",
-        layout.name
-    ))
-    .help(layout.conversion(path))
-}
 
 /// The format that a text announces by the way it starts.
 pub fn by_signature(text: &str) -> Option<Format> {
@@ -88,6 +84,7 @@ pub fn by_signature(text: &str) -> Option<Format> {
     }
 }
 
+/// Whether a text is XML, and not of another format for graphs.
 fn is_graphml(text: &str) -> bool {
     let is_xml = ["<?xml", "<!", "<graphml"]
         .iter()
@@ -95,7 +92,8 @@ fn is_graphml(text: &str) -> bool {
     is_xml && Foreign::of_signature(text).is_none()
 }
 
-/// A matrix in brackets is JSON too, and is left to be named as a matrix.
+/// Whether a text starts as JSON does. A matrix in brackets is JSON too, but is left to be refused
+/// as a matrix.
 fn is_json(text: &str) -> bool {
     let mut signs = text.chars().filter(|c| !c.is_whitespace());
     match (signs.next(), signs.next()) {
@@ -107,6 +105,7 @@ fn is_json(text: &str) -> bool {
     }
 }
 
+/// Whether a line is like `p edge 5 7`.
 fn is_dimacs_header(line: &str) -> bool {
     let is_count = |word: &str| word.parse::<u64>().is_ok();
     match line.split_whitespace().take(5).collect::<Vec<_>>()[..] {
@@ -117,7 +116,7 @@ fn is_dimacs_header(line: &str) -> bool {
     }
 }
 
-/// Whether spaces separate the ends of an edge, or commas and the like.
+/// `Edges` if spaces separate the ends of an edge, and `Csv` if commas or the like do.
 fn list_or_table(text: &str) -> Result<Format> {
     let rows = || lines(text).filter(|line| !edges::is_comment(line));
     let (Some(first), Some(last)) = (rows().next(), rows().last()) else {

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::python;
 
+/// A name or a value on a line.
 pub struct Word<'a> {
     /// As it is written.
     pub raw: &'a str,
@@ -11,6 +12,7 @@ pub struct Word<'a> {
 }
 
 impl<'a> Word<'a> {
+    /// A word that means just what is written.
     pub fn bare(raw: &'a str) -> Self {
         Self {
             raw,
@@ -38,6 +40,7 @@ pub fn split(mut rest: &str) -> impl Iterator<Item = Word<'_>> {
     })
 }
 
+/// The quoted word that a line starts with, if it has one and the quote is closed.
 fn unquote(line: &str) -> Option<Word<'_>> {
     let mut chars = line.strip_prefix('"')?.chars();
     let mut text = String::new();
@@ -59,7 +62,7 @@ fn unquote(line: &str) -> Option<Word<'_>> {
     }
 }
 
-/// A name, [`without_controls`], as [`split`] reads it back.
+/// Writes a name that is [`without_controls`] so that [`split`] reads it back.
 pub fn word(name: &str) -> Cow<'_, str> {
     let is_plain = name.starts_with(char::is_alphanumeric)
         && name
@@ -91,5 +94,11 @@ pub fn without_controls(text: &str) -> Cow<'_, str> {
         text.chars().map(spell).collect()
     } else {
         text.into()
+    }
+}
+
+impl AsRef<str> for Word<'_> {
+    fn as_ref(&self) -> &str {
+        &self.text
     }
 }

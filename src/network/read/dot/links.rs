@@ -1,28 +1,31 @@
 //! The edges of a DOT file. They are held until its end, as a later statement can amend one.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::Values;
-use crate::base::limits;
 use crate::network::adjacency::Edge;
-use crate::network::read::Result;
 use crate::network::read::draft::Draft;
-use crate::network::{at_most, within_limits};
+use crate::network::read::source::Result;
+use crate::network::size_limits::{within_attribute_limit, within_limits};
 
-type List = Rc<[(Rc<str>, Arc<str>)]>;
+/// Attributes by their names.
+pub type Values = BTreeMap<Rc<str>, Arc<str>>;
+
+/// The attributes of an edge, which all edges of one statement share.
+type SharedValues = Rc<[(Rc<str>, Arc<str>)]>;
 
 /// What one statement says of each of its edges.
-pub struct Statement {
+pub struct EdgeStatement {
     key: Option<Arc<str>>,
     is_directed: bool,
     own: Values,
-    with_defaults: List,
+    with_defaults: SharedValues,
 }
 
-impl Statement {
+impl EdgeStatement {
     pub fn new(mut own: Values, defaults: &Values, is_directed: bool) -> Self {
         let key = own.remove("key");
         let inherited = defaults
@@ -41,43 +44,41 @@ impl Statement {
     }
 }
 
-struct Link {
+struct DotEdge {
     ends: Edge,
     is_directed: bool,
-    values: List,
+    values: SharedValues,
 }
 
 #[derive(Default)]
 pub struct Links {
     /// A strict graph has one edge between two nodes, and naming it again amends it.
     pub is_strict: bool,
-    all: Vec<Link>,
+    all: Vec<DotEdge>,
     /// The edges that can be named again: all of a strict graph, and otherwise those with a `key`.
     named: FxHashMap<(Edge, Option<Arc<str>>), usize>,
+    /// How many edges and attribute values the statements have named, to hold against the limits.
     mentions: u64,
     values: u64,
 }
 
 impl Links {
     /// Joins every tail to every head.
-    pub fn join(&mut self, tails: &[u32], heads: &[u32], statement: &Statement) -> Result<()> {
+    pub fn join(&mut self, tails: &[u32], heads: &[u32], statement: &EdgeStatement) -> Result<()> {
         self.mentions += tails.len() as u64 * heads.len() as u64;
         within_limits(0, self.mentions)?;
         for &p in tails {
             for &q in heads {
                 self.values += self.add((p, q), statement) as u64;
-                at_most(
-                    self.values,
-                    limits::ATTRIBUTES,
-                    "attribute values in a graph",
-                )?;
+                within_attribute_limit(self.values)?;
             }
         }
         Ok(())
     }
 
-    /// Returns the number of values that the edge then has.
-    fn add(&mut self, (p, q): Edge, statement: &Statement) -> usize {
+    /// Adds an edge, or amends it if it is named again. Returns the number of values that it then
+    /// has.
+    fn add(&mut self, (p, q): Edge, statement: &EdgeStatement) -> usize {
         if self.is_strict || statement.key.is_some() {
             let ends = if statement.is_directed {
                 (p, q)
@@ -94,7 +95,7 @@ impl Links {
             }
         }
         let values = statement.with_defaults.clone();
-        self.all.push(Link {
+        self.all.push(DotEdge {
             ends: (p, q),
             is_directed: statement.is_directed,
             values,
@@ -102,8 +103,9 @@ impl Links {
         statement.with_defaults.len()
     }
 
+    /// Hands all edges to the draft, with the direction in which each is drawn.
     pub fn add_to(self, draft: &mut Draft) -> Result<()> {
-        for Link {
+        for DotEdge {
             ends: (p, q),
             is_directed,
             values,

@@ -7,8 +7,9 @@ use std::borrow::Cow;
 use html_escape::decode_html_entities;
 use pest::iterators::Pair;
 
-use super::Rule;
-use crate::network::read::{LOCAL_ORDER, without_controls};
+use super::grammar::Rule;
+use crate::network::read::draft::LOCAL_ORDER;
+use crate::network::read::words::without_controls;
 
 /// The text that an identifier stands for.
 pub fn text(id: Pair<'_, Rule>) -> Cow<'_, str> {
@@ -25,10 +26,13 @@ pub fn text(id: Pair<'_, Rule>) -> Cow<'_, str> {
     }
 }
 
+/// The text that the inside of a quoted string stands for.
 fn unquote(quoted: &str) -> String {
-    let (mut text, mut chars) = (String::new(), quoted.chars().filter(|&c| c != '\r'));
+    let mut text = String::new();
+    let mut chars = quoted.chars().filter(|&c| c != '\r');
     while let Some(c) = chars.next() {
-        match if c == '\\' { chars.next() } else { None } {
+        let escaped = if c == '\\' { chars.next() } else { None };
+        match escaped {
             None => text.push(c),
             Some('\n') => {}
             Some('"') => text.push('"'),
@@ -58,9 +62,11 @@ pub fn expand(name: &str, value: &str, node: &str, graph: &str) -> Option<String
     if name != "label" || !value.contains(['\\', '&']) {
         return None;
     }
-    let (mut label, mut chars) = (String::new(), value.chars());
+    let mut label = String::new();
+    let mut chars = value.chars();
     while let Some(c) = chars.next() {
-        match if c == '\\' { chars.next() } else { None } {
+        let escaped = if c == '\\' { chars.next() } else { None };
+        match escaped {
             None => label.push(c),
             Some('\\') => label.push('\\'),
             Some('N') => label += node,
@@ -93,7 +99,8 @@ pub fn writable(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// A backslash that has no partner would escape a quote or a line break after it.
+/// Whether quotes can hold a text. A backslash that has no partner would escape a quote or a line
+/// break after it.
 fn can_be_quoted(text: &str) -> bool {
     text.split(['"', '\n'])
         .all(|part| (part.len() - part.trim_end_matches('\\').len()).is_multiple_of(2))
