@@ -4,33 +4,27 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::engine::Engine;
-use super::foresight::SHORT_LIST;
 use super::gauge::Gauge;
-use super::reachable::{self, ReachableSet, hash_row};
+use super::membership::Membership;
+use super::prefetch::SHORT_LIST;
 use super::reachable_search;
 use crate::base::diagnostic::{Error, Result};
 use crate::base::model::Daemon;
 use crate::base::rng::Rng;
 use crate::system::{Chooser, EnabledAction, EvalError, Starts, State, Value, Vm};
 use crate::trace::{Change, Counts, Enabled, Move};
-use crate::typing::{Op, Term};
+use crate::typing::Term;
 
-/// It is set up once and started many times. A clone, for another thread, shares the reachable sets.
+/// A computation that is set up once and started many times. A clone, for another thread, shares the reachable sets.
 ///
-/// After a fault it has to be started again, or restored.
+/// After an error of evaluation it has to be started again, or restored.
 #[derive(Clone)]
 pub struct Computation {
     engine: Engine,
     daemon: Daemon,
     has_started: bool,
     gauges: Vec<Gauge>,
-    /// By their numbers in the protocol: those that a tracked term uses.
-    sets: Vec<Option<Arc<ReachableSet>>>,
-    /// The sets that the configuration is known to lie in, which no step leaves, and the others.
-    inside: u64,
-    outside: u64,
-    /// Right as long as `outside` is not empty.
-    hash: u64,
+    membership: Membership,
 }
 
 /// A term whose value a computation keeps up to date.
@@ -50,16 +44,14 @@ impl Computation {
         Self::on(Engine::new(machine, true), daemon)
     }
 
+    /// A computation on a given engine, which tests make without shortcuts.
     pub(super) fn on(engine: Engine, daemon: Daemon) -> Self {
         Self {
             engine,
             daemon,
             has_started: false,
             gauges: Vec::new(),
-            sets: Vec::new(),
-            inside: 0,
-            outside: 0,
-            hash: 0,
+            membership: Membership::default(),
         }
     }
 
@@ -68,7 +60,7 @@ impl Computation {
         &self.engine.machine
     }
 
-    /// For evaluating something in the present configuration.
+    /// The VM and the cells, for evaluating something in the present configuration.
     #[inline]
     pub fn parts(&mut self) -> (&mut Vm, &[Value]) {
         (&mut self.engine.machine, &self.engine.cells)
@@ -98,9 +90,9 @@ impl Computation {
         self.enabled().list().is_empty()
     }
 
-    /// A fault in the present configuration, with its source and its view.
-    pub fn explain(&self, fault: &EvalError) -> Error {
-        self.machine().explain(fault, Some(self.cells()))
+    /// An error in the present configuration, with its source and its view.
+    pub fn explain(&self, error: &EvalError) -> Error {
+        self.machine().explain(error, Some(self.cells()))
     }
 
     /// Starts, or starts again, in this configuration.
@@ -109,22 +101,29 @@ impl Computation {
         self.load()
     }
 
-    /// Likewise, and draws what the start leaves open.
-    pub fn start(&mut self, start: &Starts, rng: &mut Rng) -> Result<()> {
-        self.fill(start, rng)?;
-        self.load().map_err(|fault| self.explain(&fault))
+    /// Starts, or starts again, in a configuration that is drawn from a set of starts.
+    pub fn start(&mut self, starts: &Starts, rng: &mut Rng) -> Result<()> {
+        self.draw_start(starts, rng)?;
+        self.load().map_err(|error| self.explain(&error))
     }
 
-    pub(super) fn fill(&mut self, start: &Starts, rng: &mut Rng) -> Result<()> {
-        start.draw(&mut self.engine.machine, &mut self.engine.cells, rng)
+    /// Writes a start into the cells, and evaluates no guard yet.
+    pub(super) fn draw_start(&mut self, starts: &Starts, rng: &mut Rng) -> Result<()> {
+        starts.draw(&mut self.engine.machine, &mut self.engine.cells, rng)
     }
 
+    /// Takes the cells as a start, and forgets all that was known of the last computation.
     pub(super) fn load(&mut self) -> Result<(), EvalError> {
         self.has_started = true;
-        self.gauges.iter_mut().for_each(Gauge::forget);
-        self.engine.load().inspect(|()| self.locate())
+        for gauge in &mut self.gauges {
+            gauge.forget();
+        }
+        self.engine.load()?;
+        self.membership.reset(&self.engine);
+        Ok(())
     }
 
+    /// The present point, for [`Self::restore`].
     pub fn checkpoint(&self) -> Checkpoint {
         Checkpoint {
             cells: self.engine.cells.clone(),
@@ -132,7 +131,7 @@ impl Computation {
         }
     }
 
-    /// The same draws give the same steps from here as they did.
+    /// Goes back to a checkpoint. The same draws give the same steps from here as they did.
     pub fn restore(&mut self, checkpoint: &Checkpoint) -> Result<(), EvalError> {
         let started = self.start_at(&checkpoint.cells);
         self.engine.enabled.clone_from(&checkpoint.enabled);
@@ -149,42 +148,42 @@ impl Computation {
     /// Explores the reachable sets that a term uses, so that [`Self::state`] tells them. A limit may stop that.
     pub fn prepare(&mut self, term: &Term) -> Result<()> {
         let protocol = self.machine().protocol.clone();
-        self.sets.resize(protocol.reachables.len(), None);
-        let mut needed = vec![false; self.sets.len()];
-        let note = |term: &Term, needed: &mut [bool]| {
-            term.walk(&mut |term| {
-                if let Op::Reachable(set) = term.op {
-                    needed[set as usize] = true;
-                }
-            });
-        };
-        note(term, &mut needed);
-        for (set, start) in protocol.reachables.iter().enumerate().rev() {
-            if needed[set] {
-                note(start, &mut needed);
-            }
-        }
-        let missing: Vec<usize> = (0..needed.len())
-            .filter(|&set| needed[set] && self.sets[set].is_none())
-            .collect();
+        let sets = &mut self.membership.sets;
+        sets.resize(protocol.reachables.len(), None);
+        let mut missing = reachable_search::sets_used_by(&protocol, term);
+        missing.retain(|&number| sets[number].is_none());
         if missing.is_empty() {
             return Ok(());
         }
-        let back = self.has_started.then(|| self.checkpoint());
-        let explored = missing.into_iter().try_for_each(|set| {
-            let found = reachable_search::explore(&mut self.engine, self.daemon, set, &self.sets);
-            self.sets[set] = Some(Arc::new(found.map_err(|fault| self.explain(&fault))?));
-            Ok(())
-        });
-        back.map_or(Ok(()), |back| self.restore(&back))
-            .map_err(|fault| self.explain(&fault))?;
+        // The search moves the engine, so a computation that is under way is put back afterwards.
+        let checkpoint = self.has_started.then(|| self.checkpoint());
+        let explored = self.explore(&missing);
+        if let Some(checkpoint) = checkpoint {
+            self.restore(&checkpoint)
+                .map_err(|error| self.explain(&error))?;
+        }
         explored
     }
 
-    /// A compound value lasts until the next evaluation.
+    /// Explores some of the protocol's reachable sets, which ascend, since each may use those before it.
+    fn explore(&mut self, numbers: &[usize]) -> Result<()> {
+        for &number in numbers {
+            let set = reachable_search::explore(
+                &mut self.engine,
+                self.daemon,
+                number,
+                &self.membership.sets,
+            )
+            .map_err(|error| self.explain(&error))?;
+            self.membership.sets[number] = Some(Arc::new(set));
+        }
+        Ok(())
+    }
+
+    /// The present value of a tracked term. A compound value lasts until the next evaluation.
     #[inline(always)]
     pub fn value(&mut self, term: Tracked) -> Result<Value, EvalError> {
-        self.gauges[term.0].value(&mut self.engine, self.inside)
+        self.gauges[term.0].value(&mut self.engine, self.membership.inside())
     }
 
     /// The truth of a condition.
@@ -198,13 +197,13 @@ impl Computation {
     pub fn state(&self) -> State<'_> {
         State {
             cells: self.cells(),
-            reachable: self.inside,
+            reachable: self.membership.inside(),
         }
     }
 
     /// An enabled processor, each as likely as any other.
     #[inline(always)]
-    pub(super) fn draw(&self, rng: &mut Rng) -> u32 {
+    pub(super) fn draw_enabled(&self, rng: &mut Rng) -> u32 {
         match self.enabled().list() {
             list if list.len() <= SHORT_LIST => list[rng.below(list.len() as u64) as usize],
             _ => self.engine.draw_from_long_list(rng),
@@ -227,103 +226,106 @@ impl Computation {
     pub fn stage(
         &mut self,
         p: u32,
-        offer: EnabledAction,
+        action: EnabledAction,
         chooser: &mut dyn Chooser,
     ) -> Result<(), EvalError> {
-        self.engine.stage(p, offer, chooser)
+        self.engine.stage(p, action, chooser)
     }
 
-    /// Stages a move whose outcome is known or, with no offer, a corruption. One commit makes only one kind.
-    pub fn stage_row(&mut self, p: u32, offer: Option<EnabledAction>, row: &[Value]) {
-        self.engine.stage_row(p, offer, row);
+    /// Stages a move whose outcome is known or, with no action, a corruption. One commit makes only one kind.
+    pub fn stage_row(&mut self, p: u32, action: Option<EnabledAction>, row: &[Value]) {
+        self.engine.stage_row(p, action, row);
     }
 
-    /// Stages random states for some random processors, no more than there are. They are drawn by Floyd's method.
+    /// Stages random states for `count` random processors, no more than there are, which Floyd's algorithm samples.
     pub fn stage_faults(&mut self, count: u32, rng: &mut Rng) -> Result<(), EvalError> {
-        let (size, mut victims) = (self.machine().size(), BTreeSet::new());
+        let size = self.machine().size();
+        let mut victims = BTreeSet::new();
         for last in size - count..size {
             if !victims.insert(rng.below(u64::from(last) + 1) as u32) {
                 victims.insert(last);
             }
         }
         self.begin();
-        victims.into_iter().try_for_each(|p| {
+        for p in victims {
             let mut row = self.cells()[self.machine().row(p)].to_vec();
-            self.machine()
-                .draw(p, &mut row, rng)
-                .map(|()| self.stage_row(p, None, &row))
-        })
+            self.machine().draw(p, &mut row, rng)?;
+            self.stage_row(p, None, &row);
+        }
+        Ok(())
     }
 
-    /// The processors and the offers that are staged, or that were just committed.
+    /// The processors and the actions that are staged, or that were just committed. A corruption has no action.
     #[inline]
     pub fn staged(&self) -> impl Iterator<Item = (u32, Option<EnabledAction>)> + Clone {
         self.engine
             .staged
             .iter()
-            .map(|staged| (staged.processor, staged.offer))
+            .map(|staged| (staged.processor, staged.action))
     }
 
-    /// The same as the step of a trace.
+    /// The moves that are staged, or that were just committed, as a step of a trace.
     pub fn moves(&self) -> Vec<Move> {
-        let made = |&staged: &super::engine::Staged| {
-            Some(Move {
-                processor: staged.processor,
-                offer: staged.offer?,
-                row: self.engine.row_of(staged),
-            })
-        };
-        self.engine.staged.iter().filter_map(made).collect()
+        let mut moves = Vec::new();
+        for &staged in &self.engine.staged {
+            if let Some(action) = staged.action {
+                moves.push(Move {
+                    processor: staged.processor,
+                    offer: action,
+                    row: self.engine.row_of(staged),
+                });
+            }
+        }
+        moves
     }
 
     /// What is staged and not yet committed, for a frame.
     pub fn changes(&mut self) -> Result<Vec<Change>, EvalError> {
-        let (count, engine) = (self.engine.staged.len(), &mut self.engine);
-        let change = |place| {
-            let staged: super::engine::Staged = engine.staged[place];
+        let engine = &mut self.engine;
+        let mut changes = Vec::with_capacity(engine.staged.len());
+        for &staged in &engine.staged {
             let row = engine.row_of(staged);
-            Change::new(
+            changes.push(Change::new(
                 &mut engine.machine,
                 &engine.cells,
                 staged.processor,
-                staged.offer,
+                staged.action,
                 &row,
-            )
-        };
-        (0..count).map(change).collect()
+            )?);
+        }
+        Ok(changes)
     }
 
-    /// Makes what is staged. A fault is one of a guard in the new configuration.
+    /// Makes what is staged. An error is that of a guard in the new configuration.
     #[inline(always)]
     pub fn commit(&mut self) -> Result<(), EvalError> {
         for gauge in &mut self.gauges {
-            self.engine
-                .staged
-                .iter()
-                .for_each(|staged| gauge.touch(staged.processor));
+            for staged in &self.engine.staged {
+                gauge.touch(staged.processor);
+            }
         }
-        let is_fault = self
+        let is_corruption = self
             .engine
             .staged
             .first()
-            .is_some_and(|staged| staged.offer.is_none());
-        if self.outside != 0 {
-            self.rehash();
+            .is_some_and(|staged| staged.action.is_none());
+        if self.membership.is_outside_some() {
+            self.membership.toggle_staged_rows(&self.engine);
         }
         let committed = self.engine.commit();
-        if is_fault {
-            self.locate();
-        } else if self.outside != 0 {
-            self.rehash();
-            self.look_up();
+        if is_corruption {
+            self.membership.reset(&self.engine);
+        } else if self.membership.is_outside_some() {
+            self.membership.toggle_staged_rows(&self.engine);
+            self.membership.look_up(&self.engine);
         }
         committed
     }
 
-    /// Whether the list is short, and no tracked term can change unless its length does.
+    /// Whether few processors are enabled, and no tracked term can change unless their number does.
     #[inline(always)]
     pub(super) fn may_sprint(&self) -> bool {
-        self.outside == 0
+        !self.membership.is_outside_some()
             && self.enabled().list().len() <= SHORT_LIST
             && self.gauges.iter().all(Gauge::is_blind)
     }
@@ -341,9 +343,9 @@ impl Computation {
     /// Makes a step whose moves are known.
     pub fn step(&mut self, moves: &[Move]) -> Result<(), EvalError> {
         self.begin();
-        moves
-            .iter()
-            .for_each(|made| self.stage_row(made.processor, Some(made.offer), &made.row));
+        for made in moves {
+            self.stage_row(made.processor, Some(made.offer), &made.row);
+        }
         self.commit()
     }
 
@@ -359,48 +361,5 @@ impl Computation {
         let answer = ask(machine, cells);
         cells[machine.row(p)].swap_with_slice(row);
         answer
-    }
-
-    /// Takes the rows of the staged processors out of the hash, or puts them in.
-    fn rehash(&mut self) {
-        let Engine {
-            machine,
-            cells,
-            staged,
-            ..
-        } = &self.engine;
-        for staged in staged {
-            self.hash ^= hash_row(staged.processor, &cells[machine.row(staged.processor)]);
-        }
-    }
-
-    fn locate(&mut self) {
-        self.inside = 0;
-        self.outside = self
-            .sets
-            .iter()
-            .rfold(0, |bits, set| bits << 1 | u64::from(set.is_some()));
-        if self.outside != 0 {
-            self.hash = reachable::hash(self.machine(), self.cells());
-            self.look_up();
-        }
-    }
-
-    fn look_up(&mut self) {
-        let Engine {
-            machine,
-            cells,
-            enabled,
-            ..
-        } = &self.engine;
-        let holds = |set: &Arc<ReachableSet>| {
-            enabled.list().len() <= set.most_enabled && set.contains(machine, self.hash, cells)
-        };
-        for (number, set) in self.sets.iter().enumerate() {
-            if self.outside >> number & 1 == 1 && set.as_ref().is_some_and(holds) {
-                self.inside |= 1 << number;
-            }
-        }
-        self.outside &= !self.inside;
     }
 }

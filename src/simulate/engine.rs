@@ -3,61 +3,74 @@
 use std::ops::Range;
 
 use super::sight::Sight;
-use super::views::{Known, Views};
+use super::views::{KnownMove, ViewTables};
 use crate::base::rng::Rng;
 use crate::system::{Chooser, EnabledAction, EvalError, System, Value, Vm};
 use crate::trace::{Enabled, Surroundings};
 
+/// Makes steps in two phases. Moves are *staged*, so that all see the old configuration, and then *committed*.
 #[derive(Clone)]
 pub struct Engine {
     pub machine: Vm,
     pub cells: Vec<Value>,
     pub enabled: Enabled,
     sight: Sight,
-    pub(super) views: Option<Views>,
+    pub(super) views: Option<ViewTables>,
     /// The least value, if every local state is one integer of the same range.
     least: Option<i64>,
     /// The next step, or the last one until [`Self::begin`].
-    pub staged: Vec<Staged>,
+    pub staged: Vec<StagedMove>,
+    /// The rows that staged moves refer to, end to end.
     rows: Vec<Value>,
     surroundings: Surroundings,
 }
 
-/// A move that is decided and not yet made, or with no offer a corruption.
+/// A move, or a corruption, that is decided and not yet made.
 #[derive(Clone, Copy)]
-pub struct Staged {
+pub struct StagedMove {
     pub processor: u32,
-    pub offer: Option<EnabledAction>,
-    next: Next,
+    /// `None` for a corruption.
+    pub action: Option<EnabledAction>,
+    next: NextState,
 }
 
-/// A local state: by its number, or by its start in `rows`.
+/// The local state that a staged move gives.
 #[derive(Clone, Copy)]
-enum Next {
-    State(u32),
+enum NextState {
+    /// By its number, as the view tables know it.
+    Numbered(u32),
+    /// By its start in [`Engine::rows`].
     Row(u32),
 }
 
-/// Draws, and notes whether there was anything to draw.
-struct Probe<'a>(&'a mut Rng, bool);
+/// Draws, and notes whether there was ever more than one thing to draw.
+struct NotingChooser<'a> {
+    rng: &'a mut Rng,
+    had_choice: bool,
+}
 
-impl Chooser for Probe<'_> {
+impl Chooser for NotingChooser<'_> {
     fn pick(&mut self, count: u64, _: bool) -> u64 {
-        self.1 |= count > 1;
-        self.0.below(count)
+        self.had_choice |= count > 1;
+        self.rng.below(count)
     }
 }
 
 impl Engine {
-    /// Without `shortcuts`, the VM judges every neighbour of a move.
+    /// Without `shortcuts` there are no view tables, and the VM evaluates the guards of every neighbour of a move.
     pub fn new(machine: Vm, shortcuts: bool) -> Self {
         let sight = if shortcuts {
             Sight::of(&machine.protocol)
         } else {
             Sight::All
         };
+        let views = if shortcuts {
+            ViewTables::new(&machine, sight)
+        } else {
+            None
+        };
         Self {
-            views: shortcuts.then(|| Views::new(&machine, sight)).flatten(),
+            views,
             cells: vec![Value::Bottom; machine.cells()],
             least: machine.least_of_lone_range(),
             enabled: Enabled::default(),
@@ -69,19 +82,20 @@ impl Engine {
         }
     }
 
-    /// Starts to count from the configuration in `cells`.
+    /// Takes the configuration in `cells` as a start: finds who is enabled, and counts from zero.
     pub fn load(&mut self) -> Result<(), EvalError> {
         self.begin();
         self.enabled.reset(self.machine.size());
         if let Some(views) = &mut self.views {
             views.load(&self.machine, &self.cells);
         }
-        self.machine
-            .network
-            .processors()
-            .try_for_each(|p| self.refresh(p))
+        for p in self.machine.network.processors() {
+            self.refresh(p)?;
+        }
+        Ok(())
     }
 
+    /// Drops what is staged.
     #[inline(always)]
     pub fn begin(&mut self) {
         self.staged.clear();
@@ -89,10 +103,10 @@ impl Engine {
     }
 
     #[inline(always)]
-    fn known(&self, p: u32) -> Known {
+    fn known(&self, p: u32) -> KnownMove {
         self.views
             .as_ref()
-            .map_or(Known::NOTHING, |views| views.known(p))
+            .map_or(KnownMove::NOTHING, |views| views.known(p))
     }
 
     /// Stages a move of an enabled processor, and draws among its enabled actions.
@@ -102,107 +116,105 @@ impl Engine {
         let Some(state) = known.state() else {
             return self.stage_by_vm(processor, known, rng);
         };
-        self.staged.push(Staged {
+        self.staged.push(StagedMove {
             processor,
-            offer: known.offer(),
-            next: Next::State(state),
+            action: known.action(),
+            next: NextState::Numbered(state),
         });
         Ok(())
     }
 
+    /// Stages a move that the view tables lack, and teaches it to them if it took no draw.
     #[inline(never)]
-    fn stage_by_vm(&mut self, p: u32, known: Known, rng: &mut Rng) -> Result<(), EvalError> {
-        let mut probe = Probe(rng, false);
-        let offer = match known.offer() {
-            Some(offer) => offer,
+    fn stage_by_vm(&mut self, p: u32, known: KnownMove, rng: &mut Rng) -> Result<(), EvalError> {
+        let mut chooser = NotingChooser {
+            rng,
+            had_choice: false,
+        };
+        let action = match known.action() {
+            Some(action) => action,
             None => {
-                let offers = self.machine.offers(p, &self.cells)?;
-                offers[probe.pick(offers.len() as u64, false) as usize]
+                let actions = self.machine.offers(p, &self.cells)?;
+                actions[chooser.pick(actions.len() as u64, false) as usize]
             }
         };
-        self.stage(p, offer, &mut probe)?;
-        if !probe.1 {
-            self.learn_move(p, offer);
+        self.stage(p, action, &mut chooser)?;
+        if !chooser.had_choice {
+            self.learn_move(p, action);
         }
         Ok(())
     }
 
     /// Notes that the move that the VM has just made is the only one in its view.
-    fn learn_move(&mut self, p: u32, offer: EnabledAction) {
+    fn learn_move(&mut self, p: u32, action: EnabledAction) {
         if let Some(views) = &mut self.views {
-            views.learn(
-                p,
-                Known::only(
-                    offer,
-                    Some(Views::number(&self.machine, p, self.machine.made())),
-                ),
-            );
+            let state = ViewTables::state_number(&self.machine, p, self.machine.made());
+            views.learn(p, KnownMove::only(action, Some(state)));
         }
     }
 
+    /// Runs an enabled action on the VM, and stages its result.
     #[inline]
     pub fn stage(
         &mut self,
         processor: u32,
-        offer: EnabledAction,
+        action: EnabledAction,
         chooser: &mut dyn Chooser,
     ) -> Result<(), EvalError> {
-        let next = Next::Row(self.rows.len() as u32);
-        self.rows
-            .extend_from_slice(self.machine.make(processor, offer, &self.cells, chooser)?);
-        self.staged.push(Staged {
+        let next = NextState::Row(self.rows.len() as u32);
+        let row = self.machine.make(processor, action, &self.cells, chooser)?;
+        self.rows.extend_from_slice(row);
+        self.staged.push(StagedMove {
             processor,
-            offer: Some(offer),
+            action: Some(action),
             next,
         });
         Ok(())
     }
 
-    pub fn stage_row(&mut self, processor: u32, offer: Option<EnabledAction>, row: &[Value]) {
-        self.staged.push(Staged {
+    /// Stages a move whose result is known or, with no action, a corruption.
+    pub fn stage_row(&mut self, processor: u32, action: Option<EnabledAction>, row: &[Value]) {
+        let next = NextState::Row(self.rows.len() as u32);
+        self.staged.push(StagedMove {
             processor,
-            offer,
-            next: Next::Row(self.rows.len() as u32),
+            action,
+            next,
         });
         self.rows.extend_from_slice(row);
     }
 
     /// The row that a staged move gives.
-    pub fn row_of(&self, staged: Staged) -> Vec<Value> {
-        let mut row = vec![Value::Bottom; self.machine.row(staged.processor).len()];
-        write(
-            &self.machine,
-            &self.rows,
-            staged.processor,
-            staged.next,
-            &mut row,
-        );
+    pub fn row_of(&self, staged: StagedMove) -> Vec<Value> {
+        let p = staged.processor;
+        let mut row = vec![Value::Bottom; self.machine.row(p).len()];
+        staged.next.write(&self.machine, &self.rows, p, &mut row);
         row
     }
 
-    /// Appends every row that a processor can get by a move, and where each starts.
+    /// Appends every row that a processor can get by a move to `rows`, and where each starts to `starts`.
     pub fn list_rows(
         &mut self,
         p: u32,
         rows: &mut Vec<Value>,
         starts: &mut Vec<usize>,
     ) -> Result<(), EvalError> {
-        let (first, start) = (starts.len(), rows.len());
         if let Some(state) = self.known(p).state() {
+            let start = rows.len();
             starts.push(start);
             rows.resize(start + self.machine.row(p).len(), Value::Bottom);
             self.machine.decode(p, state.into(), &mut rows[start..]);
             return Ok(());
         }
-        let offers = self.machine.offers(p, &self.cells)?.to_vec();
-        for &offer in &offers {
-            self.machine.outcomes(p, offer, &self.cells, |_, row, _| {
+        let earlier = starts.len();
+        let actions = self.machine.offers(p, &self.cells)?.to_vec();
+        for &action in &actions {
+            self.machine.outcomes(p, action, &self.cells, |_, row, _| {
                 starts.push(rows.len());
                 rows.extend_from_slice(row);
             })?;
         }
-        if starts.len() == first + 1 {
-            self.learn_move(p, offers[0]);
+        if starts.len() == earlier + 1 {
+            self.learn_move(p, actions[0]);
         }
         Ok(())
     }
@@ -212,18 +224,20 @@ impl Engine {
     pub fn commit(&mut self) -> Result<(), EvalError> {
         match self.staged[..] {
             [
-                Staged {
+                StagedMove {
                     processor,
-                    offer: Some(_),
+                    action: Some(_),
                     next,
                 },
-            ] if self.machine.protocol.assumed.distance <= 1 => self.make_alone(processor, next),
+            ] if self.machine.protocol.assumed.distance <= 1 => {
+                self.commit_one_move(processor, next)
+            }
             _ => self.commit_several(),
         }
     }
 
     /// Makes steps of the random central daemon without staging them, up to the step `last` or the first
-    /// that changes how many are enabled. A step that needs the VM is staged instead, and ends it.
+    /// that changes how many are enabled. A step that needs the VM is staged instead, and ends the sprint.
     pub fn sprint(&mut self, last: u64, rng: &mut Rng) -> Result<(), EvalError> {
         let count = self.enabled.list().len();
         self.begin();
@@ -238,20 +252,20 @@ impl Engine {
             } = self
             else {
                 let p = self.enabled.list()[rng.below(count as u64) as usize];
-                return self.stage_by_vm(p, Known::NOTHING, rng);
+                return self.stage_by_vm(p, KnownMove::NOTHING, rng);
             };
-            let halt = match *least {
-                Some(least) => glide(views, enabled, last, rng, |p, state| {
+            let end = match *least {
+                Some(least) => step_by_tables(views, enabled, last, rng, |p, state| {
                     cells[p as usize] = Value::Int(least + i64::from(state));
                 }),
-                None => glide(views, enabled, last, rng, |p, state| {
+                None => step_by_tables(views, enabled, last, rng, |p, state| {
                     machine.decode(p, state.into(), &mut cells[machine.row(p)]);
                 }),
             };
-            match halt {
-                Halt::Done => {}
-                Halt::Move(p) => return self.stage_by_vm(p, self.known(p), rng),
-                Halt::Guards(p, readers) => self.refresh_readers(p, readers)?,
+            match end {
+                TableStop::Done => {}
+                TableStop::UnknownMove(p) => return self.stage_by_vm(p, self.known(p), rng),
+                TableStop::UnknownGuards(p, readers) => self.refresh_readers(p, readers)?,
             }
             if self.enabled.list().len() != count || self.enabled.counts().steps == last {
                 return Ok(());
@@ -259,41 +273,33 @@ impl Engine {
         }
     }
 
-    /// It examines the processors in the order of [`Surroundings`], without those that cannot have noticed.
+    /// Makes a step of one move. Guards are refreshed in the order of [`Surroundings`], as seeds require,
+    /// but only at the processors that read the mover.
     #[inline(always)]
-    fn make_alone(&mut self, p: u32, next: Next) -> Result<(), EvalError> {
+    fn commit_one_move(&mut self, p: u32, next: NextState) -> Result<(), EvalError> {
         self.enabled.begin_step();
         self.enabled.moved(p);
-        match self.apply(p, next) {
+        match self.write_state(p, next) {
             Some(readers) => self.refresh_readers(p, readers),
             None => self.refresh_neighbours(p),
         }
     }
 
-    #[inline(always)]
-    fn refresh_readers(&mut self, p: u32, readers: Range<usize>) -> Result<(), EvalError> {
-        for number in readers {
-            self.refresh(
-                self.views
-                    .as_ref()
-                    .map_or(p, |views| views.reader(p, number)),
-            )?;
-        }
-        Ok(())
-    }
-
+    /// Makes any step, or corruptions, and refreshes the guards of all within read distance.
     fn commit_several(&mut self) -> Result<(), EvalError> {
-        if self.staged.iter().all(|staged| staged.offer.is_none()) {
+        if self.staged.iter().all(|staged| staged.action.is_none()) {
             self.enabled.end_round();
         } else {
             self.enabled.begin_step();
-            self.staged
-                .iter()
-                .for_each(|staged| self.enabled.moved(staged.processor));
+            for staged in &self.staged {
+                self.enabled.moved(staged.processor);
+            }
         }
-        for place in 0..self.staged.len() {
-            self.apply(self.staged[place].processor, self.staged[place].next);
+        for index in 0..self.staged.len() {
+            let staged = self.staged[index];
+            self.write_state(staged.processor, staged.next);
         }
+        // The list is taken out for a moment, since `refresh` borrows the whole of `self`.
         let mut surroundings = std::mem::take(&mut self.surroundings);
         let changed = self.staged.iter().map(|staged| staged.processor);
         let near = surroundings.of(
@@ -306,22 +312,33 @@ impl Engine {
         refreshed
     }
 
-    /// Where views are kept, it gives the readers of `p`.
+    /// Gives `p` its new state, in the cells and in the views. With view tables, it returns the readers of `p`.
     #[inline(always)]
-    fn apply(&mut self, p: u32, next: Next) -> Option<Range<usize>> {
+    fn write_state(&mut self, p: u32, next: NextState) -> Option<Range<usize>> {
         let row = &mut self.cells[self.machine.row(p)];
-        write(&self.machine, &self.rows, p, next, row);
+        next.write(&self.machine, &self.rows, p, row);
         let views = self.views.as_mut()?;
-        Some(views.set(
-            p,
-            if let Next::State(state) = next {
-                state
-            } else {
-                Views::number(&self.machine, p, row)
-            },
-        ))
+        let state = match next {
+            NextState::Numbered(state) => state,
+            NextState::Row(_) => ViewTables::state_number(&self.machine, p, row),
+        };
+        Some(views.set(p, state))
     }
 
+    /// Refreshes some of the readers of `p`, given by their numbers in the view tables.
+    #[inline(always)]
+    fn refresh_readers(&mut self, p: u32, readers: Range<usize>) -> Result<(), EvalError> {
+        for number in readers {
+            let q = self
+                .views
+                .as_ref()
+                .map_or(p, |views| views.reader(p, number));
+            self.refresh(q)?;
+        }
+        Ok(())
+    }
+
+    /// Refreshes `p` and the neighbours that read it, where no view tables list them.
     #[inline(never)]
     fn refresh_neighbours(&mut self, p: u32) -> Result<(), EvalError> {
         self.refresh(p)?;
@@ -334,53 +351,69 @@ impl Engine {
         Ok(())
     }
 
+    /// Finds out anew whether `p` is enabled: from the view tables if they know, and else from the VM.
     #[inline(always)]
     fn refresh(&mut self, p: u32) -> Result<(), EvalError> {
         let is_enabled = match self.views.as_ref().and_then(|views| views.is_enabled(p)) {
             Some(is_enabled) => is_enabled,
-            None => self.judge(p)?,
+            None => self.evaluate_guards(p)?,
         };
         self.enabled.set(p, is_enabled);
         Ok(())
     }
 
+    /// Asks the VM whether `p` is enabled, and teaches the answer to the view tables.
     #[inline(never)]
-    fn judge(&mut self, p: u32) -> Result<bool, EvalError> {
+    fn evaluate_guards(&mut self, p: u32) -> Result<bool, EvalError> {
         let known = match *self.machine.offers(p, &self.cells)? {
-            [] => Known::DISABLED,
-            [offer] => Known::only(offer, None),
-            _ => Known::ENABLED,
+            [] => KnownMove::DISABLED,
+            [action] => KnownMove::only(action, None),
+            _ => KnownMove::ENABLED,
         };
-        self.views
-            .iter_mut()
-            .for_each(|views| views.learn(p, known));
-        Ok(known != Known::DISABLED)
+        if let Some(views) = &mut self.views {
+            views.learn(p, known);
+        }
+        Ok(known != KnownMove::DISABLED)
     }
 }
 
-/// Why [`glide`] has stopped.
-enum Halt {
-    Done,
-    /// This processor was drawn, and its move is not known.
-    Move(u32),
-    /// This processor has moved, and the guards of these readers are still to be examined.
-    Guards(u32, Range<usize>),
+impl NextState {
+    /// Writes the state into the row of `p`. `rows` are the engine's staged rows.
+    #[inline(always)]
+    fn write(self, system: &System, rows: &[Value], p: u32, row: &mut [Value]) {
+        match self {
+            Self::Numbered(state) => system.decode(p, state.into(), row),
+            Self::Row(start) => row.copy_from_slice(&rows[start as usize..][..row.len()]),
+        }
+    }
 }
 
-/// The steps of a sprint that need no VM. Apart from it, the loop keeps its pointers in registers.
+/// Why [`step_by_tables`] has stopped.
+enum TableStop {
+    /// The last step is made, or the number of enabled processors has changed.
+    Done,
+    /// This processor was drawn, and its move is not known.
+    UnknownMove(u32),
+    /// This processor has moved, and the guards of these readers are still to be refreshed.
+    UnknownGuards(u32, Range<usize>),
+}
+
+/// Makes the steps of a sprint that need no VM. `write` gives a processor a numbered state in the cells.
+///
+/// As a function of its own, with no call to the VM in it, the loop keeps its pointers in registers.
 #[inline(never)]
-fn glide(
-    views: &mut Views,
+fn step_by_tables(
+    views: &mut ViewTables,
     enabled: &mut Enabled,
     last: u64,
     rng: &mut Rng,
     mut write: impl FnMut(u32, u32),
-) -> Halt {
+) -> TableStop {
     let count = enabled.list().len();
     while enabled.list().len() == count && enabled.counts().steps != last {
         let p = enabled.list()[rng.below(count as u64) as usize];
         let Some(state) = views.known(p).state() else {
-            return Halt::Move(p);
+            return TableStop::UnknownMove(p);
         };
         enabled.begin_step();
         enabled.moved(p);
@@ -389,18 +422,10 @@ fn glide(
         for number in readers.clone() {
             let q = views.reader(p, number);
             let Some(is_enabled) = views.is_enabled(q) else {
-                return Halt::Guards(p, number..readers.end);
+                return TableStop::UnknownGuards(p, number..readers.end);
             };
             enabled.set(q, is_enabled);
         }
     }
-    Halt::Done
-}
-
-#[inline(always)]
-fn write(machine: &System, rows: &[Value], p: u32, next: Next, row: &mut [Value]) {
-    match next {
-        Next::State(state) => machine.decode(p, state.into(), row),
-        Next::Row(start) => row.copy_from_slice(&rows[start as usize..][..row.len()]),
-    }
+    TableStop::Done
 }

@@ -1,27 +1,35 @@
-//! One computation at a time: starts, daemons, schedules and transient faults.
+//! One computation at a time: daemons, schedules and transient faults.
 //!
 //! A [`Computation`] is stepped in two phases: moves are *staged*, by a [`Scheduler`] or by hand, and then
 //! *committed*. A [`Run`] does that until its end, and can be repeated with another stream of draws.
 
 mod computation;
-mod daemon;
 mod engine;
-mod foresight;
 mod gauge;
+mod greedy;
+mod membership;
+mod observer;
+mod prefetch;
+mod queue;
 mod reachable;
 mod reachable_search;
 mod recorder;
 mod run;
 mod schedule;
+mod scheduler;
+mod script;
 mod sight;
+mod strategy;
 #[cfg(test)]
 mod tests;
 mod views;
+mod wiring;
 
 pub use self::computation::{Computation, Tracked};
-pub use self::daemon::{Scheduler, Strategy};
 pub use self::recorder::Recorder;
 #[cfg(any(test, fuzzing))]
 pub use self::run::Ending;
-pub use self::run::{Observer, Request, Run};
+pub use self::run::{Request, Run};
 pub use self::schedule::Schedule;
+pub use self::scheduler::Scheduler;
+pub use self::strategy::Strategy;

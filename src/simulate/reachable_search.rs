@@ -7,7 +7,7 @@ use super::reachable::{ReachableSet, hash, hash_row};
 use crate::base::limits;
 use crate::base::model::Daemon;
 use crate::system::{EvalContext, EvalError, Starts, State, StepEnumerator, Value};
-use crate::typing::{Fold, Op, Term, Unary};
+use crate::typing::{Fold, Op, Protocol, Term, Unary};
 
 /// Explores the protocol's `number`-th reachable set. `earlier` has the sets that its condition uses.
 /// The engine is left in some other configuration.
@@ -32,6 +32,29 @@ pub fn explore(
         .and_then(|()| search.run())
         .map_err(|error| error.at(condition.span))?;
     Ok(search.set)
+}
+
+/// The numbers of the reachable sets that a term needs, also through the conditions of others, ascending.
+pub fn sets_used_by(protocol: &Protocol, term: &Term) -> Vec<usize> {
+    let mut is_used = vec![false; protocol.reachables.len()];
+    mark_sets(term, &mut is_used);
+    for (number, condition) in protocol.reachables.iter().enumerate().rev() {
+        if is_used[number] {
+            mark_sets(condition, &mut is_used);
+        }
+    }
+    (0..is_used.len())
+        .filter(|&number| is_used[number])
+        .collect()
+}
+
+/// Marks the reachable sets that a term names itself.
+fn mark_sets(term: &Term, is_used: &mut [bool]) {
+    term.walk(&mut |term| {
+        if let Op::Reachable(number) = term.op {
+            is_used[number as usize] = true;
+        }
+    });
 }
 
 struct ForwardSearch<'a> {

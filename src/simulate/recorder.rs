@@ -1,11 +1,13 @@
 //! Turns a run into frames for a writer, as it goes.
 
-use super::{Computation, Observer, Tracked};
+use super::computation::{Computation, Tracked};
+use super::observer::Observer;
 use crate::base::diagnostic::Result;
 use crate::system::EvalError;
 use crate::trace::{Change, Frame, Kind, Summary, Watched, Writer};
 use crate::typing::Outside;
 
+/// The observer that writes the trace of a run.
 pub struct Recorder<'a> {
     writer: &'a mut dyn Writer,
     /// Takes each piece of text, and says whether anybody still reads.
@@ -16,29 +18,29 @@ pub struct Recorder<'a> {
 }
 
 impl<'a> Recorder<'a> {
+    /// `watches` are the texts of the expressions whose values each frame shows.
     pub fn new(
         computation: &mut Computation,
         watches: &[String],
         writer: &'a mut dyn Writer,
         sink: &'a mut dyn FnMut(&str) -> bool,
     ) -> Result<Self> {
-        let track = |text: &String| {
-            let watch = computation
-                .parts()
-                .0
-                .expression(Outside::value("--watch", text))?;
-            computation.track(&watch.term)
-        };
-        let watches = watches.iter().map(track).collect::<Result<_>>()?;
+        let mut tracked = Vec::new();
+        for text in watches {
+            let (vm, _) = computation.parts();
+            let watch = vm.expression(Outside::value("--watch", text))?;
+            tracked.push(computation.track(&watch.term)?);
+        }
         Ok(Self {
             writer,
             sink,
-            watches,
+            watches: tracked,
             changes: Vec::new(),
             text: String::new(),
         })
     }
 
+    /// Writes the frame that ends in the present configuration, and says whether anybody still reads.
     fn write(
         &mut self,
         computation: &Computation,
@@ -46,11 +48,10 @@ impl<'a> Recorder<'a> {
         legitimate: Option<bool>,
         watched: Vec<Watched>,
     ) -> bool {
-        let (counts, changes) = (computation.counts(), std::mem::take(&mut self.changes));
         let frame = Frame {
             kind,
-            counts,
-            changes,
+            counts: computation.counts(),
+            changes: std::mem::take(&mut self.changes),
             legitimate,
             watched,
             notes: Vec::new(),
@@ -65,6 +66,7 @@ impl<'a> Recorder<'a> {
         (self.sink)(&self.text)
     }
 
+    /// Writes the end of the trace.
     pub fn finish(mut self, computation: &Computation, summary: &Summary) {
         self.text.clear();
         self.writer.finish(
@@ -76,20 +78,33 @@ impl<'a> Recorder<'a> {
         (self.sink)(&self.text);
     }
 
-    fn unknown(&self) -> Vec<Watched> {
-        vec![
-            Watched {
-                text: "?".to_owned(),
-                ..Watched::default()
-            };
-            self.watches.len()
-        ]
+    /// A `?` for each watch, which stands where its value cannot be had.
+    fn unknown_values(&self) -> Vec<Watched> {
+        let unknown = Watched {
+            text: "?".to_owned(),
+            ..Watched::default()
+        };
+        vec![unknown; self.watches.len()]
+    }
+
+    /// Evaluates the watches into `watched`, as far as the first error.
+    fn evaluate_watches(
+        &self,
+        computation: &mut Computation,
+        watched: &mut [Watched],
+    ) -> Result<(), EvalError> {
+        for (&watch, shown) in self.watches.iter().zip(watched) {
+            let value = computation.value(watch)?;
+            *shown = Watched::of(computation.machine(), value);
+        }
+        Ok(())
     }
 }
 
 impl Observer for Recorder<'_> {
     fn before(&mut self, computation: &mut Computation) -> Result<(), EvalError> {
-        computation.changes().map(|changes| self.changes = changes)
+        self.changes = computation.changes()?;
+        Ok(())
     }
 
     fn after(
@@ -98,21 +113,15 @@ impl Observer for Recorder<'_> {
         kind: Kind,
         legitimate: Option<bool>,
     ) -> Result<bool, EvalError> {
-        let mut watched = self.unknown();
-        let seen = self
-            .watches
-            .iter()
-            .zip(&mut watched)
-            .try_for_each(|(&watch, shown)| {
-                computation
-                    .value(watch)
-                    .map(|value| *shown = Watched::of(computation.machine(), value))
-            });
+        let mut watched = self.unknown_values();
+        // The frame is written even if a watch has an error, so that the trace shows where that happened.
+        let evaluated = self.evaluate_watches(computation, &mut watched);
         let goes_on = self.write(computation, kind, legitimate, watched);
-        seen.map(|()| goes_on)
+        evaluated?;
+        Ok(goes_on)
     }
 
     fn broken(&mut self, computation: &Computation, kind: Kind) {
-        self.write(computation, kind, None, self.unknown());
+        self.write(computation, kind, None, self.unknown_values());
     }
 }

@@ -1,6 +1,10 @@
 //! A computation from its start to its end.
 
-use super::{Computation, Schedule, Scheduler, Strategy, Tracked};
+use super::computation::{Computation, Tracked};
+use super::observer::Observer;
+use super::schedule::Schedule;
+use super::scheduler::Scheduler;
+use super::strategy::Strategy;
 use crate::base::control::Stop;
 use crate::base::diagnostic::{Cause, Diagnostic, Error, Result};
 use crate::base::rng::Rng;
@@ -36,41 +40,28 @@ pub struct Run {
     pub max_steps: u64,
     scheduler: Scheduler,
     schedule: Option<Schedule>,
-    until: Option<(Tracked, String)>,
+    until: Option<EndCondition>,
+    /// How many steps were asked for, or scripted.
     steps: Option<u64>,
-    faults: Vec<(u64, u32)>,
+    faults: Vec<PlannedFault>,
 }
 
-/// Looks on. `()` does not, and costs nothing.
-pub trait Observer {
-    /// Whether steps may pass unseen, while `Legitimate` and the condition of the end stay as they are.
-    const IS_IDLE: bool = false;
-
-    /// A step or some corruptions are staged.
-    #[inline(always)]
-    fn before(&mut self, _: &mut Computation) -> Result<(), EvalError> {
-        Ok(())
-    }
-
-    /// There is a new configuration. The answer is whether to go on.
-    #[inline(always)]
-    fn after(
-        &mut self,
-        _: &mut Computation,
-        _: Kind,
-        _legitimate: Option<bool>,
-    ) -> Result<bool, EvalError> {
-        Ok(true)
-    }
-
-    /// In place of that, where a guard or `Legitimate` faults.
-    fn broken(&mut self, _: &Computation, _: Kind) {}
+/// The condition that ends a run.
+#[derive(Clone)]
+struct EndCondition {
+    tracked: Tracked,
+    /// The text of `--until`, or `None` if the condition is `Legitimate`.
+    text: Option<String>,
 }
 
-impl Observer for () {
-    const IS_IDLE: bool = true;
+/// Transient faults that strike together.
+#[derive(Clone, Copy)]
+struct PlannedFault {
+    after_step: u64,
+    processors: u32,
 }
 
+/// Why a run ended.
 #[derive(Clone, Debug)]
 pub enum Ending {
     /// The condition of `until` holds, by default `Legitimate`.
@@ -84,10 +75,11 @@ pub enum Ending {
     Stopped,
     /// The command ran out of time or memory, or was interrupted.
     Halted(Stop),
-    /// A fault, or a scripted move that cannot be made.
+    /// An error of evaluation, or a scripted move that cannot be made.
     Failed(Error),
 }
 
+/// How one run went.
 pub struct Outcome {
     /// Its `ending` is left for [`Run::describe`].
     pub summary: Summary,
@@ -103,149 +95,148 @@ fn default_max_steps(size: u32) -> u64 {
 }
 
 impl Run {
-    pub fn new(machine: Vm, request: &Request) -> Result<Self> {
-        let strategy = request
-            .strategy
-            .clone()
-            .unwrap_or(Strategy::Random(machine.protocol.assumed.daemon));
-        Self::on(
-            Computation::new(machine, strategy.daemon()),
-            strategy,
-            request,
-        )
+    /// Reads the texts of a request, and prepares a computation for it.
+    pub fn new(vm: Vm, request: &Request) -> Result<Self> {
+        let assumed = Strategy::Random(vm.protocol.assumed.daemon);
+        let strategy = request.strategy.clone().unwrap_or(assumed);
+        let computation = Computation::new(vm, strategy.daemon());
+        Self::on(computation, strategy, request)
     }
 
+    /// A run on a given computation, which tests make without shortcuts.
     pub(super) fn on(
         mut computation: Computation,
         strategy: Strategy,
         request: &Request,
     ) -> Result<Self> {
-        let (machine, _) = computation.parts();
-        let start = request
-            .init
-            .as_ref()
-            .map(|(origin, text)| Starts::parse(machine, origin, text))
-            .transpose()?;
-        let schedule = request
-            .schedule
-            .as_ref()
-            .map(|(origin, text)| Schedule::parse(machine, origin, text))
-            .transpose()?;
+        let (vm, _) = computation.parts();
+        let start = match &request.init {
+            Some((origin, text)) => Starts::parse(vm, origin, text)?,
+            None => Starts::Every,
+        };
+        let schedule = match &request.schedule {
+            Some((origin, text)) => Some(Schedule::parse(vm, origin, text)?),
+            None => None,
+        };
         let scripted = schedule.as_ref().map(|schedule| schedule.steps() as u64);
         let steps = request.steps.into_iter().chain(scripted).min();
-        let faults = checked_faults(machine, &request.faults, steps)?;
-        let last_fault = faults.last().map_or(0, |fault| fault.0);
-        let max_steps = request
-            .max_steps
-            .or(steps)
-            .unwrap_or(default_max_steps(machine.size()).saturating_add(last_fault));
-        let until = request
-            .until
-            .as_ref()
-            .map(|text| machine.expression(Outside::condition("--until", text)))
-            .transpose()?;
-        let protocol = machine.protocol.clone();
-        let scheduler = Scheduler::new(&strategy, &mut computation)?;
-
-        let is_default = until.is_none() && steps.is_none();
-        let (legitimate, undecided) = match protocol
-            .legitimate
-            .as_ref()
-            .map(|term| computation.track(term))
-            .transpose()
-        {
-            Ok(tracked) => (tracked, None),
-            Err(error) if error.cause == Cause::Limit && !is_default => (None, Some(error)),
-            Err(error) if error.cause == Cause::Limit => {
-                return Err(error.helped("end the run by `--steps` or `--until`"));
-            }
-            Err(error) => return Err(error),
+        let faults = plan_faults(vm, &request.faults, steps)?;
+        let last_fault = faults.last().map_or(0, |fault| fault.after_step);
+        let default_limit = default_max_steps(vm.size()).saturating_add(last_fault);
+        let until = match &request.until {
+            Some(text) => Some((
+                text.trim(),
+                vm.expression(Outside::condition("--until", text))?,
+            )),
+            None => None,
         };
-        let until = match (until, request.until.as_deref().map(str::trim)) {
-            (_, Some("Legitimate")) if legitimate.is_some() => legitimate.zip(Some(String::new())),
-            (Some(until), Some(text)) => Some((computation.track(&until.term)?, text.to_owned())),
-            _ => legitimate.filter(|_| is_default).zip(Some(String::new())),
-        };
-        let start = start.unwrap_or_default();
-        Ok(Self {
+        let mut run = Self {
+            scheduler: Scheduler::new(&strategy, &mut computation)?,
             computation,
             strategy,
             start,
-            legitimate,
-            undecided,
-            max_steps,
-            scheduler,
+            legitimate: None,
+            undecided: None,
+            max_steps: request.max_steps.or(steps).unwrap_or(default_limit),
             schedule,
-            until,
+            until: None,
             steps,
             faults,
-        })
+        };
+        let ends_when_legitimate = until.is_none() && steps.is_none();
+        run.track_legitimate(ends_when_legitimate)?;
+        let legitimate = run.legitimate.map(|tracked| EndCondition {
+            tracked,
+            text: None,
+        });
+        run.until = match until {
+            Some(("Legitimate", _)) if legitimate.is_some() => legitimate,
+            Some((text, condition)) => Some(EndCondition {
+                tracked: run.computation.track(&condition.term)?,
+                text: Some(text.to_owned()),
+            }),
+            None if ends_when_legitimate => legitimate,
+            None => None,
+        };
+        Ok(run)
     }
 
-    /// Runs once. An error means that there was no start.
+    /// Tracks `Legitimate` if it is defined. A limit that prevents this is an error only if it `is_needed`.
+    fn track_legitimate(&mut self, is_needed: bool) -> Result<()> {
+        let protocol = self.computation.machine().protocol.clone();
+        let Some(term) = &protocol.legitimate else {
+            return Ok(());
+        };
+        match self.computation.track(term) {
+            Ok(tracked) => self.legitimate = Some(tracked),
+            Err(error) if error.cause != Cause::Limit => return Err(error),
+            Err(error) if is_needed => {
+                return Err(error.helped("end the run by `--steps` or `--until`"));
+            }
+            Err(error) => self.undecided = Some(error),
+        }
+        Ok(())
+    }
+
+    /// Runs once, from a fresh start to the end. An error means that there was no start.
     pub fn go(&mut self, rng: &mut Rng, observer: &mut impl Observer) -> Result<Outcome> {
-        self.computation.fill(&self.start, rng)?;
+        self.computation.draw_start(&self.start, rng)?;
         let mut summary = Summary::default();
-        let ending = self.proceed(rng, observer, &mut summary);
-        let ending =
-            ending.unwrap_or_else(
-                |fault| match self.computation.machine().control().halted() {
-                    Some(stop) if fault.is_limit() => Ending::Halted(stop.clone()),
-                    _ => Ending::Failed(self.computation.explain(&fault)),
-                },
-            );
+        let ending = match self.proceed(rng, observer, &mut summary) {
+            Ok(ending) => ending,
+            Err(error) => match self.computation.machine().control().halted() {
+                Some(stop) if error.is_limit() => Ending::Halted(stop.clone()),
+                _ => Ending::Failed(self.computation.explain(&error)),
+            },
+        };
         Ok(Outcome { summary, ending })
     }
 
+    /// The loop of a run: reports each configuration, and then strikes a fault, ends, or makes a step.
     fn proceed<O: Observer>(
         &mut self,
         rng: &mut Rng,
         observer: &mut O,
         summary: &mut Summary,
     ) -> Result<Ending, EvalError> {
-        let sprints = O::IS_IDLE
-            && matches!(self.strategy, Strategy::Random(daemon) if daemon.rule().moves_one());
-        let Self {
-            computation,
-            scheduler,
-            ..
-        } = self;
-        let (mut faults, until) = (&self.faults[..], self.until.as_ref().map(|until| until.0));
+        let is_random_central =
+            matches!(self.strategy, Strategy::Random(daemon) if daemon.rule().moves_one());
+        let sprints = O::IS_IDLE && is_random_central;
+        let computation = &mut self.computation;
+        let until = self.until.as_ref().map(|until| until.tracked);
         let last = self.steps.unwrap_or(u64::MAX).min(self.max_steps);
-        let (mut kind, mut made) = (Kind::Start, computation.load());
+        let mut faults = &self.faults[..];
+        let mut kind = Kind::Start;
+        let mut guards = computation.load();
         loop {
             let steps = computation.counts().steps;
-            let judged = made.and_then(|()| {
+            let legitimate = guards.and_then(|()| {
                 self.legitimate
                     .map(|term| computation.holds(term))
                     .transpose()
             });
-            let legitimate = judged.inspect_err(|_| {
-                summary.observe(computation.counts(), None);
-                observer.broken(computation, kind);
-            })?;
-            summary.observe(computation.counts(), legitimate);
-            if !observer.after(computation, kind, legitimate)? {
+            if !report(computation, kind, legitimate, observer, summary)? {
                 return Ok(Ending::Stopped);
             }
             computation.machine().go_on()?;
             // Nothing happens in a terminal configuration, so the next fault comes at once.
-            if let [(step, count), later @ ..] = faults
-                && (*step <= steps || computation.is_terminal())
+            if let [fault, later @ ..] = faults
+                && (fault.after_step <= steps || computation.is_terminal())
             {
-                computation.stage_faults(*count, rng)?;
-                (kind, faults) = (Kind::Fault, later);
+                computation.stage_faults(fault.processors, rng)?;
+                kind = Kind::Fault;
+                faults = later;
             } else if faults.is_empty()
                 && until.map_or(Ok(false), |until| computation.holds(until))?
             {
                 return Ok(Ending::Reached);
-            } else if steps == last && (self.steps == Some(steps) || !computation.is_terminal()) {
-                return Ok(if self.steps == Some(steps) {
-                    Ending::Counted
-                } else {
-                    Ending::MaxSteps
-                });
-            } else if let Some(schedule) = self.schedule.as_ref().filter(|_| steps < last) {
+            } else if steps == last && self.steps == Some(steps) {
+                return Ok(Ending::Counted);
+            } else if steps == last && !computation.is_terminal() {
+                return Ok(Ending::MaxSteps);
+            } else if let Some(schedule) = &self.schedule
+                && steps < last
+            {
                 kind = Kind::Step;
                 if let Err(error) = schedule.stage(steps as usize, computation, rng) {
                     return Ok(Ending::Failed(error));
@@ -253,26 +244,26 @@ impl Run {
             } else if computation.is_terminal() {
                 return Ok(Ending::Terminal);
             } else if sprints && computation.may_sprint() {
-                let stop = faults
+                let next_event = faults
                     .first()
-                    .map_or(last, |fault| fault.0.min(last))
-                    .min(steps + LONGEST_SPRINT);
-                (kind, made) = (Kind::Step, computation.sprint(stop, rng));
+                    .map_or(last, |fault| fault.after_step.min(last));
+                kind = Kind::Step;
+                guards = computation.sprint(next_event.min(steps + LONGEST_SPRINT), rng);
                 continue;
             } else {
                 kind = Kind::Step;
-                scheduler.pick(computation, rng)?;
+                self.scheduler.pick(computation, rng)?;
             }
             observer.before(computation)?;
-            made = computation.commit();
+            guards = computation.commit();
         }
     }
 
-    /// Draws a start as [`Self::go`] does, for a caller that then makes the steps. A guard may fault there.
+    /// Draws a start as [`Self::go`] does, for a caller that then makes the steps.
+    /// The inner error is that of a guard in the start.
     pub fn begin(&mut self, rng: &mut Rng) -> Result<Result<(), EvalError>> {
-        self.computation
-            .fill(&self.start, rng)
-            .map(|()| self.computation.load())
+        self.computation.draw_start(&self.start, rng)?;
+        Ok(self.computation.load())
     }
 
     /// Makes the daemon's next step, in a computation that is not terminal.
@@ -285,18 +276,18 @@ impl Run {
     /// Whether the condition of `until` holds or, if there is none, no processor is enabled.
     #[inline(always)]
     pub fn has_arrived(&mut self) -> Result<bool, EvalError> {
-        match self.until {
-            Some((until, _)) => self.computation.holds(until),
+        match &self.until {
+            Some(until) => self.computation.holds(until.tracked),
             None => Ok(self.computation.is_terminal()),
         }
     }
 
-    /// Why a run that ended so has not done what was asked.
+    /// Why a run that ended so has not done what was asked, if it has not.
     pub fn shortfall(&self, outcome: &Outcome) -> Option<Error> {
         let target = self
             .until
             .as_ref()
-            .map(|(_, text)| if text.is_empty() { "Legitimate" } else { text });
+            .map(|until| until.text.as_deref().unwrap_or("Legitimate"));
         let steps = counted(outcome.summary.counts.steps, "step");
         let error = match (&outcome.ending, target) {
             (Ending::Failed(error), _) => return Some(error.clone()),
@@ -310,12 +301,10 @@ impl Run {
             (Ending::Counted, Some(target)) => {
                 Diagnostic::error(format!("`{target}` was not reached within {steps}"))
             }
-            (Ending::MaxSteps, Some(target)) => Diagnostic::error(format!(
-                "`{target}` was not reached within {steps}"
-            ))
-            .help(
-                "raise `--max-steps`, or let `attractor check` look for a loop on a small network",
-            ),
+            (Ending::MaxSteps, Some(target)) => {
+                let help = "raise `--max-steps`, or let `attractor check` look for a loop on a small network";
+                Diagnostic::error(format!("`{target}` was not reached within {steps}")).help(help)
+            }
             (Ending::MaxSteps, None) => {
                 Diagnostic::error(format!("the computation has not ended within {steps}"))
                     .help("raise `--max-steps`, or end it by `--steps` or `--until`")
@@ -326,11 +315,10 @@ impl Run {
 
     /// The summary, with why the run ended.
     pub fn describe(&self, outcome: &Outcome) -> Summary {
-        let (word, sentence) = match (&outcome.ending, &self.until) {
-            (Ending::Reached, Some((_, text))) if !text.is_empty() => {
-                ("until", format!("Reached {}", printable(text)))
-            }
-            (Ending::Reached, _) => ("legitimate", "Legitimate".to_owned()),
+        let until = self.until.as_ref().and_then(|until| until.text.as_deref());
+        let (word, sentence) = match (&outcome.ending, until) {
+            (Ending::Reached, Some(text)) => ("until", format!("Reached {}", printable(text))),
+            (Ending::Reached, None) => ("legitimate", "Legitimate".to_owned()),
             (Ending::Terminal, _) => ("terminal", "Terminal".to_owned()),
             (Ending::Counted | Ending::Stopped, _) => ("steps", "Stopped".to_owned()),
             (Ending::MaxSteps, _) => ("max-steps", "Gave up".to_owned()),
@@ -345,30 +333,62 @@ impl Run {
     }
 }
 
-/// The faults in the order of their steps.
-fn checked_faults(
-    machine: &System,
+/// Tells the summary and the observer of a new configuration, and returns whether the observer wants more.
+/// `legitimate` is an error if a guard or `Legitimate` could not be evaluated there.
+#[inline(always)]
+fn report(
+    computation: &mut Computation,
+    kind: Kind,
+    legitimate: Result<Option<bool>, EvalError>,
+    observer: &mut impl Observer,
+    summary: &mut Summary,
+) -> Result<bool, EvalError> {
+    match legitimate {
+        Ok(legitimate) => {
+            summary.observe(computation.counts(), legitimate);
+            observer.after(computation, kind, legitimate)
+        }
+        Err(error) => {
+            summary.observe(computation.counts(), None);
+            observer.broken(computation, kind);
+            Err(error)
+        }
+    }
+}
+
+/// The faults of a request in the order of their steps. It is an error if one of them cannot strike.
+fn plan_faults(
+    system: &System,
     faults: &[(u64, u32)],
     steps: Option<u64>,
-) -> Result<Vec<(u64, u32)>> {
-    for &(step, count) in faults {
-        let objection = match steps {
-            _ if count > machine.size() => {
-                format!(
-                    "the network has only {}",
-                    counted(machine.size(), "processor")
-                )
-            }
-            Some(steps) if step > steps => format!("the run has only {}", counted(steps, "step")),
-            _ => continue,
+) -> Result<Vec<PlannedFault>> {
+    let mut planned = Vec::new();
+    for &(after_step, processors) in faults {
+        let refusal = |objection: String| {
+            let flag = format!("--fault {after_step}:{processors}");
+            Error::from(Diagnostic::error(format!(
+                "`{flag}` cannot strike: {objection}"
+            )))
         };
-        return Err(Diagnostic::error(format!(
-            "`--fault {step}:{count}` cannot strike: {objection}"
-        ))
-        .into());
+        if processors > system.size() {
+            let size = counted(system.size(), "processor");
+            return Err(refusal(format!("the network has only {size}")));
+        }
+        if let Some(steps) = steps
+            && after_step > steps
+        {
+            return Err(refusal(format!(
+                "the run has only {}",
+                counted(steps, "step")
+            )));
+        }
+        if processors > 0 {
+            planned.push(PlannedFault {
+                after_step,
+                processors,
+            });
+        }
     }
-    let mut faults = faults.to_vec();
-    faults.retain(|fault| fault.1 > 0);
-    faults.sort_by_key(|fault| fault.0);
-    Ok(faults)
+    planned.sort_by_key(|fault| fault.after_step);
+    Ok(planned)
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::engine::Engine;
+use super::observer::Observer;
 use super::*;
 use crate::base::model::Daemon;
 use crate::base::rng::Rng;
@@ -33,7 +34,7 @@ const TELLING: [&str; 11] = [
     "A :: x_p = 0 --> x_p := 1  B :: x_p > 0 ∧ ∃ q ∈ N_p : D_q = r --> x_p := 2 - x_p",
     "A :: ∃ q, s ∈ N_p : q ≠ s ∧ D_q = D_s --> x_p := x_p + 1 mod 3  B :: x_p = 0 --> D_p := choose(N_p)",
     "A :: ∃ q ∈ N_p : D_q ∈ N_p ∨ x_q = x_p --> x_p := x_p + 1 mod 3",
-    "A :: true --> x_p := if argmin(0 : s ∈ {D_q : q ∈ N_p} ∪ {r}) = r then x_p + 1 mod 3 else 0",
+    "A :: true --> x_p := x_p + #({D_q : q ∈ N_p} ∪ {r}) mod 3",
     "A :: true --> D_p := argmax(x_q : q ∈ {s : s ∈ N_p}); x_p := x_p + Δ_{D_p} mod 3",
     "A :: true --> x_p := x_p + id_p mod 3",
     "A(q ∈ N_p) :: x_q = x_p + 1 mod 3 ∨ D_q = p --> x_p := x_q; D_p := q",

@@ -1,7 +1,6 @@
 //! Remembers what the VM has said of a view: in a table where views are few, and in a cache where they are many.
 //!
-//! A view is the local states of a processor and of those that it reads, as one mixed-radix number.
-//! Processors that are alike share their numbers, and a move adds to the view of each of its readers.
+//! `wiring.rs` numbers the views. A move adds a multiple of a fixed weight to the view of each of its readers.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -9,200 +8,131 @@ use std::sync::Arc;
 use prefetch_index::prefetch_index;
 use rustc_hash::FxHashMap;
 
-use super::sight::{Likeness, Sight};
+use super::sight::Sight;
+use super::wiring::{UNNUMBERED, ViewEntry, ViewReader, Wiring};
 use crate::system::{EnabledAction, System, Value};
 
-/// Views in one table, in one table for each processor that shares it, and in all tables. Each takes two bytes.
-const LARGEST_TABLE: u64 = 1 << 22;
-const VIEWS_A_PROCESSOR: u64 = 1 << 14;
-const ALL_TABLES: u64 = 1 << 24;
-/// A megabyte, which stays near the processor.
+/// The cache is direct-mapped. With this many bits it takes a megabyte, which stays in the CPU's own cache.
 const CACHE_BITS: u32 = 16;
-/// Past this many kinds, a network is irregular, and looking for equal ones would only fill the memory.
-const KINDS: usize = 1 << 12;
 
-/// What a processor does in a view.
+/// What is known of a processor's behaviour in one view.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Known {
-    /// The first few numbers stand for no action.
+pub struct KnownMove {
+    /// The number of one of [`Self::PLAIN`], or else their count plus the only enabled action.
     action: u16,
     member: u16,
+    /// The local state that the move gives, or [`Self::NO_STATE`].
     state: u32,
 }
 
-impl Known {
+impl KnownMove {
+    /// The guards have not been evaluated in this view.
     pub const NOTHING: Self = Self::plain(0);
     pub const DISABLED: Self = Self::plain(1);
+    /// The processor is enabled, and only the VM can tell how.
     pub const ENABLED: Self = Self::plain(2);
     const PLAIN: [Self; 3] = [Self::NOTHING, Self::DISABLED, Self::ENABLED];
+    const NO_STATE: u32 = u32::MAX;
 
     const fn plain(action: u16) -> Self {
         Self {
             action,
             member: 0,
-            state: u32::MAX,
+            state: Self::NO_STATE,
         }
     }
 
     /// Just one action is enabled. `state` is what it gives, if that is known to take no draw.
-    pub fn only(offer: EnabledAction, state: Option<u32>) -> Self {
-        match (
-            (offer.action + Self::PLAIN.len() as u32).try_into(),
-            offer.member.try_into(),
-        ) {
+    pub fn only(enabled: EnabledAction, state: Option<u32>) -> Self {
+        let action = u16::try_from(enabled.action + Self::PLAIN.len() as u32);
+        let member = u16::try_from(enabled.member);
+        match (action, member) {
             (Ok(action), Ok(member)) => Self {
                 action,
                 member,
-                state: state.unwrap_or(u32::MAX),
+                state: state.unwrap_or(Self::NO_STATE),
             },
             _ => Self::ENABLED,
         }
     }
 
+    /// The only enabled action, if it is known.
     #[inline(always)]
-    pub fn offer(self) -> Option<EnabledAction> {
+    pub fn action(self) -> Option<EnabledAction> {
         Some(EnabledAction {
             action: u32::from(self.action).checked_sub(Self::PLAIN.len() as u32)?,
             member: self.member.into(),
         })
     }
 
+    /// The number of the local state that the only move gives, if it is known.
     #[inline(always)]
     pub fn state(self) -> Option<u32> {
-        (self.state != u32::MAX).then_some(self.state)
+        (self.state != Self::NO_STATE).then_some(self.state)
     }
 }
 
-pub struct Views {
+/// The present view of each processor, and what one thread has learnt of views so far.
+pub struct ViewTables {
     wiring: Arc<Wiring>,
-    places: Vec<Place>,
-    /// Those of the wiring, one pointer nearer.
-    readers: Vec<Reader>,
-    /// Places in `known`, for the lowest views. View 0 is that of all whose views have no numbers.
+    entries: Vec<ViewEntry>,
+    /// A copy of `wiring.readers`, to save an indirection in the hot loop.
+    readers: Vec<ViewReader>,
+    /// For each of the lowest views, an index in `known`.
     table: Vec<u16>,
-    known: Vec<Known>,
-    numbers: FxHashMap<Known, u16>,
-    cache: Vec<(u64, Known)>,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Place {
-    view: u64,
-    state: u32,
-    /// Where its readers start.
-    readers: u32,
-}
-
-/// One whose view holds a processor's state.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Reader {
-    weight: u64,
-    /// Its position minus that processor's, so that a regular network needs few lists.
-    offset: u32,
-    /// The length of the list from here.
-    left: u32,
-}
-
-#[derive(Default)]
-struct Wiring {
-    /// Each processor with the first of its views.
-    places: Vec<Place>,
-    /// Lists of a processor and then its readers, in local order.
-    readers: Vec<Reader>,
-    tabled: usize,
-    cached: usize,
+    /// The distinct values of the table, starting with [`KnownMove::PLAIN`].
+    known: Vec<KnownMove>,
+    /// The inverse of `known`.
+    indices: FxHashMap<KnownMove, u16>,
+    /// For the higher views: the last view that fell on each line, and what is known of it.
+    cache: Vec<(u64, KnownMove)>,
 }
 
 /// A clone starts with an empty table, which takes no memory until it is filled.
-impl Clone for Views {
+impl Clone for ViewTables {
     fn clone(&self) -> Self {
         Self {
-            places: self.places.clone(),
+            entries: self.entries.clone(),
             ..Self::empty(self.wiring.clone())
         }
     }
 }
 
-impl Views {
+impl ViewTables {
     /// `None` if the views of no processor can be numbered.
-    pub fn new(machine: &System, sight: Sight) -> Option<Self> {
-        let network = Some(&*machine.network).filter(|_| machine.protocol.assumed.distance <= 1)?;
-        let states: Vec<Option<u32>> = network
-            .processors()
-            .map(|p| machine.states(p)?.try_into().ok())
-            .collect();
-        let seen = |p: u32| {
-            let read = network
-                .neighbours(p)
-                .iter()
-                .copied()
-                .filter(move |&q| sight.reads(network, p, q));
-            [p].into_iter().chain(read)
-        };
-        let times = |views: u64, (place, q): (usize, u32)| {
-            views.checked_mul(states[q as usize].filter(|_| place < 64)?.into())
-        };
-        let mut wiring = allot(machine, |p| seen(p).enumerate().try_fold(1, times))?;
-        let (mut starts, mut list) = (FxHashMap::<Vec<Reader>, u32>::default(), Vec::new());
-        for p in network.processors() {
-            let others = network
-                .neighbours(p)
-                .iter()
-                .copied()
-                .filter(|&q| sight.reads(network, q, p));
-            list.clear();
-            list.extend([p].into_iter().chain(others).map(|q| {
-                let weight = || {
-                    seen(q)
-                        .take_while(|&earlier| earlier != p)
-                        .enumerate()
-                        .try_fold(1, times)
-                };
-                let weight = (wiring.places[q as usize].view != 0).then(weight).flatten();
-                Reader {
-                    weight: weight.unwrap_or(0),
-                    offset: q.wrapping_sub(p),
-                    left: 0,
-                }
-            }));
-            list.iter_mut()
-                .rev()
-                .zip(1..)
-                .for_each(|(reader, left)| reader.left = left);
-            wiring.places[p as usize].readers = starts.get(&list).copied().unwrap_or_else(|| {
-                let start = wiring.readers.len() as u32;
-                starts.extend((starts.len() < KINDS).then(|| (list.clone(), start)));
-                wiring.readers.extend_from_slice(&list);
-                start
-            });
-        }
-        Some(Self::empty(Arc::new(wiring)))
+    pub fn new(system: &System, sight: Sight) -> Option<Self> {
+        Wiring::new(system, sight).map(|wiring| Self::empty(Arc::new(wiring)))
     }
 
     fn empty(wiring: Arc<Wiring>) -> Self {
+        let cache_lines = if wiring.needs_cache {
+            1 << CACHE_BITS
+        } else {
+            0
+        };
         Self {
-            places: Vec::new(),
+            entries: Vec::new(),
             readers: wiring.readers.clone(),
             table: vec![0; wiring.tabled],
-            known: Known::PLAIN.to_vec(),
-            numbers: Known::PLAIN.into_iter().zip(0..).collect(),
-            cache: vec![(0, Known::NOTHING); wiring.cached],
+            known: KnownMove::PLAIN.to_vec(),
+            indices: KnownMove::PLAIN.into_iter().zip(0..).collect(),
+            cache: vec![(UNNUMBERED, KnownMove::NOTHING); cache_lines],
             wiring,
         }
     }
 
-    /// Finds every view anew.
-    pub fn load(&mut self, machine: &System, cells: &[Value]) {
-        self.places.clone_from(&self.wiring.places);
-        for p in machine.network.processors() {
-            self.set(p, Self::number(machine, p, &cells[machine.row(p)]));
+    /// Finds the view of every processor in a new configuration.
+    pub fn load(&mut self, system: &System, cells: &[Value]) {
+        self.entries.clone_from(&self.wiring.entries);
+        for p in system.network.processors() {
+            self.set(p, Self::state_number(system, p, &cells[system.row(p)]));
         }
     }
 
-    /// The number of a local state. One of too many is in no view, and any number serves.
-    pub fn number(machine: &System, p: u32, row: &[Value]) -> u32 {
-        if machine.states(p).is_some() {
-            machine.number(p, row) as u32
+    /// The number of a local state. A processor with too many is in no numbered view, so any number serves.
+    pub fn state_number(system: &System, p: u32, row: &[Value]) -> u32 {
+        if system.states(p).is_some() {
+            system.number(p, row) as u32
         } else {
             0
         }
@@ -211,152 +141,105 @@ impl Views {
     /// A processor and then its readers, as numbers for [`Self::reader`].
     #[inline(always)]
     pub fn readers_of(&self, p: u32) -> Range<usize> {
-        let first = self.places[p as usize].readers as usize;
+        let first = self.entries[p as usize].readers as usize;
         first..first + self.readers[first].left as usize
     }
 
-    #[inline(always)]
-    pub fn prefetch(&self, p: u32) {
-        prefetch_index(&self.places, p as usize);
-    }
-
-    #[inline(always)]
-    pub fn prefetch_known(&self, p: u32) {
-        match self.places[p as usize].view {
-            view if view < self.table.len() as u64 => prefetch_index(&self.table, view as usize),
-            view => prefetch_index(&self.cache, line(view)),
-        }
-    }
-
-    /// Gives a processor a state, and returns [`Self::readers_of`] it.
-    #[inline(always)]
-    pub fn set(&mut self, p: u32, state: u32) -> Range<usize> {
-        let numbers = self.readers_of(p);
-        let (places, readers) = (&mut self.places[..], &self.readers[..]);
-        let place = &mut places[p as usize];
-        let change =
-            u64::from(state).wrapping_sub(std::mem::replace(&mut place.state, state).into());
-        for reader in &readers[numbers.clone()] {
-            let view = &mut places[p.wrapping_add(reader.offset) as usize].view;
-            *view = view.wrapping_add(change.wrapping_mul(reader.weight));
-        }
-        numbers
-    }
-
+    /// The processor that one of [`Self::readers_of`] `p` stands for.
     #[inline(always)]
     pub fn reader(&self, p: u32, number: usize) -> u32 {
         p.wrapping_add(self.readers[number].offset)
     }
 
+    /// Prefetches the view of `p`.
     #[inline(always)]
-    pub fn known(&self, p: u32) -> Known {
-        let view = self.places[p as usize].view;
+    pub fn prefetch(&self, p: u32) {
+        prefetch_index(&self.entries, p as usize);
+    }
+
+    /// Prefetches what is known of the view of `p`.
+    #[inline(always)]
+    pub fn prefetch_known(&self, p: u32) {
+        let view = self.entries[p as usize].view;
         if view < self.table.len() as u64 {
-            return self.known[usize::from(self.table[view as usize])];
-        }
-        let (cached, known) = self.cache[line(view)];
-        if cached == view {
-            known
+            prefetch_index(&self.table, view as usize);
         } else {
-            Known::NOTHING
+            prefetch_index(&self.cache, cache_line(view));
         }
     }
 
+    /// Gives a processor a state, updates the views that hold it, and returns [`Self::readers_of`] it.
+    #[inline(always)]
+    pub fn set(&mut self, p: u32, state: u32) -> Range<usize> {
+        let numbers = self.readers_of(p);
+        let entries = &mut self.entries[..];
+        let readers = &self.readers[..];
+        let old_state = std::mem::replace(&mut entries[p as usize].state, state);
+        let change = u64::from(state).wrapping_sub(old_state.into());
+        for reader in &readers[numbers.clone()] {
+            let view = &mut entries[p.wrapping_add(reader.offset) as usize].view;
+            *view = view.wrapping_add(change.wrapping_mul(reader.weight));
+        }
+        numbers
+    }
+
+    /// What has been learnt of the present view of `p`.
+    #[inline(always)]
+    pub fn known(&self, p: u32) -> KnownMove {
+        let view = self.entries[p as usize].view;
+        if view < self.table.len() as u64 {
+            return self.known[usize::from(self.table[view as usize])];
+        }
+        let (cached_view, known) = self.cache[cache_line(view)];
+        if cached_view == view {
+            known
+        } else {
+            KnownMove::NOTHING
+        }
+    }
+
+    /// Whether `p` is enabled in its present view, if that has been learnt.
     #[inline(always)]
     pub fn is_enabled(&self, p: u32) -> Option<bool> {
-        let view = self.places[p as usize].view;
-        // The plain ones have the same numbers in the table.
+        let view = self.entries[p as usize].view;
+        // The index of a plain value in `known` equals its `action`, which saves a look-up.
         let action = if view < self.table.len() as u64 {
             self.table[view as usize]
         } else {
             self.known(p).action
         };
-        (action != Known::NOTHING.action).then_some(action != Known::DISABLED.action)
+        (action != KnownMove::NOTHING.action).then_some(action != KnownMove::DISABLED.action)
     }
 
-    pub fn learn(&mut self, p: u32, known: Known) {
-        match self.places[p as usize].view {
-            0 => {}
-            view if view < self.table.len() as u64 => {
-                self.table[view as usize] =
-                    self.numbers.get(&known).copied().unwrap_or_else(|| {
-                        let Ok(number) = self.known.len().try_into() else {
-                            return Known::ENABLED.action;
-                        };
-                        self.known.push(known);
-                        self.numbers.insert(known, number);
-                        number
-                    });
-            }
-            view => self.cache[line(view)] = (view, known),
+    /// Remembers what the VM has found in the present view of `p`.
+    pub fn learn(&mut self, p: u32, known: KnownMove) {
+        let view = self.entries[p as usize].view;
+        if view == UNNUMBERED {
+            return;
         }
+        if view < self.table.len() as u64 {
+            self.table[view as usize] = self.intern(known);
+        } else {
+            self.cache[cache_line(view)] = (view, known);
+        }
+    }
+
+    /// The index of a value in `known`. Once 16 bits are used up, a new move is remembered only as enabled.
+    fn intern(&mut self, known: KnownMove) -> u16 {
+        if let Some(&index) = self.indices.get(&known) {
+            return index;
+        }
+        let Ok(index) = u16::try_from(self.known.len()) else {
+            return KnownMove::ENABLED.action;
+        };
+        self.known.push(known);
+        self.indices.insert(known, index);
+        index
     }
 }
 
-/// Fibonacci hashing.
+/// The line of the cache for a view, by Fibonacci hashing.
 #[inline(always)]
-fn line(view: u64) -> usize {
+fn cache_line(view: u64) -> usize {
     (view.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - CACHE_BITS)) as usize
-}
-
-/// Gives each class of processors a range of numbers. The table goes to those that share it best.
-fn allot(machine: &System, views: impl Fn(u32) -> Option<u64>) -> Option<Wiring> {
-    #[derive(Default)]
-    struct Class {
-        views: u64,
-        members: u64,
-        first: u64,
-    }
-    let likeness = Likeness::of(&machine.protocol);
-    let (mut classes, mut class_of) = (vec![Class::default()], Vec::new());
-    let (mut known, mut signature) = (FxHashMap::<Vec<i64>, u32>::default(), Vec::new());
-    for p in machine.network.processors() {
-        let class = views(p).map_or(0, |views| {
-            let is_signed = likeness.signature(machine, p, &mut signature).is_some();
-            is_signed
-                .then(|| known.get(&signature).copied())
-                .flatten()
-                .unwrap_or_else(|| {
-                    known.extend(
-                        (is_signed && known.len() < KINDS)
-                            .then(|| (signature.clone(), classes.len() as u32)),
-                    );
-                    classes.push(Class {
-                        views,
-                        ..Class::default()
-                    });
-                    classes.len() as u32 - 1
-                })
-        });
-        classes[class as usize].members += 1;
-        class_of.push(class);
-    }
-    let mut order: Vec<&mut Class> = classes.iter_mut().skip(1).collect();
-    order.sort_by_key(|class| class.views / class.members);
-    let mut next = 1;
-    for class in &mut order {
-        if class.views <= LARGEST_TABLE.min(class.members * VIEWS_A_PROCESSOR)
-            && next + class.views <= ALL_TABLES
-        {
-            (class.first, next) = (next, next + class.views);
-        }
-    }
-    let tabled = next;
-    for class in order.into_iter().filter(|class| class.first == 0) {
-        if let Some(end) = next.checked_add(class.views) {
-            (class.first, next) = (next, end);
-        }
-    }
-    (next > 1).then(|| Wiring {
-        places: class_of
-            .iter()
-            .map(|&class| Place {
-                view: classes[class as usize].first,
-                ..Place::default()
-            })
-            .collect(),
-        tabled: tabled as usize,
-        cached: usize::from(next > tabled) << CACHE_BITS,
-        readers: Vec::new(),
-    })
 }

@@ -2,17 +2,19 @@
 
 use prefetch_index::prefetch_index;
 
-use super::Counts;
-use crate::network::Network;
+use super::counts::Counts;
 
+/// A sparse set (Briggs and Torczon) of the enabled processors, which also counts steps, moves and rounds.
+///
 /// The order of the list is part of what a seed means: a newcomer goes last, and the last fills a gap.
 #[derive(Clone, Debug, Default)]
 pub struct Enabled {
-    /// The first `length` count. It never grows, so that a step calls nothing.
+    /// The first `length` are the enabled processors. It has room for all, so that a step never allocates.
     list: Vec<u32>,
     length: usize,
-    /// Twice a processor's place in the list, plus the parity of the last round that it holds up no longer.
-    places: Vec<u32>,
+    /// For each processor [`DISABLED`], or `index << 1 | bit` with its index in `list`. The bit equals the round's
+    /// parity once the round no longer waits for the processor, so a new round waits for all without a pass.
+    entries: Vec<u32>,
     /// How many processors the round in progress waits for.
     waiting: u32,
     counts: Counts,
@@ -21,14 +23,17 @@ pub struct Enabled {
 const DISABLED: u32 = u32::MAX;
 
 impl Enabled {
-    /// Nobody is enabled, and no step has been made.
+    /// Starts afresh for `size` processors: nobody is enabled, and no step has been made.
     pub fn reset(&mut self, size: u32) {
         self.list.resize(size as usize, 0);
-        self.places.clear();
-        self.places.resize(size as usize, DISABLED);
-        (self.length, self.waiting, self.counts) = (0, 0, Counts::default());
+        self.entries.clear();
+        self.entries.resize(size as usize, DISABLED);
+        self.length = 0;
+        self.waiting = 0;
+        self.counts = Counts::default();
     }
 
+    /// The enabled processors, in no sorted order.
     #[inline]
     pub fn list(&self) -> &[u32] {
         &self.list[..self.length]
@@ -36,12 +41,12 @@ impl Enabled {
 
     #[inline]
     pub fn contains(&self, p: u32) -> bool {
-        self.places[p as usize] != DISABLED
+        self.entries[p as usize] != DISABLED
     }
 
     #[inline(always)]
     pub fn prefetch(&self, p: u32) {
-        prefetch_index(&self.places, p as usize);
+        prefetch_index(&self.entries, p as usize);
     }
 
     #[inline]
@@ -55,27 +60,30 @@ impl Enabled {
         self.waiting == 0
     }
 
+    /// Notes whether `p` is enabled now.
     #[inline(always)]
     pub fn set(&mut self, p: u32, is_enabled: bool) {
-        let place = self.places[p as usize];
-        if is_enabled == (place != DISABLED) {
+        let entry = self.entries[p as usize];
+        if is_enabled == (entry != DISABLED) {
             return;
         }
         if is_enabled {
-            self.places[p as usize] = (self.length as u32) << 1 | self.parity();
+            // The round in progress does not wait for a newcomer.
+            self.entries[p as usize] = (self.length as u32) << 1 | self.parity();
             self.list[self.length] = p;
             self.length += 1;
         } else {
-            self.waiting -= (place ^ self.parity()) & 1;
+            self.waiting -= self.awaited(entry);
+            // The last of the list takes the index of `p`, and keeps its own bit.
             self.length -= 1;
             let last = self.list[self.length];
-            self.list[place as usize >> 1] = last;
-            self.places[last as usize] = place & !1 | self.places[last as usize] & 1;
-            self.places[p as usize] = DISABLED;
+            self.list[entry as usize >> 1] = last;
+            self.entries[last as usize] = with_bit(entry, self.entries[last as usize] & 1);
+            self.entries[p as usize] = DISABLED;
         }
     }
 
-    /// Counts a step. Its moves follow, and then the guards that it has changed.
+    /// Counts a step, which may begin a round. Call [`Self::moved`] next, and then [`Self::set`] for the new guards.
     #[inline(always)]
     pub fn begin_step(&mut self) {
         self.counts.steps += 1;
@@ -88,63 +96,35 @@ impl Enabled {
     /// Counts the move of an enabled processor.
     #[inline(always)]
     pub fn moved(&mut self, p: u32) {
-        let (place, parity) = (self.places[p as usize], self.parity());
+        let entry = self.entries[p as usize];
         self.counts.moves += 1;
-        self.waiting -= (place ^ parity) & 1;
-        self.places[p as usize] = place & !1 | parity;
+        self.waiting -= self.awaited(entry);
+        self.entries[p as usize] = with_bit(entry, self.parity());
     }
 
+    /// The parity of the round in progress.
     #[inline(always)]
     fn parity(&self) -> u32 {
         self.counts.rounds as u32 & 1
     }
 
+    /// 1 if the round in progress waits for the processor with this entry, and else 0.
+    #[inline(always)]
+    fn awaited(&self, entry: u32) -> u32 {
+        (entry ^ self.parity()) & 1
+    }
+
     /// Ends the round in progress, as a transient fault does.
     pub fn end_round(&mut self) {
         for &p in &self.list[..self.length] {
-            self.places[p as usize] = self.places[p as usize] & !1 | self.parity();
+            self.entries[p as usize] = with_bit(self.entries[p as usize], self.parity());
         }
         self.waiting = 0;
     }
 }
 
-/// The processors that can read those that changed, each once.
-#[derive(Clone, Debug, Default)]
-pub struct Surroundings {
-    list: Vec<u32>,
-    is_listed: Vec<bool>,
-}
-
-impl Surroundings {
-    /// Those processors, and then all within a distance of them, breadth first in local order.
-    pub fn of(
-        &mut self,
-        network: &Network,
-        distance: u32,
-        changed: impl Iterator<Item = u32>,
-    ) -> &[u32] {
-        self.is_listed.resize(network.size() as usize, false);
-        self.list
-            .drain(..)
-            .for_each(|p| self.is_listed[p as usize] = false);
-        changed.for_each(|p| self.add(p));
-        let mut layer = 0..self.list.len();
-        for _ in 0..distance.min(network.size()) {
-            for place in layer.clone() {
-                network
-                    .neighbours(self.list[place])
-                    .iter()
-                    .for_each(|&q| self.add(q));
-            }
-            layer = layer.end..self.list.len();
-        }
-        &self.list
-    }
-
-    #[inline]
-    fn add(&mut self, p: u32) {
-        if !std::mem::replace(&mut self.is_listed[p as usize], true) {
-            self.list.push(p);
-        }
-    }
+/// An entry with the same index, and this bit.
+#[inline(always)]
+fn with_bit(entry: u32, bit: u32) -> u32 {
+    entry & !1 | bit
 }

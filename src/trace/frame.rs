@@ -1,6 +1,8 @@
 //! What a writer is told about a computation, a piece at a time.
 
-use super::Counts;
+use std::path::Path;
+
+use super::counts::Counts;
 use crate::base::diagnostic::Error;
 use crate::base::model::Fairness;
 use crate::base::text::printable;
@@ -26,14 +28,33 @@ pub struct Header {
 
 impl Header {
     /// The protocol, the network, the constants, the daemon and the seed.
-    pub fn title(&self, machine: &System) -> String {
-        let mut parts = vec![super::title(machine)];
-        parts.push(format!("{} daemon", printable(&self.daemon)));
-        parts.extend(self.seed.map(|seed| format!("seed {seed}")));
-        parts.join(", ")
+    pub fn title(&self, system: &System) -> String {
+        let mut text = format!("{}, {} daemon", title(system), printable(&self.daemon));
+        if let Some(seed) = self.seed {
+            text += &format!(", seed {seed}");
+        }
+        text
     }
 }
 
+/// The protocol, the network, the root unless it is the usual one, and the constants.
+pub fn title(system: &System) -> String {
+    let network = &system.network;
+    let network_name = match Path::new(network.title()).file_name() {
+        Some(name) if network.is_from_file() => name.to_string_lossy(),
+        _ => network.title().into(),
+    };
+    let mut text = format!("{} on {}", system.protocol.name(), printable(&network_name));
+    if network.is_from_file() || network.root() != 0 {
+        text += &format!(", root {}", system.show_processor(network.root()));
+    }
+    for (name, value) in system.constants() {
+        text += &format!(", {name} = {}", system.printer().show(value));
+    }
+    text
+}
+
+/// What kind of event a frame shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Kind {
     #[default]
@@ -71,24 +92,24 @@ pub struct Change {
 }
 
 impl Change {
-    /// `cells` is the configuration before it.
+    /// The change of a processor to the row `after`, from the configuration `cells`.
     pub fn new(
         machine: &mut Vm,
         cells: &[Value],
         processor: u32,
-        offer: Option<EnabledAction>,
+        action: Option<EnabledAction>,
         after: &[Value],
     ) -> Result<Self, EvalError> {
-        let action = offer
-            .map(|offer| machine.show_offer(processor, offer, cells))
-            .transpose()?;
-        let (before, after) = (cells[machine.row(processor)].to_vec(), after.to_vec());
+        let label = match action {
+            Some(action) => machine.show_offer(processor, action, cells)?,
+            None => String::new(),
+        };
         Ok(Self {
             processor,
-            offer,
-            action: action.unwrap_or_default(),
-            before,
-            after,
+            offer: action,
+            action: label,
+            before: cells[machine.row(processor)].to_vec(),
+            after: after.to_vec(),
         })
     }
 
@@ -114,6 +135,7 @@ pub struct Watched {
 }
 
 impl Watched {
+    /// A value that the VM has just computed.
     pub fn of(machine: &Vm, value: Value) -> Self {
         Self {
             text: machine.show(value),
@@ -134,7 +156,7 @@ pub struct Summary {
     pub ending: Option<(&'static str, String)>,
     /// What went wrong, which the command reports too.
     pub error: Option<Error>,
-    /// As [`Trace::starved`](super::Trace::starved) gives it.
+    /// As `Trace::starved` gives it.
     pub starved: Option<(Fairness, Vec<u32>)>,
 }
 
@@ -144,10 +166,15 @@ impl Summary {
         self.observe(frame.counts, frame.legitimate);
     }
 
+    /// Takes one more configuration into account, which is reached at `counts`.
     #[inline]
     pub fn observe(&mut self, counts: Counts, legitimate: Option<bool>) {
-        self.stabilized = (legitimate == Some(true)).then(|| self.stabilized.unwrap_or(counts));
-        (self.counts, self.legitimate) = (counts, legitimate);
+        self.stabilized = match legitimate {
+            Some(true) => Some(self.stabilized.unwrap_or(counts)),
+            _ => None,
+        };
+        self.counts = counts;
+        self.legitimate = legitimate;
     }
 }
 

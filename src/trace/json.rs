@@ -2,12 +2,13 @@
 
 use serde_json::{Map, Value as Json, json};
 
-use super::{Change, Frame, Header, Kind, Summary, Writer};
+use super::frame::{Change, Frame, Header, Kind, Summary, Writer};
 use crate::system::{System, Value};
 
 /// The value of the key `trace`.
 pub const VERSION: u64 = 1;
 
+/// Writes a line for the start, one for each step, and one for the summary.
 pub struct JsonWriter {
     header: Header,
     /// The last line, which the faults after its step may still join.
@@ -19,22 +20,16 @@ impl JsonWriter {
         Self { header, held: None }
     }
 
-    fn first_line(&self, machine: &System, cells: &[Value]) -> Json {
-        let Header {
-            file,
-            set,
-            daemon,
-            seed,
-            loop_start,
-            claim,
-            ..
-        } = &self.header;
-        let network = &machine.network;
-        let constants = machine
-            .constants()
-            .into_iter()
-            .map(|(name, value)| (name, machine.printer().json(value)));
-        let inputs: Vec<&str> = machine
+    /// The line of the start, which holds all that a replay needs besides the protocol's file.
+    fn first_line(&self, system: &System, cells: &[Value]) -> Json {
+        let header = &self.header;
+        let network = &system.network;
+        let printer = system.printer();
+        let constants = system.constants().into_iter();
+        let constants: Json = constants
+            .map(|(name, value)| (name, printer.json(value)))
+            .collect();
+        let inputs: Vec<&str> = system
             .protocol
             .fixed
             .iter()
@@ -42,117 +37,127 @@ impl JsonWriter {
             .collect();
         let mut line = json!({
             "trace": VERSION,
-            "protocol": machine.protocol.name(),
-            "file": file,
+            "protocol": system.protocol.name(),
+            "file": header.file,
             "network": network.to_json_for(&inputs),
-            "constants": constants.collect::<Json>(),
-            "daemon": daemon,
-            "seed": seed,
+            "constants": constants,
+            "daemon": header.daemon,
+            "seed": header.seed,
             "processors": network.processors().map(|p| network.name(p)).collect::<Json>(),
-            "initial": machine.configuration_json(cells),
+            "initial": system.configuration_json(cells),
         });
-        let set = (!set.is_empty()).then(|| set.iter().cloned().collect::<Json>());
-        extend(
-            &mut line,
-            [
-                ("set", set),
-                ("loop", loop_start.map(Json::from)),
-                ("claim", claim.clone().map(Json::from)),
-            ],
-        );
+        if !header.set.is_empty() {
+            line["set"] = header.set.iter().cloned().collect();
+        }
+        if let Some(start) = header.loop_start {
+            line["loop"] = start.into();
+        }
+        if let Some(claim) = &header.claim {
+            line["claim"] = claim.as_str().into();
+        }
         line
+    }
+
+    /// Writes the line that is held back, if there is one.
+    fn flush(&mut self, out: &mut String) {
+        if let Some(line) = self.held.take() {
+            *out += &line.to_string();
+            out.push('\n');
+        }
     }
 }
 
 impl Writer for JsonWriter {
-    fn frame(&mut self, machine: &System, frame: &Frame, cells: &[Value], out: &mut String) {
+    fn frame(&mut self, system: &System, frame: &Frame, cells: &[Value], out: &mut String) {
         let changes = frame
             .changes
             .iter()
-            .map(|change| change_json(machine, change));
-        let mut line = match (frame.kind, &mut self.held) {
-            (Kind::Start, _) => self.first_line(machine, cells),
-            (Kind::Fault, Some(held)) => {
-                let earlier = held
-                    .get_mut("faults")
-                    .and_then(Json::as_array_mut)
-                    .map(std::mem::take);
-                held["faults"] = earlier.into_iter().flatten().chain(changes).collect();
-                return;
+            .map(|change| change_json(system, change));
+        if frame.kind == Kind::Fault
+            && let Some(held) = &mut self.held
+        {
+            match &mut held["faults"] {
+                Json::Array(earlier) => earlier.extend(changes),
+                absent => *absent = changes.collect(),
             }
-            _ => {
-                json!({"step": frame.counts.steps, "round": frame.counts.rounds, "moves": changes.collect::<Json>()})
-            }
+            return;
+        }
+        let mut line = if frame.kind == Kind::Start {
+            self.first_line(system, cells)
+        } else {
+            let moves: Json = changes.collect();
+            json!({"step": frame.counts.steps, "round": frame.counts.rounds, "moves": moves})
         };
-        let watched = self
-            .header
-            .watches
-            .iter()
-            .zip(&frame.watched)
-            .map(|(title, value)| (title, value.json.clone()));
-        let watch = (!frame.watched.is_empty()).then(|| watched.collect());
-        let notes = (!frame.notes.is_empty()).then(|| frame.notes.clone().into());
-        extend(&mut line, [("watch", watch), ("notes", notes)]);
-        out.extend(self.held.replace(line).map(|line| format!("{line}\n")));
+        if !frame.watched.is_empty() {
+            let titled = self.header.watches.iter().zip(&frame.watched);
+            line["watch"] = titled
+                .map(|(title, value)| (title, value.json.clone()))
+                .collect();
+        }
+        if !frame.notes.is_empty() {
+            line["notes"] = frame.notes.clone().into();
+        }
+        self.flush(out);
+        self.held = Some(line);
     }
 
-    fn finish(&mut self, machine: &System, summary: &Summary, cells: &[Value], out: &mut String) {
-        out.extend(self.held.take().map(|line| format!("{line}\n")));
+    fn finish(&mut self, system: &System, summary: &Summary, cells: &[Value], out: &mut String) {
+        self.flush(out);
         let mut line = json!(summary.counts);
         line["legitimate"] = summary.legitimate.into();
-        extend(
-            &mut line,
-            [
-                ("stabilized", summary.stabilized.map(|counts| json!(counts))),
-                (
-                    "ending",
-                    summary.ending.as_ref().map(|ending| ending.0.into()),
-                ),
-                ("seed", self.header.seed.map(Json::from)),
-            ],
-        );
-        // As text, a value at a time: a tree of a million values would outweigh the run.
+        if let Some(counts) = summary.stabilized {
+            line["stabilized"] = json!(counts);
+        }
+        if let Some((word, _)) = summary.ending {
+            line["ending"] = word.into();
+        }
+        if let Some(seed) = self.header.seed {
+            line["seed"] = seed.into();
+        }
+        // The object is left open for one more key.
         *out += line.to_string().strip_suffix('}').unwrap_or_default();
-        *out += ",\"final\":{";
-        for (number, variable) in (0..).zip(&machine.protocol.variables) {
-            *out += &format!(
-                "{}{}:[",
-                if number == 0 { "" } else { "," },
-                json!(variable.name.text)
-            );
-            for p in machine.network.processors() {
-                let value = machine.variable_json(p, number, &cells[machine.row(p)]);
-                *out += &format!("{}{value}", if p == 0 { "" } else { "," });
+        *out += ",\"final\":";
+        write_configuration(system, cells, out);
+        *out += "}\n";
+    }
+}
+
+/// Writes [`System::configuration_json`] a value at a time, since a tree of a million values would outweigh the run.
+fn write_configuration(system: &System, cells: &[Value], out: &mut String) {
+    out.push('{');
+    for (number, variable) in (0..).zip(&system.protocol.variables) {
+        if number > 0 {
+            out.push(',');
+        }
+        *out += &format!("{}:[", json!(variable.name.text));
+        for p in system.network.processors() {
+            if p > 0 {
+                out.push(',');
             }
-            out.push(']');
+            *out += &system
+                .variable_json(p, number, &cells[system.row(p)])
+                .to_string();
         }
-        *out += "}}\n";
+        out.push(']');
     }
+    out.push('}');
 }
 
-fn extend<const N: usize>(line: &mut Json, entries: [(&str, Option<Json>); N]) {
-    for (key, value) in entries {
-        if let Some(value) = value {
-            line[key] = value;
-        }
-    }
-}
-
-fn change_json(machine: &System, change: &Change) -> Json {
+/// A move or a corruption, with the new values of the variables that it changes.
+fn change_json(system: &System, change: &Change) -> Json {
     let p = change.processor;
-    let write = |variable: u32| {
-        let name = &machine.protocol.variables[variable as usize].name.text;
-        (
+    let mut writes = Map::new();
+    for variable in change.variables(system) {
+        let name = &system.protocol.variables[variable as usize].name.text;
+        writes.insert(
             name.clone(),
-            machine.variable_json(p, variable, &change.after),
-        )
-    };
-    let mut object = json!({"processor": machine.network.name(p)});
-    let writes: Map<_, _> = change.variables(machine).map(write).collect();
-    let action = change.offer.map(|_| change.action.clone().into());
-    extend(
-        &mut object,
-        [("action", action), ("writes", Some(writes.into()))],
-    );
+            system.variable_json(p, variable, &change.after),
+        );
+    }
+    let mut object = json!({"processor": system.network.name(p)});
+    if change.offer.is_some() {
+        object["action"] = change.action.as_str().into();
+    }
+    object["writes"] = writes.into();
     object
 }

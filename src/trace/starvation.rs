@@ -1,53 +1,56 @@
 //! The processors that the loop of a trace is unfair to.
 
-use super::Trace;
+use super::record::Trace;
 use crate::base::model::Fairness;
 use crate::base::text::listed;
 use crate::system::{System, Vm};
 
 impl Trace {
-    /// The least fairness that forbids its loop, and those whom the loop starves in that sense.
-    pub fn starved(&self, machine: &mut Vm) -> Option<(Fairness, Vec<u32>)> {
+    /// The least fairness that forbids the loop, and the processors that the loop starves in that sense.
+    pub fn starved(&self, vm: &mut Vm) -> Option<(Fairness, Vec<u32>)> {
         let looped = &self.steps[self.loop_start?..];
         // The last configuration is also the first of the loop.
-        let mut cells = self.last(machine);
-        let mut times_enabled = vec![0; machine.size() as usize];
+        let mut cells = self.last(vm);
+        let mut times_enabled = vec![0; vm.size() as usize];
         for step in looped {
-            for (p, times) in (0..).zip(&mut times_enabled) {
-                *times += usize::from(
-                    machine
-                        .offers(p, &cells)
-                        .is_ok_and(|offers| !offers.is_empty()),
-                );
+            for p in vm.network.processors() {
+                if vm
+                    .offers(p, &cells)
+                    .is_ok_and(|actions| !actions.is_empty())
+                {
+                    times_enabled[p as usize] += 1;
+                }
             }
             for made in step {
-                cells[machine.row(made.processor)].copy_from_slice(&made.row);
+                cells[vm.row(made.processor)].copy_from_slice(&made.row);
             }
         }
+        // A processor that moves in the loop is not starved.
         for made in looped.iter().flatten() {
             times_enabled[made.processor as usize] = 0;
         }
-        [(Fairness::Weak, looped.len()), (Fairness::Strong, 1)]
-            .into_iter()
-            .find_map(|(fairness, least)| {
-                let starved = (0..machine.size()).filter(|&p| times_enabled[p as usize] >= least);
-                let starved: Vec<u32> = starved.collect();
-                (!starved.is_empty()).then_some((fairness, starved))
-            })
+        for (fairness, least_times) in [(Fairness::Weak, looped.len()), (Fairness::Strong, 1)] {
+            let is_starved = |&p: &u32| times_enabled[p as usize] >= least_times;
+            let starved: Vec<u32> = vm.network.processors().filter(is_starved).collect();
+            if !starved.is_empty() {
+                return Some((fairness, starved));
+            }
+        }
+        None
     }
 }
 
 /// What [`Trace::starved`] has found, in words.
-pub fn starvation(machine: &System, fairness: Fairness, starved: &[u32]) -> String {
-    let names = listed(starved.iter().map(|&p| machine.show_processor(p)), "and");
-    let (who, moves) = match starved.len() {
-        1 => (format!("processor {names} is"), "moves"),
-        _ => (format!("processors {names} are"), "move"),
-    };
+pub fn starvation(system: &System, fairness: Fairness, starved: &[u32]) -> String {
+    let names = listed(starved.iter().map(|&p| system.show_processor(p)), "and");
     let when = if fairness == Fairness::Weak {
         "throughout"
     } else {
         "again and again in"
     };
-    format!("{who} enabled {when} the loop, and never {moves}")
+    if starved.len() == 1 {
+        format!("processor {names} is enabled {when} the loop, and never moves")
+    } else {
+        format!("processors {names} are enabled {when} the loop, and never move")
+    }
 }

@@ -1,18 +1,16 @@
 //! The trace that people read: one step a line. It holds no time, path or version.
 
-use std::fmt::Write;
-
 use unicode_width::UnicodeWidthStr;
 
-use super::{Change, Frame, Header, Kind, Summary, Writer};
-use crate::base::text::{grouped, printable};
-use crate::system::{Holding, System, Value};
+use super::columns::{MARGIN, column_widths, configuration, push_line, push_padded};
+use super::frame::{Change, Frame, Header, Kind, Summary, Writer};
+use crate::base::text::printable;
+use crate::system::{System, Value};
 
-/// A configuration wider than this is shown at the start and the end, and not on every line.
-const WIDEST_CONFIGURATION: usize = 56;
-const WIDEST_LINE: usize = 100;
+/// The least width of the column of a watch.
 const WATCH_WIDTH: usize = 5;
 
+/// Writes a trace as a table.
 pub struct TextWriter {
     header: Header,
     /// Whether it is the table alone, without the title and the summary.
@@ -21,19 +19,20 @@ pub struct TextWriter {
     /// The width of each variable at each processor, if every line shows the configuration.
     widths: Option<Vec<Vec<usize>>>,
     watch_widths: Vec<usize>,
+    /// The round of the last frame. A round's number is shown only where it begins.
     round: u64,
+    /// Whether the last frame was legitimate.
     legitimate: Option<bool>,
 }
 
 impl TextWriter {
     pub fn new(header: Header) -> Self {
-        let (widths, watch_widths) = (None, Vec::new());
         Self {
             header,
             is_bare: false,
             has_started: false,
-            widths,
-            watch_widths,
+            widths: None,
+            watch_widths: Vec::new(),
             round: 0,
             legitimate: None,
         }
@@ -47,44 +46,36 @@ impl TextWriter {
         }
     }
 
-    fn start(&mut self, machine: &System, frame: &Frame, cells: &[Value], out: &mut String) {
+    /// Settles the widths of the columns, and writes all that stands above the first line of the table.
+    fn write_heading(&mut self, system: &System, start: &Frame, cells: &[Value], out: &mut String) {
         self.has_started = true;
-        self.widths = widths(machine);
+        self.widths = column_widths(system);
         let titles: Vec<_> = self
             .header
             .watches
             .iter()
             .map(|title| printable(title))
             .collect();
-        let width = |(title, first): (&_, &super::Watched)| {
-            first.text.width().max(WATCH_WIDTH).max(str::width(title))
-        };
-        self.watch_widths = titles
-            .iter()
-            .map(AsRef::as_ref)
-            .zip(&frame.watched)
-            .map(width)
+        self.watch_widths = (titles.iter().zip(&start.watched))
+            .map(|(title, first)| first.text.width().max(title.width()).max(WATCH_WIDTH))
             .collect();
         if !self.is_bare {
-            line(out, &self.header.title(machine));
+            push_line(out, &self.header.title(system));
             out.push('\n');
         }
-        match &self.widths {
-            Some(widths) => {
-                let mut names = " ".repeat(MARGIN);
-                for (variable, widths) in machine.protocol.variables.iter().zip(widths) {
-                    pad(
-                        &mut names,
-                        &variable.name.text,
-                        widths.iter().sum::<usize>() + widths.len() + 1,
-                    );
-                }
-                line(out, &names);
+        if let Some(widths) = &self.widths {
+            let mut names = " ".repeat(MARGIN);
+            for (variable, widths) in system.protocol.variables.iter().zip(widths) {
+                let spanned = widths.iter().sum::<usize>() + widths.len() + 1;
+                push_padded(&mut names, &variable.name.text, spanned);
             }
-            None => *out += &(configuration(machine, cells) + "\n"),
+            push_line(out, &names);
+        } else {
+            *out += &configuration(system, cells);
+            out.push('\n');
         }
-        let name = |p, _| machine.show_processor(p);
-        self.row(
+        let name = |p, _| system.show_processor(p);
+        self.write_row(
             out,
             ["round", "step"],
             name,
@@ -93,7 +84,8 @@ impl TextWriter {
         );
     }
 
-    fn row<'a>(
+    /// Writes one line of the table. `cell` gives the text for a processor and a variable.
+    fn write_row<'a>(
         &self,
         out: &mut String,
         [round, step]: [&str; 2],
@@ -103,246 +95,123 @@ impl TextWriter {
     ) {
         let mut text = format!("{round:>5} {step:>5}  ");
         for (variable, widths) in (0..).zip(self.widths.iter().flatten()) {
-            (0..)
-                .zip(widths)
-                .for_each(|(p, width)| pad(&mut text, &cell(p, variable), width + 1));
+            for (p, width) in (0..).zip(widths) {
+                push_padded(&mut text, &cell(p, variable), width + 1);
+            }
             text.push(' ');
         }
         for (value, &width) in watched.zip(&self.watch_widths) {
-            pad(&mut text, value, width);
+            push_padded(&mut text, value, width);
             text += "  ";
         }
-        line(out, &(text + moves));
+        push_line(out, &(text + moves));
     }
-}
 
-/// The width of the columns of the round and the step.
-const MARGIN: usize = 13;
-
-impl Writer for TextWriter {
-    fn frame(&mut self, machine: &System, frame: &Frame, cells: &[Value], out: &mut String) {
-        let (steps, rounds) = (frame.counts.steps, frame.counts.rounds);
-        let step = match frame.kind {
-            Kind::Start => {
-                self.start(machine, frame, cells, out);
-                "0".to_owned()
-            }
-            Kind::Step => {
-                if self.header.loop_start == Some(steps as usize - 1) {
-                    rule(out, "the loop starts");
-                }
-                steps.to_string()
-            }
-            Kind::Fault => "fault".to_owned(),
-        };
-        let round = if std::mem::replace(&mut self.round, rounds) == rounds {
+    /// Writes the line of a frame: its round and step, the configuration, the watches and the moves.
+    fn write_step(&self, system: &System, frame: &Frame, cells: &[Value], out: &mut String) {
+        let rounds = frame.counts.rounds;
+        let round = if rounds == self.round {
             String::new()
         } else {
             rounds.to_string()
         };
+        let step = match frame.kind {
+            Kind::Start => "0".to_owned(),
+            Kind::Step => frame.counts.steps.to_string(),
+            Kind::Fault => "fault".to_owned(),
+        };
         let moves: Vec<String> = frame
             .changes
             .iter()
-            .map(|change| describe(machine, change))
+            .map(|change| describe(system, change))
             .collect();
-        if frame.kind != Kind::Start || self.widths.is_some() || !frame.watched.is_empty() {
-            let cell = |p, variable| machine.show_variable(p, variable, &cells[machine.row(p)]);
-            let watched = frame.watched.iter().map(|value| &*value.text);
-            self.row(out, [&round, &step], cell, watched, &moves.join(" | "));
+        let cell = |p, variable| system.show_variable(p, variable, &cells[system.row(p)]);
+        let watched = frame.watched.iter().map(|value| value.text.as_str());
+        self.write_row(out, [&round, &step], cell, watched, &moves.join(" | "));
+    }
+}
+
+impl Writer for TextWriter {
+    fn frame(&mut self, system: &System, frame: &Frame, cells: &[Value], out: &mut String) {
+        if frame.kind == Kind::Start {
+            self.write_heading(system, frame, cells, out);
+        }
+        if frame.kind == Kind::Step
+            && self.header.loop_start == Some(frame.counts.steps as usize - 1)
+        {
+            push_rule(out, "the loop starts");
+        }
+        let is_blank =
+            frame.kind == Kind::Start && self.widths.is_none() && frame.watched.is_empty();
+        if !is_blank {
+            self.write_step(system, frame, cells, out);
         }
         for note in frame.notes.iter().flat_map(|note| note.lines()) {
-            line(out, &format!("{:MARGIN$}{note}", ""));
+            push_line(out, &format!("{:MARGIN$}{note}", ""));
         }
-        match (
-            std::mem::replace(&mut self.legitimate, frame.legitimate),
-            frame.legitimate,
-        ) {
-            (None | Some(false), Some(true)) => rule(out, "legitimate"),
-            (Some(true), Some(false)) => rule(out, "no longer legitimate"),
+        match (self.legitimate, frame.legitimate) {
+            (None | Some(false), Some(true)) => push_rule(out, "legitimate"),
+            (Some(true), Some(false)) => push_rule(out, "no longer legitimate"),
             _ => {}
         }
+        self.round = frame.counts.rounds;
+        self.legitimate = frame.legitimate;
     }
 
-    fn finish(&mut self, machine: &System, summary: &Summary, cells: &[Value], out: &mut String) {
-        if !self.has_started {
-            line(out, &self.header.title(machine));
-        } else {
+    fn finish(&mut self, system: &System, summary: &Summary, cells: &[Value], out: &mut String) {
+        if self.has_started {
             if let Some(start) = self.header.loop_start {
-                rule(out, &format!("back to step {}, for ever", start + 1));
+                push_rule(out, &format!("back to step {}, for ever", start + 1));
             }
             if self.widths.is_none() && summary.counts.steps > 0 {
-                *out += &format!("\n{}", configuration(machine, cells));
+                out.push('\n');
+                *out += &configuration(system, cells);
             }
             if self.is_bare {
                 return;
             }
             out.push('\n');
-        }
-        let ending = summary.ending.as_ref();
-        line(
-            out,
-            &format!(
-                "{} after {}",
-                ending.map_or("Ends", |ending| &ending.1),
-                summary.counts
-            ),
-        );
-        match (summary.stabilized, summary.legitimate) {
-            _ if ending.is_some_and(|ending| ending.0 == "legitimate") => {}
-            (Some(counts), _) if counts.steps == 0 => line(out, "Legitimate from the start"),
-            (Some(counts), _) => line(out, &format!("Legitimate after {counts}")),
-            (None, Some(_)) => line(out, "Not legitimate"),
-            (None, None) => {}
-        }
-    }
-}
-
-/// The protocol, the network and the constants.
-pub fn title(machine: &System) -> String {
-    let network = &machine.network;
-    let file = std::path::Path::new(network.title())
-        .file_name()
-        .filter(|_| network.is_from_file());
-    let title = file.map_or(network.title().into(), |name| name.to_string_lossy());
-    let mut parts = vec![format!(
-        "{} on {}",
-        machine.protocol.name(),
-        printable(&title)
-    )];
-    if network.is_from_file() || network.root() != 0 {
-        parts.push(format!(
-            "root {}",
-            machine.printer().show(Value::Processor(network.root()))
-        ));
-    }
-    parts.extend(
-        machine
-            .constants()
-            .iter()
-            .map(|(name, value)| format!("{name} = {}", machine.printer().show(*value))),
-    );
-    parts.join(", ")
-}
-
-/// A move as `2 TC1: C := 1`.
-pub fn describe(machine: &System, change: &Change) -> String {
-    let (name, writes) = (
-        machine.printer().show(Value::Processor(change.processor)),
-        change.writes(machine),
-    );
-    let who = if change.offer.is_some() {
-        format!("{name} {}", change.action)
-    } else {
-        name
-    };
-    format!(
-        "{who}: {}",
-        if writes.is_empty() {
-            "no change"
         } else {
-            &writes
+            push_line(out, &self.header.title(system));
         }
-    )
-}
-
-/// The widths that every configuration fits, if they are narrow enough.
-fn widths(machine: &System) -> Option<Vec<Vec<usize>>> {
-    const LISTED: u64 = 256;
-    let mut left = WIDEST_CONFIGURATION;
-    let mut widths = Vec::new();
-    for (number, variable) in (0..).zip(&machine.protocol.variables) {
-        let mut own = Vec::new();
-        for p in machine.network.processors() {
-            let slot = machine
-                .slots_of(p, number)
-                .first()
-                .filter(|_| variable.index.is_none())?;
-            let states = slot
-                .states()
-                .filter(|&states| states <= LISTED || slot.holding == Holding::Member)?;
-            let mut row = vec![Value::Bottom; machine.row(p).len()];
-            // The widest of many integers is at an end of their range.
-            let digits =
-                (0..states.min(LISTED)).chain(states.saturating_sub(LISTED).max(LISTED)..states);
-            let widest = digits.fold(machine.show_processor(p).width(), |widest, digit| {
-                machine.decode_digit(p, slot, digit, &mut row);
-                widest.max(machine.show_slot(slot, &row).width())
-            });
-            left = left.checked_sub(widest + 1)?;
-            own.push(widest);
-        }
-        let lacking =
-            (variable.name.text.width() + 1).saturating_sub(own.iter().sum::<usize>() + own.len());
-        *own.last_mut()? += lacking;
-        widths.push(own);
+        write_summary(summary, out);
     }
-    Some(widths).filter(|widths| !widths.is_empty())
 }
 
-/// A configuration as a table with a column for each processor, in as many blocks as it takes.
-pub fn configuration(machine: &System, cells: &[Value]) -> String {
-    const SHOWN: u32 = 1_000;
-    let names = machine
-        .protocol
-        .variables
-        .iter()
-        .map(|variable| variable.name.text.as_str());
-    let names: Vec<&str> = ["p"].into_iter().chain(names).collect();
-    let margin = names
-        .iter()
-        .map(|name| name.width())
-        .fold(MARGIN - 2, usize::max);
-    let fresh = || {
-        names
-            .iter()
-            .map(|name| " ".repeat(margin - name.width()) + name + "  ")
-            .collect::<Vec<_>>()
+/// Writes why and when the computation ended, and since when it has been legitimate unless that is the same.
+fn write_summary(summary: &Summary, out: &mut String) {
+    let (word, sentence) = match &summary.ending {
+        Some((word, sentence)) => (*word, sentence.as_str()),
+        None => ("", "Ends"),
     };
-    let (mut out, mut lines, mut used) = (String::new(), fresh(), 0);
-    for p in machine.network.processors().take(SHOWN as usize) {
-        let values = (0..names.len() as u32 - 1)
-            .map(|variable| machine.show_variable(p, variable, &cells[machine.row(p)]));
-        let column: Vec<String> = [machine.show_processor(p)]
-            .into_iter()
-            .chain(values)
-            .collect();
-        let width = column.iter().map(|text| text.width()).max().unwrap_or(0) + 2;
-        if used > 0 && margin + used + width > WIDEST_LINE {
-            std::mem::replace(&mut lines, fresh())
-                .iter()
-                .for_each(|text| line(&mut out, text));
-            out.push('\n');
-            used = 0;
-        }
-        lines
-            .iter_mut()
-            .zip(&column)
-            .for_each(|(text, value)| pad(text, value, width));
-        used += width;
+    push_line(out, &format!("{sentence} after {}", summary.counts));
+    if word == "legitimate" {
+        return;
     }
-    lines.iter().for_each(|text| line(&mut out, text));
-    if machine.size() > SHOWN {
-        line(
-            &mut out,
-            &format!(
-                "{:MARGIN$}and {} more, which JSON shows",
-                "",
-                grouped(machine.size() - SHOWN)
-            ),
-        );
+    match summary.stabilized {
+        Some(counts) if counts.steps == 0 => push_line(out, "Legitimate from the start"),
+        Some(counts) => push_line(out, &format!("Legitimate after {counts}")),
+        None if summary.legitimate.is_some() => push_line(out, "Not legitimate"),
+        None => {}
     }
-    out
 }
 
-fn pad(out: &mut String, text: &str, width: usize) {
-    let _ = write!(out, "{text}{:1$}", "", width.saturating_sub(text.width()));
+/// A move as `2 TC1: C := 1`, or a corruption as `2: C := 1`.
+pub fn describe(system: &System, change: &Change) -> String {
+    let name = system.show_processor(change.processor);
+    let writes = change.writes(system);
+    let writes = if writes.is_empty() {
+        "no change"
+    } else {
+        &writes
+    };
+    match change.offer {
+        Some(_) => format!("{name} {}: {writes}", change.action),
+        None => format!("{name}: {writes}"),
+    }
 }
 
-fn line(out: &mut String, text: &str) {
-    *out += text.trim_end();
-    out.push('\n');
-}
-
-fn rule(out: &mut String, text: &str) {
-    line(out, &format!("{} {text}", "─".repeat(MARGIN - 1)));
+/// Appends a horizontal rule across the margin, with a remark after it.
+fn push_rule(out: &mut String, text: &str) {
+    push_line(out, &format!("{} {text}", "─".repeat(MARGIN - 1)));
 }

@@ -1,0 +1,69 @@
+//! Which of the protocol's reachable sets a computation is in, kept up to date along it.
+
+use std::sync::Arc;
+
+use super::engine::Engine;
+use super::reachable::{ReachableSet, hash, hash_row};
+
+/// No step leaves a reachable set, so only those that the computation is still outside of need a look.
+#[derive(Clone, Default)]
+pub struct Membership {
+    /// By their numbers in the protocol. Only the sets that some tracked term uses have been explored.
+    pub sets: Vec<Option<Arc<ReachableSet>>>,
+    /// A bit for each explored set that holds the configuration.
+    inside: u64,
+    /// A bit for each explored set that does not.
+    outside: u64,
+    /// The hash of the configuration, as long as `outside` is not empty.
+    hash: u64,
+}
+
+impl Membership {
+    /// A bit for each explored set that holds the configuration.
+    #[inline(always)]
+    pub fn inside(&self) -> u64 {
+        self.inside
+    }
+
+    /// Whether a step may yet enter some set.
+    #[inline(always)]
+    pub fn is_outside_some(&self) -> bool {
+        self.outside != 0
+    }
+
+    /// Looks the configuration up in every set, as is needed after a start or a transient fault.
+    pub fn reset(&mut self, engine: &Engine) {
+        self.inside = 0;
+        self.outside = 0;
+        for (number, set) in self.sets.iter().enumerate() {
+            self.outside |= u64::from(set.is_some()) << number;
+        }
+        if self.is_outside_some() {
+            self.hash = hash(&engine.machine, &engine.cells);
+            self.look_up(engine);
+        }
+    }
+
+    /// Takes the rows of the staged processors out of the hash before a step, and puts them in after it.
+    pub fn toggle_staged_rows(&mut self, engine: &Engine) {
+        for staged in &engine.staged {
+            let p = staged.processor;
+            self.hash ^= hash_row(p, &engine.cells[engine.machine.row(p)]);
+        }
+    }
+
+    /// Looks the configuration up in the sets that the computation has been outside of.
+    pub fn look_up(&mut self, engine: &Engine) {
+        let enabled = engine.enabled.list().len();
+        for (number, set) in self.sets.iter().enumerate() {
+            if self.outside >> number & 1 == 1
+                && let Some(set) = set
+                && enabled <= set.most_enabled
+                && set.contains(&engine.machine, self.hash, &engine.cells)
+            {
+                self.inside |= 1 << number;
+            }
+        }
+        self.outside &= !self.inside;
+    }
+}
