@@ -12,7 +12,7 @@ use crate::check::EngineChoice;
 use crate::network::Network;
 use crate::report::check::FullReport;
 use crate::study::check::{CheckRecord, CheckedCase, Checker, Selection, VerdictKind};
-use crate::study::{Instance, Scheduler, Scope, SweepRequest};
+use crate::study::{Instance, JobScheduler, Scope, SweepRequest};
 use crate::typing::Protocol;
 
 /// The claims of a protocol on one network, yet to be decided over all configurations and all schedules.
@@ -122,7 +122,7 @@ impl<'a> Check<'a> {
         let checker = Checker {
             engine: EngineChoice::Auto,
             memory: memory::allowance(),
-            scheduler: Scheduler::new(None, Arc::default())?,
+            scheduler: JobScheduler::new(None, Arc::default())?,
         };
         checker.scheduler.install(|| {
             let case = CheckedCase::new(&instance, checker.check(&instance, request)?, None);
@@ -202,16 +202,32 @@ impl Verdicts {
 
     /// The computation that refutes a claim, with the reason, as `attractor check` prints it.
     ///
-    /// The same release gives the same text on every platform. A later one may find another counterexample.
+    /// Which counterexample is found is up to the engine, so a later release may give another.
     ///
     /// ```
     /// use attractor::{Check, Network, Protocol};
     ///
     /// let (protocol, network) = (Protocol::load("k-state")?, Network::parse("ring:4")?);
-    /// let verdicts = Check::new(&protocol, &network).set("K", 3).verdicts()?;
+    /// let verdicts = Check::new(&protocol, &network).set("K", 3).claim("Lemma 2").verdicts()?;
     ///
     /// insta::assert_snapshot!(verdicts.counterexample("Lemma 2").unwrap(), @r#"
-    /// PINNED
+    /// "Lemma 2" fails: `BottomAlone ∨ ∃ v ∈ 0..K-1 : ∀ q ∈ V : S_q ≠ v` is false in this configuration.
+    ///
+    ///              S
+    /// round  step  0 1 2 3  moves
+    ///           0  0 2 1 0
+    ///
+    /// At the start:
+    ///   BottomAlone ∨ ∃ v ∈ 0..K-1 : ∀ q ∈ V : S_q ≠ v  is false
+    ///   ├ BottomAlone  is false
+    ///   │ └ for q = 3: q = r ∨ S_q ≠ S_r  is false
+    ///   │   ├ q = r  is false
+    ///   │   │ ├ q  is 3
+    ///   │   │ └ r  is 0
+    ///   │   └ S_q ≠ S_r  is false
+    ///   │     ├ S_q  is 0
+    ///   │     └ S_r  is 0
+    ///   └ ∃ v ∈ 0..K-1 : ∀ q ∈ V : S_q ≠ v  is false
     /// "#);
     /// # Ok::<(), attractor::Error>(())
     /// ```

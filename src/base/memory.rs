@@ -18,12 +18,12 @@ struct Usage {
 }
 
 /// What the process had taken, and what was left for it, when it first asked.
-struct Room {
+struct Headroom {
     taken: Usage,
     left: Usage,
 }
 
-static ROOM: LazyLock<Room> = LazyLock::new(|| {
+static HEADROOM: LazyLock<Headroom> = LazyLock::new(|| {
     let mut system = System::new().ok();
     let physical = system
         .as_mut()
@@ -39,7 +39,7 @@ static ROOM: LazyLock<Room> = LazyLock::new(|| {
     let address_space = address_space_limit()
         .unwrap_or(u64::MAX)
         .saturating_sub(taken.address_space);
-    Room {
+    Headroom {
         taken,
         left: Usage {
             resident: physical.min(in_group),
@@ -88,7 +88,7 @@ fn address_space_limit() -> Option<u64> {
 
 /// The bytes that all budgets together may lease. The other quarter is for stacks, networks and reports.
 pub fn allowance() -> u64 {
-    ROOM.left.resident.min(ROOM.left.address_space) / 4 * 3
+    HEADROOM.left.resident.min(HEADROOM.left.address_space) / 4 * 3
 }
 
 /// The most worker threads whose stacks fit in a sixteenth of the address space.
@@ -101,7 +101,7 @@ pub fn most_threads() -> usize {
 /// Whether the process has grown by more than `bytes` since [`allowance`] was first asked for, or is about to
 /// meet a limit of the system. This notices the memory that no budget counts.
 pub fn is_exhausted(bytes: u64) -> bool {
-    let Room { taken, left } = *ROOM;
+    let Headroom { taken, left } = *HEADROOM;
     let mut system = System::new().ok();
     let Some(now) = system.as_mut().and_then(own_process).map(Usage::of) else {
         return false;

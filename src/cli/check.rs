@@ -16,14 +16,14 @@ use crate::report::check::{CheckDigest, DigestOptions, WitnessPictures};
 use crate::report::picture::Medium;
 use crate::study::check::{CheckJob, CheckSweep, Selection};
 use crate::study::result_log::ResultLog;
-use crate::study::{Flow, Instance};
+use crate::study::{Demand, Instance};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   attractor check tc -g ring:4
   attractor check tc -g all:2..4 --claim convergence --worst rounds
   attractor check k-state -g ring:5 --set K=2..6 --daemon all")]
-pub struct Args {
+pub struct CheckArgs {
     /// Check only this claim; may be repeated
     #[arg(long, value_name = "NAME")]
     claim: Vec<String>,
@@ -42,13 +42,13 @@ pub struct Args {
 
     /// How to print the results
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: CheckFormat,
 
     #[command(flatten)]
-    checking: checking::Args,
+    checking: checking::CheckingArgs,
 
     #[command(flatten)]
-    setup: setup::Args,
+    setup: setup::SetupArgs,
 
     #[command(flatten)]
     sharding: ShardArgs,
@@ -58,7 +58,7 @@ pub struct Args {
 }
 
 #[derive(clap::ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
-enum Format {
+enum CheckFormat {
     /// A report, or one table for a sweep
     #[default]
     Text,
@@ -74,7 +74,7 @@ enum Format {
     Dot,
 }
 
-pub fn run(mut args: Args, out: &mut Output) -> Result<Status> {
+pub fn run(mut args: CheckArgs, out: &mut Output) -> Result<Status> {
     let uses_seed = args.setup.options.uses_seed();
     let mut log = args.sharding.open(&mut args.setup.options, uses_seed)?;
     let seed = uses_seed.then(|| args.setup.options.seed());
@@ -99,8 +99,8 @@ pub fn run(mut args: Args, out: &mut Output) -> Result<Status> {
         save: args.save.as_deref(),
         pictures: pictures.as_ref(),
         is_alone: sweep.is_single_check(),
-        keeps_witnesses: log.is_recording() || args.format == Format::Json,
-        keeps_text: log.is_recording() || args.format == Format::Text,
+        keeps_witnesses: log.is_recording() || args.format == CheckFormat::Json,
+        keeps_text: log.is_recording() || args.format == CheckFormat::Text,
         colour: out.colour && !log.is_recording(),
     };
     let printer = CheckPrinter::new(args.output(), resumption.done, out);
@@ -143,7 +143,7 @@ impl DigestReceiver {
         job: &CheckJob<'_>,
         digest: CheckDigest,
         out: &mut Output,
-    ) -> Result<Flow> {
+    ) -> Result<Demand> {
         for note in digest.notes {
             terminal::note(note);
         }
@@ -156,9 +156,9 @@ impl DigestReceiver {
             self.first_stop = digest.stops.into_iter().next();
         }
         Ok(if out.is_open() {
-            Flow::Continue
+            Demand::More
         } else {
-            Flow::Stop
+            Demand::Enough
         })
     }
 }
@@ -175,7 +175,7 @@ fn show_first(pictures: WitnessPictures, out: &mut Output) {
     }
 }
 
-impl Args {
+impl CheckArgs {
     fn selection(&self) -> Selection {
         Selection {
             claims: self.claim.clone(),
@@ -188,20 +188,22 @@ impl Args {
     fn output(&self) -> CheckOutput {
         match self.format {
             _ if self.sharding.is_shard() => CheckOutput::Shard,
-            Format::Text => CheckOutput::Text,
-            Format::Json => CheckOutput::Json,
-            Format::Html | Format::Svg | Format::Tikz | Format::Dot => CheckOutput::Picture,
+            CheckFormat::Text => CheckOutput::Text,
+            CheckFormat::Json => CheckOutput::Json,
+            CheckFormat::Html | CheckFormat::Svg | CheckFormat::Tikz | CheckFormat::Dot => {
+                CheckOutput::Picture
+            }
         }
     }
 
     /// What draws the witnesses, if the format is a picture. Its options are tried on `instance`.
     fn pictures(&self, instance: &Instance, log: &ResultLog) -> Result<Option<WitnessPictures>> {
         let medium = match self.format {
-            Format::Text | Format::Json => return self.picture.refuse().map(|()| None),
-            Format::Html => Medium::Html,
-            Format::Svg => Medium::Svg,
-            Format::Tikz => Medium::Tikz,
-            Format::Dot => Medium::Dot,
+            CheckFormat::Text | CheckFormat::Json => return self.picture.refuse().map(|()| None),
+            CheckFormat::Html => Medium::Html,
+            CheckFormat::Svg => Medium::Svg,
+            CheckFormat::Tikz => Medium::Tikz,
+            CheckFormat::Dot => Medium::Dot,
         };
         if log.is_recording() {
             let error = Diagnostic::error("a check that is sharded or resumed draws no picture");

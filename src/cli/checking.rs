@@ -11,7 +11,7 @@ use crate::study::check::{Checker, Selection};
 
 #[derive(clap::Args, Clone, Debug)]
 #[group(id = "checking")]
-pub struct Args {
+pub struct CheckingArgs {
     /// central, locally-central, distributed, synchronous, or `all` [default: the protocol's own]
     #[arg(long, value_parser = one_or_all::<Daemon>, value_delimiter = ',')]
     daemon: Vec<Several<Daemon>>,
@@ -34,7 +34,7 @@ struct Several<T>(Vec<T>);
 
 // The formats of `compare` and `mutate`.
 #[derive(clap::ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Format {
+pub enum TableFormat {
     /// A table
     #[default]
     Text,
@@ -42,7 +42,7 @@ pub enum Format {
     Json,
 }
 
-impl Args {
+impl CheckingArgs {
     /// Every claim, in the models that the flags name.
     pub fn selection(&self) -> Selection {
         Selection {
@@ -63,7 +63,7 @@ impl Args {
     }
 
     /// Starts the threads that `options` asks for.
-    pub fn checker(&self, options: &setup::Options) -> Result<Checker> {
+    pub fn checker(&self, options: &setup::SetupOptions) -> Result<Checker> {
         Ok(Checker {
             engine: self.engine,
             memory: self.limits.memory(),

@@ -31,37 +31,37 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Run one computation, and print its trace
-    Run(run::Args),
+    Run(run::RunArgs),
     /// Decide every claim, over all configurations and all schedules
-    Check(check::Args),
+    Check(check::CheckArgs),
     /// Show where a variant moves differently, and what that costs
-    Compare(compare::Args),
+    Compare(compare::CompareArgs),
     /// Drop each clause and action in turn, and tell which claim needed it
-    Mutate(mutate::Args),
+    Mutate(mutate::MutateArgs),
     /// Hold runs and checks against their snapshots
-    Test(test::Args),
+    Test(test::TestArgs),
     /// Be the daemon: pick each move at a prompt
-    Step(step::Args),
+    Step(step::StepArgs),
     /// Measure many runs: distributions, growth with n, recovery from faults, and bad cases
-    Stats(stats::Args),
+    Stats(stats::StatsArgs),
     /// Join the shards of a `stats` campaign or a `check` sweep
-    Merge(merge::Args),
+    Merge(merge::MergeArgs),
     /// Re-run a saved trace against its protocol, and report the first difference
-    Replay(replay::Args),
+    Replay(replay::ReplayArgs),
     /// Describe a network as it was read, or write it as a graph file
-    Graph(graph::Args),
+    Graph(graph::GraphArgs),
     /// Report the errors and warnings of protocol files, without a network
-    Lint(lint::Args),
+    Lint(lint::LintArgs),
     /// Lay protocol files out in the canonical way, and convert their signs
-    Fmt(fmt::Args),
+    Fmt(fmt::FmtArgs),
     /// Print a protocol: its source, or its algorithm box in LaTeX
-    Show(show::Args),
+    Show(show::ShowArgs),
     /// List the shipped protocols
-    List(list::Args),
+    List(list::ListArgs),
     /// Serve an editor over the Language Server Protocol
-    Lsp(lsp::Args),
+    Lsp(lsp::LspArgs),
     /// Print the script that completes commands and flags in a shell
-    Completions(completions::Args),
+    Completions(completions::CompletionsArgs),
 }
 
 impl Command {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::checking::{self, Format};
+use super::checking::{self, TableFormat};
 use super::setup;
 use super::status::Status;
 use super::terminal::{self, Output};
@@ -15,7 +15,7 @@ use crate::study::compare::{Pairs, ProtocolComparison};
 #[command(after_help = "Examples:
   attractor compare tc variant.gc -g all:2..4
   attractor compare k-state three-state -g ring:6")]
-pub struct Args {
+pub struct CompareArgs {
     /// A protocol file, or the name of a shipped protocol
     first: PathBuf,
 
@@ -24,16 +24,16 @@ pub struct Args {
 
     /// How to print the results
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: TableFormat,
 
     #[command(flatten)]
-    checking: checking::Args,
+    checking: checking::CheckingArgs,
 
     #[command(flatten)]
-    options: setup::Options,
+    options: setup::SetupOptions,
 }
 
-pub fn run(args: Args, out: &mut Output) -> Result<Status> {
+pub fn run(args: CompareArgs, out: &mut Output) -> Result<Status> {
     let limits = &args.checking.limits;
     let pairs = limits.prepare(|| args.pairs())?;
     for note in &pairs.notes {
@@ -48,17 +48,17 @@ pub fn run(args: Args, out: &mut Output) -> Result<Status> {
 }
 
 /// Prints the result, and on standard error what its format leaves unsaid.
-fn print(result: &ProtocolComparison, format: Format, out: &mut Output) {
+fn print(result: &ProtocolComparison, format: TableFormat, out: &mut Output) {
     match format {
-        Format::Text => out.print(comparison::text(result, out.colour)),
-        Format::Json => {
+        TableFormat::Text => out.print(comparison::text(result, out.colour)),
+        TableFormat::Json => {
             for case in &result.cases {
                 out.line(comparison::json(case, result.exclusion));
             }
         }
     }
     out.flush();
-    if result.unreached > 0 && format == Format::Json {
+    if result.unreached > 0 && format == TableFormat::Json {
         terminal::note(not_reached(result.unreached));
     }
     if result.unchecked() > 0 {
@@ -68,7 +68,7 @@ fn print(result: &ProtocolComparison, format: Format, out: &mut Output) {
     }
 }
 
-impl Args {
+impl CompareArgs {
     /// Reads both protocols and the networks, and lists the cases that suit both.
     fn pairs(&self) -> Result<Pairs> {
         let protocols = [setup::load(&self.first)?, setup::load(&self.second)?];

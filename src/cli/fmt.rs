@@ -16,7 +16,7 @@ use crate::typing::Text;
   attractor fmt --unicode mine.gc
   attractor fmt --check *.gc
   attractor show tc | attractor fmt --ascii -")]
-pub struct Args {
+pub struct FmtArgs {
     /// Protocol files to rewrite; `-` formats standard input to standard output
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
@@ -31,7 +31,7 @@ pub struct Args {
     check: bool,
 }
 
-pub fn run(args: Args, out: &mut Output) -> Result<Status> {
+pub fn run(args: FmtArgs, out: &mut Output) -> Result<Status> {
     let mut status = Status::Done;
     for path in &args.files {
         match format_file(path, &args, out) {
@@ -47,7 +47,7 @@ pub fn run(args: Args, out: &mut Output) -> Result<Status> {
 }
 
 /// Whether the file was not yet formatted.
-fn format_file(path: &Path, args: &Args, out: &mut Output) -> Result<bool> {
+fn format_file(path: &Path, args: &FmtArgs, out: &mut Output) -> Result<bool> {
     let name = path.display().to_string();
     let old = Text {
         text: files::read(path, limits::PROTOCOL_BYTES)?,
@@ -77,7 +77,7 @@ fn format_file(path: &Path, args: &Args, out: &mut Output) -> Result<bool> {
     Ok(differs)
 }
 
-fn spelling(file: &Text, args: &Args) -> Spelling {
+fn spelling(file: &Text, args: &FmtArgs) -> Spelling {
     if !args.unicode && !args.ascii {
         return Spelling::default();
     }

@@ -21,7 +21,7 @@ const LISTED: usize = 50;
 #[command(after_help = "Examples:
   attractor graph backbone.gml --root Denver
   attractor graph gnp:30,0.2 --seed 7 --format dot > mine.dot")]
-pub struct Args {
+pub struct GraphArgs {
     /// A graph file (`-` is standard input), or a family: ring:5, grid:3x4, ring:3..8, all:4, …
     #[arg(value_name = "NET", required_unless_present = "flagged")]
     graphs: Vec<String>,
@@ -31,15 +31,15 @@ pub struct Args {
     flagged: Vec<String>,
 
     #[command(flatten)]
-    options: networks::Options,
+    options: networks::NetworkOptions,
 
     /// The seed of a random family and of `--order shuffle` [default: a fresh one]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
 
     /// Describe the network, or write it as a graph file
-    #[arg(long, value_enum, default_value_t = Format::Text)]
-    format: Format,
+    #[arg(long, value_enum, default_value_t = GraphFormat::Text)]
+    format: GraphFormat,
 
     /// List every local order, however large the network
     #[arg(long)]
@@ -51,7 +51,7 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Format {
+enum GraphFormat {
     Text,
     Json,
     Dot,
@@ -59,8 +59,8 @@ enum Format {
     Edges,
 }
 
-pub fn run(args: Args, out: &mut Output) -> Result<Status> {
-    let chosen = networks::Args {
+pub fn run(args: GraphArgs, out: &mut Output) -> Result<Status> {
+    let chosen = networks::NetworkArgs {
         graphs: [args.graphs, args.flagged].concat(),
         options: args.options,
     };
@@ -75,16 +75,16 @@ pub fn run(args: Args, out: &mut Output) -> Result<Status> {
         QUICK_DIAMETER_WORK
     };
     match args.format {
-        Format::Dot => out.print(Network::only(networks)?.to_dot()),
-        Format::Graphml => out.print(Network::only(networks)?.to_graphml()),
-        Format::Edges => {
+        GraphFormat::Dot => out.print(Network::only(networks)?.to_dot()),
+        GraphFormat::Graphml => out.print(Network::only(networks)?.to_graphml()),
+        GraphFormat::Edges => {
             let network = Network::only(networks)?;
             if !network.fits_edge_list() {
                 terminal::note("an edge list keeps no attribute but a numeric `weight`");
             }
             out.print(network.to_edge_list());
         }
-        Format::Json | Format::Text => {
+        GraphFormat::Json | GraphFormat::Text => {
             for (i, network) in networks.iter().enumerate() {
                 if !out.is_open() {
                     break;
@@ -92,7 +92,7 @@ pub fn run(args: Args, out: &mut Output) -> Result<Status> {
                 let diameter = network
                     .is_connected()
                     .then(|| network.diameter_bounds(work).into_inner());
-                if args.format == Format::Json {
+                if args.format == GraphFormat::Json {
                     out.line(to_json(network, diameter));
                 } else {
                     out.print(if i == 0 { "" } else { "\n" });

@@ -10,13 +10,13 @@ use crate::typing::Protocol;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  attractor lint mine.gc")]
-pub struct Args {
+pub struct LintArgs {
     /// Protocol files, or the names of shipped protocols
     #[arg(value_name = "PROTOCOL", required = true)]
     protocols: Vec<PathBuf>,
 }
 
-pub fn run(args: Args, out: &mut Output) -> Result<Status> {
+pub fn run(args: LintArgs, out: &mut Output) -> Result<Status> {
     let mut status = Status::Done;
     for path in &args.protocols {
         match Protocol::load(path) {

@@ -11,20 +11,20 @@ use crate::library;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  attractor list --format json")]
-pub struct Args {
+pub struct ListArgs {
     /// How to print the list
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: ListFormat,
 }
 
 #[derive(clap::ValueEnum, Clone, Copy, Default, PartialEq, Eq)]
-enum Format {
+enum ListFormat {
     #[default]
     Text,
     Json,
 }
 
-pub fn run(args: Args, out: &mut Output) -> Result<Status> {
+pub fn run(args: ListArgs, out: &mut Output) -> Result<Status> {
     let mut rows = vec![
         [
             "protocol",
@@ -38,7 +38,7 @@ pub fn run(args: Args, out: &mut Output) -> Result<Status> {
     for [name, problem, states] in library::catalogue() {
         let assumed = library::load_shipped(name)?.assumed;
         let (network, daemon, fairness) = (assumed.network, assumed.daemon, assumed.fairness);
-        if args.format == Format::Json {
+        if args.format == ListFormat::Json {
             out.line(json!({
                 "protocol": name,
                 "problem": problem,
@@ -55,7 +55,7 @@ pub fn run(args: Args, out: &mut Output) -> Result<Status> {
         };
         rows.push([name, problem, network.word(), &daemon, states].map(str::to_owned));
     }
-    if args.format == Format::Text {
+    if args.format == ListFormat::Text {
         let widths = [0, 1, 2, 3, 4].map(|column| {
             rows.iter()
                 .map(|row| row[column].width())

@@ -9,13 +9,13 @@ use crate::lsp::{self, Ending};
   attractor lsp
 
 An editor starts this command, and talks to it over standard input and output.")]
-pub struct Args {
+pub struct LspArgs {
     /// Changes nothing: some editors pass it to every server
     #[arg(long, hide = true)]
     stdio: bool,
 }
 
-pub fn run(_: Args) -> Result<Status> {
+pub fn run(_: LspArgs) -> Result<Status> {
     match lsp::serve() {
         Ok(Ending::Orderly) => Ok(Status::Done),
         Ok(Ending::Abrupt) => Ok(Status::Fails),

@@ -1,6 +1,6 @@
 //! `attractor mutate`
 
-use super::checking::{self, Format};
+use super::checking::{self, TableFormat};
 use super::setup;
 use super::status::Status;
 use super::terminal::{self, Output};
@@ -13,23 +13,23 @@ use crate::study::mutate::Mutation;
 #[command(after_help = "Examples:
   attractor mutate tc -g all:2..4
   attractor mutate k-state -g ring:3..5 --claim convergence")]
-pub struct Args {
+pub struct MutateArgs {
     /// Let only this claim notice; may be repeated
     #[arg(long, value_name = "NAME")]
     claim: Vec<String>,
 
     /// How to print the results
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: TableFormat,
 
     #[command(flatten)]
-    checking: checking::Args,
+    checking: checking::CheckingArgs,
 
     #[command(flatten)]
-    setup: setup::Args,
+    setup: setup::SetupArgs,
 }
 
-pub fn run(args: Args, out: &mut Output) -> Result<Status> {
+pub fn run(args: MutateArgs, out: &mut Output) -> Result<Status> {
     let limits = &args.checking.limits;
     let selection = Selection {
         claims: args.claim.clone(),
@@ -43,8 +43,8 @@ pub fn run(args: Args, out: &mut Output) -> Result<Status> {
 
     let report = MutationReport::new(&mutation, &results);
     match args.format {
-        Format::Text => out.print_now(report.text(out.colour)),
-        Format::Json => out.print_now(report.json()),
+        TableFormat::Text => out.print_now(report.text(out.colour)),
+        TableFormat::Json => out.print_now(report.json()),
     }
     let Some(stop) = results.iter().find_map(|result| result.fate.stop()) else {
         return Ok(Status::Done);

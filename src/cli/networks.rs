@@ -11,19 +11,19 @@ use crate::study::LocalOrders;
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "Networks")]
 #[group(id = "networks")]
-pub struct Args {
+pub struct NetworkArgs {
     /// A graph file (`-` is standard input), or a family: ring:5, grid:3x4, ring:3..8, all:4, …
     #[arg(short, long = "graph", value_name = "NET", required = true)]
     pub graphs: Vec<String>,
 
     #[command(flatten)]
-    pub options: Options,
+    pub options: NetworkOptions,
 }
 
 /// How a network is read, whichever it is.
 #[derive(clap::Args, Clone, Debug, Default)]
 #[group(id = "network-options")]
-pub struct Options {
+pub struct NetworkOptions {
     /// The format of a graph file, in place of what its extension says
     #[arg(long, value_name = "FORMAT", ignore_case = true)]
     graph_format: Option<Format>,
@@ -37,8 +37,8 @@ pub struct Options {
     root: Option<String>,
 
     /// The local orders: `given`, `shuffle` to draw them from the seed, or `shuffle@SEED`
-    #[arg(long, value_parser = Order::parse)]
-    order: Option<Order>,
+    #[arg(long, value_parser = OrderFlag::parse)]
+    order: Option<OrderFlag>,
 
     /// Keep only the largest component of a graph that is not connected
     #[arg(long)]
@@ -46,13 +46,13 @@ pub struct Options {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-enum Order {
+enum OrderFlag {
     #[default]
     Given,
     Shuffled(Option<u64>),
 }
 
-impl Order {
+impl OrderFlag {
     fn parse(text: &str) -> Result<Self, &'static str> {
         match (text, text.strip_prefix("shuffle@").map(str::parse)) {
             ("given", _) => Ok(Self::Given),
@@ -70,7 +70,7 @@ impl Order {
     }
 }
 
-impl fmt::Display for Order {
+impl fmt::Display for OrderFlag {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Given => f.write_str("given"),
@@ -80,7 +80,7 @@ impl fmt::Display for Order {
     }
 }
 
-impl Args {
+impl NetworkArgs {
     /// Every network that was named, at least one. Notes on them go to standard error.
     pub fn many(&self, seed: u64) -> Result<Vec<Network>> {
         self.load(seed, Disconnected::Refuse)
@@ -122,14 +122,14 @@ impl Args {
     /// What `--order` holds fixed, if it was given.
     pub fn local_orders(&self) -> Option<LocalOrders> {
         self.options.order.map(|order| match order {
-            Order::Given => LocalOrders::Given,
-            Order::Shuffled(_) => LocalOrders::Shuffled,
+            OrderFlag::Given => LocalOrders::Given,
+            OrderFlag::Shuffled(_) => LocalOrders::Shuffled,
         })
     }
 
     /// Whether another seed would give other networks.
     pub fn uses_seed(&self) -> bool {
-        self.options.order == Some(Order::Shuffled(None))
+        self.options.order == Some(OrderFlag::Shuffled(None))
             || self.graphs.iter().any(|text| Network::uses_seed(text))
     }
 
@@ -158,7 +158,7 @@ impl Args {
             .unwrap_or_default()
             .seed(seed)
             .filter(|_| !network.is_spelled());
-        flags.extend(shuffle.map(|seed| format!("--order {}", Order::Shuffled(Some(seed)))));
+        flags.extend(shuffle.map(|seed| format!("--order {}", OrderFlag::Shuffled(Some(seed)))));
         flags.extend(
             options
                 .largest_component
@@ -175,13 +175,13 @@ mod tests {
     use super::*;
 
     #[derive(Parser)]
-    struct Command {
+    struct NetworkCommand {
         #[command(flatten)]
-        networks: Args,
+        networks: NetworkArgs,
     }
 
-    fn args(flags: &str) -> Args {
-        Command::parse_from(shlex::split(&format!("attractor {flags}")).unwrap()).networks
+    fn args(flags: &str) -> NetworkArgs {
+        NetworkCommand::parse_from(shlex::split(&format!("attractor {flags}")).unwrap()).networks
     }
 
     #[test]

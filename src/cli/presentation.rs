@@ -11,15 +11,15 @@ use crate::base::text::quoted;
 use crate::report::stats;
 use crate::report::trace_files::save_traces;
 use crate::study::Conclusion;
-use crate::study::stats::{Batch, Plan, Report};
+use crate::study::stats::{Batch, CampaignPlan, StatsReport};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
 #[group(id = "presentation")]
-pub struct Args {
+pub struct PresentationArgs {
     /// How to print the results [default: text; `merge` takes that of the shards]
     #[arg(long, value_enum)]
-    pub format: Option<Format>,
+    pub format: Option<StatsFormat>,
 
     /// Draw the means against n or, at a single size, the distributions
     #[arg(long, value_name = "FILE.svg", value_parser = parse_plot)]
@@ -35,7 +35,7 @@ pub struct Args {
 }
 
 #[derive(clap::ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Format {
+pub enum StatsFormat {
     /// Tables
     #[default]
     Text,
@@ -45,7 +45,7 @@ pub enum Format {
     Csv,
 }
 
-impl Args {
+impl PresentationArgs {
     pub fn writes_files(&self) -> bool {
         self.plot.is_some() || self.save.is_some()
     }
@@ -53,16 +53,16 @@ impl Args {
     /// Prints the cells whose jobs are all done, and writes the files that are asked for.
     pub fn present(
         &self,
-        plan: &Plan,
+        plan: &CampaignPlan,
         batches: BTreeMap<usize, Batch>,
         out: &mut Output,
     ) -> Result<Conclusion> {
-        let report = Report::new(plan, batches);
+        let report = StatsReport::new(plan, batches);
         let format = self.format.unwrap_or_default();
         match format {
-            Format::Text => out.print(stats::text(&report, out.colour)),
-            Format::Json => out.print(stats::json(&report)),
-            Format::Csv => stats::csv(&report, |line| out.print(line)),
+            StatsFormat::Text => out.print(stats::text(&report, out.colour)),
+            StatsFormat::Json => out.print(stats::json(&report)),
+            StatsFormat::Csv => stats::csv(&report, |line| out.print(line)),
         }
         out.flush();
         if let Some(path) = &self.plot
@@ -78,7 +78,7 @@ impl Args {
             .any(|row| row.evidence().next().is_some());
         if let Some(folder) = &self.save {
             save(&report, folder)?;
-        } else if format == Format::Text && has_traces {
+        } else if format == StatsFormat::Text && has_traces {
             terminal::note("`--save DIR` writes the traces, for `attractor replay`");
         }
         Ok(report.conclusion())
@@ -86,7 +86,7 @@ impl Args {
 }
 
 /// Writes the traces of a report into a folder, and names the command that replays each.
-fn save(report: &Report<'_>, folder: &Path) -> Result<()> {
+fn save(report: &StatsReport<'_>, folder: &Path) -> Result<()> {
     files::make_folder(folder)?;
     for (index, row) in report.rows.iter().enumerate() {
         let case = (report.plan.cells.len() > 1).then_some(index);

@@ -7,7 +7,7 @@ use super::pictures::PictureArgs;
 use super::setup;
 use super::status::Status;
 use super::terminal::{self, Output};
-use super::traces::{Format, note_omissions};
+use super::traces::{TraceFormat, note_omissions};
 use crate::base::diagnostic::{Cause, Diagnostic, Error, Result};
 use crate::base::{files, limits};
 use crate::library;
@@ -21,7 +21,7 @@ use crate::typing::{Outside, Protocol};
   attractor run tc -g ring:4 --format json > trace.json
   attractor replay trace.json
   attractor replay trace.json --protocol variant.gc")]
-pub struct Args {
+pub struct ReplayArgs {
     /// A trace from `run --format json` or `check --save` (`-` is standard input)
     trace: PathBuf,
 
@@ -39,13 +39,13 @@ pub struct Args {
 
     /// How to print the trace
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: TraceFormat,
 
     #[command(flatten)]
     picture: PictureArgs,
 }
 
-pub fn run(args: Args, out: &mut Output) -> Result<Status> {
+pub fn run(args: ReplayArgs, out: &mut Output) -> Result<Status> {
     let saved = Saved::parse(
         &args.trace.to_string_lossy(),
         &files::read(&args.trace, limits::TRACE_BYTES)?,

@@ -6,7 +6,7 @@ use super::pictures::PictureArgs;
 use super::setup;
 use super::status::Status;
 use super::terminal::{self, Output};
-use super::traces::{Format, note_omissions};
+use super::traces::{TraceFormat, note_omissions};
 use super::watch::Limits;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::model::Fairness;
@@ -20,7 +20,7 @@ use crate::trace::Header;
   attractor run tc -g ring:4 --seed 1
   attractor run tc -g grid:2x3 --init Idle0 --until Idle1
   attractor run k-state -g ring:4 --init 'S = [3,1,0,2]' --schedule '1 3 2'")]
-pub struct Args {
+pub struct RunArgs {
     /// central, locally-central, distributed, synchronous, round-robin, oldest-first or greedy:EXPR
     /// [default: the protocol's own]
     #[arg(long)]
@@ -64,20 +64,20 @@ pub struct Args {
 
     /// How to print the trace
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: TraceFormat,
 
     #[command(flatten)]
     limits: Limits,
 
     #[command(flatten)]
-    setup: setup::Args,
+    setup: setup::SetupArgs,
 
     #[command(flatten)]
     picture: PictureArgs,
 }
 
-pub fn run(args: Args, out: &mut Output) -> Result<Status> {
-    if args.quiet && !matches!(args.format, Format::Text | Format::Json) {
+pub fn run(args: RunArgs, out: &mut Output) -> Result<Status> {
+    if args.quiet && !matches!(args.format, TraceFormat::Text | TraceFormat::Json) {
         let error =
             Diagnostic::error("`--quiet` prints the summary, which this format does not have");
         return Err(error.help("use `--format text` or `--format json`").into());
@@ -105,8 +105,10 @@ pub fn run(args: Args, out: &mut Output) -> Result<Status> {
             "`Legitimate` is not shown: too many configurations are reachable to list them",
         );
     }
-    if matches!(args.format, Format::Csv | Format::Svg | Format::Tikz)
-        && args.setup.options.seed.is_none()
+    if matches!(
+        args.format,
+        TraceFormat::Csv | TraceFormat::Svg | TraceFormat::Tikz
+    ) && args.setup.options.seed.is_none()
     {
         terminal::note(format!("the seed is {seed}"));
     }

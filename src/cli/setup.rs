@@ -10,24 +10,24 @@ use crate::base::diagnostic::{Diagnostic, Error, Result};
 use crate::base::rng::fresh_seed;
 use crate::base::text::grouped;
 use crate::network::Network;
-use crate::study::{Ids, Instance, Scheduler, Sweep, SweepRequest};
+use crate::study::{Ids, Instance, JobScheduler, Sweep, SweepRequest};
 use crate::system::Vm;
 use crate::typing::Protocol;
 
 #[derive(clap::Args, Clone, Debug)]
 #[group(id = "setup")]
-pub struct Args {
+pub struct SetupArgs {
     /// A protocol file, or the name of a shipped protocol
     pub protocol: PathBuf,
 
     #[command(flatten)]
-    pub options: Options,
+    pub options: SetupOptions,
 }
 
 /// The same without the protocol, for a command that takes several.
 #[derive(clap::Args, Clone, Debug)]
 #[group(id = "setup-options")]
-pub struct Options {
+pub struct SetupOptions {
     /// Give a constant another value; commands that sweep also take `K=2..9` and `K=2,4,8`
     #[arg(long, value_name = "NAME=VALUE", value_parser = parse_setting)]
     pub set: Vec<(String, String)>,
@@ -49,7 +49,7 @@ pub struct Options {
     threads: Option<u16>,
 
     #[command(flatten)]
-    pub networks: networks::Args,
+    pub networks: networks::NetworkArgs,
 
     #[arg(skip)]
     drawn: OnceLock<u64>,
@@ -72,7 +72,7 @@ pub fn load(path: &Path) -> Result<Protocol> {
     Ok(protocol)
 }
 
-impl Args {
+impl SetupArgs {
     /// For a command that takes a single instance.
     pub fn one(&self) -> Result<(Instance, Vm)> {
         let (protocol, options) = (load(&self.protocol)?, &self.options);
@@ -116,7 +116,7 @@ fn sweep(request: &SweepRequest<'_>, path: &Path, protocol: &Protocol) -> Result
     Ok(sweep)
 }
 
-impl Options {
+impl SetupOptions {
     /// `--seed`, or one that is drawn once.
     pub fn seed(&self) -> u64 {
         self.seed
@@ -129,8 +129,8 @@ impl Options {
     }
 
     /// Starts as many threads as `--threads` asks for.
-    pub fn scheduler(&self, control: Arc<Control>) -> Result<Scheduler> {
-        Scheduler::new(self.threads.map(usize::from), control)
+    pub fn scheduler(&self, control: Arc<Control>) -> Result<JobScheduler> {
+        JobScheduler::new(self.threads.map(usize::from), control)
     }
 
     /// Reads the networks. Standard input can be read only once.

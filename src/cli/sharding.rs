@@ -26,7 +26,7 @@ impl ShardArgs {
     }
 
     /// Reads what is done already. If no seed is given, `options` gets that of those results.
-    pub fn open(&self, options: &mut setup::Options, uses_seed: bool) -> Result<ResultLog> {
+    pub fn open(&self, options: &mut setup::SetupOptions, uses_seed: bool) -> Result<ResultLog> {
         if self.is_shard() && uses_seed && options.seed.is_none() {
             let error =
                 Diagnostic::error("`--shard` needs `--seed`, or each shard would draw its own");

@@ -14,7 +14,7 @@ use crate::typing::Protocol;
 #[command(after_help = "Examples:
   attractor show tc > mine.gc
   attractor show mine.gc --latex > mine.tex && pdflatex mine.tex")]
-pub struct Args {
+pub struct ShowArgs {
     /// A protocol file, or the name of a shipped protocol
     protocol: PathBuf,
     /// Print a LaTeX document with the algorithm as a paper prints it, and its specification
@@ -28,7 +28,7 @@ pub struct Args {
     bytecode: bool,
 }
 
-pub fn run(args: Args, out: &mut Output) -> Result<Status> {
+pub fn run(args: ShowArgs, out: &mut Output) -> Result<Status> {
     if args.bytecode {
         out.print(crate::system::listing(&Protocol::load(&args.protocol)?));
         return Ok(Status::Done);

@@ -17,7 +17,7 @@ use crate::base::model::{Daemon, Fairness, Measure};
 use crate::simulate::Strategy;
 use crate::study::Conclusion;
 use crate::study::result_log::ResultLog;
-use crate::study::stats::{Batch, Campaign, Experiment, Precision, Search, StatsRequest};
+use crate::study::stats::{Batch, Campaign, Experiment, Precision, SearchPlan, StatsRequest};
 use crate::typing::Protocol;
 
 #[derive(clap::Args)]
@@ -26,7 +26,7 @@ use crate::typing::Protocol;
   attractor stats tc -g ring:8..512x2 -g grid:2x2..32x32x2 --no-claims --plot rounds.svg
   attractor stats dolev-bfs -g grid:10x10 --faults 1,2,4 --precision 5%
   attractor stats k-state -g ring:20 --search steps --save worst")]
-pub struct Args {
+pub struct StatsArgs {
     /// Protocol files, or the names of shipped protocols
     #[arg(required = true, value_name = "PROTOCOL")]
     protocols: Vec<PathBuf>,
@@ -109,10 +109,10 @@ pub struct Args {
     limits: Limits,
 
     #[command(flatten)]
-    options: setup::Options,
+    options: setup::SetupOptions,
 
     #[command(flatten)]
-    presentation: presentation::Args,
+    presentation: presentation::PresentationArgs,
 
     #[command(flatten)]
     sharding: ShardArgs,
@@ -122,14 +122,14 @@ pub struct Args {
 #[derive(Clone)]
 struct Daemons(Vec<Strategy>);
 
-pub fn run(mut args: Args, out: &mut Output) -> Result<Status> {
+pub fn run(mut args: StatsArgs, out: &mut Output) -> Result<Status> {
     if args.sharding.is_shard() && args.presentation.writes_files() {
         let error = Diagnostic::error("a shard has only a part of what `--plot` and `--save` need");
         return Err(error.help("give them to `attractor merge`").into());
     }
     let mut log = args.sharding.open(&mut args.options, true)?;
     let format = args.presentation.format.unwrap_or_default();
-    if args.options.seed.is_none() && format == presentation::Format::Csv {
+    if args.options.seed.is_none() && format == presentation::StatsFormat::Csv {
         terminal::note(format!("the seed is {}", args.options.seed()));
     }
     let request = args.request()?;
@@ -180,7 +180,7 @@ fn note_halt(stop: &Stop, log: &ResultLog) {
     terminal::note(format!("{cause}; {way_on}"));
 }
 
-impl Args {
+impl StatsArgs {
     /// What the flags ask to be measured. It reads the file of `--init @FILE`.
     fn request(&self) -> Result<StatsRequest> {
         let init = self.init.clone().map(|value| text_or_file("--init", value));
@@ -190,7 +190,7 @@ impl Args {
                 share,
                 max_trials: self.max_trials,
             }),
-            search: self.search.map(|measure| Search {
+            search: self.search.map(|measure| SearchPlan {
                 measure,
                 searches: self.searches,
                 effort: self.effort,

@@ -19,7 +19,7 @@ use crate::base::rng::{Rng, stream};
 use crate::base::text::{counted, printable};
 use crate::report::table::{Cell, table};
 use crate::simulate::Strategy;
-use crate::study::stepper::{COMMANDS, Session};
+use crate::study::stepper::{COMMANDS, Stepper};
 use crate::syntax::ast::Namespace;
 use crate::system::System;
 use crate::trace::{Header, JsonWriter, TextWriter, title};
@@ -28,7 +28,7 @@ use crate::trace::{Header, JsonWriter, TextWriter, title};
 #[command(after_help = "Examples:
   attractor step tc -g ring:4 --init Idle0
   printf '0\\nwhy 2 TC1\\nrun 2 rounds\\n' | attractor step tc -g ring:4 --init Idle0")]
-pub struct Args {
+pub struct StepArgs {
     /// Which steps are allowed, and how `run` picks them [default: the protocol's own]
     #[arg(long)]
     daemon: Option<Strategy>,
@@ -42,10 +42,10 @@ pub struct Args {
     init: Option<String>,
 
     #[command(flatten)]
-    setup: setup::Args,
+    setup: setup::SetupArgs,
 }
 
-pub fn run(args: Args, out: &mut Output) -> Result<Status> {
+pub fn run(args: StepArgs, out: &mut Output) -> Result<Status> {
     let ((instance, machine), seed) = (args.setup.one()?, args.setup.options.seed());
     let strategy = args
         .daemon
@@ -54,7 +54,7 @@ pub fn run(args: Args, out: &mut Output) -> Result<Status> {
         .init
         .map(|value| text_or_file("--init", value))
         .transpose()?;
-    let mut session = Session::new(machine, &strategy, init, Rng::new(seed, stream::trial(0)))?;
+    let mut session = Stepper::new(machine, &strategy, init, Rng::new(seed, stream::trial(0)))?;
     out.print(format_args!(
         "{}, {strategy} daemon, seed {seed}\n\n{}",
         title(session.machine()),
@@ -114,7 +114,7 @@ fn unreadable(cause: impl std::fmt::Display) -> Error {
 }
 
 /// Says whether to go on.
-fn obey(session: &mut Session, header: &Header, line: &str, out: &mut Output) -> Result<bool> {
+fn obey(session: &mut Stepper, header: &Header, line: &str, out: &mut Output) -> Result<bool> {
     let text = match line.split_once(char::is_whitespace).unwrap_or((line, "")) {
         ("quit" | "exit", _) => return Ok(false),
         ("help" | "?", _) => {

@@ -21,7 +21,7 @@ Examples:
   attractor test
   attractor test cases.toml --accept"
 )]
-pub struct Args {
+pub struct TestArgs {
     /// Files of cases, or folders to search for them
     #[arg(default_value = ".")]
     paths: Vec<PathBuf>,
@@ -35,7 +35,7 @@ pub struct Args {
     only: Option<String>,
 }
 
-pub fn run(args: Args, out: &mut Output) -> Result<Status> {
+pub fn run(args: TestArgs, out: &mut Output) -> Result<Status> {
     let runner = args.runner()?;
     let mut totals = CaseTotals::default();
     for path in find_case_files(&args.paths)? {
@@ -70,7 +70,7 @@ fn print_cases(result: FileResult, totals: &mut CaseTotals, out: &mut Output) ->
     Ok(())
 }
 
-impl Args {
+impl TestArgs {
     fn runner(&self) -> Result<CaseRunner<'_>> {
         let program = std::env::current_exe()
             .map_err(|cause| Diagnostic::error(format!("cannot run a case: {cause}")))?;

@@ -8,7 +8,7 @@ use crate::system::Vm;
 use crate::trace::{CsvWriter, Header, ItfWriter, JsonWriter, TextWriter, Writer};
 
 #[derive(clap::ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Format {
+pub enum TraceFormat {
     /// A table with one step a line
     #[default]
     Text,
@@ -16,7 +16,7 @@ pub enum Format {
     Json,
     /// One row a move
     Csv,
-    /// Apalache's Informal Trace Format
+    /// Apalache's Informal Trace TraceFormat
     Itf,
     /// A page on which to play the computation
     Html,
@@ -28,7 +28,7 @@ pub enum Format {
     Dot,
 }
 
-impl Format {
+impl TraceFormat {
     pub fn writer(
         self,
         machine: &Vm,

@@ -6,22 +6,22 @@ use itertools::Itertools;
 use serde_json::{Value as Json, json};
 
 use super::check::not_reached;
-use super::scope::{self, Case};
+use super::scope::{self, CaseScope};
 use super::table::{Cell, Tone, table};
 use crate::base::text::{counted, grouped, listed, printable};
 use crate::study::check::{CheckRecord, Count, Quantity, VerdictKind, claim_names, worst_measures};
 use crate::study::compare::{
-    Agreement, ComparedCase, Difference, Exclusion, Moves, ProtocolComparison,
+    Agreement, ComparedCase, Difference, Exclusion, MoveComparison, ProtocolComparison,
 };
 use crate::study::phrases::ALMOST_SURELY;
 
 /// The line of `--format json` for one case.
 pub fn json(case: &ComparedCase, exclusion: Exclusion) -> Json {
     let (moves, difference) = match &case.moves {
-        Moves::Same => ("same", None),
-        Moves::Differ(difference) => ("differ", Some(difference_json(difference))),
-        Moves::OtherVariables => ("other variables", None),
-        Moves::Unknown(_) => ("unknown", None),
+        MoveComparison::Same => ("same", None),
+        MoveComparison::Differ(difference) => ("differ", Some(difference_json(difference))),
+        MoveComparison::OtherVariables => ("other variables", None),
+        MoveComparison::Unknown(_) => ("unknown", None),
     };
     json!({
         "compare": 1,
@@ -61,17 +61,21 @@ pub fn text(comparison: &ProtocolComparison, colour: bool) -> String {
 }
 
 /// The scopes of both protocols in all cases.
-fn scopes(cases: &[ComparedCase]) -> Vec<Case<'_>> {
+fn scopes(cases: &[ComparedCase]) -> Vec<CaseScope<'_>> {
     let mut scopes = Vec::new();
     for case in cases {
         let processors = case.processors.into();
-        scopes.extend(case.scopes.iter().map(|scope| Case { scope, processors }));
+        scopes.extend(
+            case.scopes
+                .iter()
+                .map(|scope| CaseScope { scope, processors }),
+        );
     }
     scopes
 }
 
 /// The title, what each variant changes, and what was held fixed.
-fn heading(comparison: &ProtocolComparison, scopes: &[Case<'_>], colour: bool) -> String {
+fn heading(comparison: &ProtocolComparison, scopes: &[CaseScope<'_>], colour: bool) -> String {
     let [first, second] = &comparison.names;
     let title = match &comparison.cases[..] {
         [only] => format!("{first} and {second} on {}", only.network),
@@ -93,7 +97,7 @@ fn heading(comparison: &ProtocolComparison, scopes: &[Case<'_>], colour: bool) -
 fn moves(comparison: &ProtocolComparison, colour: bool) -> String {
     let cases = &comparison.cases;
     let differing = cases.iter().filter_map(|case| match &case.moves {
-        Moves::Differ(difference) => Some((&case.network, difference)),
+        MoveComparison::Differ(difference) => Some((&case.network, difference)),
         _ => None,
     });
     let Some((network, difference)) = differing.clone().next() else {
@@ -134,12 +138,12 @@ fn moves(comparison: &ProtocolComparison, colour: bool) -> String {
 /// The sentence on the moves, where no view was found in which they differ.
 fn no_difference(comparison: &ProtocolComparison, colour: bool) -> String {
     let mut moves = comparison.cases.iter().map(|case| &case.moves);
-    match moves.find(|moves| !matches!(moves, Moves::Same)) {
+    match moves.find(|moves| !matches!(moves, MoveComparison::Same)) {
         None if comparison.unreached > 0 => {
             "They make the same moves in the cases that were reached.".to_owned()
         }
         None => Tone::Good.paint("They make the same moves in every view.", colour),
-        Some(Moves::Unknown(stop)) => {
+        Some(MoveComparison::Unknown(stop)) => {
             format!("Whether they make the same moves is unknown: {stop}.")
         }
         Some(_) => "Their variables or domains differ, so their moves are not compared.".to_owned(),
@@ -292,7 +296,7 @@ fn verdict(checks: &[&CheckRecord], claim: &str) -> Cell {
 }
 
 /// What was left out, and the command for the smallest case that differs.
-fn closing(comparison: &ProtocolComparison, scopes: &[Case<'_>]) -> Option<String> {
+fn closing(comparison: &ProtocolComparison, scopes: &[CaseScope<'_>]) -> Option<String> {
     let cases = &comparison.cases;
     let mut lines = Vec::new();
     if let Some(skipped) = skipped(comparison.exclusion) {

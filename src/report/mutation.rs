@@ -3,10 +3,10 @@
 use serde::Serialize;
 use serde_json::json;
 
-use super::scope::{self, Case};
+use super::scope::{self, CaseScope};
 use super::table::{Cell, Tone, table};
 use crate::base::text::{counted, grouped, printable};
-use crate::study::mutate::{Fate, Mutant, Mutation, MutationResult};
+use crate::study::mutate::{Mutant, MutantFate, Mutation, MutationResult};
 use crate::study::phrases::ASKED;
 use crate::study::{Instance, Scope};
 
@@ -17,7 +17,7 @@ const WIDEST_CLAUSE: usize = 44;
 pub struct MutationReport<'a> {
     mutation: &'a Mutation,
     results: &'a [MutationResult],
-    cases: Vec<Case<'a>>,
+    cases: Vec<CaseScope<'a>>,
     /// The claims that may notice, and all that any case holds fixed or varies.
     scope: Scope,
 }
@@ -60,10 +60,10 @@ enum FateRecord<'a> {
     },
 }
 
-impl<'a> From<&'a Fate> for FateRecord<'a> {
-    fn from(fate: &'a Fate) -> Self {
+impl<'a> From<&'a MutantFate> for FateRecord<'a> {
+    fn from(fate: &'a MutantFate) -> Self {
         match fate {
-            Fate::Noticed {
+            MutantFate::Noticed {
                 claim,
                 network,
                 flags,
@@ -76,22 +76,22 @@ impl<'a> From<&'a Fate> for FateRecord<'a> {
                 by: kind,
                 reason,
             },
-            &Fate::Unnoticed { moves_differ } => Self::Unnoticed { moves_differ },
-            Fate::Unknown(stop) => Self::Unknown {
+            &MutantFate::Unnoticed { moves_differ } => Self::Unnoticed { moves_differ },
+            MutantFate::Unknown(stop) => Self::Unknown {
                 reason: stop.to_string(),
             },
-            Fate::Refused(reason) => Self::Refused { reason },
+            MutantFate::Refused(reason) => Self::Refused { reason },
         }
     }
 }
 
 impl<'a> MutationReport<'a> {
     pub fn new(mutation: &'a Mutation, results: &'a [MutationResult]) -> Self {
-        let case = |instance: &'a Instance| Case {
+        let case = |instance: &'a Instance| CaseScope {
             scope: &instance.scope,
             processors: instance.network.size().into(),
         };
-        let cases: Vec<Case<'a>> = mutation.instances.iter().map(case).collect();
+        let cases: Vec<CaseScope<'a>> = mutation.instances.iter().map(case).collect();
         let scope = scope::merged(&cases).answering(mutation.protocol(), &mutation.requests[0]);
         Self {
             mutation,
@@ -161,7 +161,7 @@ impl<'a> MutationReport<'a> {
                 Cell::plain(dropped_clause(mutant)),
                 fate_cell(fate),
             ];
-            if let Fate::Noticed { network, .. } = fate {
+            if let MutantFate::Noticed { network, .. } = fate {
                 row.push(Cell::plain(network));
             }
             rows.push(row);
@@ -171,15 +171,15 @@ impl<'a> MutationReport<'a> {
 
     /// The totals, and what the cases leave out.
     fn closing(&self) -> Vec<String> {
-        let count = |test: fn(&Fate) -> bool| {
+        let count = |test: fn(&MutantFate) -> bool| {
             self.results
                 .iter()
                 .filter(|result| test(&result.fate))
                 .count()
         };
-        let noticed = count(|fate| matches!(fate, Fate::Noticed { .. }));
-        let unnoticed = count(|fate| matches!(fate, Fate::Unnoticed { .. }));
-        let unknown = count(|fate| matches!(fate, Fate::Unknown(_)));
+        let noticed = count(|fate| matches!(fate, MutantFate::Noticed { .. }));
+        let unnoticed = count(|fate| matches!(fate, MutantFate::Unnoticed { .. }));
+        let unknown = count(|fate| matches!(fate, MutantFate::Unknown(_)));
         let all = self.results.len();
 
         let mut lines = vec![format!("The claims notice {noticed} of {all}.")];
@@ -218,18 +218,18 @@ fn dropped_clause(mutant: &Mutant) -> String {
 }
 
 /// The cell that says what breaks first without a clause.
-fn fate_cell(fate: &Fate) -> Cell {
+fn fate_cell(fate: &MutantFate) -> Cell {
     match fate {
-        Fate::Noticed { claim, kind, .. } if ["deadlock", "loop"].contains(kind) => {
+        MutantFate::Noticed { claim, kind, .. } if ["deadlock", "loop"].contains(kind) => {
             Cell::plain(format!("{claim}, by a {kind}"))
         }
-        Fate::Noticed { claim, .. } => Cell::plain(claim),
-        Fate::Unnoticed { moves_differ } => match moves_differ {
+        MutantFate::Noticed { claim, .. } => Cell::plain(claim),
+        MutantFate::Unnoticed { moves_differ } => match moves_differ {
             Some(true) => Cell::new("nothing, though the moves change", Tone::Bad),
             Some(false) => Cell::new("nothing: the moves are the same", Tone::Doubtful),
             None => Cell::new("nothing", Tone::Doubtful),
         },
-        Fate::Unknown(stop) => Cell::new(format!("unknown: {stop}"), Tone::Doubtful),
-        Fate::Refused(message) => Cell::plain(format!("it is refused: {message}")),
+        MutantFate::Unknown(stop) => Cell::new(format!("unknown: {stop}"), Tone::Doubtful),
+        MutantFate::Refused(message) => Cell::plain(format!("it is refused: {message}")),
     }
 }

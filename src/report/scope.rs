@@ -15,7 +15,7 @@ const ONE_EACH: &str = "one choice in each case";
 const NAMED_CHANGES: usize = 12;
 
 /// The scope of one case of a report.
-pub struct Case<'a> {
+pub struct CaseScope<'a> {
     pub scope: &'a Scope,
     pub processors: u64,
 }
@@ -28,7 +28,7 @@ pub fn add_keys(object: &mut Json, scope: &Scope) {
 }
 
 /// The lines under the title of a report on one protocol.
-pub fn heading(cases: &[Case<'_>]) -> Vec<String> {
+pub fn heading(cases: &[CaseScope<'_>]) -> Vec<String> {
     let Some(first) = cases.first() else {
         return Vec::new();
     };
@@ -44,7 +44,7 @@ pub fn variant(scope: &Scope) -> Option<String> {
 }
 
 /// All that any of the cases holds fixed or varies, as one scope.
-pub fn merged(cases: &[Case<'_>]) -> Scope {
+pub fn merged(cases: &[CaseScope<'_>]) -> Scope {
     let mut scope = Scope::default();
     for (aspect, found) in gather(cases, |scope| &scope.held_fixed) {
         scope.held_fixed.insert(
@@ -97,7 +97,7 @@ pub fn asked(scope: &Scope) -> Option<String> {
 }
 
 /// The line that names what no case varies.
-pub fn held_fixed(cases: &[Case<'_>]) -> Option<String> {
+pub fn held_fixed(cases: &[CaseScope<'_>]) -> Option<String> {
     let varied = gather(cases, |scope| &scope.varied);
     let mut phrases = Vec::new();
     for (aspect, found) in gather(cases, |scope| &scope.held_fixed) {
@@ -117,7 +117,7 @@ pub fn held_fixed(cases: &[Case<'_>]) -> Option<String> {
 }
 
 /// The lines that close the report of a sweep: what it varied, and what it did not.
-pub fn closing(cases: &[Case<'_>]) -> Vec<String> {
+pub fn closing(cases: &[CaseScope<'_>]) -> Vec<String> {
     let held = gather(cases, |scope| &scope.held_fixed);
     let varied = gather(cases, |scope| &scope.varied);
     let mut tried = Vec::new();
@@ -165,12 +165,12 @@ pub fn closing(cases: &[Case<'_>]) -> Vec<String> {
 
 /// What the cases say of one aspect.
 #[derive(Default)]
-struct Found<'a> {
+struct AspectValues<'a> {
     /// For each description, the sizes of the networks that have it.
     sizes: BTreeMap<&'a str, BTreeSet<u64>>,
 }
 
-impl Found<'_> {
+impl AspectValues<'_> {
     fn only_value(&self) -> Option<&str> {
         self.sizes
             .keys()
@@ -181,10 +181,10 @@ impl Found<'_> {
 }
 
 fn gather<'a>(
-    cases: &[Case<'a>],
+    cases: &[CaseScope<'a>],
     part: impl Fn(&'a Scope) -> &'a BTreeMap<Aspect, String>,
-) -> BTreeMap<&'a Aspect, Found<'a>> {
-    let mut all: BTreeMap<&Aspect, Found<'_>> = BTreeMap::new();
+) -> BTreeMap<&'a Aspect, AspectValues<'a>> {
+    let mut all: BTreeMap<&Aspect, AspectValues<'_>> = BTreeMap::new();
     for case in cases {
         for (aspect, value) in part(case.scope) {
             all.entry(aspect)

@@ -45,19 +45,19 @@ pub enum IdCoverage {
 
 /// What is tried on each graph of one size.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Coverage {
+pub struct CaseCoverage {
     pub ids: IdCoverage,
     pub tries_local_orders: bool,
 }
 
 /// A graph, and what bears on the cases that it gives for one value of the constants.
-pub struct Graph<'a> {
+pub struct SweptGraph<'a> {
     pub network: &'a Arc<Network>,
     pub identifiers: Option<IdentifierSet>,
 }
 
 /// The flags and the protocol, as far as they bear on the coverage.
-pub struct Policy<'a> {
+pub struct CoveragePolicy<'a> {
     pub observed: &'a Observed,
     pub ids: Option<&'a Ids>,
     pub local_orders: Option<LocalOrders>,
@@ -75,9 +75,9 @@ pub struct Labelled {
     pub ids: Option<(Vec<i64>, String)>,
 }
 
-impl Policy<'_> {
+impl CoveragePolicy<'_> {
     /// The widest coverage that the limits allow. The graphs are those of one size of a census, or just one.
-    pub fn coverage(&self, graphs: &[&Graph<'_>]) -> Coverage {
+    pub fn coverage(&self, graphs: &[&SweptGraph<'_>]) -> CaseCoverage {
         let has_set = graphs.iter().any(|graph| graph.identifiers.is_some());
         let widest = if has_set {
             IdCoverage::Assignments
@@ -90,7 +90,7 @@ impl Policy<'_> {
         } else {
             IdCoverage::One
         };
-        let mut coverage = Coverage {
+        let mut coverage = CaseCoverage {
             ids,
             tries_local_orders: false,
         };
@@ -104,7 +104,7 @@ impl Policy<'_> {
         }
         if self.observed.local_orders && self.local_orders.is_none() && !network.is_of_all_orders()
         {
-            let up_to_symmetry = |graph: &&Graph<'_>| {
+            let up_to_symmetry = |graph: &&SweptGraph<'_>| {
                 graph.network.count_local_orders() / graph.network.automorphisms().len() as u64
             };
             let orders: u64 = graphs
@@ -114,26 +114,26 @@ impl Policy<'_> {
             coverage.tries_local_orders = orders <= limits::WIDENED_LOCAL_ORDERS;
         }
         if reads_ids && self.ids.is_none() {
-            let fits = |wider: &Coverage| {
+            let fits = |wider: &CaseCoverage| {
                 let cases = graphs
                     .iter()
                     .map(|graph| self.count(*wider, graph))
                     .fold(0, u64::saturating_add);
                 cases <= limits::WIDENED_CASES
             };
-            let wider = [widest, IdCoverage::Orders].map(|ids| Coverage { ids, ..coverage });
+            let wider = [widest, IdCoverage::Orders].map(|ids| CaseCoverage { ids, ..coverage });
             coverage = wider.into_iter().find(fits).unwrap_or(coverage);
         }
         coverage
     }
 
     /// Whether the sweep, and not a flag, gives a graph several cases.
-    pub fn widens(&self, coverage: Coverage) -> bool {
+    pub fn widens(&self, coverage: CaseCoverage) -> bool {
         coverage.tries_local_orders || coverage.ids != IdCoverage::One && self.ids.is_none()
     }
 
     /// The number of cases on a graph. It saturates.
-    pub fn count(&self, coverage: Coverage, graph: &Graph<'_>) -> u64 {
+    pub fn count(&self, coverage: CaseCoverage, graph: &SweptGraph<'_>) -> u64 {
         let size = graph.network.size();
         let ids = match (coverage.ids, &graph.identifiers) {
             (IdCoverage::One, _) => 1,
@@ -150,7 +150,7 @@ impl Policy<'_> {
     }
 
     /// The automorphisms by which cases may be merged, if any: those keep all that is held fixed.
-    fn symmetries(&self, coverage: Coverage, network: &Network) -> Vec<Vec<u32>> {
+    fn symmetries(&self, coverage: CaseCoverage, network: &Network) -> Vec<Vec<u32>> {
         let observed = self.observed;
         let holds_ids = observed.reads_identifiers() && coverage.ids == IdCoverage::One;
         // A ring takes its orientation from the local order of its root.
@@ -166,7 +166,7 @@ impl Policy<'_> {
     }
 
     /// The cases on a graph, of which there are [`Self::count`].
-    pub fn cases(&self, coverage: Coverage, graph: &Graph<'_>) -> Result<Vec<Labelled>> {
+    pub fn cases(&self, coverage: CaseCoverage, graph: &SweptGraph<'_>) -> Result<Vec<Labelled>> {
         let mut symmetries = self.symmetries(coverage, graph.network);
         let mut networks = vec![graph.network.clone()];
         if coverage.tries_local_orders {
@@ -199,7 +199,7 @@ impl Policy<'_> {
     fn identifiers(
         &self,
         coverage: IdCoverage,
-        graph: &Graph<'_>,
+        graph: &SweptGraph<'_>,
         symmetries: &[Vec<u32>],
     ) -> Result<Vec<Vec<i64>>> {
         let size = graph.network.size();
@@ -242,7 +242,12 @@ impl Policy<'_> {
     }
 
     /// The scope of a case, as to its identifiers and orders. `network` has the identifiers in force.
-    pub fn scope(&self, coverage: Coverage, graph: &Graph<'_>, network: &Network) -> Scope {
+    pub fn scope(
+        &self,
+        coverage: CaseCoverage,
+        graph: &SweptGraph<'_>,
+        network: &Network,
+    ) -> Scope {
         let mut scope = Scope::default();
         match (coverage.ids, &graph.identifiers) {
             _ if !self.observed.reads_identifiers() => {}
@@ -287,7 +292,7 @@ impl Policy<'_> {
     }
 }
 
-impl Graph<'_> {
+impl SweptGraph<'_> {
     /// The network with its default identifiers.
     fn default_network(&self) -> Network {
         match &self.identifiers {

@@ -1,7 +1,7 @@
 //! The work of the commands that cover many cases.
 //!
 //! A [`SweepRequest`] turns networks and flags into [`Instance`]s, each with the [`Scope`] that its report states.
-//! The [`Scheduler`] runs the jobs of `check`, `compare`, `mutate` and `stats`, whose logic is in the folders
+//! The [`JobScheduler`] runs the jobs of `check`, `compare`, `mutate` and `stats`, whose logic is in the folders
 //! of those names. Their results are typed values, which `report/` writes.
 
 mod assignments;
@@ -30,6 +30,6 @@ mod sweep;
 pub use self::conclusion::Conclusion;
 pub use self::coverage::{Ids, LocalOrders};
 pub use self::instance::Instance;
-pub use self::scheduler::{Flow, Scheduler};
+pub use self::scheduler::{Demand, JobScheduler};
 pub use self::scope::{Aspect, Scope};
 pub use self::sweep::{Sweep, SweepRequest};

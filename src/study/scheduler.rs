@@ -12,7 +12,7 @@ use crate::base::diagnostic::{Diagnostic, Error, Result};
 use crate::base::memory;
 
 /// A pool of threads, and the control through which its work is watched and halted.
-pub struct Scheduler {
+pub struct JobScheduler {
     pool: rayon::ThreadPool,
     pub control: Arc<Control>,
 }
@@ -38,13 +38,13 @@ pub enum Delivery {
 
 /// What the receiver of an output wants next.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Flow {
-    Continue,
+pub enum Demand {
+    More,
     /// No more outputs are wanted, as when nobody reads them.
-    Stop,
+    Enough,
 }
 
-impl Scheduler {
+impl JobScheduler {
     /// `threads` is one a core by default, and never more than the address space has room for.
     pub fn new(threads: Option<usize>, control: Arc<Control>) -> Result<Self> {
         let cores = || std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
@@ -75,7 +75,7 @@ impl Scheduler {
     pub fn run<J: Sync, T: Send>(
         &self,
         workload: &Workload<'_, J, T>,
-        deliver: impl FnMut(&J, T) -> Result<Flow> + Send,
+        deliver: impl FnMut(&J, T) -> Result<Demand> + Send,
     ) -> Result<usize> {
         if let Some(unit) = workload.unit {
             self.control.begin_sweep(unit, workload.jobs.len() as u64);
@@ -119,13 +119,13 @@ impl Scheduler {
         let mut outputs = Vec::new();
         self.run(&workload, |_, output| {
             outputs.push(output);
-            Ok(Flow::Continue)
+            Ok(Demand::More)
         })?;
         Ok(outputs)
     }
 }
 
-/// One call of [`Scheduler::run`], as its threads share it.
+/// One call of [`JobScheduler::run`], as its threads share it.
 struct Execution<'a, J, T, D> {
     workload: &'a Workload<'a, J, T>,
     control: &'a Control,
@@ -145,7 +145,7 @@ struct Outbox<T, D> {
     is_stopped: bool,
 }
 
-impl<J, T, D: FnMut(&J, T) -> Result<Flow>> Execution<'_, J, T, D> {
+impl<J, T, D: FnMut(&J, T) -> Result<Demand>> Execution<'_, J, T, D> {
     fn started(&self) -> usize {
         *self.started.lock().expect("no holder panics")
     }
@@ -220,22 +220,22 @@ impl<T, D> Outbox<T, D> {
 
     fn hand_over<J>(&mut self, index: usize, job: &J, output: T)
     where
-        D: FnMut(&J, T) -> Result<Flow>,
+        D: FnMut(&J, T) -> Result<Demand>,
     {
         if self.is_stopped {
             return;
         }
         let flow = (self.deliver)(job, output).unwrap_or_else(|error| {
             self.fail(index, error);
-            Flow::Stop
+            Demand::Enough
         });
-        self.is_stopped = flow == Flow::Stop;
+        self.is_stopped = flow == Demand::Enough;
     }
 
     /// Hands over the waiting outputs, up to the first job that is still running or has failed.
     fn hand_over_in_order<J>(&mut self, jobs: &[J])
     where
-        D: FnMut(&J, T) -> Result<Flow>,
+        D: FnMut(&J, T) -> Result<Demand>,
     {
         while let Some(output) = self.waiting.remove(&self.delivered) {
             self.hand_over(self.delivered, &jobs[self.delivered], output);
@@ -250,8 +250,8 @@ mod tests {
 
     use super::*;
 
-    fn scheduler() -> Scheduler {
-        Scheduler::new(Some(4), Arc::default()).unwrap()
+    fn scheduler() -> JobScheduler {
+        JobScheduler::new(Some(4), Arc::default()).unwrap()
     }
 
     #[test]
@@ -276,7 +276,7 @@ mod tests {
         let mut outputs = Vec::new();
         let unreached = scheduler().run(&workload, |_, output| {
             outputs.push(output);
-            Ok(Flow::Continue)
+            Ok(Demand::More)
         });
         assert_eq!(unreached.unwrap(), 0);
         assert_eq!(outputs, jobs);

@@ -57,7 +57,7 @@ pub const COMMANDS: [[&str; 3]; 13] = [
 const LONGEST_RUN: usize = 100_000;
 const SHOWN: usize = 40;
 
-pub struct Session {
+pub struct Stepper {
     computation: Computation,
     scheduler: Scheduler,
     legitimate: Option<Tracked>,
@@ -86,7 +86,7 @@ fn first_word(text: &str) -> (&str, &str) {
     (word, rest.trim())
 }
 
-impl Session {
+impl Stepper {
     pub fn new(
         machine: Vm,
         strategy: &Strategy,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::assignments;
-use super::coverage::{Coverage, Graph, Labelled, Policy};
+use super::coverage::{CaseCoverage, CoveragePolicy, Labelled, SweptGraph};
 use super::coverage::{Ids, LocalOrders};
 use super::inputs::InputValues;
 use super::instance::{Flags, Instance};
@@ -47,10 +47,10 @@ pub struct Sweep {
 }
 
 /// A sweep under construction.
-struct Builder<'a> {
+struct SweepBuilder<'a> {
     request: &'a SweepRequest<'a>,
     file: &'a str,
-    policy: Policy<'a>,
+    policy: CoveragePolicy<'a>,
     inputs: &'a [InputValues],
     sweep: Sweep,
     /// Why the first case that was skipped does not suit.
@@ -59,12 +59,12 @@ struct Builder<'a> {
 }
 
 /// One graph under one value of the constants.
-struct Base<'a> {
-    graph: Graph<'a>,
+struct GraphVariant<'a> {
+    graph: SweptGraph<'a>,
     protocol: Arc<Protocol>,
     given: &'a Settings,
     attributes: Settings,
-    coverage: Coverage,
+    coverage: CaseCoverage,
 }
 
 impl SweepRequest<'_> {
@@ -85,7 +85,7 @@ impl SweepRequest<'_> {
             observed.include(Observed::of(&variant.protocol));
         }
         let inputs = InputValues::parse_all(&self.inputs, &observed)?;
-        let policy = Policy {
+        let policy = CoveragePolicy {
             observed: &observed,
             ids: self.ids.as_ref(),
             local_orders: self.local_orders,
@@ -93,7 +93,7 @@ impl SweepRequest<'_> {
             has_listed_inputs: inputs.iter().any(InputValues::is_listed),
             widens_census: self.widens_census,
         };
-        let mut builder = Builder {
+        let mut builder = SweepBuilder {
             request: self,
             file,
             policy,
@@ -121,9 +121,13 @@ impl SweepRequest<'_> {
     }
 }
 
-impl<'a> Builder<'a> {
+impl<'a> SweepBuilder<'a> {
     /// Each graph under each value of the constants, with what is to be tried on it.
-    fn bases(&mut self, protocol: &Protocol, variants: &'a [Variant]) -> Result<Vec<Base<'a>>> {
+    fn bases(
+        &mut self,
+        protocol: &Protocol,
+        variants: &'a [Variant],
+    ) -> Result<Vec<GraphVariant<'a>>> {
         let mut bases = Vec::new();
         let is_one_census = |a: &Arc<Network>, b: &Arc<Network>| {
             a.census().is_some() && a.census() == b.census() && a.size() == b.size()
@@ -150,24 +154,24 @@ impl<'a> Builder<'a> {
                     // Binding the case reports what is wrong with the set, unless `Assume` excludes it.
                     let identifiers = IdentifierSet::of(&protocol, network).ok().flatten();
                     let (graph, attributes) = (
-                        Graph {
+                        SweptGraph {
                             network,
                             identifiers,
                         },
                         attributes.clone(),
                     );
-                    bases.push(Base {
+                    bases.push(GraphVariant {
                         graph,
                         protocol,
                         given: &variant.set,
                         attributes,
-                        coverage: Coverage::default(),
+                        coverage: CaseCoverage::default(),
                     });
                 }
             }
             for variant in 0..variants.len() {
                 let indices = (start + variant..bases.len()).step_by(variants.len());
-                let graphs: Vec<&Graph<'_>> =
+                let graphs: Vec<&SweptGraph<'_>> =
                     indices.clone().map(|index| &bases[index].graph).collect();
                 let coverage = self.policy.coverage(&graphs);
                 indices.for_each(|index| bases[index].coverage = coverage);
@@ -177,7 +181,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Counts the cases before any is listed.
-    fn refuse_excess(&self, bases: &[Base<'_>]) -> Result<()> {
+    fn refuse_excess(&self, bases: &[GraphVariant<'_>]) -> Result<()> {
         let (mut cases, mut size) = (0usize, 0usize);
         for base in bases {
             let network = base.graph.network;
@@ -196,7 +200,7 @@ impl<'a> Builder<'a> {
         within_sweep(cases, size)
     }
 
-    fn add_cases(&mut self, base: &Base<'_>) -> Result<()> {
+    fn add_cases(&mut self, base: &GraphVariant<'_>) -> Result<()> {
         let inputs = self.inputs;
         let choices = inputs
             .iter()
@@ -213,7 +217,7 @@ impl<'a> Builder<'a> {
 
     fn instance(
         &self,
-        base: &Base<'_>,
+        base: &GraphVariant<'_>,
         labelled: &Labelled,
         assignments: &[Vec<&str>],
     ) -> Instance {
@@ -248,7 +252,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Adds an instance with its scope, unless `Assume` excludes it.
-    fn admit(&mut self, base: &Base<'_>, mut instance: Instance) -> Result<()> {
+    fn admit(&mut self, base: &GraphVariant<'_>, mut instance: Instance) -> Result<()> {
         let machine = match instance.bind_if_suited()? {
             Ok(machine) => machine,
             Err(Unsuited(error)) => {

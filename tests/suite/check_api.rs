@@ -29,8 +29,8 @@ fn a_check_gives_the_published_verdicts() {
 #[test]
 fn a_check_displays_as_the_command_prints_it() {
     let protocol = Protocol::load("tc").unwrap();
-    let checked = verdicts(&protocol, "line:3", |check| check.fairness("strong"));
-    let printed = Folder::new().run("check tc -g line:3 --fairness strong").exits(0).stdout.clone();
+    let checked = verdicts(&protocol, "path:3", |check| check.fairness("strong"));
+    let printed = Folder::new().run("check tc -g path:3 --fairness strong").exits(0).stdout.clone();
     assert_eq!(checked.to_string(), printed);
     assert!(checked.held_fixed().iter().any(|(aspect, _)| aspect == "local orders"));
 }
@@ -48,7 +48,7 @@ fn a_verdict_says_no_more_than_was_checked() {
     assert_eq!(herman.of("convergence"), Some(Verdict::HoldsAlmostSurely));
 
     let variant = |entries| Protocol::parse(&format!("Protocol V extends \"k-state\"\n{entries}\n")).unwrap();
-    let vacuous = variant("Specification\n  \"idle\" :: S_r < 0 leads to Legitimate");
+    let vacuous = variant("Claims\n  \"idle\" :: S_r < 0 leads to Legitimate");
     let vacuous = verdicts(&vacuous, "ring:3", |check| check);
     assert_eq!(vacuous.of("idle"), Some(Verdict::HoldsVacuously));
     assert!(!vacuous.all_hold());

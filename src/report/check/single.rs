@@ -3,7 +3,7 @@
 use crate::base::model::Fairness;
 use crate::base::text::{counted, grouped, listed, printable};
 use crate::check::{Subject, Verdict};
-use crate::report::scope::{self, Case};
+use crate::report::scope::{self, CaseScope};
 use crate::report::table::{Cell, Tone, table};
 use crate::study::check::{CheckedCase, worst_name};
 use crate::study::phrases::{ALL_LEGITIMATE, ALMOST_SURELY};
@@ -18,7 +18,7 @@ const SHOWN_NEIGHBOURS: usize = 8;
 /// All of a check's report but the witnesses.
 pub fn summary(case: &CheckedCase, colour: bool) -> String {
     let mut heading = vec![Tone::Heading.paint(&title(case), colour), sizes(case)];
-    heading.extend(scope::heading(&[Case {
+    heading.extend(scope::heading(&[CaseScope {
         scope: &case.scope,
         processors: case.instance.network.size().into(),
     }]));

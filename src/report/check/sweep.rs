@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::rows::{SweepRow, rows};
 use super::single::fairness_phrase;
 use crate::base::text::{counted, grouped, listed, printable};
-use crate::report::scope::{self, Case};
+use crate::report::scope::{self, CaseScope};
 use crate::report::table::{Cell, Tone, table};
 use crate::study::check::{CheckRecord, Omitted, claim_names, worst_measures};
 use crate::study::phrases::{ALL_LEGITIMATE, ALMOST_SURELY};
@@ -22,7 +22,7 @@ struct SweepTable<'a> {
     /// The checks of all the rows. There is at least one.
     checks: Vec<&'a CheckRecord>,
     /// The scope of each check that records one.
-    scopes: Vec<Case<'a>>,
+    scopes: Vec<CaseScope<'a>>,
     omitted: Omitted,
 }
 
@@ -118,7 +118,7 @@ impl<'a> SweepTable<'a> {
             .flat_map(|row| row.checks.iter().copied())
             .collect();
         let scope_of = |check: &&'a CheckRecord| {
-            Some(Case {
+            Some(CaseScope {
                 scope: check.scope.as_ref()?,
                 processors: check.processors.into(),
             })

@@ -1,28 +1,28 @@
 //! The part of the text that tells what the monitors have seen.
 
-use super::tables::{Page, titles};
+use super::tables::{StatsText, titles};
 use super::{Facet, short};
 use crate::base::text::{counted, grouped, listed, printable};
 use crate::report::table::{Cell, Tone};
-use crate::study::stats::{Measurement, Row, Tally, Verdict, Violation};
+use crate::study::stats::{CellResult, ClaimTally, Measurement, TrialVerdict, Violation};
 
 /// One claim of one protocol, over all its rows.
-struct Summary<'a> {
+struct ClaimSummary<'a> {
     name: &'a str,
-    verdict: Verdict,
+    verdict: TrialVerdict,
     /// Of the first row that has this verdict.
-    row: &'a Row<'a>,
-    tally: &'a Tally,
+    row: &'a CellResult<'a>,
+    tally: &'a ClaimTally,
     trials: usize,
     exercised: u64,
     violations: usize,
 }
 
-fn summaries<'a>(rows: &'a [Row<'a>]) -> Vec<Summary<'a>> {
-    let mut all: Vec<Summary<'_>> = Vec::new();
+fn summaries<'a>(rows: &'a [CellResult<'a>]) -> Vec<ClaimSummary<'a>> {
+    let mut all: Vec<ClaimSummary<'_>> = Vec::new();
     for row in rows {
         for (place, (claim, tally, verdict)) in row.claims().enumerate() {
-            let fresh = Summary {
+            let fresh = ClaimSummary {
                 name: &claim.name,
                 verdict,
                 row,
@@ -48,19 +48,19 @@ fn summaries<'a>(rows: &'a [Row<'a>]) -> Vec<Summary<'a>> {
     all
 }
 
-pub fn write(page: &mut Page<'_>) {
+pub fn write(page: &mut StatsText<'_>) {
     bounds(page);
     let (summaries, several) = (
         summaries(&page.report.rows),
         page.facets.contains(&Facet::Protocol),
     );
-    let name = |summary: &Summary<'_>| match several {
+    let name = |summary: &ClaimSummary<'_>| match several {
         true => format!("{}: {}", summary.row.cell.protocol, summary.name),
         false => summary.name.to_owned(),
     };
     let (skipped, monitored): (Vec<_>, Vec<_>) = summaries
         .iter()
-        .partition(|summary| summary.verdict == Verdict::NotMonitored);
+        .partition(|summary| summary.verdict == TrialVerdict::NotMonitored);
     let lines = monitored
         .iter()
         .map(|summary| vec![Cell::plain(name(summary)), summary.verdict_cell()]);
@@ -84,28 +84,28 @@ pub fn write(page: &mut Page<'_>) {
     }
 }
 
-impl Summary<'_> {
+impl ClaimSummary<'_> {
     fn verdict_cell(&self) -> Cell {
         let trials = counted(self.trials, "trial");
         match self.verdict {
-            Verdict::Violated if self.violations == 0 => {
+            TrialVerdict::Violated if self.violations == 0 => {
                 Cell::new("violated by the search", Tone::Bad)
             }
-            Verdict::Violated => Cell::new(
+            TrialVerdict::Violated => Cell::new(
                 format!("violated in {} of {trials}", grouped(self.violations)),
                 Tone::Bad,
             ),
-            Verdict::Unknown => Cell::new(
+            TrialVerdict::Unknown => Cell::new(
                 format!(
                     "unknown: {}",
                     self.tally.unknown.as_deref().unwrap_or_default()
                 ),
                 Tone::Doubtful,
             ),
-            Verdict::NoViolation if self.exercised == self.trials as u64 => {
+            TrialVerdict::NoViolation if self.exercised == self.trials as u64 => {
                 Cell::plain(format!("no violation in {trials}"))
             }
-            Verdict::NoViolation => Cell::plain(format!(
+            TrialVerdict::NoViolation => Cell::plain(format!(
                 "no violation in {trials}, of which {} exercised it",
                 grouped(self.exercised)
             )),
@@ -114,7 +114,7 @@ impl Summary<'_> {
     }
 }
 
-fn bounds(page: &mut Page<'_>) {
+fn bounds(page: &mut StatsText<'_>) {
     let lines = page
         .report
         .rows
@@ -167,7 +167,7 @@ fn bounds(page: &mut Page<'_>) {
     page.section("Bounds", headings, lines.collect());
 }
 
-fn exhibit(page: &mut Page<'_>, summary: &Summary<'_>, violation: &Violation) {
+fn exhibit(page: &mut StatsText<'_>, summary: &ClaimSummary<'_>, violation: &Violation) {
     let place = Facet::phrase(&page.facets, summary.row.cell, None);
     let place = if place.is_empty() {
         place

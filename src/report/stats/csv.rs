@@ -1,12 +1,12 @@
 //! One row a trial, for R and pandas.
 
 use crate::base::text::csv_row;
-use crate::study::stats::{Cell, MEASURES, Report};
+use crate::study::stats::{MEASURES, PlanCell, StatsReport};
 
 /// The names that any cell has, each once and in order.
 fn union<'a, I: Iterator<Item = &'a String>>(
-    cells: &'a [Cell],
-    names: impl Fn(&'a Cell) -> I,
+    cells: &'a [PlanCell],
+    names: impl Fn(&'a PlanCell) -> I,
 ) -> Vec<&'a String> {
     let mut seen = std::collections::HashSet::new();
     cells
@@ -17,7 +17,7 @@ fn union<'a, I: Iterator<Item = &'a String>>(
 }
 
 /// Hands each line to `sink`.
-pub fn csv(report: &Report<'_>, mut sink: impl FnMut(String)) {
+pub fn csv(report: &StatsReport<'_>, mut sink: impl FnMut(String)) {
     let (cells, first_seed) = (&report.plan.cells, report.plan.first_seed());
     let (constants, actions) = (
         union(cells, |cell| cell.constants.keys()),

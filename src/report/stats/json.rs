@@ -4,13 +4,13 @@ use serde_json::{Map, Value as Json, json};
 
 use crate::report::scope;
 use crate::study::stats::{
-    Distribution, Fit, MEASURES, Measurement, Report, Row, Series, Violation,
+    CellResult, Distribution, Fit, GrowthSeries, MEASURES, Measurement, StatsReport, Violation,
 };
 
 /// The value of the key `stats`.
 const VERSION: u64 = 1;
 
-pub fn json(report: &Report<'_>) -> String {
+pub fn json(report: &StatsReport<'_>) -> String {
     let mut objects: Vec<Json> = report.rows.iter().map(row).collect();
     for series in report.series.iter().filter(|series| series.grows()) {
         let growth = growth(series);
@@ -30,7 +30,7 @@ fn number(value: f64) -> Json {
     }
 }
 
-fn row(row: &Row<'_>) -> Json {
+fn row(row: &CellResult<'_>) -> Json {
     let (cell, plan) = (row.cell, row.plan);
     let mut object = json!({
         "stats": VERSION,
@@ -120,7 +120,7 @@ fn row(row: &Row<'_>) -> Json {
 }
 
 /// The `max` of the measure becomes the largest that was seen, by a trial or by the search.
-fn add_search(row: &Row<'_>, object: &mut Json) {
+fn add_search(row: &CellResult<'_>, object: &mut Json) {
     let Some((search, found)) = row.plan.search.as_ref().zip(row.batch.found.as_ref()) else {
         return;
     };
@@ -161,7 +161,7 @@ fn violation(violation: &Violation, trials: usize) -> Json {
     json!({"trials": trials, "detail": detail, "steps": steps, "command": command, "trace": trace})
 }
 
-fn growth(series: &Series) -> Json {
+fn growth(series: &GrowthSeries) -> Json {
     let mut object =
         json!({"family": series.family, "sizes": series.finished.len(), "n": series.finished});
     for (measure, fit) in MEASURES.into_iter().zip(series.fits) {

@@ -11,7 +11,7 @@ pub use self::json::json;
 pub use self::plot::plot;
 pub use self::tables::text;
 use crate::base::text::{counted, grouped};
-use crate::study::stats::{Cell, Plan, Series};
+use crate::study::stats::{CampaignPlan, GrowthSeries, PlanCell};
 
 /// One of the respects in which cells differ.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,7 +25,7 @@ enum Facet {
 
 impl Facet {
     /// Those in which the cells of a plan differ, and those in which they agree.
-    fn split(plan: &Plan) -> (Vec<Self>, Vec<Self>) {
+    fn split(plan: &CampaignPlan) -> (Vec<Self>, Vec<Self>) {
         let all = [
             Self::Protocol,
             Self::Network,
@@ -50,7 +50,7 @@ impl Facet {
         }
     }
 
-    fn of(self, cell: &Cell) -> String {
+    fn of(self, cell: &PlanCell) -> String {
         match self {
             Self::Protocol => cell.protocol.clone(),
             Self::Network => cell.network.clone(),
@@ -64,7 +64,7 @@ impl Facet {
     }
 
     /// For a sentence. With a series, its family stands for the network.
-    fn phrase(facets: &[Self], cell: &Cell, series: Option<&Series>) -> String {
+    fn phrase(facets: &[Self], cell: &PlanCell, series: Option<&GrowthSeries>) -> String {
         let words = facets
             .iter()
             .map(|facet| match (facet, series, cell.faults) {

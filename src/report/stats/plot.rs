@@ -8,7 +8,7 @@ use plotters::prelude::*;
 use super::{Facet, short};
 use crate::base::model::Measure;
 use crate::base::text::printable;
-use crate::study::stats::{MEASURES, Report, Row, Series};
+use crate::study::stats::{CellResult, GrowthSeries, MEASURES, StatsReport};
 
 /// Okabe and Ito's colours, which people with any colour vision tell apart.
 const COLOURS: [RGBColor; 7] = [
@@ -43,23 +43,23 @@ const FONT: &str = "Helvetica, Arial, sans-serif";
 const SIZE: (u32, u32) = (640, 400);
 const LEGEND_LINE: i32 = 20;
 
-struct Curve {
+struct PlotCurve {
     label: String,
     /// Which colour and marker.
     style: usize,
     is_dashed: bool,
     line: Vec<(f64, f64)>,
-    marks: Vec<Mark>,
+    marks: Vec<PlotMark>,
 }
 
-struct Mark {
+struct PlotMark {
     at: (f64, f64),
     margin: f64,
     is_hollow: bool,
 }
 
 /// The SVG of one measure.
-pub fn plot(report: &Report<'_>, measure: Measure) -> String {
+pub fn plot(report: &StatsReport<'_>, measure: Measure) -> String {
     let (facets, _) = Facet::split(report.plan);
     let aim = match (&report.plan.until, report.plan.cells[0].faults) {
         (Some((until, _)), _) => format!("{measure} until {}", printable(until)),
@@ -67,13 +67,13 @@ pub fn plot(report: &Report<'_>, measure: Measure) -> String {
         (None, None) => format!("{measure} to stabilize"),
     };
     let mut svg = String::new();
-    let drawn = if report.series.iter().any(Series::grows) {
+    let drawn = if report.series.iter().any(GrowthSeries::grows) {
         let curves = report
             .series
             .iter()
             .enumerate()
             .flat_map(|(style, series)| growth(report, series, &facets, measure, style));
-        let curves: Vec<Curve> = curves.collect();
+        let curves: Vec<PlotCurve> = curves.collect();
         let x = Axis::spanning(
             curves
                 .iter()
@@ -84,7 +84,7 @@ pub fn plot(report: &Report<'_>, measure: Measure) -> String {
         let marks = curves.iter().flat_map(|curve| &curve.marks);
         // An interval may reach below zero, where a logarithmic axis cannot follow.
         let ends = marks.flat_map(
-            |Mark {
+            |PlotMark {
                  at: (_, mean),
                  margin,
                  ..
@@ -117,7 +117,7 @@ pub fn plot(report: &Report<'_>, measure: Measure) -> String {
             .iter()
             .enumerate()
             .map(|(style, row)| cumulative(row, &facets, measure, style));
-        let curves: Vec<Curve> = curves.collect();
+        let curves: Vec<PlotCurve> = curves.collect();
         let x = Axis::spanning(
             curves
                 .iter()
@@ -147,23 +147,24 @@ pub fn plot(report: &Report<'_>, measure: Measure) -> String {
 
 /// The means of a series, and then what its protocol claims and what the search has found.
 fn growth(
-    report: &Report<'_>,
-    series: &Series,
+    report: &StatsReport<'_>,
+    series: &GrowthSeries,
     facets: &[Facet],
     measure: Measure,
     style: usize,
-) -> Vec<Curve> {
+) -> Vec<PlotCurve> {
     let rows = || series.rows().map(|place| &report.rows[place]);
     let Some(first) = rows().next() else {
         return Vec::new();
     };
     let name = Facet::phrase(facets, first.cell, Some(series));
-    let mark = |(size, values, is_whole): (u32, crate::study::stats::Distribution, bool)| Mark {
-        at: (size.into(), values.mean),
-        margin: values.margin.unwrap_or(0.0),
-        is_hollow: !is_whole,
-    };
-    let marks: Vec<Mark> = series.curve(&report.rows, measure).map(mark).collect();
+    let mark =
+        |(size, values, is_whole): (u32, crate::study::stats::Distribution, bool)| PlotMark {
+            at: (size.into(), values.mean),
+            margin: values.margin.unwrap_or(0.0),
+            is_hollow: !is_whole,
+        };
+    let marks: Vec<PlotMark> = series.curve(&report.rows, measure).map(mark).collect();
     let fit = MEASURES
         .iter()
         .zip(series.fits)
@@ -179,7 +180,7 @@ fn growth(
     } else {
         format!("{name} ({})", notes.join("; "))
     };
-    let mut curves = vec![Curve {
+    let mut curves = vec![PlotCurve {
         label,
         style,
         is_dashed: false,
@@ -187,7 +188,7 @@ fn growth(
         marks,
     }];
 
-    let mut add = |what: String, value: &dyn Fn(&Row<'_>) -> Option<f64>| {
+    let mut add = |what: String, value: &dyn Fn(&CellResult<'_>) -> Option<f64>| {
         let largest = |places: &[usize]| {
             places
                 .iter()
@@ -199,7 +200,7 @@ fn growth(
             .iter()
             .filter_map(|(&size, places)| Some((size.into(), largest(places)?)))
             .collect();
-        let curve = Curve {
+        let curve = PlotCurve {
             label: format!("{name}: {what}"),
             style,
             is_dashed: true,
@@ -208,7 +209,7 @@ fn growth(
         };
         curves.extend((!curve.line.is_empty()).then_some(curve));
     };
-    let is_comparable = |bound: &&crate::study::stats::Bound| {
+    let is_comparable = |bound: &&crate::study::stats::ClaimedBound| {
         bound.is_plain && bound.measure == measure && report.plan.until.is_none()
     };
     for claim in first
@@ -229,7 +230,7 @@ fn growth(
         .as_ref()
         .is_some_and(|search| search.measure == measure)
     {
-        let found = |row: &Row<'_>| {
+        let found = |row: &CellResult<'_>| {
             row.batch
                 .found
                 .as_ref()
@@ -241,7 +242,7 @@ fn growth(
     curves
 }
 
-fn cumulative(row: &Row<'_>, facets: &[Facet], measure: Measure, style: usize) -> Curve {
+fn cumulative(row: &CellResult<'_>, facets: &[Facet], measure: Measure, style: usize) -> PlotCurve {
     let sorted = row
         .distribution(measure)
         .map_or(&[][..], |values| &values.sorted);
@@ -255,14 +256,14 @@ fn cumulative(row: &Row<'_>, facets: &[Facet], measure: Measure, style: usize) -
         .get(sorted.len() / 2)
         .map(|&median| (median as f64, share(sorted.len()) / 2.0));
     let marks = middle
-        .map(|at| Mark {
+        .map(|at| PlotMark {
             at,
             margin: 0.0,
             is_hollow: false,
         })
         .into_iter()
         .collect();
-    Curve {
+    PlotCurve {
         label: Facet::phrase(facets, row.cell, None),
         style,
         is_dashed: false,
@@ -277,7 +278,7 @@ type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 /// The legend stands under the axes, where it hides nothing.
 fn draw(
     svg: &mut String,
-    curves: &[Curve],
+    curves: &[PlotCurve],
     [(x, x_title), (y, y_title)]: [(Axis, &str); 2],
 ) -> Drawn {
     let columns = if curves.iter().all(|curve| curve.label.chars().count() <= 36) {
@@ -342,7 +343,7 @@ fn draw(
     canvas.present()
 }
 
-impl Curve {
+impl PlotCurve {
     fn colour(&self) -> RGBColor {
         COLOURS[self.style % COLOURS.len()]
     }

@@ -2,19 +2,19 @@
 
 use super::{Facet, claims, decimal, short};
 use crate::base::text::{counted, grouped, listed, printable};
-use crate::report::scope::{self, Case};
+use crate::report::scope::{self, CaseScope};
 use crate::report::table::{Cell, Tone, table};
-use crate::study::stats::{self, Distribution, Ending, Fit, Report, Row};
+use crate::study::stats::{self, CellResult, Distribution, Fit, StatsReport, TrialEnding};
 
-pub(super) struct Page<'a> {
-    pub report: &'a Report<'a>,
+pub(super) struct StatsText<'a> {
+    pub report: &'a StatsReport<'a>,
     /// What tells the rows apart.
     pub facets: Vec<Facet>,
     pub colour: bool,
     pub text: String,
 }
 
-pub fn text(report: &Report<'_>, colour: bool) -> String {
+pub fn text(report: &StatsReport<'_>, colour: bool) -> String {
     let (plan, (facets, common)) = (report.plan, Facet::split(report.plan));
     let mut words = vec![Facet::phrase(&common, &plan.cells[0], None)];
     words.extend(
@@ -30,7 +30,7 @@ pub fn text(report: &Report<'_>, colour: bool) -> String {
     words.retain(|word| !word.is_empty());
     let mut text = Tone::Heading.paint(&printable(&words.join(", ")), colour) + "\n";
     text.extend(scope_lines(&plan.cells).into_iter().map(|line| line + "\n"));
-    let mut page = Page {
+    let mut page = StatsText {
         report,
         facets,
         colour,
@@ -47,14 +47,14 @@ pub fn text(report: &Report<'_>, colour: bool) -> String {
 }
 
 /// What each protocol's cases hold fixed, and which of its claims were asked.
-fn scope_lines(cells: &[stats::Cell]) -> Vec<String> {
+fn scope_lines(cells: &[stats::PlanCell]) -> Vec<String> {
     let protocols: Vec<_> = cells.chunk_by(|a, b| a.protocol == b.protocol).collect();
     let mut lines = Vec::new();
     for cells in &protocols {
-        let cases: Vec<Case<'_>> = cells
+        let cases: Vec<CaseScope<'_>> = cells
             .iter()
             .filter_map(|cell| {
-                Some(Case {
+                Some(CaseScope {
                     scope: cell.scope.as_ref()?,
                     processors: cell.size.into(),
                 })
@@ -82,7 +82,7 @@ pub(super) fn titles(words: &[&str], plain: usize) -> impl Iterator<Item = Cell>
     })
 }
 
-impl Page<'_> {
+impl StatsText<'_> {
     /// Nothing is written if there are no rows.
     pub fn section(&mut self, title: &str, headings: Vec<Cell>, rows: Vec<Vec<Cell>>) {
         if !rows.is_empty() {
@@ -110,7 +110,7 @@ impl Page<'_> {
     }
 
     /// The facets of a row, and then some more cells.
-    pub fn line(&self, row: &Row<'_>, more: impl IntoIterator<Item = Cell>) -> Vec<Cell> {
+    pub fn line(&self, row: &CellResult<'_>, more: impl IntoIterator<Item = Cell>) -> Vec<Cell> {
         self.facets
             .iter()
             .map(|facet| Cell::plain(facet.of(row.cell)))
@@ -196,7 +196,7 @@ impl Page<'_> {
         let lines = self.report.rows.iter().flat_map(|row| {
             row.shortfalls().map(|(ending, trials, first)| {
                 let why = match ending {
-                    Ending::MaxSteps => {
+                    TrialEnding::MaxSteps => {
                         format!(
                             "gave up after {}",
                             counted(row.batch.trials[first].counts.steps, "step")
@@ -267,7 +267,7 @@ impl Page<'_> {
     }
 
     fn growth(&mut self) {
-        let Report { rows, series, .. } = self.report;
+        let StatsReport { rows, series, .. } = self.report;
         let lines = series.iter().filter(|series| series.grows()).map(|series| {
             let first = rows[series.rows().next().unwrap_or(0)].cell;
             let facets = self.facets.iter().map(|&facet| {

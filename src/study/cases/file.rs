@@ -10,15 +10,15 @@ const VERSION: u32 = 1;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct File {
+struct CaseFile {
     version: Option<Spanned<u32>>,
     #[serde(default)]
-    case: Vec<Spanned<Written>>,
+    case: Vec<Spanned<CaseEntry>>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Written {
+struct CaseEntry {
     name: Spanned<String>,
     protocol: String,
     run: Option<Spanned<String>>,
@@ -74,7 +74,7 @@ pub fn read_cases(name: &str, text: &str) -> Result<Vec<TestCase>> {
         )
     };
     let form = "a case is `[[case]]` with a `name`, a `protocol`, and either `run` or `check` with its flags";
-    let file: File = toml::from_str(text)
+    let file: CaseFile = toml::from_str(text)
         .map_err(|error| refuse(error.message(), error.span().unwrap_or(0..0), form))?;
     if let Some(version) = file.version.filter(|version| *version.get_ref() != VERSION) {
         return Err(refuse(
@@ -87,7 +87,7 @@ pub fn read_cases(name: &str, text: &str) -> Result<Vec<TestCase>> {
     for written in file.case {
         let (
             span,
-            Written {
+            CaseEntry {
                 name,
                 protocol,
                 run,

@@ -5,7 +5,7 @@ use crate::base::diagnostic::Result;
 use crate::base::model::Fairness;
 use crate::check::{self, Budget, CheckRequest, Checked, EngineChoice, Verdict};
 use crate::study::instance::Instance;
-use crate::study::scheduler::{Delivery, Flow, Scheduler, Workload};
+use crate::study::scheduler::{Delivery, Demand, JobScheduler, Workload};
 
 /// Checks of at most this many configurations run side by side. A larger one has all the threads and memory.
 const SMALL_SPACE: u64 = 1 << 20;
@@ -18,7 +18,7 @@ pub struct Checker {
     pub engine: EngineChoice,
     /// The bytes that one check may use.
     pub memory: u64,
-    pub scheduler: Scheduler,
+    pub scheduler: JobScheduler,
 }
 
 /// One check of a sweep.
@@ -70,7 +70,7 @@ impl Checker {
         &self,
         jobs: &[CheckJob<'a>],
         digest: impl Fn(&CheckJob<'a>, Checked) -> Result<T> + Sync,
-        deliver: impl FnMut(&CheckJob<'a>, T) -> Result<Flow> + Send,
+        deliver: impl FnMut(&CheckJob<'a>, T) -> Result<Demand> + Send,
     ) -> Result<usize> {
         let workload = Workload {
             jobs,

@@ -34,7 +34,7 @@ pub struct ComparedCase {
     /// The command for this case alone.
     pub command: String,
     pub scopes: [Scope; 2],
-    pub moves: Moves,
+    pub moves: MoveComparison,
     pub agreement: Option<Agreement>,
     /// The claims that both have, and on which their verdicts differ.
     pub differing: Vec<String>,
@@ -45,7 +45,7 @@ pub struct ComparedCase {
 }
 
 /// How the moves of two protocols compare.
-pub enum Moves {
+pub enum MoveComparison {
     Same,
     Differ(Difference),
     /// Their variables or domains differ, so no move of one is a move of the other.
@@ -101,7 +101,7 @@ impl ComparedCase {
         let largest = check::configurations(&systems[0])?.max(check::configurations(&systems[1])?);
         let is_checked = largest <= MOST_CHECKED.into();
         let (moves, agreement) = compare_moves(systems, requests, is_checked, &checker.budget())
-            .unwrap_or_else(|stop| (Moves::Unknown(stop), None));
+            .unwrap_or_else(|stop| (MoveComparison::Unknown(stop), None));
         let scope = |instance: &Instance| instance.scope.asking(&instance.protocol, |_| is_checked);
         let mut case = Self {
             network: first.network.title().to_owned(),
@@ -143,11 +143,14 @@ impl ComparedCase {
 
     /// Whether the two differ in their moves or in a verdict.
     pub fn differs(&self) -> bool {
-        matches!(self.moves, Moves::Differ(_) | Moves::OtherVariables) || !self.differing.is_empty()
+        matches!(
+            self.moves,
+            MoveComparison::Differ(_) | MoveComparison::OtherVariables
+        ) || !self.differing.is_empty()
     }
 
     fn is_undecided(&self) -> bool {
-        matches!(self.moves, Moves::Unknown(_)) || !self.undecided.is_empty()
+        matches!(self.moves, MoveComparison::Unknown(_)) || !self.undecided.is_empty()
     }
 }
 
@@ -157,11 +160,13 @@ fn compare_moves(
     requests: &[CheckRequest; 2],
     lists_legitimate: bool,
     budget: &Budget,
-) -> Result<(Moves, Option<Agreement>), Stop> {
+) -> Result<(MoveComparison, Option<Agreement>), Stop> {
     let Some(mut diff) = MoveDiff::new(systems, budget)? else {
-        return Ok((Moves::OtherVariables, None));
+        return Ok((MoveComparison::OtherVariables, None));
     };
-    let moves = diff.difference(budget)?.map_or(Moves::Same, Moves::Differ);
+    let moves = diff
+        .difference(budget)?
+        .map_or(MoveComparison::Same, MoveComparison::Differ);
     if !lists_legitimate {
         return Ok((moves, None));
     }

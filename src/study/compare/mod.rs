@@ -4,6 +4,6 @@ mod comparison;
 mod move_diff;
 mod pairs;
 
-pub use self::comparison::{ComparedCase, Moves, ProtocolComparison};
+pub use self::comparison::{ComparedCase, MoveComparison, ProtocolComparison};
 pub use self::move_diff::{Agreement, Difference, MoveDiff};
 pub use self::pairs::{Exclusion, Pairs};

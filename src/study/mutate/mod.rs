@@ -5,4 +5,4 @@ mod mutants;
 mod mutation;
 
 pub use self::mutants::Mutant;
-pub use self::mutation::{Fate, Mutation, MutationResult};
+pub use self::mutation::{MutantFate, Mutation, MutationResult};

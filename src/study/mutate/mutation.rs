@@ -10,13 +10,13 @@ use crate::check::{CheckRequest, Checked, Stop, ValidatedWitness};
 use crate::study::check::{CheckJob, Checker, Selection};
 use crate::study::compare::MoveDiff;
 use crate::study::instance::Instance;
-use crate::study::scheduler::Flow;
+use crate::study::scheduler::Demand;
 use crate::study::sweep::Sweep;
 use crate::system::Vm;
 use crate::typing::Protocol;
 
 /// What became of a protocol without one clause.
-pub enum Fate {
+pub enum MutantFate {
     /// The first claim that fails on the smallest network where any does.
     Noticed {
         claim: String,
@@ -48,7 +48,7 @@ pub struct Mutation {
 
 pub struct MutationResult {
     pub mutant: Mutant,
-    pub fate: Fate,
+    pub fate: MutantFate,
 }
 
 impl Mutation {
@@ -78,7 +78,7 @@ impl Mutation {
             fate(mutant, &baselines, checker)
         })?;
         if let Some(halt) = scheduler.control.halted() {
-            fates.resize_with(mutants.len(), || Fate::Unknown(halt.clone()));
+            fates.resize_with(mutants.len(), || MutantFate::Unknown(halt.clone()));
         }
         let results = mutants.into_iter().zip(fates);
         Ok(results
@@ -94,14 +94,14 @@ impl Mutation {
             |job, checked| Baseline::new(job.instance, &checked),
             |_, baseline| {
                 baselines.push(baseline);
-                Ok(Flow::Continue)
+                Ok(Demand::More)
             },
         )?;
         Ok(baselines)
     }
 }
 
-impl Fate {
+impl MutantFate {
     /// Why the fate is unknown, if it is.
     pub fn stop(&self) -> Option<&Stop> {
         match self {
@@ -132,29 +132,29 @@ impl Fate {
 }
 
 /// Checks a mutant in the case of each baseline, until one of the claims that hold there fails.
-fn fate(mutant: &Mutant, baselines: &[Baseline<'_>], checker: &Checker) -> Result<Fate> {
+fn fate(mutant: &Mutant, baselines: &[Baseline<'_>], checker: &Checker) -> Result<MutantFate> {
     // After a halt, `baselines` may lack the cases that were not reached.
     let control = &checker.scheduler.control;
     if let Err(halt) = control.go_on() {
-        return Ok(Fate::Unknown(halt));
+        return Ok(MutantFate::Unknown(halt));
     }
     let protocol = match mutant.of(&baselines[0].instance.protocol) {
         Ok(protocol) => Arc::new(protocol),
-        Err(error) => return Ok(Fate::refused(&error)),
+        Err(error) => return Ok(MutantFate::refused(&error)),
     };
     let mut first_stop = None;
     let mut moves_differ = Some(false);
     for baseline in baselines {
         if let Err(halt) = control.go_on() {
-            return Ok(Fate::Unknown(halt));
+            return Ok(MutantFate::Unknown(halt));
         }
         let instance = with_protocol(baseline.instance, &protocol)?;
         let system = match instance.bind() {
             Ok(system) => system,
-            Err(error) => return Ok(Fate::refused(&error)),
+            Err(error) => return Ok(MutantFate::refused(&error)),
         };
         let checked = checker.check(&instance, baseline.holding.clone())?;
-        if let Some(noticed) = Fate::noticed(&instance, &checked) {
+        if let Some(noticed) = MutantFate::noticed(&instance, &checked) {
             return Ok(noticed);
         }
         if first_stop.is_none() {
@@ -168,7 +168,7 @@ fn fate(mutant: &Mutant, baselines: &[Baseline<'_>], checker: &Checker) -> Resul
             }
         }
     }
-    Ok(first_stop.map_or(Fate::Unnoticed { moves_differ }, Fate::Unknown))
+    Ok(first_stop.map_or(MutantFate::Unnoticed { moves_differ }, MutantFate::Unknown))
 }
 
 /// The same case for another protocol, which gets the constants of this one.

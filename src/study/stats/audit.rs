@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
-use super::batch::Tally;
+use super::batch::ClaimTally;
 use super::monitor::{Monitor, Outcome};
-use super::plan::Cell;
+use super::plan::PlanCell;
 use super::probe::Past;
 use crate::base::diagnostic::{Cause, Result};
 use crate::base::limits;
@@ -16,7 +16,7 @@ pub struct Audit {
     /// Each with the place of its claim in the cell.
     pub monitors: Vec<(usize, Monitor)>,
     /// One for each claim of the cell, which says if a limit keeps it from being monitored.
-    pub blank: Vec<Tally>,
+    pub blank: Vec<ClaimTally>,
     past: Past,
     origin: Counts,
     focus: Option<Focus>,
@@ -32,9 +32,10 @@ struct Focus {
 }
 
 impl Audit {
-    pub fn new(computation: &mut Computation, cell: &Cell) -> Result<Self> {
+    pub fn new(computation: &mut Computation, cell: &PlanCell) -> Result<Self> {
         let protocol = computation.machine().protocol.clone();
-        let (mut monitors, mut blank) = (Vec::new(), vec![Tally::default(); cell.claims.len()]);
+        let (mut monitors, mut blank) =
+            (Vec::new(), vec![ClaimTally::default(); cell.claims.len()]);
         for claim in &protocol.claims {
             let Some(place) = cell
                 .claims

@@ -12,13 +12,13 @@ use crate::trace::{Counts, Header, JsonWriter, TextWriter, Trace};
 pub struct Batch {
     pub trials: Vec<Trial>,
     /// One for each claim of the cell.
-    pub claims: Vec<Tally>,
-    pub found: Option<Found>,
+    pub claims: Vec<ClaimTally>,
+    pub found: Option<SearchResult>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Trial {
-    pub ending: Ending,
+    pub ending: TrialEnding,
     /// From the start, or from the faults.
     pub counts: Counts,
     /// The moves by label.
@@ -32,7 +32,7 @@ pub struct Trial {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Ending {
+pub enum TrialEnding {
     #[default]
     Stabilized,
     Deadlock,
@@ -53,7 +53,7 @@ pub struct Recovery {
 /// What the trials have shown of a claim.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Tally {
+pub struct ClaimTally {
     /// The trials that met what it speaks of.
     pub exercised: u64,
     /// Those of them that ended before the count of a bound was complete, and so give no reading.
@@ -95,7 +95,7 @@ pub struct Violation {
 
 /// The longest computation that a search has found.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Found {
+pub struct SearchResult {
     pub count: u64,
     /// Whether it ends in a loop or a deadlock that makes the worst case unbounded.
     pub is_unbounded: bool,
@@ -154,7 +154,7 @@ impl Evidence {
     }
 }
 
-impl Ending {
+impl TrialEnding {
     pub fn word(self) -> &'static str {
         match self {
             Self::Stabilized => "stabilized",
@@ -167,7 +167,7 @@ impl Ending {
 
 impl Trial {
     pub fn has_stabilized(&self) -> bool {
-        self.ending == Ending::Stabilized
+        self.ending == TrialEnding::Stabilized
     }
 }
 
@@ -188,7 +188,7 @@ impl Reading {
     }
 }
 
-impl Tally {
+impl ClaimTally {
     pub(super) fn add(&mut self, later: Self) {
         self.exercised += later.exercised;
         self.unfinished += later.unfinished;
@@ -206,13 +206,15 @@ impl Tally {
 impl Batch {
     pub(super) fn add(&mut self, later: Self) {
         self.trials.extend(later.trials);
-        self.claims
-            .resize(self.claims.len().max(later.claims.len()), Tally::default());
+        self.claims.resize(
+            self.claims.len().max(later.claims.len()),
+            ClaimTally::default(),
+        );
         self.claims
             .iter_mut()
             .zip(later.claims)
             .for_each(|(tally, later)| tally.add(later));
-        let rank = |found: &Option<Found>| {
+        let rank = |found: &Option<SearchResult>| {
             found
                 .as_ref()
                 .map(|found| (found.is_unbounded, found.count))

@@ -6,14 +6,14 @@ use std::sync::Mutex;
 use rayon::prelude::*;
 
 use super::batch::Batch;
-use super::bench::Bench;
 use super::interruption::go_on;
 use super::plan::{Job, Precision};
 use super::request::Experiment;
 use super::search;
+use super::trial_runner::TrialRunner;
 use crate::base::control::WorkUnit;
 use crate::base::diagnostic::Result;
-use crate::study::scheduler::{Delivery, Flow, Scheduler, Workload};
+use crate::study::scheduler::{Delivery, Demand, JobScheduler, Workload};
 
 /// The parts into which a wave of trials is cut, so that all threads share it.
 const WAVE_PARTS: u64 = 64;
@@ -22,18 +22,18 @@ const WAVE_PARTS: u64 = 64;
 /// for each processor.
 pub struct Campaign<'a> {
     experiment: &'a Experiment,
-    scheduler: &'a Scheduler,
+    scheduler: &'a JobScheduler,
     /// For each thread, the runner of the cell that it last worked on, whose tables have been filled.
     runners: Vec<Mutex<Option<KeptRunner<'a>>>>,
 }
 
 struct KeptRunner<'a> {
     cell: usize,
-    runner: Bench<'a>,
+    runner: TrialRunner<'a>,
 }
 
 impl<'a> Campaign<'a> {
-    pub fn new(experiment: &'a Experiment, scheduler: &'a Scheduler) -> Self {
+    pub fn new(experiment: &'a Experiment, scheduler: &'a JobScheduler) -> Self {
         Self {
             experiment,
             scheduler,
@@ -66,7 +66,7 @@ impl<'a> Campaign<'a> {
         };
         let unreached = self.scheduler.run(&workload, |&job, batch| {
             deliver(job, batch)?;
-            Ok(Flow::Continue)
+            Ok(Demand::More)
         })?;
         if unreached > 0 {
             go_on(control)
@@ -106,7 +106,7 @@ impl<'a> Campaign<'a> {
     fn with_runner(
         &self,
         cell: usize,
-        work: impl FnOnce(&mut Bench<'a>) -> Result<Batch>,
+        work: impl FnOnce(&mut TrialRunner<'a>) -> Result<Batch>,
     ) -> Result<Batch> {
         let control = &self.scheduler.control;
         let thread = rayon::current_thread_index().unwrap_or(0);
@@ -126,7 +126,7 @@ impl<'a> Campaign<'a> {
         Ok(batch)
     }
 
-    fn new_runner(&self, cell: usize) -> Result<Bench<'a>> {
+    fn new_runner(&self, cell: usize) -> Result<TrialRunner<'a>> {
         let Experiment { plan, setups, .. } = self.experiment;
         let control = &self.scheduler.control;
         let setup = &setups[cell];
@@ -134,7 +134,7 @@ impl<'a> Campaign<'a> {
         machine.obey(control.clone());
         let request = self.experiment.run_request(setup);
         let header = setup.instance.header("", None);
-        Bench::new(
+        TrialRunner::new(
             (plan, &plan.cells[cell]),
             machine,
             &request,

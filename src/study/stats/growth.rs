@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::plan::MEASURES;
-use super::report::Row;
+use super::report::CellResult;
 use super::statistics::{Distribution, Fit};
 use crate::base::model::Measure;
 
-pub struct Series {
+pub struct GrowthSeries {
     /// The family of its networks, as `ring` or `gnp:n,0.1`.
     pub family: String,
     /// By the size of their networks, the places of its rows.
@@ -39,9 +39,9 @@ fn family(network: &str) -> (&str, &str) {
     }
 }
 
-impl Series {
+impl GrowthSeries {
     /// A parameter such as the `P` of `gnp` splits a family only if it has two values at one size.
-    pub fn of(rows: &[Row<'_>]) -> Vec<Self> {
+    pub fn of(rows: &[CellResult<'_>]) -> Vec<Self> {
         let (mut parameters, mut is_split) = (HashMap::new(), HashMap::<&str, bool>::new());
         for row in rows {
             let (name, own) = family(&row.cell.network);
@@ -49,7 +49,7 @@ impl Series {
                 *parameters.entry((name, row.cell.size)).or_insert(own) != own;
         }
         let (mut all, mut places) = (Vec::<Self>::new(), HashMap::new());
-        for (place, Row { cell, .. }) in rows.iter().enumerate() {
+        for (place, CellResult { cell, .. }) in rows.iter().enumerate() {
             let (name, own) = family(&cell.network);
             let family = if is_split[name] {
                 format!("{name}:n,{own}")
@@ -89,7 +89,7 @@ impl Series {
     /// For each size: the trials on all its networks, and whether every one of them stabilized.
     pub fn curve(
         &self,
-        rows: &[Row<'_>],
+        rows: &[CellResult<'_>],
         measure: Measure,
     ) -> impl Iterator<Item = (u32, Distribution, bool)> {
         self.points.iter().filter_map(move |(&size, places)| {

@@ -18,18 +18,18 @@ pub const MEASURES: [Measure; 3] = [Measure::Steps, Measure::Moves, Measure::Rou
 
 /// The trials and searches of a campaign. Shards store it in their manifest.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Plan {
+pub struct CampaignPlan {
     pub seed: u64,
     /// With a precision, the least number.
     pub trials: u64,
     pub precision: Option<Precision>,
-    pub search: Option<Search>,
+    pub search: Option<SearchPlan>,
     /// The value of `--until`, and the same as a flag for a shell.
     pub until: Option<(String, String)>,
     pub max_steps: Option<u64>,
     /// How many moves a trial is monitored for after it has stabilized.
     pub linger: Option<u64>,
-    pub cells: Vec<Cell>,
+    pub cells: Vec<PlanCell>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -40,7 +40,7 @@ pub struct Precision {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Search {
+pub struct SearchPlan {
     pub measure: Measure,
     pub searches: u32,
     /// In millions of moves.
@@ -50,7 +50,7 @@ pub struct Search {
 
 /// One protocol, with its constants, on one network and under one daemon.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Cell {
+pub struct PlanCell {
     pub protocol: String,
     pub network: String,
     pub size: u32,
@@ -64,22 +64,22 @@ pub struct Cell {
     pub command: String,
     pub actions: Vec<String>,
     /// `well-defined` comes first.
-    pub claims: Vec<Claim>,
+    pub claims: Vec<MonitoredClaim>,
     /// A shard keeps it in its manifest, beside the plan. Some stored results have none.
     #[serde(skip)]
     pub scope: Option<Scope>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Claim {
+pub struct MonitoredClaim {
     pub name: String,
     /// Whether a finite computation can refute it.
     pub is_refutable: bool,
-    pub bound: Option<Bound>,
+    pub bound: Option<ClaimedBound>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Bound {
+pub struct ClaimedBound {
     pub measure: Measure,
     pub is_expected: bool,
     pub sign: String,
@@ -94,7 +94,7 @@ pub enum Job {
     Search(u32),
 }
 
-impl Plan {
+impl CampaignPlan {
     /// Enough to keep a cluster busy, and to lose little when one is killed.
     const JOBS: u64 = 1024;
 
@@ -153,7 +153,7 @@ impl Plan {
     /// for so many after that, whatever it meets.
     pub fn command(
         &self,
-        cell: &Cell,
+        cell: &PlanCell,
         trial: u64,
         lead: Option<u64>,
         steps: Option<u64>,
@@ -180,7 +180,7 @@ impl Plan {
     }
 }
 
-impl Claim {
+impl MonitoredClaim {
     /// `well-defined`, and those of a protocol's claims that are wanted.
     pub fn list(protocol: &Protocol, is_wanted: impl Fn(&str) -> bool) -> Vec<Self> {
         let described = protocol
@@ -207,7 +207,7 @@ impl Claim {
                         .is_some_and(|term| term.op == until.op);
                     let is_plain =
                         is_legitimate && claim.from.is_none() && claim.binders.is_empty();
-                    Bound {
+                    ClaimedBound {
                         measure,
                         is_expected,
                         sign: comparison.sign().to_owned(),

@@ -2,22 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use super::batch::{Batch, Ending, Evidence, Tally, Trial};
-use super::growth::Series;
-use super::plan::{Bound, Cell, Claim, MEASURES, Plan};
+use super::batch::{Batch, ClaimTally, Evidence, Trial, TrialEnding};
+use super::growth::GrowthSeries;
+use super::plan::{CampaignPlan, ClaimedBound, MEASURES, MonitoredClaim, PlanCell};
 use super::statistics::Distribution;
 use crate::base::model::Measure;
 use crate::study::conclusion::Conclusion;
 
-pub struct Report<'a> {
-    pub plan: &'a Plan,
-    pub rows: Vec<Row<'a>>,
-    pub series: Vec<Series>,
+pub struct StatsReport<'a> {
+    pub plan: &'a CampaignPlan,
+    pub rows: Vec<CellResult<'a>>,
+    pub series: Vec<GrowthSeries>,
 }
 
-pub struct Row<'a> {
-    pub plan: &'a Plan,
-    pub cell: &'a Cell,
+pub struct CellResult<'a> {
+    pub plan: &'a CampaignPlan,
+    pub cell: &'a PlanCell,
     pub batch: Batch,
     pub stabilized: usize,
     /// Steps, moves and rounds and, after faults, `others` and `spread`. None if no trial stabilized.
@@ -29,7 +29,7 @@ pub struct Row<'a> {
 /// A claimed bound beside the largest count, or for an expectation the mean.
 pub struct Measurement<'a> {
     pub claim: &'a str,
-    pub bound: &'a Bound,
+    pub bound: &'a ClaimedBound,
     pub measured: f64,
     pub claimed: f64,
     /// The runs that were left out, since they ended before the count did.
@@ -38,7 +38,7 @@ pub struct Measurement<'a> {
 
 /// All that trials can say of a claim. It is never that it holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Verdict {
+pub enum TrialVerdict {
     NotMonitored,
     NotExercised,
     NoViolation,
@@ -46,7 +46,7 @@ pub enum Verdict {
     Violated,
 }
 
-impl Verdict {
+impl TrialVerdict {
     pub fn word(self) -> &'static str {
         match self {
             Self::NotMonitored => "not monitored",
@@ -58,20 +58,20 @@ impl Verdict {
     }
 }
 
-impl<'a> Report<'a> {
+impl<'a> StatsReport<'a> {
     /// Of the cells whose jobs are all there.
-    pub fn new(plan: &'a Plan, mut batches: BTreeMap<usize, Batch>) -> Self {
+    pub fn new(plan: &'a CampaignPlan, mut batches: BTreeMap<usize, Batch>) -> Self {
         let row = |(place, cell)| {
             let mut joined = Batch::default();
             for job in place * plan.jobs_per_cell()..(place + 1) * plan.jobs_per_cell() {
                 joined.add(batches.remove(&job)?);
             }
-            Some(Row::new(plan, cell, joined))
+            Some(CellResult::new(plan, cell, joined))
         };
-        let rows: Vec<Row<'_>> = plan.cells.iter().enumerate().filter_map(row).collect();
+        let rows: Vec<CellResult<'_>> = plan.cells.iter().enumerate().filter_map(row).collect();
         Self {
             plan,
-            series: Series::of(&rows),
+            series: GrowthSeries::of(&rows),
             rows,
         }
     }
@@ -82,10 +82,10 @@ impl<'a> Report<'a> {
     }
 
     pub fn conclusion(&self) -> Conclusion {
-        let is_open = |row: &Row<'_>| {
+        let is_open = |row: &CellResult<'_>| {
             let has_unknown = row
                 .claims()
-                .any(|(.., verdict)| verdict == Verdict::Unknown);
+                .any(|(.., verdict)| verdict == TrialVerdict::Unknown);
             has_unknown || row.is_precise == Some(false)
         };
         let fails = self.rows.iter().any(|row| row.batch.fails());
@@ -93,8 +93,8 @@ impl<'a> Report<'a> {
     }
 }
 
-impl<'a> Row<'a> {
-    fn new(plan: &'a Plan, cell: &'a Cell, batch: Batch) -> Self {
+impl<'a> CellResult<'a> {
+    fn new(plan: &'a CampaignPlan, cell: &'a PlanCell, batch: Batch) -> Self {
         let trials = &batch.trials;
         let of = |name, value: &dyn Fn(&Trial) -> Option<u64>| {
             Some((name, Distribution::of(trials, value)?))
@@ -135,19 +135,23 @@ impl<'a> Row<'a> {
     }
 
     /// Each way in which trials did not stabilize: how many, and the first.
-    pub fn shortfalls(&self) -> impl Iterator<Item = (Ending, usize, usize)> {
-        [Ending::MaxSteps, Ending::Deadlock, Ending::Fault]
-            .into_iter()
-            .filter_map(|ending| {
-                let mut such = self
-                    .batch
-                    .trials
-                    .iter()
-                    .enumerate()
-                    .filter(|(_, trial)| trial.ending == ending);
-                such.next()
-                    .map(|(first, _)| (ending, 1 + such.count(), first))
-            })
+    pub fn shortfalls(&self) -> impl Iterator<Item = (TrialEnding, usize, usize)> {
+        [
+            TrialEnding::MaxSteps,
+            TrialEnding::Deadlock,
+            TrialEnding::Fault,
+        ]
+        .into_iter()
+        .filter_map(|ending| {
+            let mut such = self
+                .batch
+                .trials
+                .iter()
+                .enumerate()
+                .filter(|(_, trial)| trial.ending == ending);
+            such.next()
+                .map(|(first, _)| (ending, 1 + such.count(), first))
+        })
     }
 
     /// The mean number of moves of each action, over the trials that stabilized.
@@ -170,22 +174,22 @@ impl<'a> Row<'a> {
             })
     }
 
-    pub fn claims(&self) -> impl Iterator<Item = (&Claim, &Tally, Verdict)> {
+    pub fn claims(&self) -> impl Iterator<Item = (&MonitoredClaim, &ClaimTally, TrialVerdict)> {
         self.cell
             .claims
             .iter()
             .zip(&self.batch.claims)
             .map(|(claim, tally)| {
                 let verdict = match tally {
-                    Tally {
+                    ClaimTally {
                         violation: Some(_), ..
-                    } => Verdict::Violated,
-                    _ if !claim.is_refutable => Verdict::NotMonitored,
-                    Tally {
+                    } => TrialVerdict::Violated,
+                    _ if !claim.is_refutable => TrialVerdict::NotMonitored,
+                    ClaimTally {
                         unknown: Some(_), ..
-                    } => Verdict::Unknown,
-                    Tally { exercised: 0, .. } => Verdict::NotExercised,
-                    _ => Verdict::NoViolation,
+                    } => TrialVerdict::Unknown,
+                    ClaimTally { exercised: 0, .. } => TrialVerdict::NotExercised,
+                    _ => TrialVerdict::NoViolation,
                 };
                 (claim, tally, verdict)
             })

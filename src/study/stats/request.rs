@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde_json::json;
 
-use super::plan::{Cell, Claim, Plan, Precision, Search};
+use super::plan::{CampaignPlan, MonitoredClaim, PlanCell, Precision, SearchPlan};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::limits;
 use crate::base::text::{counted, flag, grouped};
@@ -21,7 +21,7 @@ pub struct StatsRequest {
     /// With a precision, the least number.
     pub trials: u64,
     pub precision: Option<Precision>,
-    pub search: Option<Search>,
+    pub search: Option<SearchPlan>,
     /// If there are none, each protocol has its own daemon.
     pub strategies: Vec<Strategy>,
     /// The value of `--init`, for the commands that repeat a trial.
@@ -40,7 +40,7 @@ pub struct StatsRequest {
 
 /// A plan, with the protocols and networks that it takes to carry it out.
 pub struct Experiment {
-    pub plan: Plan,
+    pub plan: CampaignPlan,
     /// One for each cell of the plan.
     pub(super) setups: Vec<CellSetup>,
     init: Option<(String, String)>,
@@ -108,13 +108,13 @@ impl StatsRequest {
         Ok(experiment)
     }
 
-    fn plan_without_cells(&self, seed: u64) -> Plan {
+    fn plan_without_cells(&self, seed: u64) -> CampaignPlan {
         let trials = match self.precision {
             // An interval takes at least two trials.
             Some(precision) => self.trials.min(precision.max_trials).max(2),
             None => self.trials,
         };
-        Plan {
+        CampaignPlan {
             seed,
             trials,
             precision: self.precision,
@@ -130,7 +130,7 @@ impl StatsRequest {
     }
 
     /// Keeps the trials of all the cells together within their limit.
-    fn limit_trials(&self, plan: &mut Plan) -> Result<()> {
+    fn limit_trials(&self, plan: &mut CampaignPlan) -> Result<()> {
         let most = limits::TRIALS / plan.cells.len() as u64;
         if self.trials > most {
             let error = Diagnostic::error(format!(
@@ -155,7 +155,7 @@ impl StatsRequest {
     }
 
     /// What all the cells of an instance share. It lacks the daemon, the faults and the command.
-    fn cell(&self, name: &str, instance: &Instance, sweeps_ids: bool) -> Result<Cell> {
+    fn cell(&self, name: &str, instance: &Instance, sweeps_ids: bool) -> Result<PlanCell> {
         let system = instance.bind()?;
         let protocol = &instance.protocol;
         let network = &instance.network;
@@ -168,7 +168,7 @@ impl StatsRequest {
         let constants = system.constants().into_iter();
         let constants = constants.map(|(name, value)| (name.to_owned(), system.json(value)));
         let is_asked = |claim: &str| claim == WELL_DEFINED || self.monitors(claim);
-        Ok(Cell {
+        Ok(PlanCell {
             protocol: name.to_owned(),
             network: network.title().to_owned(),
             size: network.size(),
@@ -178,7 +178,7 @@ impl StatsRequest {
             faults: None,
             command: String::new(),
             actions: protocol.labels.clone(),
-            claims: Claim::list(protocol, |claim| self.monitors(claim)),
+            claims: MonitoredClaim::list(protocol, |claim| self.monitors(claim)),
             scope: Some(instance.scope.asking(protocol, is_asked)),
         })
     }
@@ -188,7 +188,7 @@ impl StatsRequest {
         &self,
         experiment: &mut Experiment,
         instance: &Instance,
-        shared: &Cell,
+        shared: &PlanCell,
     ) -> Result<()> {
         let own = [Strategy::Random(instance.protocol.assumed.daemon)];
         let strategies = if self.strategies.is_empty() {
@@ -201,7 +201,7 @@ impl StatsRequest {
             fault_counts.push(None);
         }
         for (strategy, &faults) in itertools::iproduct!(strategies, &fault_counts) {
-            experiment.plan.cells.push(Cell {
+            experiment.plan.cells.push(PlanCell {
                 daemon: strategy.to_string(),
                 faults,
                 command: self.run_command(instance, strategy),

@@ -1,7 +1,7 @@
 //! The search for a long computation: annealing over a start and a sequence of policies.
 
 use super::interruption::go_on;
-use super::plan::Search;
+use super::plan::SearchPlan;
 use super::policy::{Driver, Policy};
 use crate::base::control::Control;
 use crate::base::diagnostic::Result;
@@ -33,7 +33,7 @@ pub struct Best {
 }
 
 #[derive(Clone)]
-struct Candidate {
+struct SearchCandidate {
     start: Vec<Value>,
     /// By the steps from which they are in force, the first from 0.
     policies: Vec<Policy>,
@@ -48,7 +48,7 @@ struct Score {
 
 struct Searcher<'a> {
     run: &'a mut Run,
-    search: &'a Search,
+    search: &'a SearchPlan,
     driver: Driver,
     repeats: Repeats,
 }
@@ -63,7 +63,12 @@ struct Repeats {
     times: u32,
 }
 
-pub fn search(run: &mut Run, search: &Search, rng: &mut Rng, control: &Control) -> Result<Best> {
+pub fn search(
+    run: &mut Run,
+    search: &SearchPlan,
+    rng: &mut Rng,
+    control: &Control,
+) -> Result<Best> {
     // It is read before the machine is copied, since either copy may have to show a fault in it.
     let read = |text: &String| Strategy::score(run.computation.parts().0, "--potential", text);
     let potential = search.potential.as_ref().map(read).transpose()?;
@@ -126,8 +131,8 @@ pub fn search(run: &mut Run, search: &Search, rng: &mut Rng, control: &Control) 
 }
 
 impl Searcher<'_> {
-    fn draw(&mut self, rng: &mut Rng) -> Result<Candidate> {
-        Ok(Candidate {
+    fn draw(&mut self, rng: &mut Rng) -> Result<SearchCandidate> {
+        Ok(SearchCandidate {
             start: self.draw_start(rng)?,
             policies: vec![self.driver.draw(0, rng)],
         })
@@ -143,7 +148,12 @@ impl Searcher<'_> {
     }
 
     /// A candidate near one whose computation has so many steps.
-    fn vary(&mut self, candidate: &Candidate, steps: u64, rng: &mut Rng) -> Result<Candidate> {
+    fn vary(
+        &mut self,
+        candidate: &SearchCandidate,
+        steps: u64,
+        rng: &mut Rng,
+    ) -> Result<SearchCandidate> {
         let mut next = candidate.clone();
         // Where `--init` has fixed the start, or a part of it, little is left to vary there.
         let is_free = matches!(self.run.start, Starts::Every);
@@ -193,7 +203,7 @@ impl Searcher<'_> {
         policies.sort_by_key(|policy| policy.from);
     }
 
-    fn record(&mut self, candidate: &Candidate) -> Result<Best> {
+    fn record(&mut self, candidate: &SearchCandidate) -> Result<Best> {
         let mut trace = Trace::new(candidate.start.clone(), Vec::new(), None);
         let (score, fault) = match self.play(candidate, Some(&mut trace)) {
             Ok(score) => (score, None),
@@ -216,7 +226,7 @@ impl Searcher<'_> {
     /// Runs a candidate until it stabilizes, or shows that it need not.
     fn play(
         &mut self,
-        candidate: &Candidate,
+        candidate: &SearchCandidate,
         mut trace: Option<&mut Trace>,
     ) -> Result<Score, EvalError> {
         self.run.computation.start_at(&candidate.start)?;

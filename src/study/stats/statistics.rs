@@ -130,7 +130,7 @@ fn student(freedom: usize) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::study::stats::Ending;
+    use crate::study::stats::TrialEnding;
     use crate::trace::Counts;
 
     #[test]
@@ -161,7 +161,7 @@ mod tests {
             ..Trial::default()
         };
         let mut trials = [4, 9, 2, 4, 9, 5, 4, 3, 99].map(trial);
-        trials[8].ending = Ending::MaxSteps;
+        trials[8].ending = TrialEnding::MaxSteps;
         let found = Distribution::of(&trials, |trial| Some(trial.counts.steps)).unwrap();
         assert_eq!(
             (

@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use super::audit::Audit;
 use super::batch::Recovery;
-use super::batch::{Batch, Ending, Evidence, Found, Reading, Tally, Trial, Violation};
+use super::batch::{
+    Batch, ClaimTally, Evidence, Reading, SearchResult, Trial, TrialEnding, Violation,
+};
 use super::interruption::{go_on, interrupted};
-use super::plan::{Cell, Plan, Search};
+use super::plan::{CampaignPlan, PlanCell, SearchPlan};
 use super::search;
 use super::shrink::shrink;
 use crate::base::control::Control;
@@ -17,9 +19,9 @@ use crate::simulate::{Request, Run};
 use crate::system::{EvalError, Vm};
 use crate::trace::{Header, Trace};
 
-pub struct Bench<'a> {
-    plan: &'a Plan,
-    cell: &'a Cell,
+pub struct TrialRunner<'a> {
+    plan: &'a CampaignPlan,
+    cell: &'a PlanCell,
     control: &'a Control,
     run: Run,
     audit: Audit,
@@ -30,21 +32,21 @@ pub struct Bench<'a> {
 }
 
 /// What cuts a trial short.
-enum Halt {
+enum TrialHalt {
     EvalError(EvalError),
     Interrupted,
 }
 
-impl From<EvalError> for Halt {
+impl From<EvalError> for TrialHalt {
     fn from(fault: EvalError) -> Self {
         Self::EvalError(fault)
     }
 }
 
-impl<'a> Bench<'a> {
+impl<'a> TrialRunner<'a> {
     /// `header` is that of the traces which it writes.
     pub fn new(
-        (plan, cell): (&'a Plan, &'a Cell),
+        (plan, cell): (&'a CampaignPlan, &'a PlanCell),
         machine: Vm,
         request: &Request,
         header: Header,
@@ -103,7 +105,7 @@ impl<'a> Bench<'a> {
     }
 
     /// One search, whose best computation the monitors then read.
-    pub(super) fn search(&mut self, search: &Search, number: u32) -> Result<Batch> {
+    pub(super) fn search(&mut self, search: &SearchPlan, number: u32) -> Result<Batch> {
         let mut rng = Rng::new(self.plan.seed, stream::trial(number.into()));
         let best = search::search(&mut self.run, search, &mut rng, self.control)?;
         let again = |bench: &mut Self| {
@@ -125,7 +127,7 @@ impl<'a> Bench<'a> {
             shrunk: Some(evidence.clone()),
         });
         let (claims, _) = self.judge(None, fault, &|_| None, &again)?;
-        let found = Found {
+        let found = SearchResult {
             count: best.count,
             is_unbounded: best.is_unbounded,
             evidence,
@@ -168,7 +170,7 @@ impl<'a> Bench<'a> {
         mut fault: Option<Violation>,
         command: &dyn Fn(Option<u64>) -> Option<String>,
         again: &dyn Fn(&mut Self) -> Result<()>,
-    ) -> Result<(Vec<Tally>, Vec<usize>)> {
+    ) -> Result<(Vec<ClaimTally>, Vec<usize>)> {
         let (mut tallies, mut violated, weight) = (
             self.audit.blank.clone(),
             Vec::new(),
@@ -218,10 +220,10 @@ impl<'a> Bench<'a> {
             }
         }
         violated.splice(..0, fault.is_some().then_some(0));
-        tallies[0] = Tally {
+        tallies[0] = ClaimTally {
             exercised: weight,
             violation: fault,
-            ..Tally::default()
+            ..ClaimTally::default()
         };
         Ok((tallies, violated))
     }
@@ -269,19 +271,19 @@ impl<'a> Bench<'a> {
     fn trial(&mut self, seed: u64) -> Result<(Trial, Option<(u64, EvalError)>)> {
         let mut rng = Rng::new(seed, stream::trial(0));
         let mut trial = Trial {
-            ending: Ending::Fault,
+            ending: TrialEnding::Fault,
             actions: vec![0; self.cell.actions.len()],
             ..Trial::default()
         };
         self.audit.reset();
-        let started = self.run.begin(&mut rng)?.map_err(Halt::from);
+        let started = self.run.begin(&mut rng)?.map_err(TrialHalt::from);
         match started.and_then(|()| self.proceed(&mut rng, &mut trial)) {
             Ok(()) => Ok((trial, None)),
-            Err(Halt::Interrupted) => Err(interrupted()),
-            Err(Halt::EvalError(fault)) if fault.is_limit() => {
+            Err(TrialHalt::Interrupted) => Err(interrupted()),
+            Err(TrialHalt::EvalError(fault)) if fault.is_limit() => {
                 Err(self.run.computation.explain(&fault))
             }
-            Err(Halt::EvalError(fault)) => {
+            Err(TrialHalt::EvalError(fault)) => {
                 let lead = trial.recovery.map_or(0, |recovery| recovery.lead);
                 Ok((
                     trial,
@@ -291,12 +293,12 @@ impl<'a> Bench<'a> {
         }
     }
 
-    fn proceed(&mut self, rng: &mut Rng, trial: &mut Trial) -> Result<(), Halt> {
+    fn proceed(&mut self, rng: &mut Rng, trial: &mut Trial) -> Result<(), TrialHalt> {
         let mut victims = Vec::new();
         if let Some(count) = self.cell.faults {
             let ending = self.stabilize(rng, |_| {});
             let computation = &mut self.run.computation;
-            if !matches!(ending, Ok(Ending::Stabilized)) {
+            if !matches!(ending, Ok(TrialEnding::Stabilized)) {
                 trial.counts = computation.counts();
                 return ending.map(|ending| trial.ending = ending);
             }
@@ -343,23 +345,23 @@ impl<'a> Bench<'a> {
         &mut self,
         rng: &mut Rng,
         mut stepped: impl FnMut(&mut Self),
-    ) -> Result<Ending, Halt> {
+    ) -> Result<TrialEnding, TrialHalt> {
         let mut steps = 0;
         while !self.run.has_arrived()? {
             if self.run.computation.is_terminal() {
-                return Ok(Ending::Deadlock);
+                return Ok(TrialEnding::Deadlock);
             } else if steps == self.run.max_steps {
-                return Ok(Ending::MaxSteps);
+                return Ok(TrialEnding::MaxSteps);
             }
             self.step(rng)?;
             stepped(self);
             steps += 1;
         }
-        Ok(Ending::Stabilized)
+        Ok(TrialEnding::Stabilized)
     }
 
     /// Goes on, for the claims that speak of legitimate configurations: a token can go round twice.
-    fn linger(&mut self, rng: &mut Rng) -> Result<(), Halt> {
+    fn linger(&mut self, rng: &mut Rng) -> Result<(), TrialHalt> {
         let moves = self
             .plan
             .linger
@@ -373,10 +375,10 @@ impl<'a> Bench<'a> {
     }
 
     #[inline]
-    fn step(&mut self, rng: &mut Rng) -> Result<(), Halt> {
+    fn step(&mut self, rng: &mut Rng) -> Result<(), TrialHalt> {
         if self.run.computation.counts().steps.is_multiple_of(64) && self.control.halted().is_some()
         {
-            return Err(Halt::Interrupted);
+            return Err(TrialHalt::Interrupted);
         }
         Ok(self.run.step(rng)?)
     }
