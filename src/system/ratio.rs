@@ -16,7 +16,7 @@ type Wide = num_rational::Ratio<i128>;
 pub struct Ratio(Rational64);
 
 impl Ratio {
-    pub(super) fn whole(number: i64) -> Self {
+    pub(crate) fn whole(number: i64) -> Self {
         Self(Rational64::from_integer(number))
     }
 
