@@ -9,7 +9,7 @@ use crate::base::memory;
 /// What all budgets of the process have leased. Checks that run side by side share the system's memory.
 static LEASED: AtomicU64 = AtomicU64::new(0);
 
-/// What one engine may use on one network. A clone draws on the same.
+/// What one engine may use on one network. A clone draws on the same memory and effort.
 #[derive(Clone, Debug)]
 pub struct Budget {
     pub control: Arc<Control>,
@@ -18,7 +18,7 @@ pub struct Budget {
     used: Arc<AtomicU64>,
     /// The work that is left.
     effort: Arc<AtomicU64>,
-    /// The part of it that the present task may not touch.
+    /// The part of the effort that the present task may not touch.
     reserved: Arc<AtomicU64>,
 }
 
@@ -86,6 +86,7 @@ impl Budget {
         }
     }
 
+    /// Takes memory from the budget until the lease is dropped.
     pub fn lease(&self, bytes: u64) -> Result<Lease, Stop> {
         let mut lease = self.empty_lease();
         lease.grow_to(bytes).map(|()| lease)
@@ -116,6 +117,7 @@ impl Budget {
         self.control.pass(parts);
     }
 
+    /// Reports so many parts of the pass as done, and says whether the check may go on.
     pub fn advance(&self, parts: u64) -> Result<(), Stop> {
         self.control.advance(parts);
         self.go_on()
@@ -123,6 +125,7 @@ impl Budget {
 }
 
 impl Lease {
+    /// Makes the lease cover at least so many bytes.
     #[inline]
     pub fn grow_to(&mut self, bytes: u64) -> Result<(), Stop> {
         if bytes <= self.bytes {
@@ -132,6 +135,7 @@ impl Lease {
         }
     }
 
+    /// Takes more bytes, from the check's budget and from what the whole process may have.
     pub fn grow_by(&mut self, more: u64) -> Result<(), Stop> {
         add_within(&self.used, more, self.most)?;
         if let Err(stop) = add_within(&LEASED, more, memory::allowance()) {
@@ -143,6 +147,7 @@ impl Lease {
     }
 }
 
+/// Adds to a shared count of bytes, unless it would pass `most`.
 fn add_within(used: &AtomicU64, more: u64, most: u64) -> Result<(), Stop> {
     let grown = |used: u64| used.checked_add(more).filter(|&all| all <= most);
     match used.fetch_update(Relaxed, Relaxed, grown) {

@@ -25,7 +25,7 @@ impl<E> Overlaps<E> {
     /// Notes that some actions, ascending, are enabled together, and says whether that was news.
     /// `example` gets a pair's example so far, and gives the one to keep.
     pub fn note(&mut self, actions: &[u32], mut example: impl FnMut(Option<&E>) -> E) -> bool {
-        let mut is_news = false;
+        let mut is_new = false;
         for (index, &first) in actions.iter().enumerate() {
             for &second in &actions[index + 1..] {
                 let pair = (first, second);
@@ -34,21 +34,19 @@ impl<E> Overlaps<E> {
                     continue;
                 }
                 if self.pairs.len() == limits::OVERLAPS {
-                    is_news |= !self.has_more;
+                    is_new |= !self.has_more;
                     self.has_more = true;
-                    if self
-                        .pairs
-                        .last_key_value()
-                        .is_some_and(|(&last, _)| last < pair)
-                    {
-                        return is_news;
+                    let greatest = self.pairs.keys().next_back();
+                    if greatest.is_some_and(|&greatest| greatest < pair) {
+                        // The pairs ascend, so none of the rest would be kept either.
+                        return is_new;
                     }
                     self.pairs.pop_last();
                 }
                 self.pairs.insert(pair, example(None));
-                is_news = true;
+                is_new = true;
             }
         }
-        is_news
+        is_new
     }
 }

@@ -3,14 +3,14 @@
 use crate::base::model::{Daemon, Fairness, Measure};
 use crate::typing::Protocol;
 
-/// What to decide about a protocol on one network. A fault in an action is always looked for.
+/// What to decide about a protocol on one network. An error in an action is always looked for.
 #[derive(Clone, Debug)]
 pub struct CheckRequest {
     pub daemon: Daemon,
     pub fairness: Fairness,
-    /// Places in the protocol's claims, ascending.
+    /// Indices into the protocol's claims, ascending.
     pub claims: Vec<usize>,
-    /// Whether `well-defined` is asked, and so the other claims too are searched for faults.
+    /// Whether `well-defined` is asked, and so the other claims too are searched for errors.
     pub well_defined: bool,
     /// The worst cases to `Legitimate`.
     pub worst: Vec<Measure>,

@@ -1,5 +1,6 @@
 //! What a check finds. Both engines answer in these terms.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
@@ -18,9 +19,9 @@ use crate::trace::Trace;
 pub struct CheckResult {
     /// The number of legitimate configurations, if there is a `Legitimate` and they were counted.
     pub legitimate: Option<BigUint>,
-    /// It fails by the first fault. It holds if there is none in an action or in the claims that were searched.
+    /// It fails by the first error of evaluation. It holds if there is none in an action or in the claims that were searched.
     pub well_defined: Verdict,
-    /// By their places in the protocol's claims.
+    /// By their indices in the protocol's claims.
     pub claims: BTreeMap<usize, Decision>,
     pub worst: BTreeMap<Measure, Result<Worst, Stop>>,
     pub expected: Option<Result<Worst, Stop>>,
@@ -60,6 +61,7 @@ pub struct Measured {
     pub bound: Ratio,
 }
 
+/// The value of a worst case, an expectation or a count.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Figure {
     Count(u64),
@@ -78,7 +80,7 @@ pub struct Worst {
 
 /// A computation that refutes a claim or attains a worst case. It starts where the claim's `from` holds.
 ///
-/// It ends where a safety claim breaks, at a fault, in a terminal configuration, or with a fair loop.
+/// It ends where a safety claim breaks, at an error, in a terminal configuration, or with a fair loop.
 /// For `possibly` and `connected` it ends in a configuration from which there is no way.
 #[derive(Clone, Debug, Default)]
 pub struct Witness {
@@ -107,22 +109,22 @@ const TOLERANCE: f64 = 1e-9;
 
 impl CheckResult {
     /// Nothing is known yet of what is asked, for this reason.
-    pub fn unknown(question: &CheckRequest, stop: &Stop) -> Self {
+    pub fn unknown(request: &CheckRequest, stop: &Stop) -> Self {
         let undecided = || Decision::from(Verdict::Unknown(stop.clone()));
         Self {
             legitimate: None,
             well_defined: Verdict::Unknown(stop.clone()),
-            claims: question
+            claims: request
                 .claims
                 .iter()
                 .map(|&claim| (claim, undecided()))
                 .collect(),
-            worst: question
+            worst: request
                 .worst
                 .iter()
                 .map(|&measure| (measure, Err(stop.clone())))
                 .collect(),
-            expected: question.expected.then(|| Err(stop.clone())),
+            expected: request.expected.then(|| Err(stop.clone())),
             coverage: None,
         }
     }
@@ -196,9 +198,9 @@ impl Decision {
         tightest: None,
     };
 
-    /// Adds the decision on one more instance to that on those which hold.
+    /// Adds the decision on one more instance to the decision on earlier ones, which all hold.
     pub fn and(self, next: Self) -> Self {
-        let (Verdict::Holds { vacuously }, Verdict::Holds { vacuously: too }) =
+        let (Verdict::Holds { vacuously: earlier }, Verdict::Holds { vacuously: this }) =
             (&self.verdict, &next.verdict)
         else {
             return next;
@@ -206,7 +208,7 @@ impl Decision {
         let both = self.tightest.into_iter().chain(next.tightest);
         Self {
             verdict: Verdict::Holds {
-                vacuously: *vacuously && *too,
+                vacuously: *earlier && *this,
             },
             tightest: both.min_by(|a, b| a.slack().total_cmp(&b.slack())),
         }
@@ -214,24 +216,33 @@ impl Decision {
 }
 
 impl Measured {
-    /// Whether the value compares so with the bound. `None` if it is not known closely enough.
+    /// Whether the value compares with the bound as claimed. `None` if it is not known closely enough.
     pub fn is_within_bound(&self) -> Option<bool> {
-        let bound = self.bound.approximate();
-        let order =
-            |value: f64| match (value - bound).abs() <= TOLERANCE * value.abs().max(bound.abs()) {
-                true => std::cmp::Ordering::Equal,
-                false => value.total_cmp(&bound),
-            };
         let (low, high) = match self.value {
-            Figure::Count(count) => (self.bound.order_of(count), self.bound.order_of(count)),
-            Figure::Within(low, high) => (order(low), order(high)),
-            Figure::Unbounded => (std::cmp::Ordering::Greater, std::cmp::Ordering::Greater),
+            Figure::Count(count) => {
+                return Some(self.comparison.accepts(self.bound.order_of(count)));
+            }
+            Figure::Unbounded => return Some(self.comparison.accepts(Ordering::Greater)),
+            Figure::Within(low, high) => (self.rough_order(low), self.rough_order(high)),
         };
+        // An interval around the bound holds the bound itself too, which may compare otherwise than both ends.
+        let straddles = low == Ordering::Less && high == Ordering::Greater;
         let accepted = self.comparison.accepts(low);
-        let is_certain = low as i8 + 1 >= high as i8 && self.comparison.accepts(high) == accepted;
+        let is_certain = !straddles && self.comparison.accepts(high) == accepted;
         is_certain.then_some(accepted)
     }
 
+    /// How an expectation compares with the bound, up to the [`TOLERANCE`].
+    fn rough_order(&self, value: f64) -> Ordering {
+        let bound = self.bound.approximate();
+        if (value - bound).abs() <= TOLERANCE * value.abs().max(bound.abs()) {
+            Ordering::Equal
+        } else {
+            value.total_cmp(&bound)
+        }
+    }
+
+    /// The distance between the value and the bound.
     fn slack(&self) -> f64 {
         (self.value.approximate() - self.bound.approximate()).abs()
     }
@@ -254,20 +265,14 @@ impl fmt::Display for Figure {
         match *self {
             Self::Count(count) => write!(f, "{count}"),
             Self::Within(low, high) => {
+                let value = self.approximate();
                 let error = (high - low).max(high.max(1.0) * 1e-10);
                 if error >= 0.1 {
-                    return write!(
-                        f,
-                        "{:.*e}",
-                        (low / error).log10().floor() as usize,
-                        self.approximate()
-                    );
+                    let digits = (low / error).log10().floor() as usize;
+                    return write!(f, "{value:.digits$e}");
                 }
-                let text = format!(
-                    "{:.*}",
-                    (-error.log10()).floor() as usize,
-                    self.approximate()
-                );
+                let decimals = (-error.log10()).floor() as usize;
+                let text = format!("{value:.decimals$}");
                 f.write_str(text.trim_end_matches('0').trim_end_matches('.'))
             }
             Self::Unbounded => f.write_str("unbounded"),
@@ -277,21 +282,12 @@ impl fmt::Display for Figure {
 
 impl fmt::Display for Measured {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.is_within_bound() {
-            Some(true) => write!(
-                f,
-                "{} {} {}",
-                self.value,
-                self.comparison.sign(),
-                self.bound
-            ),
-            _ => write!(
-                f,
-                "{}, not {} {}",
-                self.value,
-                self.comparison.sign(),
-                self.bound
-            ),
+        let Self { value, bound, .. } = self;
+        let sign = self.comparison.sign();
+        if self.is_within_bound() == Some(true) {
+            write!(f, "{value} {sign} {bound}")
+        } else {
+            write!(f, "{value}, not {sign} {bound}")
         }
     }
 }

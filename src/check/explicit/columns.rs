@@ -3,6 +3,8 @@
 //! Most tables do not change along a run, and the loops over the rest are vectorized. What needs the VM is left
 //! unsure, and is then asked one configuration at a time.
 
+use std::ops::RangeInclusive;
+
 use super::graph::DenseGraph;
 use super::predicate::{Plan, Predicate, Word, combine};
 use super::views::{Keys, Lanes};
@@ -12,54 +14,72 @@ use crate::check::graph::set::{StateSet, bits};
 use crate::check::graph::state_graph::Halt;
 use crate::typing::Binary;
 
-struct Run<'a> {
+/// Consecutive configurations that differ only in their lowest chunk of digits.
+struct StateRun<'a> {
     keys: &'a Keys,
-    /// Those of its first configuration.
+    /// The views of its first configuration.
     first: Vec<Lanes>,
     length: usize,
 }
 
+/// Shorter runs do not repay their vectors, and the columns of longer ones leave the processor's cache.
+const RUN_LENGTHS: RangeInclusive<u64> = 16..=1 << 14;
+
 impl Predicate {
-    /// The members of a set in which it holds.
+    /// The members of a set in which the predicate holds.
     pub fn select(&self, graph: &DenseGraph<'_>, among: &StateSet) -> Result<StateSet, Halt> {
         let is_dense = among.count() >= graph.space.size / 8;
-        let Some(length) = self
-            .keys
-            .run()
-            .filter(|&length| (16..=1 << 14).contains(&length) && is_dense)
-        else {
-            return graph.select(among, || self.reader(graph), |reader, x| reader.holds_at(x));
+        match self.keys.run() {
+            Some(length) if is_dense && RUN_LENGTHS.contains(&length) => {
+                self.select_by_runs(graph, among, length)
+            }
+            _ => graph.select(
+                among,
+                || self.reader(graph),
+                |reader, state| reader.holds_at(state),
+            ),
+        }
+    }
+
+    /// [`Self::select`] by columns, each of a run of this length.
+    fn select_by_runs(
+        &self,
+        graph: &DenseGraph<'_>,
+        among: &StateSet,
+        length: u64,
+    ) -> Result<StateSet, Halt> {
+        let selected = graph.empty_set()?;
+        let new_worker = || {
+            let run = StateRun {
+                keys: &self.keys,
+                first: self.keys.blank(),
+                length: length as usize,
+            };
+            (self.reader(graph), run, Vec::new())
         };
-        let (selected, run) = (graph.empty_set()?, || Run {
-            keys: &self.keys,
-            first: self.keys.blank(),
-            length: length as usize,
-        });
-        graph.find_first_in_blocks(
-            || (self.reader(graph), run(), Vec::new()),
-            |(reader, run, column), words| {
-                let (start, end) = (
-                    64 * words.start as u64,
-                    graph.space.size.min(64 * words.end as u64),
-                );
-                column.clear();
-                for first in (start / length..end.div_ceil(length)).map(|number| number * length) {
-                    self.keys.find(first, &mut run.first);
-                    column.append(&mut run.column(&self.plan));
+        graph.find_first_in_blocks(new_worker, |(reader, run, column), words| {
+            let start = 64 * words.start as u64;
+            let end = graph.space.size.min(64 * words.end as u64);
+            column.clear();
+            for number in start / length..end.div_ceil(length) {
+                self.keys.find(number * length, &mut run.first);
+                column.append(&mut run.column(&self.plan));
+            }
+            // The first run may begin before the block.
+            let of_block = &column[(start % length) as usize..];
+            for (index, truths) in words.zip(of_block.chunks(64)) {
+                let asked = among.word(index);
+                let mut holds = mask(truths, Word::TRUE) & asked;
+                let unsure = asked & !holds & !mask(truths, Word::FALSE);
+                for bit in bits(unsure) {
+                    graph.budget.go_on()?;
+                    let state = 64 * index as u64 + u64::from(bit);
+                    holds |= u64::from(reader.holds_at(state)?) << bit;
                 }
-                for (place, truths) in words.zip(column[(start % length) as usize..].chunks(64)) {
-                    let (asked, mask) = (among.word(place), |wanted| mask(truths, wanted));
-                    let mut holds = mask(Word::TRUE) & asked;
-                    for bit in bits(asked & !holds & !mask(Word::FALSE)) {
-                        graph.budget.go_on()?;
-                        holds |=
-                            u64::from(reader.holds_at(64 * place as u64 + u64::from(bit))?) << bit;
-                    }
-                    selected.set_word(place, holds);
-                }
-                Ok(None::<()>)
-            },
-        )?;
+                selected.set_word(index, holds);
+            }
+            Ok(None::<()>)
+        })?;
         Ok(selected)
     }
 }
@@ -75,7 +95,8 @@ fn mask(words: &[Word], wanted: Word) -> u64 {
     }
 }
 
-impl Run<'_> {
+impl StateRun<'_> {
+    /// The value of a plan in each configuration of the run.
     fn column(&self, plan: &Plan) -> Vec<Word> {
         let same = |word| vec![word; self.length];
         match plan {
@@ -96,27 +117,12 @@ impl Run<'_> {
                 };
                 self.column(plan).into_iter().map(negated).collect()
             }
-            Plan::Until(end, parts) => {
-                let goes_on = Word::truth(!end);
-                let ending = self.fold(same(goes_on), parts, |so_far, next| {
-                    if so_far == goes_on { next } else { so_far }
-                });
-                ending
-                    .into_iter()
-                    .map(|word| {
-                        if word.as_truth().is_some() {
-                            word
-                        } else {
-                            Word::UNSURE
-                        }
-                    })
-                    .collect()
-            }
+            Plan::Until(end, parts) => self.connective(*end, parts),
             Plan::Count(parts) => self.fold(same(Word::number(0)), parts, Word::counting),
             Plan::Sum(parts) => self.fold(same(Word::number(0)), parts, |a, b| {
                 combined(Binary::Add, a, b)
             }),
-            // The commonest has a loop of its own.
+            // Equality is the commonest operator, and gets a loop without a test of the operator.
             Plan::Binary(Binary::Compare(Comparison::Equal), operands) => {
                 self.fold(self.column(&operands[0]), &operands[1..], |a, b| {
                     combined(Binary::Compare(Comparison::Equal), a, b)
@@ -127,21 +133,38 @@ impl Run<'_> {
                     combined(*op, a, b)
                 })
             }
-            Plan::If(parts) => {
-                let [condition, then, otherwise] = parts.each_ref().map(|part| self.column(part));
-                let pick = |at: usize| {
-                    condition[at]
-                        .as_truth()
-                        .map(|truth| if truth { then[at] } else { otherwise[at] })
-                };
-                (0..self.length)
-                    .map(|at| pick(at).unwrap_or(Word::UNSURE))
-                    .collect()
-            }
+            Plan::If(parts) => self.conditional(parts),
             _ => same(Word::UNSURE),
         }
     }
 
+    /// The column of `∨` if `end` is true, and else of `∧`. A part counts only where none before it has ended the whole.
+    fn connective(&self, end: bool, parts: &[Plan]) -> Vec<Word> {
+        let goes_on = Word::truth(!end);
+        let first_ending = |so_far, next| if so_far == goes_on { next } else { so_far };
+        let endings = self.fold(vec![goes_on; self.length], parts, first_ending);
+        let as_truth = |word: Word| {
+            if word.as_truth().is_some() {
+                word
+            } else {
+                Word::UNSURE
+            }
+        };
+        endings.into_iter().map(as_truth).collect()
+    }
+
+    /// The column of `if`, whose parts are the condition and the two branches.
+    fn conditional(&self, parts: &[Plan; 3]) -> Vec<Word> {
+        let [condition, then, otherwise] = parts.each_ref().map(|part| self.column(part));
+        let pick = |index: usize| match condition[index].as_truth() {
+            Some(true) => then[index],
+            Some(false) => otherwise[index],
+            None => Word::UNSURE,
+        };
+        (0..self.length).map(pick).collect()
+    }
+
+    /// Joins the column of each part in turn to a first one, entry by entry.
     fn fold(
         &self,
         mut column: Vec<Word>,
@@ -149,15 +172,15 @@ impl Run<'_> {
         join: impl Fn(Word, Word) -> Word,
     ) -> Vec<Word> {
         for part in parts {
-            column
-                .iter_mut()
-                .zip(&self.column(part))
-                .for_each(|(so_far, &next)| *so_far = join(*so_far, next));
+            for (so_far, &next) in column.iter_mut().zip(&self.column(part)) {
+                *so_far = join(*so_far, next);
+            }
         }
         column
     }
 }
 
+/// [`combine`] for operands that may be unsure.
 #[inline(always)]
 fn combined(op: Binary, a: Word, b: Word) -> Word {
     a.sure()

@@ -6,7 +6,7 @@ use super::graph::DenseGraph;
 use super::menus::Outcome;
 use super::steps::DenseExplorer;
 use crate::check::graph::passes::Passes;
-use crate::check::graph::state_graph::Halt;
+use crate::check::graph::state_graph::{Explorer, Halt};
 use crate::check::overlaps::Overlaps;
 use crate::check::result::Coverage;
 
@@ -43,9 +43,9 @@ fn with_untabled(
         explorer.load(state)?;
         for &p in untabled {
             // A thread takes the lock only for what is new to itself.
-            if own.note(p, explorer.menu(p), state) {
+            if own.note(p, explorer.outcomes_of(p), state) {
                 let mut shared = shared.lock().expect("no holder panics");
-                shared.note(p, explorer.menu(p), state);
+                shared.note(p, explorer.outcomes_of(p), state);
             }
         }
         Ok(())

@@ -13,11 +13,11 @@ use crate::check::graph::state_graph::Halt;
 use crate::check::{Budget, Lease, Stop};
 use crate::system::{EnabledAction, EvalError, System, Value, Vm};
 
-/// One way in which a move can end. The daemon picks a *lottery* of them, and chance picks within it.
+/// One way in which a move can end. The daemon picks a distribution of them, and chance picks within it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Outcome {
     pub offer: EnabledAction,
-    /// Added with wrapping, so it may stand for a negative number.
+    /// What it adds to the number of the configuration. The sum wraps, so it may stand for a negative number.
     pub shift: u64,
     /// Its chance is one in this many.
     pub odds: u64,
@@ -27,7 +27,7 @@ pub struct Outcome {
 
 /// Appends the outcomes of all the enabled actions of a processor. Of the arguments that give one action the
 /// same lottery, only the first is listed: no claim can tell them apart, and the steps of a daemon multiply.
-pub fn list(
+pub fn list_outcomes(
     space: &Space,
     machine: &mut Vm,
     p: u32,
@@ -66,7 +66,7 @@ pub fn list(
 /// The outcomes of one view.
 #[derive(Clone, Copy)]
 pub struct Menu {
-    /// That of the first outcome, which is most often the only one.
+    /// The shift of the first outcome, which is most often the only one.
     pub shift: u64,
     pub count: u32,
     start: u32,
@@ -92,29 +92,60 @@ pub struct Menus {
 const VIEWS: u64 = 1 << 22;
 
 impl Menus {
+    /// Tables the processors side by side. An error in an action is that of the first processor which has one.
     pub fn new(space: &Space, machine: &Vm, budget: &Budget) -> Result<Self, Halt> {
         // Each table may take only its share, so that which are made does not depend on the threads.
-        let most = (space.size / 16).clamp(VIEWS, u32::MAX.into());
-        let most = most.min(budget.memory / 16 / u64::from(machine.size()));
-        let each = (0..machine.size())
+        let worthwhile = (space.size / 16).clamp(VIEWS, u32::MAX.into());
+        let most = worthwhile.min(budget.memory / 16 / u64::from(machine.size()));
+        let attempts: Vec<_> = (0..machine.size())
             .into_par_iter()
-            .map(|p| Tabled::new(space, machine, p, most, budget));
-        let tables: Vec<_> = each
-            .collect::<Vec<_>>()
-            .into_iter()
-            .collect::<Result<_, _>>()?;
-        let support =
-            |table: &Option<Tabled>| table.as_ref().map_or(0, |table| table.views.support);
-        let keys = Keys::new(
-            space,
-            &tables.iter().map(support).collect::<Vec<_>>(),
-            budget,
-        )?;
+            .map(|p| Tabled::new(space, machine, p, most, budget))
+            .collect();
+        let tables = attempts.into_iter().collect::<Result<Vec<_>, _>>()?;
+        let supports: Vec<_> = tables
+            .iter()
+            .map(|table| table.as_ref().map_or(0, |table| table.views.support))
+            .collect();
+        let keys = Keys::new(space, &supports, budget)?;
         Ok(Self { tables, keys })
     }
 }
 
+/// The different lists of outcomes that the views of one processor have shown so far.
+struct DistinctOutcomes {
+    numbers: FxHashMap<Vec<Outcome>, u32>,
+    menus: Vec<Menu>,
+    outcomes: Vec<Outcome>,
+    examples: Vec<u64>,
+    lease: Lease,
+}
+
+impl DistinctOutcomes {
+    /// The number of a list that was seen in a configuration. A new list is stored.
+    fn number(&mut self, list: &Vec<Outcome>, state: u64) -> Result<u32, Stop> {
+        if let Some(&number) = self.numbers.get(list) {
+            return Ok(number);
+        }
+        let start = u32::try_from(self.outcomes.len()).map_err(|_| Stop::Memory(u64::MAX))?;
+        // Each entry is held in a vector that may just have doubled, and as a key.
+        let entries = self.outcomes.len() + list.len() + self.menus.len();
+        self.lease
+            .grow_to((entries * 3 * size_of::<Outcome>()) as u64)?;
+        let number = self.menus.len() as u32;
+        self.numbers.insert(list.clone(), number);
+        self.menus.push(Menu {
+            shift: list.first().map_or(0, |first| first.shift),
+            count: list.len() as u32,
+            start,
+        });
+        self.outcomes.extend(list);
+        self.examples.push(state);
+        Ok(number)
+    }
+}
+
 impl Tabled {
+    /// Runs the actions of a processor in each of its views. `None` if it has more views than `most`.
     fn new(
         space: &Space,
         machine: &Vm,
@@ -122,48 +153,40 @@ impl Tabled {
         most: u64,
         budget: &Budget,
     ) -> Result<Option<Self>, Halt> {
-        let (mut menus, mut outcomes, mut examples) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut numbers, mut menu) = (FxHashMap::<Vec<Outcome>, u32>::default(), Vec::new());
-        let (own, mut lease) = (space.own(machine, p), budget.lease(0)?);
+        let mut distinct = DistinctOutcomes {
+            numbers: FxHashMap::default(),
+            menus: Vec::new(),
+            outcomes: Vec::new(),
+            examples: Vec::new(),
+            lease: budget.lease(0)?,
+        };
+        let mut list = Vec::new();
+        let number_of_view = |machine: &mut Vm, state, cells: &[Value]| {
+            list.clear();
+            list_outcomes(space, machine, p, cells, &mut list)
+                .map_err(|error| Halt::at(state, None, error))?;
+            Ok(distinct.number(&list, state)?)
+        };
+        let own = space.own(machine, p);
         let views = tabulate(
             space,
             &mut machine.clone(),
             own,
             most,
             budget,
-            |machine, x, cells| {
-                menu.clear();
-                list(space, machine, p, cells, &mut menu)
-                    .map_err(|fault| Halt::at(x, None, fault))?;
-                if let Some(&number) = numbers.get(&menu) {
-                    return Ok(number);
-                }
-                let start = u32::try_from(outcomes.len()).map_err(|_| Stop::Memory(u64::MAX))?;
-                lease.grow_to(
-                    ((outcomes.len() + menu.len() + menus.len()) * 3 * size_of::<Outcome>()) as u64,
-                )?;
-                let shift = menu.first().map_or(0, |first| first.shift);
-                numbers.insert(menu.clone(), menus.len() as u32);
-                menus.push(Menu {
-                    shift,
-                    count: menu.len() as u32,
-                    start,
-                });
-                outcomes.extend(&menu);
-                examples.push(x);
-                Ok(menus.len() as u32 - 1)
-            },
+            number_of_view,
         )?;
-        drop((numbers, lease));
         let Some(views) = views else { return Ok(None) };
-        let _lease = budget
-            .lease(((outcomes.capacity() + menus.capacity()) * size_of::<Outcome>()) as u64)?;
+        // The finished table needs less memory than its making did.
+        drop(distinct.numbers);
+        drop(distinct.lease);
+        let entries = distinct.outcomes.capacity() + distinct.menus.capacity();
         Ok(Some(Self {
             views,
-            menus,
-            outcomes,
-            examples,
-            _lease,
+            menus: distinct.menus,
+            outcomes: distinct.outcomes,
+            examples: distinct.examples,
+            _lease: budget.lease((entries * size_of::<Outcome>()) as u64)?,
         }))
     }
 
@@ -200,6 +223,7 @@ impl Menu {
     }
 }
 
+/// The stop at a configuration whose steps are too many to list.
 pub fn too_many_steps() -> Stop {
     Stop::Beyond(format!(
         "a configuration has more than the limit of {} steps",

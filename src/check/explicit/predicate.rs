@@ -1,7 +1,7 @@
 //! Evaluates the predicates of claims from tables, as far as those go.
 //!
 //! A plan either gives the value that the VM would, or is unsure. Then the VM evaluates the whole predicate,
-//! so faults and rare values have one definition.
+//! so errors and rare values have one definition.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
@@ -28,6 +28,7 @@ impl Word {
     pub const TRUE: Self = Self(Self::LARGE + 1);
     pub const UNSURE: Self = Self(i32::MAX);
 
+    /// Above the integers lie false, true and ⊥, and then processors and symbols in turns.
     pub fn of(value: Value) -> Self {
         match value {
             Value::Int(number) => Self::number(number),
@@ -80,12 +81,14 @@ impl Word {
     }
 }
 
+/// How to compute a value from tables.
 pub enum Plan {
     Constant(Word),
-    /// With the place of its support among the predicate's keys.
+    /// With the index of its support among the predicate's keys.
     Table(Arc<Table<Word>>, usize),
+    /// Whether the configuration lies in a set.
     Within(Arc<StateSet>),
-    /// A part that speaks of one configuration, with its arguments.
+    /// Code for the VM, with its arguments. It speaks of one configuration.
     Run(Code, Vec<Value>),
     Remembered(Arc<Memory>, Box<Plan>),
     Not(Box<Plan>),
@@ -98,7 +101,9 @@ pub enum Plan {
     Abs(Box<Plan>),
     /// A comparison, `+`, `-` or `*`.
     Binary(Binary, Box<[Plan; 2]>),
+    /// Whether an integer is one of these.
     Among(Box<Plan>, Vec<i64>),
+    /// The value after the step.
     After(Box<Plan>),
     /// Whether one of these processors moves, by this label if there is one.
     Moves(u64, Option<u32>),
@@ -111,7 +116,10 @@ pub struct Memory {
 }
 
 impl Memory {
-    /// The byte of the integer 0. Below the integers lie "not known", false and true.
+    const UNKNOWN: u8 = 0;
+    const FALSE: u8 = 1;
+    const TRUE: u8 = 2;
+    /// The byte of the integer 0. All bytes above `TRUE` stand for integers.
     const ZERO: i64 = 64;
 
     pub fn new(size: u64, _lease: Lease) -> Self {
@@ -121,25 +129,30 @@ impl Memory {
         }
     }
 
-    fn recall(&self, x: u64, find: impl FnOnce() -> Word) -> Word {
-        let byte = &self.bytes[x as usize];
+    /// The value in a configuration. If it is not known, `find` gives it, and it is stored if it fits a byte.
+    fn recall(&self, state: u64, find: impl FnOnce() -> Word) -> Word {
+        let byte = &self.bytes[state as usize];
         match byte.load(Relaxed) {
-            0 => {
+            Self::UNKNOWN => {
                 let word = find();
-                let small = |number| {
-                    u8::try_from(number + Self::ZERO)
-                        .ok()
-                        .filter(|&byte| byte > 2)
-                };
-                let truth = word.as_truth().map(|truth| 1 + u8::from(truth));
-                byte.store(
-                    truth.or(word.as_number().and_then(small)).unwrap_or(0),
-                    Relaxed,
-                );
+                byte.store(Self::encode(word), Relaxed);
                 word
             }
-            known @ 1..=2 => Word::truth(known == 2),
+            known @ (Self::FALSE | Self::TRUE) => Word::truth(known == Self::TRUE),
             known => Word::number(i64::from(known) - Self::ZERO),
+        }
+    }
+
+    fn encode(word: Word) -> u8 {
+        if let Some(truth) = word.as_truth() {
+            return if truth { Self::TRUE } else { Self::FALSE };
+        }
+        match word
+            .as_number()
+            .map(|number| u8::try_from(number + Self::ZERO))
+        {
+            Some(Ok(byte)) if byte > Self::TRUE => byte,
+            _ => Self::UNKNOWN,
         }
     }
 }
@@ -148,36 +161,46 @@ impl Memory {
 pub struct Predicate {
     pub plan: Plan,
     pub keys: Keys,
-    /// It holds the code of the whole and of the parts.
+    /// The VM that holds the code of the whole and of the parts.
     pub machine: Vm,
     pub whole: Code,
     pub arguments: Vec<Value>,
-    /// The sets that `reachable` names, by their places in the protocol.
+    /// The sets that `reachable` names, by their indices in the protocol.
     pub reachable: Vec<Option<Arc<StateSet>>>,
 }
 
 /// The bits of [`State::reachable`].
-pub fn reachable_bits(sets: &[Option<Arc<StateSet>>], x: u64) -> u64 {
-    let bit = |(place, set): (usize, &Option<Arc<StateSet>>)| {
-        Some(u64::from(set.as_ref()?.contains(x)) << place)
-    };
-    sets.iter().enumerate().filter_map(bit).sum()
+pub fn reachable_bits(sets: &[Option<Arc<StateSet>>], state: u64) -> u64 {
+    let mut bits = 0;
+    for (index, set) in sets.iter().enumerate() {
+        if set.as_ref().is_some_and(|set| set.contains(state)) {
+            bits |= 1 << index;
+        }
+    }
+    bits
 }
 
 /// What one thread needs to evaluate a predicate.
 pub struct Reader<'a> {
     predicate: &'a Predicate,
+    /// A copy of the predicate's VM, made when a plan is first unsure.
     machine: Option<Box<Vm>>,
     /// Before and after the step.
     sides: [Side<'a>; 2],
 }
 
+/// The indices of [`Reader::sides`].
+const BEFORE: usize = 0;
+const AFTER: usize = 1;
+
+/// One end of a step, with the views that the predicate's tables have there.
 struct Side<'a> {
     at: u64,
     keys: Vec<Lanes>,
     cursor: Cursor<'a>,
 }
 
+/// The step on which a predicate is evaluated, if it is on one, with the explorer that listed it.
 type Taken<'a> = Option<(&'a DenseExplorer<'a>, Step)>;
 
 impl Predicate {
@@ -196,34 +219,38 @@ impl Predicate {
 }
 
 impl Reader<'_> {
+    /// Whether a predicate on configurations holds in one.
     #[inline]
-    pub fn holds_at(&mut self, x: u64) -> Result<bool, Halt> {
-        self.go(0, x);
+    pub fn holds_at(&mut self, state: u64) -> Result<bool, Halt> {
+        self.go(BEFORE, state);
         self.decide(None)
     }
 
-    /// On one of the steps that the explorer has listed.
+    /// Whether the predicate holds on one of the steps that the explorer has listed.
     pub fn holds_on(&mut self, explorer: &DenseExplorer<'_>, step: Step) -> Result<bool, Halt> {
-        self.go(0, explorer.at);
-        self.go(1, step.to);
+        self.go(BEFORE, explorer.at);
+        self.go(AFTER, step.to);
         self.decide(Some((explorer, step)))
     }
 
+    /// Moves one side to a configuration. The steps of a configuration share their first side.
     #[inline]
-    fn go(&mut self, side: usize, x: u64) {
+    fn go(&mut self, side: usize, state: u64) {
         let side = &mut self.sides[side];
-        if std::mem::replace(&mut side.at, x) != x {
-            self.predicate.keys.find(x, &mut side.keys);
+        if std::mem::replace(&mut side.at, state) != state {
+            self.predicate.keys.find(state, &mut side.keys);
         }
     }
 
+    /// The truth of the predicate where the sides stand: by the plan, or else by the VM.
     #[inline]
     fn decide(&mut self, taken: Taken<'_>) -> Result<bool, Halt> {
-        self.value(&self.predicate.plan, 0, taken)
+        self.value(&self.predicate.plan, BEFORE, taken)
             .as_truth()
             .map_or_else(|| self.interpret(taken), Ok)
     }
 
+    /// Has the VM evaluate the whole predicate.
     fn interpret(&mut self, taken: Taken<'_>) -> Result<bool, Halt> {
         let Predicate {
             machine,
@@ -235,18 +262,21 @@ impl Reader<'_> {
         let machine = self
             .machine
             .get_or_insert_with(|| Box::new(machine.clone()));
-        let (x, [before, after]) = (self.sides[0].at, &mut self.sides);
-        let mut scene = EvalContext::at(before.state(machine, reachable));
+        let state = self.sides[BEFORE].at;
+        let [before, after] = &mut self.sides;
+        let mut context = EvalContext::at(before.state(machine, reachable));
         let mut moves = Vec::new();
         if let Some((explorer, step)) = taken {
             moves.extend(bits(step.movers).map(|p| (p, label(machine, explorer, step, p))));
-            (scene.after, scene.moves) = (after.state(machine, reachable), &moves);
+            context.after = after.state(machine, reachable);
+            context.moves = &moves;
         }
         machine
-            .holds(*whole, arguments, &scene)
-            .map_err(|fault| Halt::at(x, taken.map(|taken| taken.1), fault))
+            .holds(*whole, arguments, &context)
+            .map_err(|error| Halt::at(state, taken.map(|(_, step)| step), error))
     }
 
+    /// The value of a plan on one side. The leaves are inlined, since most of the calls are for them.
     #[inline(always)]
     fn value(&mut self, plan: &Plan, side: usize, taken: Taken<'_>) -> Word {
         match plan {
@@ -258,13 +288,14 @@ impl Reader<'_> {
         }
     }
 
+    /// The value of a plan that has parts. `None` if it is unsure.
     fn compound(&mut self, plan: &Plan, side: usize, taken: Taken<'_>) -> Option<Word> {
-        let x = self.sides[side].at;
+        let state = self.sides[side].at;
         let mut value = |plan: &Plan| self.value(plan, side, taken);
         Some(match plan {
             Plan::Table(..) | Plan::Constant(_) => value(plan),
-            Plan::Within(set) => Word::truth(set.contains(x)),
-            Plan::Remembered(memory, plan) => memory.recall(x, || value(plan)),
+            Plan::Within(set) => Word::truth(set.contains(state)),
+            Plan::Remembered(memory, plan) => memory.recall(state, || value(plan)),
             Plan::Not(plan) => Word::truth(!value(plan).as_truth()?),
             Plan::Until(end, parts) => {
                 let ending = parts
@@ -293,7 +324,7 @@ impl Reader<'_> {
                 value(&operands[1]).sure()?,
             )?,
             Plan::Among(plan, members) => Word::truth(members.contains(&value(plan).as_number()?)),
-            Plan::After(plan) => self.value(plan, 1, taken),
+            Plan::After(plan) => self.value(plan, AFTER, taken),
             Plan::Moves(processors, wanted) => {
                 let (explorer, step) = taken?;
                 let own = |p| label(&self.predicate.machine, explorer, step, p);
@@ -306,9 +337,9 @@ impl Reader<'_> {
                 let machine = self
                     .machine
                     .get_or_insert_with(|| Box::new(self.predicate.machine.clone()));
-                let scene =
+                let context =
                     EvalContext::at(self.sides[side].state(machine, &self.predicate.reachable));
-                Word::of(machine.evaluate(*code, arguments, &scene).ok()?)
+                Word::of(machine.evaluate(*code, arguments, &context).ok()?)
             }
         })
     }
@@ -323,10 +354,12 @@ impl Side<'_> {
     }
 }
 
+/// The label of the action by which a processor moves in a step.
 fn label(machine: &System, explorer: &DenseExplorer<'_>, step: Step, p: u32) -> u32 {
     machine.protocol.actions[explorer.outcome(step, p).offer.action as usize].label
 }
 
+/// Applies an operator to two sure values. `None` if only the VM can.
 #[inline(always)]
 pub fn combine(op: Binary, a: Word, b: Word) -> Option<Word> {
     Some(match op {
@@ -343,22 +376,23 @@ pub fn combine(op: Binary, a: Word, b: Word) -> Option<Word> {
 }
 
 impl Plan {
-    /// Whether it plainly gives a truth value everywhere, so that no search for a fault is needed.
-    pub fn is_sure(&self) -> bool {
-        let has_value = |plan: &Self| match if let Self::After(plan) = plan {
-            plan
-        } else {
-            plan
-        } {
+    /// Whether the plan is a table without an unsure entry, read before or after the step.
+    fn is_sure_table(&self) -> bool {
+        match self {
             Self::Table(table, _) => !table.entries.contains(&Word::UNSURE),
+            Self::After(plan) => matches!(**plan, Self::Table(..)) && plan.is_sure_table(),
             _ => false,
-        };
+        }
+    }
+
+    /// Whether the plan plainly gives a truth value everywhere, so that no search for an error is needed.
+    pub fn is_sure(&self) -> bool {
         match self {
             Self::Within(_) | Self::Moves(..) => true,
             Self::Not(plan) => plan.is_sure(),
             Self::Until(_, parts) => parts.iter().all(Self::is_sure),
             Self::Binary(Binary::Compare(Comparison::Equal | Comparison::Unequal), operands) => {
-                operands.iter().all(has_value)
+                operands.iter().all(Self::is_sure_table)
             }
             _ => false,
         }

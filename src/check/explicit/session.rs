@@ -13,7 +13,7 @@ use crate::check::graph::path::Path;
 use crate::check::graph::safety::first_state_with_step;
 use crate::check::graph::set::{StateSet, bits};
 use crate::check::graph::solver::GraphSolver;
-use crate::check::graph::state_graph::{Halt, StateGraph};
+use crate::check::graph::state_graph::{Explorer, Halt, StateGraph};
 use crate::check::lowering::{Condition, Role};
 use crate::check::result::{Coverage, Witness};
 use crate::check::session::{Pacing, Session, Unevaluated};

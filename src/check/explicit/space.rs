@@ -4,7 +4,7 @@ use crate::check::Stop;
 use crate::check::graph::set::bits;
 use crate::system::{Slot, System, Value};
 
-/// A set of digits, a bit each.
+/// A set of digits, a bit each: those that something reads. Their values are its *view*.
 pub type Support = u64;
 
 pub struct Space {
@@ -20,6 +20,7 @@ pub struct Space {
     origin: Vec<Value>,
 }
 
+/// One slot of one processor, as a digit of the number of a configuration.
 pub struct Digit {
     processor: u32,
     slot: Slot,
@@ -54,55 +55,54 @@ impl Divisor {
 /// Digits are looked up together while their product is at most this.
 pub const CHUNK: u64 = 1 << 10;
 
+fn too_many() -> Stop {
+    Stop::Beyond("there are too many configurations to list".to_owned())
+}
+
 impl Space {
+    /// It fails if the configurations, or the processors, do not fit the bits of a word.
     pub fn new(machine: &System) -> Result<Self, Stop> {
-        let too_many = || Stop::Beyond("there are too many configurations to list".to_owned());
         if machine.size() > u64::BITS {
-            return Err(Stop::Beyond(
-                "configurations are listed only for up to 64 processors".to_owned(),
-            ));
+            let reason = "configurations are listed only for up to 64 processors";
+            return Err(Stop::Beyond(reason.to_owned()));
         }
-        let (origin, support_of) = (
-            vec![Value::Bottom; machine.cells()],
-            vec![0; machine.cells()],
-        );
         let mut space = Self {
             size: 1,
             digits: Vec::new(),
-            support_of,
+            support_of: vec![0; machine.cells()],
             weights: Vec::new(),
-            origin,
+            origin: vec![Value::Bottom; machine.cells()],
         };
         for processor in machine.network.processors() {
             space.weights.push(space.size);
             for &slot in machine.slots(processor) {
-                let (radix, weight) = (slot.states().ok_or_else(too_many)?, space.size);
-                space.size = weight.checked_mul(radix).ok_or_else(too_many)?;
-                machine.decode_digit(
-                    processor,
-                    &slot,
-                    0,
-                    &mut space.origin[machine.row(processor)],
-                );
-                if radix > 1 {
-                    space.support_of[machine.row(processor)][slot.cells()]
-                        .fill(1 << space.digits.len());
-                    space.digits.push(Digit {
-                        processor,
-                        slot,
-                        radix: Divisor::new(radix),
-                        weight,
-                    });
-                }
+                space.add_slot(machine, processor, slot)?;
             }
         }
-        let largest = space
-            .digits
-            .iter()
-            .map(|digit| digit.radix.value)
-            .fold(CHUNK, u64::max);
+        // A `Divisor` is exact only while its product with the dividend fits.
+        let radices = space.digits.iter().map(|digit| digit.radix.value);
+        let largest = radices.fold(CHUNK, u64::max);
         space.size.checked_mul(largest).ok_or_else(too_many)?;
         Ok(space)
+    }
+
+    /// Makes a slot the new highest digit, unless it has a single value.
+    fn add_slot(&mut self, machine: &System, processor: u32, slot: Slot) -> Result<(), Stop> {
+        let radix = slot.states().ok_or_else(too_many)?;
+        let weight = self.size;
+        self.size = weight.checked_mul(radix).ok_or_else(too_many)?;
+        let row = machine.row(processor);
+        machine.decode_digit(processor, &slot, 0, &mut self.origin[row.clone()]);
+        if radix > 1 {
+            self.support_of[row][slot.cells()].fill(1 << self.digits.len());
+            self.digits.push(Digit {
+                processor,
+                slot,
+                radix: Divisor::new(radix),
+                weight,
+            });
+        }
+        Ok(())
     }
 
     /// What a local state adds to the number of a configuration.
@@ -154,26 +154,19 @@ pub struct Cursor<'a> {
 }
 
 impl Cursor<'_> {
-    pub fn seek(&mut self, machine: &System, mut x: u64) -> &[Value] {
-        let mut last = std::mem::replace(&mut self.at, x);
-        for Digit {
-            processor,
-            slot,
-            radix,
-            ..
-        } in &self.space.digits
-        {
-            if x == last {
+    /// The cells of the configuration with this number.
+    pub fn seek(&mut self, machine: &System, state: u64) -> &[Value] {
+        // Both lose their lowest digit in each turn, until the rest agrees.
+        let mut new = state;
+        let mut old = std::mem::replace(&mut self.at, state);
+        for digit in &self.space.digits {
+            if new == old {
                 break;
             }
-            let value = radix.split(&mut x);
-            if value != radix.split(&mut last) {
-                machine.decode_digit(
-                    *processor,
-                    slot,
-                    value,
-                    &mut self.cells[machine.row(*processor)],
-                );
+            let value = digit.radix.split(&mut new);
+            if value != digit.radix.split(&mut old) {
+                let row = &mut self.cells[machine.row(digit.processor)];
+                machine.decode_digit(digit.processor, &digit.slot, value, row);
             }
         }
         &self.cells

@@ -1,6 +1,5 @@
 //! The dense graph as the graph algorithms see it.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use super::graph::DenseGraph;
@@ -9,9 +8,7 @@ use super::shifts::Shifts;
 use super::steps::DenseExplorer;
 use crate::check::budget::Budget;
 use crate::check::graph::set::StateSet;
-use crate::check::graph::state_graph::{
-    Explorer, Halt, Processors, StateGraph, Step, StepReader, SuccessorTable,
-};
+use crate::check::graph::state_graph::{Halt, StateGraph, Step, StepReader, SuccessorTable};
 
 impl StateGraph for DenseGraph<'_> {
     type Explorer<'g>
@@ -58,58 +55,9 @@ impl StateGraph for DenseGraph<'_> {
     }
 }
 
-impl Explorer for DenseExplorer<'_> {
-    #[inline(always)]
-    fn load(&mut self, state: u64) -> Result<Processors, Halt> {
-        DenseExplorer::load(self, state)
-    }
-
-    #[inline(always)]
-    fn expand(&mut self, state: u64) -> Result<&[Step], Halt> {
-        DenseExplorer::expand(self, state)
-    }
-
-    #[inline(always)]
-    fn successors(&mut self, state: u64) -> Result<&[u64], Halt> {
-        DenseExplorer::successors(self, state)
-    }
-
-    #[inline(always)]
-    fn is_terminal(&mut self, state: u64) -> Result<bool, Halt> {
-        DenseExplorer::is_terminal(self, state)
-    }
-
-    #[inline]
-    fn enabled(&self) -> Processors {
-        self.enabled
-    }
-
-    #[inline]
-    fn steps(&self) -> &[Step] {
-        &self.steps
-    }
-
-    #[inline]
-    fn distributions(&self) -> impl Iterator<Item = Range<usize>> {
-        self.lotteries()
-    }
-
-    #[inline]
-    fn probability(&self, index: usize) -> f64 {
-        self.chances.get(index).copied().unwrap_or(1.0)
-    }
-}
-
 impl StepReader<DenseExplorer<'_>> for Reader<'_> {
     #[inline(always)]
     fn holds_on(&mut self, explorer: &DenseExplorer<'_>, step: Step) -> Result<bool, Halt> {
         Reader::holds_on(self, explorer, step)
-    }
-}
-
-impl SuccessorTable for Shifts {
-    #[inline(always)]
-    fn successors(&self, state: u64, within: &StateSet, room: &mut [u64]) -> Option<usize> {
-        Shifts::successors(self, state, within, room)
     }
 }

@@ -3,17 +3,17 @@
 use std::ops::Range;
 
 use super::graph::DenseGraph;
-use super::menus::{self, Outcome, too_many_steps};
+use super::menus::{Outcome, list_outcomes, too_many_steps};
 use super::space::Cursor;
 use super::views::Lanes;
 use crate::base::limits;
 use crate::base::model::StepRule;
 use crate::check::graph::set::bits;
-use crate::check::graph::state_graph::{Halt, Processors, Step};
+use crate::check::graph::state_graph::{Explorer, Halt, Processors, Step};
 use crate::check::{Lease, Stop};
 use crate::system::Vm;
 
-/// A step here, with its chance, and its copies in the searches that list it.
+/// The memory for one step: its entry here, its probability, and its copies in the searches that list it.
 const STEP_BYTES: u64 = 96;
 
 /// The steps of a configuration with more outcomes than these are counted before they are listed.
@@ -22,20 +22,38 @@ const FEW_OUTCOMES: usize = 64;
 /// What one thread needs to list steps. It stands at one configuration at a time.
 pub struct DenseExplorer<'a> {
     graph: &'a DenseGraph<'a>,
-    keys: Vec<Lanes>,
-    /// For the processors without a table.
-    interpreter: Option<Box<(Vm, Cursor<'a>)>>,
+    /// The number of each processor's view.
+    views: Vec<Lanes>,
+    /// Made when a processor without a table is first met.
+    interpreter: Option<Box<Interpreter<'a>>>,
+    /// The configuration at which the explorer stands.
     pub at: u64,
-    pub enabled: Processors,
+    enabled: Processors,
+    /// The outcomes of all the processors' moves there.
     outcomes: Vec<Outcome>,
-    /// For each processor, its part of `outcomes`, and the lowest bit of its field in `picks`.
-    menus: Vec<(Range<usize>, u32)>,
-    pub steps: Vec<Step>,
-    /// In a randomized protocol: the chance of each step, and which of them make up each lottery.
-    pub chances: Vec<f64>,
-    lotteries: Vec<Range<usize>>,
+    /// By processor.
+    choices: Vec<Choices>,
+    steps: Vec<Step>,
+    /// In a randomized protocol: the probability of each step, and which steps make up each distribution.
+    probabilities: Vec<f64>,
+    distributions: Vec<Range<usize>>,
     successors: Vec<u64>,
     room: Room,
+}
+
+/// The means to run the actions of a processor that has no table.
+struct Interpreter<'a> {
+    vm: Vm,
+    cursor: Cursor<'a>,
+}
+
+/// Where the outcomes of one processor lie, and how a step names one of them.
+#[derive(Clone)]
+struct Choices {
+    /// Its part of [`DenseExplorer::outcomes`].
+    outcomes: Range<usize>,
+    /// The lowest bit of the field of [`Step::picks`] that holds an index among those.
+    field: u32,
 }
 
 /// The memory for the steps of one configuration.
@@ -45,6 +63,7 @@ struct Room {
 }
 
 impl Room {
+    /// Leases the memory for so many steps, unless that has been done.
     #[inline]
     fn make(&mut self, steps: usize) -> Result<(), Stop> {
         if steps <= self.steps {
@@ -66,91 +85,39 @@ impl Room {
     }
 }
 
-impl<'a> DenseExplorer<'a> {
-    pub fn new(graph: &'a DenseGraph<'a>) -> Self {
-        Self {
-            graph,
-            keys: graph.menus.keys.blank(),
-            interpreter: None,
-            at: 0,
-            enabled: 0,
-            outcomes: Vec::new(),
-            menus: vec![(0..0, 0); graph.machine.size() as usize],
-            steps: Vec::new(),
-            chances: Vec::new(),
-            lotteries: Vec::new(),
-            successors: vec![0; graph.machine.size() as usize],
-            room: Room {
-                steps: 0,
-                lease: graph.budget.empty_lease(),
-            },
-        }
-    }
-
-    /// Goes to a configuration, and finds who is enabled there.
-    pub fn load(&mut self, x: u64) -> Result<Processors, Halt> {
+impl Explorer for DenseExplorer<'_> {
+    fn load(&mut self, state: u64) -> Result<Processors, Halt> {
         let graph = self.graph;
         graph.budget.go_on()?;
-        graph.menus.keys.find(x, &mut self.keys);
-        (self.at, self.enabled) = (x, 0);
+        graph.menus.keys.find(state, &mut self.views);
+        self.at = state;
+        self.enabled = 0;
         self.outcomes.clear();
-        for (p, (table, &view)) in graph
-            .menus
-            .tables
-            .iter()
-            .zip(self.keys.as_flattened())
-            .enumerate()
-        {
+        let tables = graph.menus.tables.iter().zip(self.views.as_flattened());
+        for (p, (table, &view)) in tables.enumerate() {
             let start = self.outcomes.len();
-            match table {
-                Some(table) => table
-                    .outcomes(table.menu(view))
-                    .iter()
-                    .for_each(|&o| self.outcomes.push(o)),
-                None => {
-                    let fresh = || Box::new((graph.machine.clone(), graph.space.cursor()));
-                    let (machine, cursor) = &mut **self.interpreter.get_or_insert_with(fresh);
-                    let cells = cursor.seek(machine, x);
-                    menus::list(&graph.space, machine, p as u32, cells, &mut self.outcomes)
-                        .map_err(|fault| Halt::at(x, None, fault))?;
+            if let Some(table) = table {
+                // Most views have one outcome or none, for which pushing is quicker than copying a slice.
+                for &outcome in table.outcomes(table.menu(view)) {
+                    self.outcomes.push(outcome);
                 }
+            } else {
+                let interpreter = self
+                    .interpreter
+                    .get_or_insert_with(|| Interpreter::new(graph));
+                let Interpreter { vm, cursor } = &mut **interpreter;
+                let cells = cursor.seek(vm, state);
+                list_outcomes(&graph.space, vm, p as u32, cells, &mut self.outcomes)
+                    .map_err(|error| Halt::at(state, None, error))?;
             }
-            self.menus[p].0 = start..self.outcomes.len();
+            self.choices[p].outcomes = start..self.outcomes.len();
             self.enabled |= u64::from(start < self.outcomes.len()) << p;
         }
         Ok(self.enabled)
     }
 
-    /// Whether nobody is enabled in a configuration.
-    pub fn is_terminal(&mut self, x: u64) -> Result<bool, Halt> {
-        let menus = &self.graph.menus;
-        menus.keys.find(x, &mut self.keys);
-        let mut tables = menus.tables.iter().zip(self.keys.as_flattened());
-        let is_live = tables.any(|(table, &view)| {
-            table
-                .as_ref()
-                .is_some_and(|table| table.menu(view).count > 0)
-        });
-        Ok(!is_live && self.load(x)? == 0)
-    }
-
-    pub fn menu(&self, p: u32) -> &[Outcome] {
-        &self.outcomes[self.menus[p as usize].0.clone()]
-    }
-
-    /// How a mover's move ends in one of the steps from here.
-    pub fn outcome(&self, step: Step, p: u32) -> Outcome {
-        self.menu(p)[self.place(step, p)]
-    }
-
-    fn place(&self, step: Step, p: u32) -> usize {
-        let (menu, field) = &self.menus[p as usize];
-        (step.picks >> field) as usize & (menu.len().next_power_of_two() - 1)
-    }
-
-    /// Goes to a configuration, and lists its steps.
-    pub fn expand(&mut self, x: u64) -> Result<&[Step], Halt> {
-        self.load(x)?;
+    fn expand(&mut self, state: u64) -> Result<&[Step], Halt> {
+        self.load(state)?;
         self.steps.clear();
         self.list_decisions()?;
         if self.graph.is_randomized {
@@ -159,39 +126,132 @@ impl<'a> DenseExplorer<'a> {
         Ok(&self.steps)
     }
 
-    /// The places of the steps among which chance alone picks, for each decision of the daemon.
-    pub fn lotteries(&self) -> impl Iterator<Item = Range<usize>> {
+    #[inline]
+    fn successors(&mut self, state: u64) -> Result<&[u64], Halt> {
+        if let Some(count) = self.tabled_successors(state) {
+            return Ok(&self.successors[..count]);
+        }
+        let count = self.expand(state)?.len();
+        self.successors.resize(self.successors.len().max(count), 0);
+        for (successor, step) in self.successors.iter_mut().zip(&self.steps) {
+            *successor = step.to;
+        }
+        Ok(&self.successors[..count])
+    }
+
+    /// The first table that shows a move settles the question, and most often one does.
+    fn is_terminal(&mut self, state: u64) -> Result<bool, Halt> {
+        let menus = &self.graph.menus;
+        menus.keys.find(state, &mut self.views);
+        for (table, &view) in menus.tables.iter().zip(self.views.as_flattened()) {
+            if table
+                .as_ref()
+                .is_some_and(|table| table.menu(view).count > 0)
+            {
+                return Ok(false);
+            }
+        }
+        Ok(self.load(state)? == 0)
+    }
+
+    #[inline]
+    fn enabled(&self) -> Processors {
+        self.enabled
+    }
+
+    #[inline]
+    fn steps(&self) -> &[Step] {
+        &self.steps
+    }
+
+    #[inline]
+    fn distributions(&self) -> impl Iterator<Item = Range<usize>> {
+        // Without chance, each step is a distribution of its own, and none is stored.
         let certain = if self.graph.is_randomized {
             0
         } else {
             self.steps.len()
         };
         (0..certain)
-            .map(|place| place..place + 1)
-            .chain(self.lotteries.iter().cloned())
+            .map(|index| index..index + 1)
+            .chain(self.distributions.iter().cloned())
+    }
+
+    #[inline]
+    fn probability(&self, index: usize) -> f64 {
+        self.probabilities.get(index).copied().unwrap_or(1.0)
+    }
+}
+
+impl<'a> Interpreter<'a> {
+    fn new(graph: &'a DenseGraph<'a>) -> Box<Self> {
+        Box::new(Self {
+            vm: graph.machine.clone(),
+            cursor: graph.space.cursor(),
+        })
+    }
+}
+
+impl<'a> DenseExplorer<'a> {
+    pub fn new(graph: &'a DenseGraph<'a>) -> Self {
+        let processors = graph.machine.size() as usize;
+        let no_choices = Choices {
+            outcomes: 0..0,
+            field: 0,
+        };
+        Self {
+            graph,
+            views: graph.menus.keys.blank(),
+            interpreter: None,
+            at: 0,
+            enabled: 0,
+            outcomes: Vec::new(),
+            choices: vec![no_choices; processors],
+            steps: Vec::new(),
+            probabilities: Vec::new(),
+            distributions: Vec::new(),
+            successors: vec![0; processors],
+            room: Room {
+                steps: 0,
+                lease: graph.budget.empty_lease(),
+            },
+        }
+    }
+
+    /// How the move of a processor can end, where the explorer stands.
+    pub fn outcomes_of(&self, p: u32) -> &[Outcome] {
+        &self.outcomes[self.choices[p as usize].outcomes.clone()]
+    }
+
+    /// How a mover's move ends in one of the listed steps.
+    pub fn outcome(&self, step: Step, p: u32) -> Outcome {
+        self.outcomes_of(p)[self.picked(step, p)]
+    }
+
+    /// The index, among a mover's outcomes, of the one that a step picks.
+    fn picked(&self, step: Step, p: u32) -> usize {
+        let Choices { outcomes, field } = &self.choices[p as usize];
+        (step.picks >> field) as usize & (outcomes.len().next_power_of_two() - 1)
     }
 
     /// A lower bound on the daemon's decisions, so that too many are refused before their memory is taken.
     fn least_decisions(&self) -> usize {
-        let choices = bits(self.enabled).map(|p| {
-            self.menu(p)
-                .iter()
-                .filter(|outcome| outcome.lottery > 0)
-                .count()
-        });
         let rule = self.graph.daemon.rule();
         if rule.moves_one() || rule.excludes_neighbours() {
-            0
-        } else {
-            choices.fold(1, usize::saturating_mul)
+            return 0;
         }
+        let decisions_of = |p| {
+            let outcomes = self.outcomes_of(p).iter();
+            outcomes.filter(|outcome| outcome.lottery > 0).count()
+        };
+        let each = bits(self.enabled).map(decisions_of);
+        each.fold(1, usize::saturating_mul)
     }
 
-    /// What the daemon may decide, each lottery standing as its first outcome.
-    /// Every processor extends the sets of movers that those before it make.
+    /// Lists what the daemon may decide, each distribution standing as its first outcome.
+    /// The list starts with the empty step, and every processor extends the steps that those before it make.
     fn list_decisions(&mut self) -> Result<(), Stop> {
         let rule = self.graph.daemon.rule();
-        let mut field = 0;
         if self.outcomes.len() > FEW_OUTCOMES {
             self.room.make(self.least_decisions())?;
         }
@@ -200,37 +260,23 @@ impl<'a> DenseExplorer<'a> {
             movers: 0,
             picks: 0,
         });
+        let mut field = 0;
         for p in bits(self.enabled) {
-            let menu = &self.outcomes[self.menus[p as usize].0.clone()];
-            let (earlier, width) = (self.steps.len(), menu.len().next_power_of_two().ilog2());
-            // The first step is the empty one, which alone may be extended where one processor moves.
+            let earlier = self.steps.len();
+            let choices = &mut self.choices[p as usize];
+            let width = choices.outcomes.len().next_power_of_two().ilog2();
+            if field + width >= u64::BITS {
+                return Err(too_many_steps());
+            }
+            choices.field = field;
+            // Where one processor moves, only the empty step may be extended.
             let extended = if rule.moves_one() { 1 } else { earlier };
             let excluded = if rule.excludes_neighbours() {
                 self.graph.neighbours[p as usize]
             } else {
                 0
             };
-            if field + width >= u64::BITS {
-                return Err(too_many_steps());
-            }
-            self.menus[p as usize].1 = field;
-            for (place, outcome) in (0u64..)
-                .zip(menu)
-                .filter(|(_, outcome)| outcome.lottery > 0)
-            {
-                self.room.make(self.steps.len() + extended)?;
-                for step in 0..extended {
-                    let Step { to, movers, picks } = self.steps[step];
-                    if movers & excluded == 0 {
-                        let (to, movers) = (to.wrapping_add(outcome.shift), movers | 1 << p);
-                        self.steps.push(Step {
-                            to,
-                            movers,
-                            picks: picks | place << field,
-                        });
-                    }
-                }
-            }
+            self.add_mover(p, extended, excluded)?;
             if rule.moves_all() {
                 self.steps.drain(..earlier);
             }
@@ -244,118 +290,153 @@ impl<'a> DenseExplorer<'a> {
         Ok(())
     }
 
-    /// Replaces each decision by all that chance can make of it.
+    /// Appends the first `extended` steps once more for each decision of a processor, with that move added.
+    /// Steps in which one of the `excluded` processors moves are skipped.
+    #[inline(always)]
+    fn add_mover(&mut self, p: u32, extended: usize, excluded: Processors) -> Result<(), Stop> {
+        let Choices { outcomes, field } = self.choices[p as usize].clone();
+        for (pick, outcome) in (0u64..).zip(&self.outcomes[outcomes]) {
+            if outcome.lottery == 0 {
+                continue;
+            }
+            self.room.make(self.steps.len() + extended)?;
+            for index in 0..extended {
+                let Step { to, movers, picks } = self.steps[index];
+                if movers & excluded == 0 {
+                    self.steps.push(Step {
+                        to: to.wrapping_add(outcome.shift),
+                        movers: movers | 1 << p,
+                        picks: picks | pick << field,
+                    });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Replaces each decision by all that chance can make of it: the product of its movers' distributions.
     fn list_draws(&mut self) -> Result<(), Stop> {
         let decisions = self.steps.len();
-        self.chances.clear();
-        self.lotteries.clear();
-        for decision in 0..decisions {
-            let (decided, first) = (self.steps[decision], self.chances.len());
-            self.steps.push(decided);
-            self.chances.push(1.0);
-            for p in bits(decided.movers) {
-                let (menu, field) = &self.menus[p as usize];
-                let lottery = &self.outcomes[menu.start + self.place(decided, p)..];
-                let (lottery, earlier) = (
-                    &lottery[..lottery[0].lottery as usize],
-                    first..self.chances.len(),
-                );
-                self.room.make(first + earlier.len() * lottery.len())?;
-                for (place, outcome) in (0u64..).zip(lottery).skip(1) {
-                    let (shift, chance) = (
-                        outcome.shift.wrapping_sub(lottery[0].shift),
-                        1.0 / outcome.odds as f64,
-                    );
-                    for drawn in earlier.clone() {
-                        let Step { to, movers, picks } = self.steps[decisions + drawn];
-                        self.steps.push(Step {
-                            to: to.wrapping_add(shift),
-                            movers,
-                            picks: picks + (place << field),
-                        });
-                        self.chances.push(self.chances[drawn] * chance);
-                    }
-                }
-                let chance = 1.0 / lottery[0].odds as f64;
-                self.chances[earlier]
-                    .iter_mut()
-                    .for_each(|drawn| *drawn *= chance);
+        self.probabilities.clear();
+        self.distributions.clear();
+        for index in 0..decisions {
+            let decision = self.steps[index];
+            let first = self.probabilities.len();
+            self.steps.push(decision);
+            self.probabilities.push(1.0);
+            for p in bits(decision.movers) {
+                self.add_draws_of(p, decision, first, decisions)?;
             }
-            self.lotteries.push(first..self.chances.len());
+            self.distributions.push(first..self.probabilities.len());
         }
         self.steps.drain(..decisions);
         Ok(())
     }
 
-    /// Where the steps from a configuration lead, for a search that needs no more of them.
-    #[inline]
-    pub fn successors(&mut self, x: u64) -> Result<&[u64], Halt> {
-        let count = match self.single_successors(x) {
-            Some(count) => count,
-            None => {
-                self.expand(x)?;
-                self.successors
-                    .resize(self.successors.len().max(self.steps.len()), 0);
-                self.successors
-                    .iter_mut()
-                    .zip(&self.steps)
-                    .map(|(to, step)| *to = step.to)
-                    .count()
+    /// Multiplies the draws of a decision so far by those of one mover. They are the entries of `probabilities` from
+    /// `first` on, whose steps lie `offset` entries further on, and in all of them the mover has its first outcome.
+    #[inline(always)]
+    fn add_draws_of(
+        &mut self,
+        p: u32,
+        decision: Step,
+        first: usize,
+        offset: usize,
+    ) -> Result<(), Stop> {
+        let Choices { outcomes, field } = &self.choices[p as usize];
+        let from_picked = &self.outcomes[outcomes.start + self.picked(decision, p)..];
+        let distribution = &from_picked[..from_picked[0].lottery as usize];
+        let earlier = first..self.probabilities.len();
+        self.room.make(first + earlier.len() * distribution.len())?;
+        for (pick, outcome) in (0u64..).zip(distribution).skip(1) {
+            let shift = outcome.shift.wrapping_sub(distribution[0].shift);
+            let probability = 1.0 / outcome.odds as f64;
+            for draw in earlier.clone() {
+                let Step { to, movers, picks } = self.steps[offset + draw];
+                self.steps.push(Step {
+                    to: to.wrapping_add(shift),
+                    movers,
+                    picks: picks + (pick << field),
+                });
+                self.probabilities
+                    .push(self.probabilities[draw] * probability);
             }
-        };
-        Ok(&self.successors[..count])
+        }
+        let of_first = 1.0 / distribution[0].odds as f64;
+        for probability in &mut self.probabilities[earlier] {
+            *probability *= of_first;
+        }
+        Ok(())
     }
 
-    /// The commonest case: every processor has a table and, unless they move one at a time, one outcome at most.
+    /// Writes the successors in the commonest case, and counts them: every processor has a table and, unless they
+    /// move one at a time, one outcome at most. `None` in any other case.
     #[inline]
-    fn single_successors(&mut self, x: u64) -> Option<usize> {
-        let menus = &self.graph.menus;
-        menus.keys.find(x, &mut self.keys);
-        let mut count = 0;
-        for (table, &view) in menus.tables.iter().zip(self.keys.as_flattened()) {
-            let (table, menu) = table.as_ref().map(|table| (table, table.menu(view)))?;
-            *self.successors.get_mut(count)? = x.wrapping_add(menu.shift);
-            if menu.count > 1 {
-                let room = self.successors.get_mut(count..count + menu.count as usize);
-                let room = room.filter(|_| self.graph.daemon.rule().moves_one())?;
-                room.iter_mut()
-                    .zip(table.outcomes(menu))
-                    .for_each(|(to, way)| *to = x.wrapping_add(way.shift));
-            }
-            count += menu.count as usize;
-        }
+    fn tabled_successors(&mut self, state: u64) -> Option<usize> {
+        let singles = self.single_moves(state)?;
         match self.graph.daemon.rule() {
-            StepRule::One => Some(count),
+            StepRule::One => Some(singles),
             StepRule::All => {
-                let moved = |to: u64, one: &u64| to.wrapping_add(one.wrapping_sub(x));
-                self.successors[0] = self.successors[..count].iter().fold(x, moved);
-                Some(count.min(1))
+                let add_shift = |to: u64, single: &u64| to.wrapping_add(single.wrapping_sub(state));
+                self.successors[0] = self.successors[..singles].iter().fold(state, add_shift);
+                Some(singles.min(1))
             }
             StepRule::Any { independent: false }
-                if count < limits::STEPS_AT_ONCE.ilog2() as usize =>
+                if singles < limits::STEPS_AT_ONCE.ilog2() as usize =>
             {
-                self.room.make(1 << count).ok()?;
-                self.successors
-                    .resize(self.successors.len().max(1 << count), 0);
-                // The sets that end with each mover come after the single moves.
-                let mut end = count;
-                for mover in 1..count {
-                    let shift = self.successors[mover].wrapping_sub(x);
-                    let (known, fresh) = self.successors.split_at_mut(end);
-                    let (alone, together) = fresh.split_at_mut(mover);
-                    alone
-                        .iter_mut()
-                        .zip(&*known)
-                        .for_each(|(to, from)| *to = from.wrapping_add(shift));
-                    together
-                        .iter_mut()
-                        .zip(&known[count..])
-                        .for_each(|(to, from)| *to = from.wrapping_add(shift));
-                    end += mover + (end - count);
-                }
-                Some(end)
+                self.add_joint_moves(state, singles)
             }
             _ => None,
         }
+    }
+
+    /// Writes where each processor's move alone leads, and counts those.
+    #[inline(always)]
+    fn single_moves(&mut self, state: u64) -> Option<usize> {
+        let menus = &self.graph.menus;
+        menus.keys.find(state, &mut self.views);
+        let mut count = 0;
+        for (table, &view) in menus.tables.iter().zip(self.views.as_flattened()) {
+            let table = table.as_ref()?;
+            let menu = table.menu(view);
+            // If the processor is disabled, the next overwrites this. A branch here would often be mispredicted.
+            *self.successors.get_mut(count)? = state.wrapping_add(menu.shift);
+            if menu.count > 1 {
+                if !self.graph.daemon.rule().moves_one() {
+                    return None;
+                }
+                let room = self
+                    .successors
+                    .get_mut(count..count + menu.count as usize)?;
+                for (successor, outcome) in room.iter_mut().zip(table.outcomes(menu)) {
+                    *successor = state.wrapping_add(outcome.shift);
+                }
+            }
+            count += menu.count as usize;
+        }
+        Some(count)
+    }
+
+    /// After the successors of so many single moves, writes those of every set of two or more. Counts them all.
+    #[inline(always)]
+    fn add_joint_moves(&mut self, state: u64, singles: usize) -> Option<usize> {
+        self.room.make(1 << singles).ok()?;
+        self.successors
+            .resize(self.successors.len().max(1 << singles), 0);
+        let mut end = singles;
+        // Each mover joins every earlier single move, and then every set so far.
+        for mover in 1..singles {
+            let shift = self.successors[mover].wrapping_sub(state);
+            let (known, fresh) = self.successors.split_at_mut(end);
+            let (pairs, larger) = fresh.split_at_mut(mover);
+            for (to, from) in pairs.iter_mut().zip(&*known) {
+                *to = from.wrapping_add(shift);
+            }
+            for (to, from) in larger.iter_mut().zip(&known[singles..]) {
+                *to = from.wrapping_add(shift);
+            }
+            end += mover + (end - singles);
+        }
+        Some(end)
     }
 }

@@ -23,23 +23,23 @@ pub fn tabulate<T>(
     budget: &Budget,
     mut evaluate: impl FnMut(&mut Vm, u64, &[Value]) -> Result<T, Halt>,
 ) -> Result<Option<Table<T>>, Halt> {
-    let (mut cursor, mut reads, mut entries) = (space.cursor(), Vec::new(), Vec::new());
+    let mut cursor = space.cursor();
+    let mut reads = Vec::new();
+    let mut entries = Vec::new();
     let mut lease = budget.lease(0)?;
     'widened: while space.views(support) <= most {
-        if lease
-            .grow_to(space.views(support) * size_of::<T>() as u64)
-            .is_err()
-        {
+        let bytes = space.views(support) * size_of::<T>() as u64;
+        if lease.grow_to(bytes).is_err() {
             break;
         }
         entries.clear();
         entries.reserve_exact(space.views(support) as usize);
         for view in 0..space.views(support) {
             budget.go_on()?;
-            let x = space.with_view(support, view);
-            let cells = cursor.seek(machine, x);
+            let state = space.with_view(support, view);
+            let cells = cursor.seek(machine, state);
             machine.reads = Some(reads);
-            let entry = evaluate(machine, x, cells);
+            let entry = evaluate(machine, state, cells);
             reads = machine.reads.take().unwrap_or_default();
             entries.push(entry?);
             let read = reads
@@ -65,52 +65,68 @@ pub type Lanes = [u32; 8];
 /// Finds the views of many supports from the number of a configuration. A view's number is linear in the
 /// digits, so it is the sum of one prepared row for each chunk of them.
 pub struct Keys {
-    /// For each eight supports and each chunk, a row for each value. None if the chunk is in no support.
-    groups: Vec<Vec<(Divisor, Vec<Lanes>)>>,
+    /// For each eight supports, the rows of each chunk from the lowest.
+    groups: Vec<Vec<ChunkRows>>,
     _lease: Lease,
 }
 
-impl Keys {
-    pub fn new(space: &Space, supports: &[Support], budget: &Budget) -> Result<Self, Stop> {
-        let (mut chunks, mut first) = (Vec::new(), 0);
-        while first < space.digits.len() {
-            let of = |end: usize| (1 << end) - (1 << first);
-            let longer =
-                (first + 2..=space.digits.len()).take_while(|&end| space.views(of(end)) <= CHUNK);
-            let end = longer.last().unwrap_or(first + 1);
-            chunks.push(of(end));
-            first = end;
+/// What each value of a chunk of digits adds to eight views.
+struct ChunkRows {
+    radix: Divisor,
+    /// Empty if no support has a digit of the chunk.
+    rows: Vec<Lanes>,
+}
+
+/// Cuts the digits into runs, from the lowest, each as long as its values stay within [`CHUNK`].
+fn chunks(space: &Space) -> Vec<Support> {
+    let mut chunks = Vec::new();
+    let mut first = 0;
+    while first < space.digits.len() {
+        let digits_before = |end: usize| (1 << end) - (1 << first);
+        let mut end = first + 1;
+        while end < space.digits.len() && space.views(digits_before(end + 1)) <= CHUNK {
+            end += 1;
         }
-        let values = |chunk| {
-            if supports.iter().any(|support| support & chunk != 0) {
-                space.views(chunk)
-            } else {
+        chunks.push(digits_before(end));
+        first = end;
+    }
+    chunks
+}
+
+impl Keys {
+    /// Prepares the rows for some supports. The index of a support is that of its view in what [`Self::find`] writes.
+    pub fn new(space: &Space, supports: &[Support], budget: &Budget) -> Result<Self, Stop> {
+        let chunks = chunks(space);
+        let read = supports.iter().fold(0, |all, support| all | support);
+        let row_count = |chunk: Support| {
+            if chunk & read == 0 {
                 0
+            } else {
+                space.views(chunk)
             }
         };
-        let rows: u64 = chunks.iter().map(|&chunk| values(chunk)).sum();
-        let _lease =
-            budget.lease(rows * (supports.len().div_ceil(8) * size_of::<Lanes>()) as u64)?;
-        let group = |supports: &[Support]| {
-            let lane = |chunk, value, lane| {
-                supports
-                    .get(lane)
-                    .map_or(0, |&support| share(space, support, chunk, value))
+        let rows_per_group: u64 = chunks.iter().map(|&chunk| row_count(chunk)).sum();
+        let row_bytes = supports.len().div_ceil(8) * size_of::<Lanes>();
+        let _lease = budget.lease(rows_per_group * row_bytes as u64)?;
+
+        let mut groups = Vec::new();
+        for eight in supports.chunks(8) {
+            let row = |chunk, value| {
+                let mut lanes = Lanes::default();
+                for (lane, &support) in lanes.iter_mut().zip(eight) {
+                    *lane = share(space, support, chunk, value);
+                }
+                lanes
             };
-            let rows = |chunk| {
-                (0..values(chunk))
-                    .map(|value| std::array::from_fn(|l| lane(chunk, value, l)))
-                    .collect()
-            };
-            chunks
-                .iter()
-                .map(|&chunk| (Divisor::new(space.views(chunk)), rows(chunk)))
-                .collect()
-        };
-        Ok(Self {
-            groups: supports.chunks(8).map(group).collect(),
-            _lease,
-        })
+            let group = chunks.iter().map(|&chunk| ChunkRows {
+                radix: Divisor::new(space.views(chunk)),
+                rows: (0..row_count(chunk))
+                    .map(|value| row(chunk, value))
+                    .collect(),
+            });
+            groups.push(group.collect());
+        }
+        Ok(Self { groups, _lease })
     }
 
     /// Room for [`Self::find`].
@@ -118,11 +134,13 @@ impl Keys {
         vec![Lanes::default(); self.groups.len()]
     }
 
+    /// Writes the number of the view that each support has in a configuration.
     #[inline]
-    pub fn find(&self, x: u64, keys: &mut [Lanes]) {
+    pub fn find(&self, state: u64, keys: &mut [Lanes]) {
         for (lanes, chunks) in keys.iter_mut().zip(&self.groups) {
-            let (mut sum, mut rest) = (Lanes::default(), x);
-            for (radix, rows) in chunks {
+            let mut sum = Lanes::default();
+            let mut rest = state;
+            for ChunkRows { radix, rows } in chunks {
                 if let Some(row) = rows.get(radix.split(&mut rest) as usize) {
                     sum = std::array::from_fn(|lane| sum[lane].wrapping_add(row[lane]));
                 }
@@ -133,24 +151,29 @@ impl Keys {
 
     /// How many configurations in a row differ only in the lowest chunk.
     pub fn run(&self) -> Option<u64> {
-        Some(self.groups.first()?.first()?.0.value)
+        Some(self.groups.first()?.first()?.radix.value)
     }
 
     /// What each configuration of such a run adds to one key. Nothing, if its support has no low digit.
     pub fn along_run(&self, key: usize) -> impl ExactSizeIterator<Item = u32> {
-        let rows = &self.groups[key / 8][0].1;
-        let varies = rows.last().is_some_and(|last| last[key % 8] != 0);
-        rows[..if varies { rows.len() } else { 0 }]
-            .iter()
-            .map(move |row| row[key % 8])
+        let lane = key % 8;
+        let rows = &self.groups[key / 8][0].rows[..];
+        // The last row has the highest value of every digit.
+        let varies = rows.last().is_some_and(|last| last[lane] != 0);
+        let rows = if varies { rows } else { &[] };
+        rows.iter().map(move |row| row[lane])
     }
 }
 
 /// What a value of a chunk adds to the number of a view.
 fn share(space: &Space, support: Support, chunk: Support, mut value: u64) -> u32 {
-    let each = bits(chunk).map(|digit| {
+    let mut share = 0;
+    for digit in bits(chunk) {
         let own = space.digits[digit as usize].radix.split(&mut value);
-        (support >> digit & 1) * own * space.views(support & ((1 << digit) - 1))
-    });
-    each.sum::<u64>() as u32
+        if support >> digit & 1 == 1 {
+            let lower_digits = support & ((1 << digit) - 1);
+            share += own * space.views(lower_digits);
+        }
+    }
+    share as u32
 }

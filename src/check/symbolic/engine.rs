@@ -25,7 +25,7 @@ impl Engine for SymbolicEngine {
         stacker::maybe_grow(stack, stack, || {
             let space = Space::new(encoding, store)?;
             let moves = Moves::new(&space, vm)?;
-            if let Some(witness) = vm.uninterrupted(|vm| moves.fault(&space, vm)) {
+            if let Some(witness) = vm.uninterrupted(|vm| moves.error_witness(&space, vm)) {
                 return Err(Unevaluated::Error(Box::new(witness)));
             }
             let steps = Steps::new(&space, &vm.network, &moves, driver.request.daemon)?;

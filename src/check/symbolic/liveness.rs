@@ -1,7 +1,7 @@
 //! Computations that go on, or end, without doing what they should, and the longest that do.
 
 use super::Result;
-use super::cycles::Search;
+use super::cycles::CycleSearch;
 use super::paths::Path;
 use super::search::SymbolicSolver;
 use super::set::Set;
@@ -168,7 +168,7 @@ impl SymbolicSolver<'_> {
         } else {
             &self.space.any
         };
-        let search = Search {
+        let search = CycleSearch {
             steps,
             moves: self.moves,
             daemon: self.daemon,

@@ -15,6 +15,7 @@ pub struct Path {
     pub last: Set,
     /// Each as an assignment to all levels.
     pub steps: Vec<Vec<bool>>,
+    /// For a lasso, the number of steps before its loop.
     pub loop_start: Option<usize>,
 }
 
@@ -30,9 +31,10 @@ impl Path {
         })
     }
 
-    /// A shortest path between two sets that does not leave a third. There must be one.
+    /// A shortest path between two sets that does not leave a third, by breadth-first search. There must be one.
     pub fn shortest(steps: &Steps<'_>, from: &Set, to: &Set, within: &Set) -> Result<Self> {
-        let (mut layers, mut layer) = (Vec::new(), from.clone());
+        let mut layers = Vec::new();
+        let mut layer = from.clone();
         let mut unseen = within.clone();
         while !layer.meets(to)? {
             assert!(
@@ -60,7 +62,7 @@ impl Path {
         Ok(path)
     }
 
-    /// This, and a path that starts where it ends.
+    /// Goes on along a path that starts at this one's end.
     pub fn then(mut self, rest: Self) -> Self {
         let loop_start = rest.loop_start.map(|start| start + self.steps.len());
         self.steps.extend(rest.steps);
@@ -89,6 +91,7 @@ impl Path {
         Ok(())
     }
 
+    /// Spells out the first configuration and the moves. A halt does not end this, so a verdict keeps its witness.
     pub fn trace(&self, space: &Space, machine: &mut Vm) -> Trace {
         let initial = space
             .encoding

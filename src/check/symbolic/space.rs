@@ -3,6 +3,7 @@
 //! Each processor has a block of levels: whether it moves, the label of its move, and the bits of its
 //! slots, each followed by its value after the step.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -10,7 +11,7 @@ use num_bigint::BigUint;
 
 use super::Result;
 use super::image::{Fate, Stage};
-use super::order::order;
+use super::order::processor_order;
 use super::set::{Level, Set, Store};
 use crate::base::limits;
 use crate::base::text::grouped;
@@ -26,6 +27,7 @@ pub struct Bits {
 }
 
 impl Bits {
+    /// The fewest bits that tell so many values apart. They lie `stride` levels from each other.
     fn holding(values: u64, first: Level, stride: u32) -> Self {
         Self {
             first,
@@ -50,6 +52,7 @@ impl Bits {
         }
     }
 
+    /// The number that the bits spell in an assignment.
     pub fn read(self, assignment: &[bool]) -> u64 {
         self.levels().fold(0, |number, level| {
             number << 1 | u64::from(assignment[level as usize])
@@ -66,6 +69,7 @@ pub struct Field {
 }
 
 impl Field {
+    /// Gives the slot the value with this number, in a configuration.
     pub fn write(&self, machine: &System, digit: u64, cells: &mut [Value]) {
         machine.decode_digit(
             self.owner,
@@ -76,10 +80,13 @@ impl Field {
     }
 }
 
+/// The levels of one processor.
 #[derive(Clone)]
 pub struct Block {
+    /// Whether the processor moves. This is its first level.
     pub moved: Level,
     pub label: Bits,
+    /// Its part of [`Encoding::fields`].
     pub fields: Range<usize>,
 }
 
@@ -95,67 +102,77 @@ pub struct Encoding {
     pub levels: Level,
 }
 
+fn too_many_bits() -> Stop {
+    let most = grouped(limits::DIAGRAM_BITS);
+    Stop::Beyond(format!(
+        "the bits of a configuration exceed the limit of {most}"
+    ))
+}
+
+fn too_many_values() -> Stop {
+    let most = grouped(limits::DIAGRAM_VALUES);
+    Stop::Beyond(format!(
+        "the values of a variable exceed the limit of {most}"
+    ))
+}
+
 impl Encoding {
+    /// Lays the processors out from the top, in an order that keeps diagrams small.
     pub fn new(machine: &System) -> Result<Self> {
-        let beyond = |what: &str, limit: u64| Stop::Beyond(format!("{what} {}", grouped(limit)));
-        let too_large = || {
-            beyond(
-                "the bits of a configuration exceed the limit of",
-                limits::DIAGRAM_BITS,
-            )
-        };
         if u64::from(machine.size()) > limits::DIAGRAM_BITS {
-            return Err(too_large());
+            return Err(too_many_bits());
         }
-        let order = order(&machine.network);
-        let (mut blocks, mut fields, mut field_of) =
-            (Vec::new(), Vec::new(), vec![0; machine.cells()]);
-        let (mut end, mut width) = (0, 0);
-        for &owner in &order {
-            let (moved, first) = (end, fields.len());
+        let order = processor_order(&machine.network);
+        let mut encoding = Self {
+            order: order.clone(),
+            blocks: Vec::new(),
+            fields: Vec::new(),
+            field_of: vec![0; machine.cells()],
+            levels: 0,
+        };
+        let mut blocks = BTreeMap::new();
+        let mut state_bits = 0;
+        for owner in order {
+            let moved = encoding.levels;
             let label = Bits::holding(machine.protocol.labels.len() as u64, moved + 1, 1);
-            end = label.end();
+            encoding.levels = label.end();
+            let first_field = encoding.fields.len();
             for &slot in machine.slots(owner) {
-                let values = slot
-                    .states()
-                    .filter(|&values| values <= limits::DIAGRAM_VALUES)
-                    .ok_or_else(|| {
-                        beyond(
-                            "the values of a variable exceed the limit of",
-                            limits::DIAGRAM_VALUES,
-                        )
-                    })?;
-                let bits = Bits::holding(values, end, 2);
-                (end, width) = (bits.end(), width + u64::from(bits.width));
-                if width > limits::DIAGRAM_BITS {
-                    return Err(too_large());
+                state_bits += u64::from(encoding.add_field(machine, owner, slot)?.width);
+                if state_bits > limits::DIAGRAM_BITS {
+                    return Err(too_many_bits());
                 }
-                field_of[machine.row(owner)][slot.cells()].fill(fields.len());
-                fields.push(Field {
-                    owner,
-                    slot,
-                    values,
-                    bits,
-                });
             }
-            blocks.push((
+            let fields = first_field..encoding.fields.len();
+            blocks.insert(
                 owner,
                 Block {
                     moved,
                     label,
-                    fields: first..fields.len(),
+                    fields,
                 },
-            ));
+            );
         }
-        blocks.sort_by_key(|block| block.0);
-        let blocks = blocks.into_iter().map(|block| block.1).collect();
-        Ok(Self {
-            order,
-            blocks,
-            fields,
-            field_of,
-            levels: end,
-        })
+        encoding.blocks = blocks.into_values().collect();
+        Ok(encoding)
+    }
+
+    /// Gives a slot the next levels, two for each bit: its value before the step, and after.
+    fn add_field(&mut self, machine: &System, owner: u32, slot: Slot) -> Result<Bits> {
+        let values = slot
+            .states()
+            .filter(|&values| values <= limits::DIAGRAM_VALUES)
+            .ok_or_else(too_many_values)?;
+        let bits = Bits::holding(values, self.levels, 2);
+        self.levels = bits.end();
+        self.field_of[machine.row(owner)][slot.cells()].fill(self.fields.len());
+        self.fields.push(Field {
+            owner,
+            slot,
+            values,
+            bits,
+        });
+        Ok(bits)
     }
 
     pub fn fields_of(&self, p: u32) -> &[Field] {
@@ -183,9 +200,9 @@ impl Encoding {
     /// The configuration that an assignment has before the step.
     pub fn cells(&self, machine: &System, assignment: &[bool]) -> Vec<Value> {
         let mut cells = vec![Value::Bottom; machine.cells()];
-        self.fields
-            .iter()
-            .for_each(|field| field.write(machine, field.bits.read(assignment), &mut cells));
+        for field in &self.fields {
+            field.write(machine, field.bits.read(assignment), &mut cells);
+        }
         cells
     }
 }
@@ -198,42 +215,48 @@ pub struct Space {
     /// All assignments, with those whose bits spell no value of a domain.
     pub any: Set,
     pub configurations: Set,
-    delay: Stage,
+    /// Renames each level before the step to its level after it.
+    to_after: Stage,
+}
+
+/// The assignments in which the bits of every field spell one of its values.
+fn valid_assignments(encoding: &Encoding, store: &Rc<Store>) -> Result<Set> {
+    let mut valid = store.constant(true);
+    for field in encoding.fields.iter().rev() {
+        // Compares the field with its greatest number, from the lowest bit up.
+        let later_fields = valid.clone();
+        let greatest = field.values - 1;
+        for (index, level) in field.bits.levels().rev().enumerate() {
+            let bit = store.variable(level)?;
+            valid = if greatest >> index & 1 == 1 {
+                bit.select(&valid, &later_fields)?
+            } else {
+                valid.minus(&bit)?
+            };
+        }
+    }
+    Ok(valid)
 }
 
 impl Space {
     pub fn new(encoding: Encoding, store: Rc<Store>) -> Result<Self> {
-        let (none, any) = (store.constant(false), store.constant(true));
-        let delay = Stage::new(
-            any.clone(),
-            encoding
-                .state()
-                .map(|level| (level, Fate::Becomes(level + 1))),
-        )?;
-        let mut configurations = any.clone();
-        for field in encoding.fields.iter().rev() {
-            let below = configurations.clone();
-            for (place, level) in field.bits.levels().rev().enumerate() {
-                let bit = store.variable(level)?;
-                configurations = match (field.values - 1) >> place & 1 {
-                    1 => bit.select(&configurations, &below)?,
-                    _ => configurations.minus(&bit)?,
-                };
-            }
-        }
+        let any = store.constant(true);
+        let renaming = encoding
+            .state()
+            .map(|level| (level, Fate::Becomes(level + 1)));
         Ok(Self {
+            none: store.constant(false),
+            to_after: Stage::new(any.clone(), renaming)?,
+            configurations: valid_assignments(&encoding, &store)?,
+            any,
             encoding,
             store,
-            none,
-            any,
-            configurations,
-            delay,
         })
     }
 
     /// The steps that end in a set of configurations.
     pub fn after(&self, set: &Set) -> Result<Set> {
-        self.delay.apply(set)
+        self.to_after.apply(set)
     }
 
     pub fn count(&self, configurations: &Set) -> Result<BigUint> {
@@ -254,13 +277,9 @@ impl Space {
 
     /// The part of `rest` in which some bits spell a number.
     pub fn spelling(&self, bits: Bits, number: u64, rest: &Set) -> Result<Set> {
-        self.cube(
-            bits.levels()
-                .rev()
-                .enumerate()
-                .map(|(place, level)| (level, number >> place & 1 == 1)),
-            rest,
-        )
+        let levels = bits.levels().rev().enumerate();
+        let literals = levels.map(|(index, level)| (level, number >> index & 1 == 1));
+        self.cube(literals, rest)
     }
 
     /// `sets[i]` where some bits spell `i`. A number past the end counts as the last.
@@ -281,6 +300,7 @@ impl Space {
         self.store.variable(self.encoding.blocks[p as usize].moved)
     }
 
+    /// The steps in which a processor moves by an action with this label.
     pub fn fired(&self, p: u32, label: u32) -> Result<Set> {
         self.spelling(
             self.encoding.blocks[p as usize].label,
@@ -291,16 +311,12 @@ impl Space {
 
     /// The steps in which a processor does not move, and so keeps its state.
     pub fn idle(&self, p: u32) -> Result<Set> {
-        let same = self
-            .encoding
-            .state_of(p)
-            .rev()
-            .try_fold(self.any.clone(), |rest, level| {
-                let after = self.store.variable(level + 1)?;
-                self.store
-                    .variable(level)?
-                    .select(&rest.and(&after)?, &rest.minus(&after)?)
-            })?;
+        let mut same = self.any.clone();
+        for level in self.encoding.state_of(p).rev() {
+            let after = self.store.variable(level + 1)?;
+            let before = self.store.variable(level)?;
+            same = before.select(&same.and(&after)?, &same.minus(&after)?)?;
+        }
         same.minus(&self.moved(p)?)
     }
 
@@ -309,12 +325,8 @@ impl Space {
         let Some(least) = configurations.least() else {
             return Ok(self.none.clone());
         };
-        self.cube(
-            self.encoding
-                .state()
-                .rev()
-                .map(|level| (level, least[level as usize])),
-            &self.any,
-        )
+        let levels = self.encoding.state().rev();
+        let literals = levels.map(|level| (level, least[level as usize]));
+        self.cube(literals, &self.any)
     }
 }

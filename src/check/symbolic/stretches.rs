@@ -17,27 +17,31 @@ use crate::typing::Marks;
 /// The steps by what they do to a stretch. A pair is indexed by what its steps add to the count.
 pub struct Stretches<'a> {
     /// All that computations meet.
-    met: Set,
+    reached: Set,
     /// The starts at which a stretch is open already.
     opening_starts: Set,
-    /// A stretch is open after them, and was not before.
+    /// The steps after which a new stretch is open.
     opening: [Steps<'a>; 2],
-    /// Each is a whole stretch.
+    /// The steps that are a whole stretch each.
     whole: [Steps<'a>; 2],
+    /// The steps that keep a stretch open.
     inner: [Steps<'a>; 2],
+    /// The steps that end a stretch which was open.
     closing: [Steps<'a>; 2],
 }
 
 /// Where a stretch can be with one count.
-struct Layer {
+struct StretchLayer {
     /// After the step that opened it.
     opened: Set,
-    /// There, at a start, or after the step that made the count.
+    /// Where the stretch first has the count: in `opened`, at a start, or after a counted step.
     entered: Set,
+    /// All that uncounted steps lead to from there.
     all: Set,
 }
 
 impl<'a> Stretches<'a> {
+    /// Sorts the steps by their marks, as [`Marks::continued`] and [`Marks::opened`] do one step.
     pub fn new(
         steps: &Steps<'a>,
         computations: &Computations<Set>,
@@ -59,7 +63,7 @@ impl<'a> Stretches<'a> {
             .or(&marks.closes_after)?
             .minus(&ends_before)?;
         Ok(Self {
-            met: computations.reached.clone(),
+            reached: computations.reached.clone(),
             opening_starts: computations.starts.and(opens_at_start)?,
             opening: pair(
                 &marks.opens_before.minus(&marks.closes_after)?,
@@ -72,10 +76,10 @@ impl<'a> Stretches<'a> {
     }
 
     /// The layer that follows some others, without the configurations of `known`.
-    fn next_layer(&self, layers: &[Layer], known: &Set) -> Result<Layer> {
+    fn next_layer(&self, layers: &[StretchLayer], known: &Set) -> Result<StretchLayer> {
         let space = self.inner[0].space;
         let opened = match self.opening.get(layers.len()) {
-            Some(steps) => steps.image(&self.met, Forwards)?,
+            Some(steps) => steps.image(&self.reached, Forwards)?,
             None => space.none.clone(),
         };
         let entered = match layers.last() {
@@ -85,7 +89,7 @@ impl<'a> Stretches<'a> {
         let all = self.inner[0]
             .closure(&entered, &space.any, Forwards)?
             .minus(known)?;
-        Ok(Layer {
+        Ok(StretchLayer {
             opened,
             entered,
             all,
@@ -93,17 +97,18 @@ impl<'a> Stretches<'a> {
     }
 
     /// The steps of a stretch that closes with the count of the last layer, if there is one.
-    fn closed(&self, layers: &[Layer]) -> Result<Option<Closing<'_, 'a>>> {
+    fn closed(&self, layers: &[StretchLayer]) -> Result<Option<Closing<'_, 'a>>> {
         let count = layers.len() - 1;
+        // Each way to close: the count before the last step, and the steps that make up the rest.
         let mut ways = vec![(Some(count), &self.closing[0])];
-        ways.extend(
-            count
-                .checked_sub(1)
-                .map(|before| (Some(before), &self.closing[1])),
-        );
-        ways.extend(self.whole.get(count).map(|steps| (None, steps)));
+        if count > 0 {
+            ways.push((Some(count - 1), &self.closing[1]));
+        }
+        if let Some(steps) = self.whole.get(count) {
+            ways.push((None, steps));
+        }
         for (layer, steps) in ways {
-            let sources = layer.map_or(&self.met, |layer| &layers[layer].all);
+            let sources = layer.map_or(&self.reached, |layer| &layers[layer].all);
             let targets = steps.image(sources, Forwards)?;
             if !targets.is_empty() {
                 let from = steps.image(&targets, Backwards)?.and(sources)?;
@@ -114,27 +119,25 @@ impl<'a> Stretches<'a> {
     }
 
     /// The steps of a stretch that has the count of the last layer when it comes to `end`.
-    fn leading_to(&self, layers: &[Layer], end: &Set) -> Result<Path> {
+    /// They are found from the end, one count at a time.
+    fn leading_to(&self, layers: &[StretchLayer], end: &Set) -> Result<Path> {
         let space = self.inner[0].space;
         let mut path = Path::at(space, end)?;
         for (count, layer) in layers.iter().enumerate().rev() {
-            path =
-                Path::shortest(&self.inner[0], &layer.entered, &path.first, &space.any)?.then(path);
+            let uncounted =
+                Path::shortest(&self.inner[0], &layer.entered, &path.first, &space.any)?;
+            path = uncounted.then(path);
             if count == 0 && path.first.meets(&self.opening_starts)? {
                 break;
             }
             if path.first.meets(&layer.opened)? {
-                return Ok(
-                    Path::through(&self.opening[count], from_ref(&self.met), &path.first)?
-                        .then(path),
-                );
+                let opening =
+                    Path::through(&self.opening[count], from_ref(&self.reached), &path.first)?;
+                return Ok(opening.then(path));
             }
-            path = Path::through(
-                &self.inner[1],
-                from_ref(&layers[count - 1].all),
-                &path.first,
-            )?
-            .then(path);
+            let before = from_ref(&layers[count - 1].all);
+            let counted = Path::through(&self.inner[1], before, &path.first)?;
+            path = counted.then(path);
         }
         Ok(path)
     }
@@ -151,7 +154,7 @@ struct Closing<'s, 'a> {
 impl Stretches<'_> {
     /// Goes through the counts in order. The path of a wrong stretch holds the steps of that stretch alone.
     pub fn compare_with(&self, bound: Bound) -> Result<StretchCounts<Path>> {
-        let mut layers: Vec<Layer> = Vec::new();
+        let mut layers: Vec<StretchLayer> = Vec::new();
         let mut counts = StretchCounts::NoStretch;
         // The least count that an open stretch reaches beyond an upper bound.
         let mut excess = None;
@@ -193,7 +196,7 @@ impl Stretches<'_> {
     }
 
     /// The steps of a stretch that ends with a given closing step.
-    fn closed_stretch(&self, layers: &[Layer], closing: &Closing<'_, '_>) -> Result<Path> {
+    fn closed_stretch(&self, layers: &[StretchLayer], closing: &Closing<'_, '_>) -> Result<Path> {
         let space = self.inner[0].space;
         let mut stretch = match closing.layer {
             Some(layer) => self.leading_to(&layers[..=layer], &closing.from)?,

@@ -46,7 +46,7 @@ impl Leaf for Option<Vec<u64>> {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Node<T> {
+enum TreeNode<T> {
     Leaf(T),
     /// A field, and the node for each of its values.
     Fork(usize, Vec<u32>),
@@ -55,13 +55,13 @@ enum Node<T> {
 /// What a run gives in every configuration: a decision tree whose equal parts are shared.
 pub struct Tree<T> {
     /// Children come before their parents.
-    nodes: Vec<Node<T>>,
+    nodes: Vec<TreeNode<T>>,
     root: u32,
     _lease: Lease,
 }
 
 impl<T: Leaf> Tree<T> {
-    /// `run` may depend on the fields `known`, and on those that the machine says that it read.
+    /// Tabulates `run` on all configurations. It may depend on the fields `known`, and on those that the VM logs as read.
     pub fn grow(
         space: &Space,
         machine: &mut Vm,
@@ -69,42 +69,36 @@ impl<T: Leaf> Tree<T> {
         run: impl FnMut(&mut Vm, &[Value]) -> Result<T>,
     ) -> Result<Self> {
         let encoding = &space.encoding;
-        let cells = encoding.cells(machine, &vec![false; encoding.levels as usize]);
-        let (met, is_met) = (Vec::new(), vec![false; encoding.fields.len()]);
         machine.reads = Some(Vec::new());
-        let numbers = FxHashMap::default();
-        let lease = space.store.budget.empty_lease();
-        let mut grower = Grower {
+        let mut builder = TreeBuilder {
             space,
+            cells: encoding.cells(machine, &vec![false; encoding.levels as usize]),
             machine,
             run,
             known,
-            cells,
-            met,
-            is_met,
-            numbers,
-            lease,
+            met: Vec::new(),
+            is_met: vec![false; encoding.fields.len()],
+            numbers: FxHashMap::default(),
+            lease: space.store.budget.empty_lease(),
             runs: 0,
         };
-        let root = grower.run_from(0);
-        grower.machine.reads = None;
+        let root = builder.subtree(0);
+        builder.machine.reads = None;
         let root = root?;
-        let mut nodes: Vec<_> = grower.numbers.into_iter().collect();
-        nodes.sort_unstable_by_key(|node| node.1);
+        let mut nodes: Vec<_> = builder.numbers.into_iter().collect();
+        nodes.sort_unstable_by_key(|&(_, number)| number);
         Ok(Self {
             root,
-            nodes: nodes.into_iter().map(|node| node.0).collect(),
-            _lease: grower.lease,
+            nodes: nodes.into_iter().map(|(node, _)| node).collect(),
+            _lease: builder.lease,
         })
     }
 
+    /// The different results of the run.
     pub fn leaves(&self) -> impl Iterator<Item = &T> {
-        self.nodes.iter().filter_map(|node| {
-            if let Node::Leaf(leaf) = node {
-                Some(leaf)
-            } else {
-                None
-            }
+        self.nodes.iter().filter_map(|node| match node {
+            TreeNode::Leaf(leaf) => Some(leaf),
+            TreeNode::Fork(..) => None,
         })
     }
 
@@ -114,8 +108,8 @@ impl<T: Leaf> Tree<T> {
         for node in &self.nodes {
             space.store.budget.go_on()?;
             sets.push(match node {
-                Node::Leaf(leaf) => meaning(leaf)?,
-                Node::Fork(field, children) => {
+                TreeNode::Leaf(leaf) => meaning(leaf)?,
+                TreeNode::Fork(field, children) => {
                     let children = children
                         .iter()
                         .map(|&child| sets[child as usize].clone())
@@ -129,14 +123,15 @@ impl<T: Leaf> Tree<T> {
 
     /// The configurations whose leaf passes a test.
     pub fn such_that(&self, space: &Space, test: impl Fn(&T) -> bool) -> Result<Set> {
-        match self.leaves().any(&test) {
-            true => self.set(space, |leaf| Ok(space.store.constant(test(leaf)))),
-            false => Ok(space.none.clone()),
+        if !self.leaves().any(&test) {
+            return Ok(space.none.clone());
         }
+        self.set(space, |leaf| Ok(space.store.constant(test(leaf))))
     }
 }
 
-struct Grower<'a, T, Run> {
+/// Builds a [`Tree`] depth first, with one run for each leaf.
+struct TreeBuilder<'a, T, Run> {
     space: &'a Space,
     machine: &'a mut Vm,
     run: Run,
@@ -147,20 +142,21 @@ struct Grower<'a, T, Run> {
     /// The fields that the last run read, in the order in which it first did.
     met: Vec<usize>,
     is_met: Vec<bool>,
-    numbers: FxHashMap<Node<T>, u32>,
+    numbers: FxHashMap<TreeNode<T>, u32>,
     lease: Lease,
     runs: u64,
 }
 
-impl<T: Leaf, Run: FnMut(&mut Vm, &[Value]) -> Result<T>> Grower<'_, T, Run> {
-    fn number(&mut self, node: Node<T>) -> Result<u32> {
+impl<T: Leaf, Run: FnMut(&mut Vm, &[Value]) -> Result<T>> TreeBuilder<'_, T, Run> {
+    /// The number of a node, which is the same for all that are equal.
+    fn number(&mut self, node: TreeNode<T>) -> Result<u32> {
         let next = self.numbers.len() as u32;
         match self.numbers.entry(node) {
             Entry::Occupied(known) => Ok(*known.get()),
             Entry::Vacant(new) => {
                 let heap_bytes = match new.key() {
-                    Node::Leaf(leaf) => leaf.heap_bytes(),
-                    Node::Fork(_, children) => size_of::<u32>() * children.capacity(),
+                    TreeNode::Leaf(leaf) => leaf.heap_bytes(),
+                    TreeNode::Fork(_, children) => size_of::<u32>() * children.capacity(),
                 };
                 self.lease.grow_by(NODE_BYTES + heap_bytes as u64)?;
                 Ok(*new.insert(next))
@@ -168,6 +164,7 @@ impl<T: Leaf, Run: FnMut(&mut Vm, &[Value]) -> Result<T>> Grower<'_, T, Run> {
         }
     }
 
+    /// Charges one run to the budget, and gives up on a tree that is too large.
     fn count_run(&mut self) -> Result<()> {
         self.space.store.budget.spend(RUN_WORK)?;
         self.runs += 1;
@@ -213,40 +210,48 @@ impl<T: Leaf, Run: FnMut(&mut Vm, &[Value]) -> Result<T>> Grower<'_, T, Run> {
         self.space.encoding.field_of[self.machine.row(owner).start + cell as usize]
     }
 
-    /// The tree of the configurations that agree with `cells` on the first `fixed` fields met.
-    fn run_from(&mut self, fixed: usize) -> Result<u32> {
-        self.count_run()?;
-        let leaf = (self.run)(self.machine, &self.cells)?;
+    /// Adds to `met` the fields that the last run was the first to read.
+    fn note_reads(&mut self) {
         let mut reads = self.machine.reads.take().unwrap_or_default();
-        let field_of = |(owner, cell)| {
-            self.space.encoding.field_of[self.machine.row(owner).start + cell as usize]
-        };
-        for field in self
-            .known
-            .iter()
-            .copied()
-            .chain(reads.drain(..).map(field_of))
-        {
-            if !std::mem::replace(&mut self.is_met[field], true) {
-                self.met.push(field);
-            }
+        for &field in self.known {
+            self.meet(field);
+        }
+        for (owner, cell) in reads.drain(..) {
+            self.meet(self.field_of(owner, cell));
         }
         self.machine.reads = Some(reads);
+    }
+
+    #[inline]
+    fn meet(&mut self, field: usize) {
+        if !self.is_met[field] {
+            self.is_met[field] = true;
+            self.met.push(field);
+        }
+    }
+
+    /// The tree of the configurations that agree with `cells` on the first `fixed` fields met.
+    fn subtree(&mut self, fixed: usize) -> Result<u32> {
+        self.count_run()?;
+        let leaf = (self.run)(self.machine, &self.cells)?;
+        self.note_reads();
 
         // The run stands for the first value of each new field. Try the others, the last field first.
-        let mut node = self.number(Node::Leaf(leaf))?;
-        while let Some(&number) = self.met.get(fixed..).and_then(<[usize]>::last) {
-            let (field, depth) = (&self.space.encoding.fields[number], self.met.len());
+        let mut node = self.number(TreeNode::Leaf(leaf))?;
+        while self.met.len() > fixed {
+            let depth = self.met.len();
+            let index = self.met[depth - 1];
+            let field = &self.space.encoding.fields[index];
             let mut children = vec![node];
             for digit in 1..field.values {
                 field.write(self.machine, digit, &mut self.cells);
-                children.push(deeper(|| self.run_from(depth))?);
+                children.push(deeper(|| self.subtree(depth))?);
             }
             field.write(self.machine, 0, &mut self.cells);
-            self.is_met[number] = false;
+            self.is_met[index] = false;
             self.met.pop();
             if children.iter().any(|&child| child != node) {
-                node = self.number(Node::Fork(number, children))?;
+                node = self.number(TreeNode::Fork(index, children))?;
             }
         }
         Ok(node)

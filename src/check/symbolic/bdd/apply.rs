@@ -1,9 +1,11 @@
 //! The Boolean operations, by Bryant's recursion.
 
 use super::cache::{AND, Key, MINUS, OR};
-use super::{Diagrams, EMPTY, FULL, Level, NodeId, Outcome};
+use super::diagrams::Diagrams;
+use super::types::{EMPTY, FULL, Level, NodeId, Outcome};
 
 impl Diagrams {
+    /// The assignments in which one variable is true.
     pub fn variable(&mut self, level: Level) -> Outcome {
         self.nodes.make(level, EMPTY, FULL)
     }

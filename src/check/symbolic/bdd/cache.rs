@@ -1,6 +1,6 @@
 //! The computed table: a direct-mapped cache of the results of operations, which grows as it is missed.
 
-use super::{EMPTY, NodeId, slot};
+use super::types::{EMPTY, NodeId, slot};
 use crate::check::{Budget, Lease, Stop};
 
 /// Two operands, and the tag of an operation or a third operand.
@@ -36,13 +36,13 @@ impl Key {
 }
 
 #[derive(Clone, Copy)]
-struct Entry {
+struct CacheEntry {
     key: Key,
     result: NodeId,
 }
 
 /// No operation has the tag 0.
-const VACANT: Entry = Entry {
+const VACANT: CacheEntry = CacheEntry {
     key: Key {
         first: EMPTY,
         second: EMPTY,
@@ -58,7 +58,7 @@ const USUAL_SIZE: usize = 1 << 21;
 
 pub struct Cache {
     /// Their number is a power of two.
-    entries: Vec<Entry>,
+    entries: Vec<CacheEntry>,
     max_size: usize,
     misses: u64,
     next_tag: u32,
@@ -66,7 +66,7 @@ pub struct Cache {
 }
 
 fn bytes(size: usize) -> u64 {
-    (size * size_of::<Entry>()) as u64
+    (size * size_of::<CacheEntry>()) as u64
 }
 
 impl Cache {
@@ -80,6 +80,7 @@ impl Cache {
         })
     }
 
+    /// The first of `count` unused tags, or `None` if they have run out.
     pub fn new_tags(&mut self, count: usize) -> Option<u32> {
         let end = self
             .next_tag
@@ -97,7 +98,7 @@ impl Cache {
     #[inline(always)]
     pub fn insert(&mut self, key: Key, result: NodeId) {
         let slot = key.slot(self.entries.len());
-        self.entries[slot] = Entry { key, result };
+        self.entries[slot] = CacheEntry { key, result };
     }
 
     /// The cache doubles once it has been missed as often as it has entries.

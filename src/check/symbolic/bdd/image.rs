@@ -1,7 +1,8 @@
 //! The relational product with renaming in one pass, and saturation.
 
 use super::cache::Key;
-use super::{Diagrams, EMPTY, FULL, Level, NodeId, Outcome};
+use super::diagrams::Diagrams;
+use super::types::{EMPTY, FULL, Level, NodeId, Outcome};
 
 /// What becomes of a variable. A renaming must keep the order of those that remain.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -61,18 +62,19 @@ impl Diagrams {
         })
     }
 
+    /// The relational product: the intersection of a set and a relation, with each variable quantified or renamed.
     fn product(&mut self, set: NodeId, relation: NodeId, renaming: &Renaming) -> Outcome {
         if set == EMPTY || relation == EMPTY {
             return Ok(EMPTY);
         }
         let level = self.top(set).min(self.top(relation));
-        let fate = match level
-            .checked_sub(renaming.first)
-            .map(|index| renaming.fates.get(index as usize))
-        {
-            None => Fate::Becomes(level),
-            Some(Some(&fate)) => fate,
-            Some(None) => return self.and(set, relation),
+        let fate = if level < renaming.first {
+            Fate::Becomes(level)
+        } else if let Some(&fate) = renaming.fates.get((level - renaming.first) as usize) {
+            fate
+        } else {
+            // No variable from here down changes.
+            return self.and(set, relation);
         };
         self.cached(Key::new(renaming.tag, set, relation), |this| {
             this.uncharged += 1;
@@ -116,6 +118,7 @@ impl Diagrams {
         })
     }
 
+    /// Saturates above the top of every remaining rule, where the two branches cannot lead to each other.
     fn saturate_cofactors(
         &mut self,
         set: NodeId,
@@ -133,6 +136,7 @@ impl Diagrams {
         self.collecting(|this| this.nodes.remake([set, within], level, low, high))
     }
 
+    /// Alternates between closing a set under the later rules and applying this one, until that adds nothing.
     fn fire_until_closed(
         &mut self,
         set: NodeId,

@@ -3,7 +3,8 @@
 use num_bigint::BigUint;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Diagrams, EMPTY, FULL, Level, NodeId};
+use super::diagrams::Diagrams;
+use super::types::{EMPTY, FULL, Level, NodeId};
 use crate::check::{Lease, Stop};
 
 /// What a traversal takes for each node that it remembers, in a hash table that may just have doubled.
@@ -17,6 +18,7 @@ impl Diagrams {
         self.nodes.level(root)
     }
 
+    /// Whether the diagram accepts an assignment, which is given by level.
     pub fn contains(&self, root: NodeId, assignment: &[bool]) -> bool {
         let mut id = root;
         while id > FULL {
@@ -86,6 +88,7 @@ impl Diagrams {
         Ok(counts.remove(&root).expect("it has been counted"))
     }
 
+    /// Adds to `counts` that of a node, and of all below it.
     fn count_into(
         &self,
         id: NodeId,

@@ -1,10 +1,10 @@
 //! The node table: hash consing, growth within a budget, and mark-and-sweep garbage collection.
 
-use super::{EMPTY, FULL, Failure, Level, NodeId, Outcome, slot};
+use super::types::{EMPTY, FULL, Failure, Level, NodeId, Outcome, slot};
 use crate::check::{Budget, Lease, Stop};
 
 #[derive(Clone, Copy)]
-pub struct Node {
+pub struct BddNode {
     pub level: Level,
     /// Where the variable is false.
     pub low: NodeId,
@@ -16,7 +16,7 @@ pub struct Node {
 /// Ends a bucket and the free list. A terminal node is in neither.
 const END: NodeId = EMPTY;
 
-const TERMINAL: Node = Node {
+const TERMINAL: BddNode = BddNode {
     level: Level::MAX,
     low: EMPTY,
     high: EMPTY,
@@ -35,7 +35,7 @@ const NODE_BYTES: u64 = 21;
 const CHUNK: usize = 1 << 16;
 
 pub struct Nodes {
-    nodes: Vec<Node>,
+    nodes: Vec<BddNode>,
     /// The first node of each chain of the unique table. Their number is a power of two.
     buckets: Vec<NodeId>,
     first_free: NodeId,
@@ -48,9 +48,9 @@ pub struct Nodes {
 }
 
 /// A set of nodes, a bit each.
-pub struct Marks(Vec<u64>);
+pub struct NodeSet(Vec<u64>);
 
-impl Marks {
+impl NodeSet {
     #[inline]
     pub fn contains(&self, node: NodeId) -> bool {
         self.0[node as usize / 64] >> (node % 64) & 1 == 1
@@ -89,7 +89,7 @@ impl Nodes {
     }
 
     #[inline(always)]
-    pub fn get(&self, node: NodeId) -> Node {
+    pub fn get(&self, node: NodeId) -> BddNode {
         self.nodes[node as usize]
     }
 
@@ -110,7 +110,7 @@ impl Nodes {
         }
     }
 
-    /// The one node that branches so.
+    /// The one node with this level and these children, which is created if it is new.
     #[inline]
     pub fn make(&mut self, level: Level, low: NodeId, high: NodeId) -> Outcome {
         if low == high {
@@ -125,7 +125,7 @@ impl Nodes {
             id = node.next;
         }
         let id = self.allocate()?;
-        self.nodes[id as usize] = Node {
+        self.nodes[id as usize] = BddNode {
             level,
             low,
             high,
@@ -135,7 +135,7 @@ impl Nodes {
         Ok(id)
     }
 
-    /// The same, for the result of an operation. That is often one of its operands, which were just read,
+    /// [`Self::make`] for the result of an operation. That is often one of its operands, which were just read,
     /// while a look into the unique table misses the processor's cache.
     #[inline(always)]
     pub fn remake(
@@ -154,6 +154,7 @@ impl Nodes {
         self.make(level, low, high)
     }
 
+    /// A free node: the first of the free list, or else a new one at the end.
     #[inline]
     fn allocate(&mut self) -> Outcome {
         if self.in_use == self.capacity {
@@ -170,6 +171,7 @@ impl Nodes {
         Ok(id)
     }
 
+    /// Enters a node in the unique table.
     #[inline]
     fn link(&mut self, id: NodeId) {
         let node = &mut self.nodes[id as usize];
@@ -206,6 +208,7 @@ impl Nodes {
         (self.budget.memory / 4 * 3 / NODE_BYTES).min(MAX_CAPACITY as u64) as usize
     }
 
+    /// Looks for a halt now and then during a pass over the table.
     /// A pass that is stopped leaves the buckets incomplete. That is harmless: no operation starts after a halt.
     #[inline]
     fn poll(&self, progress: usize) -> Outcome<()> {
@@ -216,8 +219,8 @@ impl Nodes {
     }
 
     /// The nodes that can be reached from some roots, and the terminals.
-    pub fn mark(&self, roots: impl Iterator<Item = NodeId>) -> Outcome<Marks> {
-        let mut marks = Marks(vec![0; self.nodes.len().div_ceil(64)]);
+    pub fn mark(&self, roots: impl Iterator<Item = NodeId>) -> Outcome<NodeSet> {
+        let mut marks = NodeSet(vec![0; self.nodes.len().div_ceil(64)]);
         marks.insert(EMPTY);
         marks.insert(FULL);
         let mut stack: Vec<NodeId> = roots.collect();
@@ -234,8 +237,8 @@ impl Nodes {
         Ok(marks)
     }
 
-    /// Frees all other nodes. The free list ascends, so that nodes made together lie together.
-    pub fn sweep(&mut self, live: &Marks) -> Outcome<()> {
+    /// Frees the nodes that are not live. The free list ascends, so that nodes made together lie together.
+    pub fn sweep(&mut self, live: &NodeSet) -> Outcome<()> {
         self.buckets.fill(END);
         self.first_free = END;
         self.in_use = 2;

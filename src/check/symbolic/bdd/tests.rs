@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::*;
 use crate::base::rng::Rng;
+use crate::check::budget::Budget;
 
 const VARIABLES: u32 = 9;
 const ROWS: usize = 1 << VARIABLES;
