@@ -78,9 +78,10 @@ impl Vm {
                     width = width.saturating_add(if single.is_some() { 0 } else { slot.width() });
                     fits(width)?;
                 }
-                shape
-                    .variables
-                    .push((first..shape.slots.len() as u32, indices.unwrap_or_default()));
+                shape.variables.push(crate::vm::VariableSlots {
+                    slots: first..shape.slots.len() as u32,
+                    indices: indices.unwrap_or_default(),
+                });
             }
             let last = layout
                 .shape_of
@@ -216,7 +217,7 @@ impl Vm {
         let is_inside = part.span > 0
             && ends
                 .iter()
-                .all(|&end| whole.place_in_span(member(end)).is_some());
+                .all(|&end| whole.index_in_span(member(end)).is_some());
         let skipped = if is_inside { span } else { 0..0 };
         (0..skipped.start)
             .chain(skipped.end..part.count())
@@ -281,7 +282,7 @@ impl Vm {
                 }
             }
         }
-        listed.retain(|&member| members.place_in_span(member).is_none());
+        listed.retain(|&member| members.index_in_span(member).is_none());
         listed.sort_unstable_by(|&a, &b| self.heap.ascending(a, b));
         listed.dedup_by(|a, b| self.heap.equal(*a, *b));
 

@@ -2,7 +2,7 @@
 
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::text::{counted, listed, quoted};
-use crate::typing::{Base, Fixed, Type};
+use crate::typing::{Base, Fixed};
 use crate::vm::{EvalContext, Input, System, Value, Vm};
 
 impl System {
@@ -38,27 +38,6 @@ impl System {
             "at every processor"
         };
         Some(format!("{} {place}", self.printer().show(first)))
-    }
-
-    /// A scalar as graph files and spreadsheets write it.
-    pub fn parse(&self, text: &str, ty: &Type) -> Option<Value> {
-        let is = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
-        let own = match ty.base {
-            Base::Int => whole(text).map(Value::Int),
-            Base::Bool if is(&["true", "yes", "1", "1.0"]) => Some(Value::Bool(true)),
-            Base::Bool if is(&["false", "no", "0", "0.0"]) => Some(Value::Bool(false)),
-            Base::Processor => self.network.find(text).map(Value::Processor),
-            _ => None,
-        };
-        let symbol = || {
-            self.protocol
-                .symbols
-                .iter()
-                .position(|symbol| symbol == text)
-                .filter(|_| ty.symbols != 0)
-        };
-        own.or_else(|| symbol().map(|symbol| Value::Symbol(symbol as u32)))
-            .or_else(|| (ty.bottom && is(&["⊥", "bot", "null"])).then_some(Value::Bottom))
     }
 
     fn unreadable(&self, fixed: &Fixed, p: u32, q: u32, text: &str) -> crate::Error {
@@ -201,15 +180,4 @@ impl Vm {
                 .all(|p| network.neighbours(p).iter().all(|&q| at(p, q) == at(q, p)));
         Ok(input)
     }
-}
-
-/// `12`, or `12.0` and `1.2e1` where a float holds them exactly.
-fn whole(text: &str) -> Option<i64> {
-    let is_exact = |number: &f64| number.fract() == 0.0 && number.abs() < (1u64 << 53) as f64;
-    text.parse().ok().or_else(|| {
-        text.parse()
-            .ok()
-            .filter(is_exact)
-            .map(|number| number as i64)
-    })
 }

@@ -14,37 +14,41 @@ impl System {
             .try_fold(1u64, |states, slot| states.checked_mul(slot.states()?))
     }
 
-    /// The same, of any size. `None` if a variable is unbounded.
+    /// The number of local states of a processor, however large. `None` if a variable is unbounded.
     pub fn exact_states(&self, p: u32) -> Option<BigUint> {
         self.slots(p).iter().map(Slot::exact_states).product()
     }
 
     /// The number of a local state, below [`Self::states`]. The first slot is the lowest digit.
     pub fn number(&self, p: u32, row: &[Value]) -> u64 {
-        let digit = |number, slot: &Slot| {
-            number * slot.states().expect("states are counted") + self.digit(p, slot, row)
-        };
-        self.slots(p).iter().rfold(0, digit)
+        let mut number = 0;
+        for slot in self.slots(p).iter().rev() {
+            let radix = slot.states().expect("states are counted");
+            number = number * radix + self.digit(p, slot, row);
+        }
+        number
     }
 
-    /// The number of the value of one slot, below [`Slot::states`].
+    /// The number of the value of one slot, below [`Slot::states`]. A subset is numbered by a bit for each
+    /// member of the domain, and a sequence in bijective numeration, so that no length is wasted.
     pub fn digit(&self, p: u32, slot: &Slot, row: &[Value]) -> u64 {
-        let number = |&value: &Value| {
-            slot.members
-                .find(&self.lasting, p, value)
-                .expect("a row keeps to its domains")
-                .0
+        let number_of = |&value: &Value| {
+            let found = slot.members.find(&self.lasting, p, value);
+            let (number, _) = found.expect("a row keeps to its domains");
+            number
         };
         match slot.holding {
-            Holding::Member => number(&row[slot.cell as usize]),
+            Holding::Member => number_of(&row[slot.cell as usize]),
             Holding::Subset => slot
                 .parts(row)
                 .iter()
-                .map(|member| 1 << number(member))
+                .map(|member| 1 << number_of(member))
                 .sum(),
-            Holding::Sequence(_) => slot.parts(row).iter().rfold(0, |rest, part| {
-                rest * slot.members.count() + number(part) + 1
-            }),
+            Holding::Sequence(_) => {
+                let base = slot.members.count();
+                let numbers = slot.parts(row).iter().map(number_of);
+                numbers.rfold(0, |rest, number| rest * base + number + 1)
+            }
         }
     }
 
@@ -62,30 +66,27 @@ impl System {
         self.decode_digit(p, last, number, row);
     }
 
+    /// Writes the value of one slot that has this number: the inverse of [`Self::digit`].
     #[inline(always)]
     pub fn decode_digit(&self, p: u32, slot: &Slot, digit: u64, row: &mut [Value]) {
         // An integer goes straight to its cell: by way of a returned value, the store stalls a run.
-        match (slot.holding, &slot.members) {
-            (
-                Holding::Member,
-                &Members {
-                    first: Value::Int(first),
-                    below: 0,
-                    span,
-                    ..
-                },
-            ) if digit < span => {
-                row[slot.cell as usize] = Value::Int(first.wrapping_add_unsigned(digit));
-            }
-            _ => self.decode_any(p, slot, digit, row),
+        let members = &slot.members;
+        if slot.holding == Holding::Member
+            && let Value::Int(first) = members.first
+            && members.below == 0
+            && digit < members.span
+        {
+            row[slot.cell as usize] = Value::Int(first.wrapping_add_unsigned(digit));
+        } else {
+            self.decode_any(p, slot, digit, row);
         }
     }
 
+    /// [`Self::decode_digit`] for every kind of slot.
     #[inline(never)]
     fn decode_any(&self, p: u32, slot: &Slot, mut digit: u64, row: &mut [Value]) {
-        let (count, member) = (slot.members.count(), |number| {
-            slot.members.get(&self.lasting, p, number)
-        });
+        let count = slot.members.count();
+        let member = |number| slot.members.get(&self.lasting, p, number);
         match slot.holding {
             Holding::Member => row[slot.cell as usize] = member(digit),
             Holding::Subset => slot.fill(
@@ -111,6 +112,7 @@ impl System {
             .try_for_each(|slot| self.draw_slot(p, slot, row, rng))
     }
 
+    /// Draws the value of one slot from its `drawn from` set. It is an error if that set is infinite.
     pub fn draw_slot(
         &self,
         p: u32,
@@ -121,32 +123,24 @@ impl System {
         if slot.drawn.is_unbounded {
             let name = &self.protocol.variables[slot.variable as usize].name;
             let help = "add `drawn from 0..n` to its declaration, or give it a value with `--init`";
-            return Err(EvalError::new(format!(
-                "`{}` is unbounded, and cannot be drawn: {help}",
-                name.text
-            ))
-            .at(name.span));
+            let message = format!("`{}` is unbounded, and cannot be drawn: {help}", name.text);
+            return Err(EvalError::new(message).at(name.span));
         }
-        let own = |value| {
-            slot.members
-                .find(&self.lasting, p, value)
-                .expect("draws were checked against the domain")
-                .1
+        let heap = &self.lasting;
+        let count = slot.drawn.count();
+        // A row must hold the domain's own copy of a compound value.
+        let drawn_member = |number| {
+            let found = slot.members.find(heap, p, slot.drawn.get(heap, p, number));
+            let (_, member) = found.expect("draws were checked against the domain");
+            member
         };
-        let (count, member) = (slot.drawn.count(), |number| {
-            own(slot.drawn.get(&self.lasting, p, number))
-        });
         match slot.holding {
-            Holding::Member => row[slot.cell as usize] = member(rng.below(count)),
+            Holding::Member => row[slot.cell as usize] = drawn_member(rng.below(count)),
             Holding::Subset => {
-                let all = (0..slot.members.count())
-                    .map(|number| slot.members.get(&self.lasting, p, number));
-                slot.fill(
-                    row,
-                    all.filter(|&value| {
-                        slot.drawn.find(&self.lasting, p, value).is_some() && rng.coin()
-                    }),
-                );
+                let domain =
+                    (0..slot.members.count()).map(|number| slot.members.get(heap, p, number));
+                let drawable = domain.filter(|&value| slot.drawn.find(heap, p, value).is_some());
+                slot.fill(row, drawable.filter(|_| rng.coin()));
             }
             Holding::Sequence(longest) => {
                 let length = if count == 0 {
@@ -154,7 +148,7 @@ impl System {
                 } else {
                     rng.below(u64::from(longest) + 1)
                 };
-                slot.fill(row, (0..length).map(|_| member(rng.below(count))));
+                slot.fill(row, (0..length).map(|_| drawn_member(rng.below(count))));
             }
         }
         Ok(())
@@ -163,25 +157,31 @@ impl System {
     /// A number that is equal for processors whose local states are numbered alike, each as seen from itself.
     /// `None` if a domain holds a processor by its position.
     pub fn relative_shape(&self, p: u32) -> Option<u32> {
-        let is_relative = |members: &Members, ty: &Type| {
-            let is_plain =
-                |member: &Value| member.is_scalar() && !matches!(member, Value::Processor(_));
-            !ty.may_hold_processor()
-                || members.span == 0 && self.lasting.get(members.listed).iter().all(is_plain)
-        };
-        let (shape, variables) = (self.layout.shape(p), &self.protocol.variables);
-        let mut indices = variables.iter().zip(&shape.variables);
-        let is_all = shape
-            .slots
-            .iter()
-            .all(|slot| is_relative(&slot.members, &variables[slot.variable as usize].ty))
-            && indices.all(|(variable, (_, set))| {
-                variable
-                    .index
-                    .iter()
-                    .all(|index| is_relative(set, &index.1.ty))
-            });
-        is_all.then(|| self.layout.shape_of[p as usize])
+        let shape = self.layout.shape(p);
+        let variables = &self.protocol.variables;
+        for slot in &shape.slots {
+            if !self.is_relative(&slot.members, &variables[slot.variable as usize].ty) {
+                return None;
+            }
+        }
+        for (variable, slots) in variables.iter().zip(&shape.variables) {
+            if let Some((_, set)) = &variable.index
+                && !self.is_relative(&slots.indices, &set.ty)
+            {
+                return None;
+            }
+        }
+        Some(self.layout.shape_of[p as usize])
+    }
+
+    /// Whether the only processors in a domain are its owner and all the owner's neighbours.
+    fn is_relative(&self, members: &Members, ty: &Type) -> bool {
+        if !ty.may_hold_processor() {
+            return true;
+        }
+        let is_plain =
+            |member: &Value| member.is_scalar() && !matches!(member, Value::Processor(_));
+        members.span == 0 && self.lasting.get(members.listed).iter().all(is_plain)
     }
 
     /// The least value, if every processor has just one variable, and all hold the same range of integers.
@@ -189,19 +189,13 @@ impl System {
         let [Shape { slots, .. }] = &self.layout.shapes[..] else {
             return None;
         };
-        let [
-            Slot {
-                holding: Holding::Member,
-                members,
-                ..
-            },
-        ] = slots[..]
-        else {
+        let [slot] = &slots[..] else {
             return None;
         };
-        let Value::Int(least) = members.first else {
-            return None;
-        };
-        (members.count() == members.span).then_some(least)
+        let is_range = slot.holding == Holding::Member && slot.members.count() == slot.members.span;
+        match slot.members.first {
+            Value::Int(least) if is_range => Some(least),
+            _ => None,
+        }
     }
 }

@@ -4,7 +4,11 @@ use serde_json::Value as Json;
 
 use crate::vm::{EnabledAction, EvalError, Holding, Slot, System, Value, Vm};
 
+/// The most outcomes of one action that are shown.
+const SHOWN_OUTCOMES: usize = 6;
+
 impl System {
+    /// The value of a slot in a row, as text.
     pub fn show_slot(&self, slot: &Slot, row: &[Value]) -> String {
         let parts = || self.printer().show_all(slot.parts(row).iter().copied());
         match slot.holding {
@@ -15,6 +19,7 @@ impl System {
         }
     }
 
+    /// The value of a slot in a row, as JSON. A subset or a sequence is an array.
     pub fn slot_json(&self, slot: &Slot, row: &[Value]) -> Json {
         match slot.holding {
             Holding::Member => self.printer().json(row[slot.cell as usize]),
@@ -32,24 +37,15 @@ impl System {
         if self.protocol.variables[variable as usize].index.is_none() {
             return self.show_slot(&slots[0], row);
         }
-        let entry = |(index, slot)| {
-            format!(
-                "{}: {}",
-                self.printer().show(index),
-                self.show_slot(slot, row)
-            )
-        };
-        format!(
-            "[{}]",
-            self.indices(p, variable)
-                .zip(slots)
-                .map(entry)
-                .collect::<Vec<_>>()
-                .join(", ")
-        )
+        let mut entries = Vec::new();
+        for (index, slot) in self.indices(p, variable).zip(slots) {
+            let index = self.printer().show(index);
+            entries.push(format!("{index}: {}", self.show_slot(slot, row)));
+        }
+        format!("[{}]", entries.join(", "))
     }
 
-    /// The same as JSON; with indices, an object.
+    /// The value of a variable in a row, as JSON; with indices, an object.
     pub fn variable_json(&self, p: u32, variable: u32, row: &[Value]) -> Json {
         let slots = self.slots_of(p, variable);
         if self.protocol.variables[variable as usize].index.is_none() {
@@ -86,31 +82,24 @@ impl System {
 
     /// What differs between two local states, as `C := 1, D := ⊥`.
     pub fn show_writes(&self, p: u32, before: &[Value], after: &[Value]) -> String {
-        let changed = self
-            .slots(p)
-            .iter()
-            .filter(|slot| before[slot.cells()] != after[slot.cells()]);
-        let write = |slot| {
-            format!(
-                "{} := {}",
-                self.show_slot_name(p, slot),
-                self.show_slot(slot, after)
-            )
-        };
-        changed.map(write).collect::<Vec<_>>().join(", ")
+        let mut writes = Vec::new();
+        for slot in self.slots(p) {
+            if before[slot.cells()] != after[slot.cells()] {
+                let name = self.show_slot_name(p, slot);
+                writes.push(format!("{name} := {}", self.show_slot(slot, after)));
+            }
+        }
+        writes.join(", ")
     }
 
     /// A local state, as `C = 0, D = ⊥`.
     pub fn show_row(&self, p: u32, row: &[Value]) -> String {
-        let variables = (0..).zip(&self.protocol.variables);
-        let shown = variables.map(|(number, variable)| {
-            format!(
-                "{} = {}",
-                variable.name.text,
-                self.show_variable(p, number, row)
-            )
-        });
-        shown.collect::<Vec<_>>().join(", ")
+        let mut values = Vec::new();
+        for (number, variable) in (0..).zip(&self.protocol.variables) {
+            let name = &variable.name.text;
+            values.push(format!("{name} = {}", self.show_variable(p, number, row)));
+        }
+        values.join(", ")
     }
 }
 
@@ -119,29 +108,30 @@ impl Vm {
     pub fn show_offer(
         &mut self,
         p: u32,
-        offer: EnabledAction,
+        enabled: EnabledAction,
         cells: &[Value],
     ) -> Result<String, EvalError> {
-        let argument = self.argument(p, offer, cells)?;
-        let label = self.system.protocol.label(offer.action);
-        Ok(argument.map_or(label.to_owned(), |argument| {
-            format!("{label}({})", self.show(argument))
-        }))
+        let argument = self.argument(p, enabled, cells)?;
+        let label = self.protocol.label(enabled.action);
+        Ok(match argument {
+            Some(argument) => format!("{label}({})", self.show(argument)),
+            None => label.to_owned(),
+        })
     }
 
-    /// The enabled actions that are written so. A bare label stands for every `label(q)`.
+    /// The enabled actions that are written as `name`. A bare label stands for every `label(q)`.
     pub fn offers_named(
         &mut self,
         p: u32,
         name: &str,
         cells: &[Value],
     ) -> Result<Vec<EnabledAction>, EvalError> {
-        let (mut named, offers) = (Vec::new(), self.offers(p, cells)?.to_vec());
-        for offer in offers {
-            if self.system.protocol.label(offer.action) == name
-                || self.show_offer(p, offer, cells)? == name
+        let mut named = Vec::new();
+        for enabled in self.offers(p, cells)?.to_vec() {
+            if self.protocol.label(enabled.action) == name
+                || self.show_offer(p, enabled, cells)? == name
             {
-                named.push(offer);
+                named.push(enabled);
             }
         }
         Ok(named)
@@ -149,44 +139,43 @@ impl Vm {
 
     /// Each enabled action with what it can write, as `Flip: x := 0 (1/2) or x := 1 (1/2)`.
     pub fn show_moves(&mut self, p: u32, cells: &[Value]) -> Result<Vec<String>, EvalError> {
-        const WAYS: usize = 6;
         let mut moves = Vec::new();
-        for offer in self.offers(p, cells)?.to_vec() {
-            let mut ways = Vec::new();
-            self.outcomes(p, offer, cells, |machine, row, picks| {
-                let writes = machine.show_writes(p, &cells[machine.row(p)], row);
-                let odds: f64 = picks
-                    .iter()
-                    .filter(|pick| pick.by_chance)
-                    .map(|pick| pick.count as f64)
-                    .product();
-                let chance = if odds > 1.0 {
-                    format!(" (1/{odds})")
-                } else {
-                    String::new()
-                };
-                let way = format!(
-                    "{}{chance}",
-                    if writes.is_empty() {
-                        "no change"
-                    } else {
-                        &writes
-                    }
-                );
-                if ways.len() <= WAYS && (odds > 1.0 || !ways.contains(&way)) {
-                    ways.push(if ways.len() == WAYS {
-                        "…".to_owned()
-                    } else {
-                        way
-                    });
-                }
-            })?;
-            moves.push(format!(
-                "{}: {}",
-                self.show_offer(p, offer, cells)?,
-                ways.join(" or ")
-            ));
+        for enabled in self.offers(p, cells)?.to_vec() {
+            let outcomes = self.show_outcomes(p, enabled, cells)?;
+            let name = self.show_offer(p, enabled, cells)?;
+            moves.push(format!("{name}: {}", outcomes.join(" or ")));
         }
         Ok(moves)
+    }
+
+    /// The first few outcomes of an enabled action, each with its chance. Those that are certain appear once.
+    fn show_outcomes(
+        &mut self,
+        p: u32,
+        enabled: EnabledAction,
+        cells: &[Value],
+    ) -> Result<Vec<String>, EvalError> {
+        let mut shown = Vec::new();
+        self.outcomes(p, enabled, cells, |system, row, picks| {
+            if shown.len() > SHOWN_OUTCOMES {
+                return;
+            }
+            let mut text = system.show_writes(p, &cells[system.row(p)], row);
+            if text.is_empty() {
+                text += "no change";
+            }
+            let draws = picks.iter().filter(|pick| pick.by_chance);
+            let odds: f64 = draws.map(|pick| pick.count as f64).product();
+            if odds > 1.0 {
+                text += &format!(" (1/{odds})");
+            } else if shown.contains(&text) {
+                return;
+            }
+            shown.push(text);
+        })?;
+        if let Some(extra) = shown.get_mut(SHOWN_OUTCOMES) {
+            *extra = "…".to_owned();
+        }
+        Ok(shown)
     }
 }

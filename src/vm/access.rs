@@ -3,36 +3,43 @@
 use super::domain::{Holding, Slot};
 use super::error::EvalError;
 use super::heap::Heap;
+use super::layout::VariableSlots;
 use super::machine::Vm;
 use super::system::Input;
 use super::value::Value;
 
 impl Vm {
-    /// The place among `p`'s slots of a variable, or of one index of it.
+    /// The number, among the slots of `p`, of a variable or of one index of it.
     #[inline]
-    pub(super) fn slot_number(
+    fn slot_number(
         &mut self,
         p: u32,
         variable: u32,
         index: Option<Value>,
     ) -> Result<usize, EvalError> {
-        let (slots, indices) = &self.system.layout.shape(p).variables[variable as usize];
+        let VariableSlots { slots, indices } =
+            &self.system.layout.shape(p).variables[variable as usize];
         let Some(index) = index else {
             return Ok(slots.start as usize);
         };
         let index = self.heap.normal(index, &mut self.stack)?;
         match indices.find(&self.heap, p, index) {
-            Some((place, _)) => Ok(slots.start as usize + place as usize),
-            None => {
-                let name = &self.system.protocol.variables[variable as usize].name.text;
-                let (index, p) = (self.show(index), self.show(Value::Processor(p)));
-                Err(EvalError::new(format!(
-                    "{index} is not an index of `{name}` at processor {p}"
-                )))
-            }
+            Some((offset, _)) => Ok(slots.start as usize + offset as usize),
+            None => Err(self.not_an_index(p, variable, index)),
         }
     }
 
+    #[cold]
+    fn not_an_index(&self, p: u32, variable: u32, index: Value) -> EvalError {
+        let name = &self.protocol.variables[variable as usize].name.text;
+        let index = self.show(index);
+        let owner = self.show_processor(p);
+        EvalError::new(format!(
+            "{index} is not an index of `{name}` at processor {owner}"
+        ))
+    }
+
+    /// Writes a variable of the mover, by the instruction `at`. Its domain is checked when the move ends.
     #[inline]
     pub(super) fn write(
         &mut self,
@@ -48,6 +55,7 @@ impl Vm {
         Ok(())
     }
 
+    /// Reads any variable. In a statement (`pending`), the mover sees its own writes.
     pub(super) fn load(
         &mut self,
         variable: u32,
@@ -58,9 +66,10 @@ impl Vm {
     ) -> Result<Value, EvalError> {
         let number = self.slot_number(owner, variable, index)?;
         let slot = &self.system.layout.slots(owner)[number];
-        let row = match pending && owner == self.mover.processor {
-            true => &self.mover.row[..],
-            false => &cells[self.system.layout.row(owner)],
+        let row = if pending && owner == self.mover.processor {
+            &self.mover.row[..]
+        } else {
+            &cells[self.system.layout.row(owner)]
         };
         if let Some(reads) = &mut self.reads {
             reads.push((owner, slot.cell));
@@ -71,22 +80,26 @@ impl Vm {
         }
     }
 
+    /// The value of an input at `p`, or on its link to a neighbour.
     #[inline]
     pub fn input(&self, input: u32, p: u32, neighbour: Option<Value>) -> Result<Value, EvalError> {
         let Input { values, starts, .. } = &*self.system.inputs[input as usize];
-        let port = neighbour.map(|q| match self.heap.port(p, q) {
-            Some(port @ 1..) => Ok(port - 1),
-            _ => Err(self.no_neighbour(q, Value::Processor(p))),
-        });
-        Ok(match (port.transpose()?, &values[..]) {
-            (_, &[same]) => same,
-            (Some(port), _) => values[starts[p as usize] + port],
+        let link = match neighbour {
+            None => None,
+            Some(q) => match self.heap.port(p, q) {
+                Some(port @ 1..) => Some(port - 1),
+                _ => return Err(self.no_neighbour(q, Value::Processor(p))),
+            },
+        };
+        Ok(match (link, &values[..]) {
+            (_, &[same_for_all]) => same_for_all,
+            (Some(link), _) => values[starts[p as usize] + link],
             (None, _) => values[p as usize],
         })
     }
 
-    /// The value of a slot. A subset or a sequence lasts until the next evaluation.
-    pub(super) fn unpack(
+    /// The value of a slot, built from its cells. A subset or a sequence lasts until the next evaluation.
+    fn unpack(
         heap: &mut Heap,
         stack: &mut Vec<Value>,
         p: u32,
@@ -114,9 +127,30 @@ impl Vm {
         }
     }
 
-    /// Puts a value into the cells of a slot, and says whether its domain holds it.
+    /// Puts a value into the cells of a slot of `p`, and says whether the slot's domain holds it.
+    ///
+    /// The row gets the domain's own copy of each value, which lasts, so equal states have equal rows.
     #[inline]
-    pub(super) fn pack(
+    pub fn assign(
+        &mut self,
+        p: u32,
+        slot: &Slot,
+        value: Value,
+        row: &mut [Value],
+    ) -> Result<bool, EvalError> {
+        if slot.holding != Holding::Member {
+            return self.assign_parts(p, slot, value, row);
+        }
+        let value = self.heap.normal(value, &mut self.stack)?;
+        let Some((_, member)) = slot.members.find(&self.heap, p, value) else {
+            return Ok(false);
+        };
+        row[slot.cell as usize] = member;
+        Ok(true)
+    }
+
+    /// [`Self::assign`] for a slot that holds a subset or a sequence, whose parts take a cell each.
+    fn assign_parts(
         &mut self,
         p: u32,
         slot: &Slot,
@@ -125,13 +159,6 @@ impl Vm {
     ) -> Result<bool, EvalError> {
         let mark = self.stack.len();
         match (slot.holding, value) {
-            (Holding::Member, _) => {
-                let value = self.heap.normal(value, &mut self.stack)?;
-                let found = slot.members.find(&self.heap, p, value);
-                return Ok(found
-                    .map(|(_, value)| row[slot.cell as usize] = value)
-                    .is_some());
-            }
             (Holding::Subset, _) if value.is_set() && self.heap.count(value) < slot.width() => {
                 self.heap.list(value, &mut self.stack)?;
             }
@@ -147,20 +174,9 @@ impl Vm {
             if slot.holding == Holding::Subset {
                 parts.sort_unstable_by_key(find);
             }
-            slot.fill(row, parts.iter().filter_map(find).map(|(_, part)| part));
+            slot.fill(row, parts.iter().filter_map(find).map(|(_, member)| member));
         }
         self.stack.truncate(mark);
         Ok(fits)
-    }
-
-    /// Gives one slot of a row a value, and says whether its domain holds it.
-    pub fn assign(
-        &mut self,
-        p: u32,
-        slot: &Slot,
-        value: Value,
-        row: &mut [Value],
-    ) -> Result<bool, EvalError> {
-        self.pack(p, slot, value, row)
     }
 }

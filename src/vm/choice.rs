@@ -2,7 +2,7 @@
 
 use crate::base::rng::Rng;
 
-/// An enabled action. For `label(q ∈ S)`, `member` is the place of `q` in `S`; otherwise it is 0.
+/// An enabled action. For `label(q ∈ S)`, `member` is the index of `q` in `S`; otherwise it is 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct EnabledAction {
     pub action: u32,
@@ -11,7 +11,7 @@ pub struct EnabledAction {
 
 /// Decides `choose` and `random`.
 pub trait Chooser {
-    /// A place below `count` in the set, which `random` asks for if `by_chance`.
+    /// The index of a member of a set of `count`. `by_chance` tells `random` from `choose`.
     fn pick(&mut self, count: u64, by_chance: bool) -> u64;
 }
 
@@ -21,7 +21,7 @@ impl Chooser for Rng {
     }
 }
 
-/// For code that the type checker has found to hold no choice.
+/// The chooser for code that the type checker has found to hold no choice.
 pub struct NoChoice;
 
 impl Chooser for NoChoice {
@@ -33,7 +33,7 @@ impl Chooser for NoChoice {
 /// One `choose` or `random` of a move, and how it went.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pick {
-    pub place: u64,
+    pub index: u64,
     pub count: u64,
     pub by_chance: bool,
 }
@@ -42,6 +42,7 @@ pub struct Pick {
 #[derive(Default)]
 pub(super) struct Odometer {
     pub picks: Vec<Pick>,
+    /// How many picks the statement has asked for in this turn.
     used: usize,
 }
 
@@ -49,24 +50,27 @@ impl Chooser for Odometer {
     fn pick(&mut self, count: u64, by_chance: bool) -> u64 {
         if self.used == self.picks.len() {
             self.picks.push(Pick {
-                place: 0,
+                index: 0,
                 count,
                 by_chance,
             });
         }
         self.used += 1;
-        self.picks[self.used - 1].place
+        self.picks[self.used - 1].index
     }
 }
 
 impl Odometer {
+    /// Goes to the next sequence of picks, for the statement to be run again, and says whether there is one.
     pub fn advance(&mut self) -> bool {
         self.used = 0;
-        while self
-            .picks
-            .pop_if(|last| last.place + 1 == last.count)
-            .is_some()
-        {}
-        self.picks.last_mut().map(|last| last.place += 1).is_some()
+        while let Some(last) = self.picks.last_mut() {
+            if last.index + 1 < last.count {
+                last.index += 1;
+                return true;
+            }
+            self.picks.pop();
+        }
+        false
     }
 }

@@ -6,7 +6,7 @@ use super::value::Value;
 #[derive(Clone, Copy, Default)]
 pub struct State<'a> {
     pub cells: &'a [Value],
-    /// Bit `i` says whether it lies in the protocol's `i`-th reachable set. The caller finds that out.
+    /// Bit `i` says whether the configuration lies in the protocol's `i`-th reachable set. The caller finds that out.
     pub reachable: u64,
 }
 
@@ -28,6 +28,7 @@ impl<'a> EvalContext<'a> {
         })
     }
 
+    /// One configuration, with its reachable sets.
     pub fn at(state: State<'a>) -> Self {
         Self {
             before: state,

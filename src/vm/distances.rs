@@ -10,6 +10,7 @@ use super::value::Value;
 use crate::base::limits;
 
 impl Vm {
+    /// `dist(from, to)`, in hops or by the link input `weight`. Each search is cached for all targets.
     pub(super) fn distance(
         &mut self,
         from: u32,
@@ -17,21 +18,19 @@ impl Vm {
         weight: Option<u32>,
     ) -> Result<Value, EvalError> {
         // One search serves `dist(q, r)` for every `q`, unless the two ways along a link may differ.
-        let is_symmetric =
-            weight.is_none_or(|input| self.system.inputs[input as usize].is_symmetric);
-        let is_known = |p| self.distances.contains_key(&(p, weight));
-        let turns =
-            is_symmetric && !is_known(from) && (is_known(to) || to == self.system.network.root());
-        let (from, to) = if turns { (to, from) } else { (from, to) };
-        if let Some(distances) = self.distances.get(&(from, weight)) {
-            return Ok(Value::Int(distances[to as usize]));
+        let is_symmetric = weight.is_none_or(|input| self.inputs[input as usize].is_symmetric);
+        let is_cached = |p| self.distances.contains_key(&(p, weight));
+        let is_reversed =
+            is_symmetric && !is_cached(from) && (is_cached(to) || to == self.network.root());
+        let (source, target) = if is_reversed { (to, from) } else { (from, to) };
+        if let Some(distances) = self.distances.get(&(source, weight)) {
+            return Ok(Value::Int(distances[target as usize]));
         }
         let distances = match weight {
-            Some(input) => self.weighted_distances(from, input)?,
+            Some(input) => self.weighted_distances(source, input)?,
             None => self
-                .system
                 .network
-                .distances(from)
+                .distances(source)
                 .into_iter()
                 .map(i64::from)
                 .collect(),
@@ -40,12 +39,12 @@ impl Vm {
         if self.distances.len() * distances.len() > limits::SET_MEMBERS {
             self.distances.clear();
         }
-        let distance = distances[to as usize];
-        self.distances.insert((from, weight), distances);
+        let distance = distances[target as usize];
+        self.distances.insert((source, weight), distances);
         Ok(Value::Int(distance))
     }
 
-    /// Dijkstra's search, in which the link from `p` to `q` weighs `w_p[q]`.
+    /// Dijkstra's algorithm, in which the link from `p` to `q` weighs `w_p[q]`.
     fn weighted_distances(&self, from: u32, input: u32) -> Result<Arc<[i64]>, EvalError> {
         let mut distances = vec![None; self.size() as usize];
         let mut frontier = BinaryHeap::from([Reverse((0i64, from))]);
@@ -64,11 +63,9 @@ impl Vm {
                 let further = distance
                     .checked_add(weight)
                     .ok_or_else(EvalError::overflow)?;
-                frontier.extend(
-                    distances[q as usize]
-                        .is_none()
-                        .then_some(Reverse((further, q))),
-                );
+                if distances[q as usize].is_none() {
+                    frontier.push(Reverse((further, q)));
+                }
             }
         }
         Ok(distances
@@ -77,17 +74,20 @@ impl Vm {
             .collect())
     }
 
-    /// A processor that the mover may read.
+    /// `q` itself, or an error if it is further from the mover than the protocol may read.
     #[inline]
     pub(super) fn in_reach(&mut self, q: u32) -> Result<Value, EvalError> {
-        let (p, allowed) = (self.mover.processor, self.system.protocol.assumed.distance);
-        let is_near = p == q || allowed >= 1 && self.system.network.port(p, q).is_some();
-        if is_near || allowed > 1 && self.distance(q, p, None)? <= Value::Int(allowed.into()) {
+        let p = self.mover.processor;
+        let allowed = self.protocol.assumed.distance;
+        let is_adjacent = p == q || (allowed >= 1 && self.network.port(p, q).is_some());
+        if is_adjacent || (allowed > 1 && self.distance(q, p, None)? <= Value::Int(allowed.into()))
+        {
             return Ok(Value::Processor(q));
         }
-        let [p, q] = [p, q].map(|processor| self.show(Value::Processor(processor)));
+        let reader = self.show_processor(p);
+        let owner = self.show_processor(q);
         Err(EvalError::new(format!(
-            "processor {p} cannot read processor {q}, which is further than {allowed} away"
+            "processor {reader} cannot read processor {owner}, which is further than {allowed} away"
         )))
     }
 }

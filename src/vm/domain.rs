@@ -11,12 +11,17 @@ use super::value::{Slice, Value};
 /// the processor itself, and its neighbours in local order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Members {
+    /// The members that nothing below describes, ascending.
     pub listed: Slice,
+    /// How many of the listed members are below the span.
     pub below: u32,
     /// The first value of the span: an integer, or processor 0.
     pub first: Value,
+    /// How many consecutive values from `first` are members.
     pub span: u64,
+    /// Whether the processor itself is a member.
     pub own: bool,
+    /// The degree if all neighbours are members, and else 0.
     pub neighbours: u32,
     /// Whether a subset of it is visited in the processor's local order.
     pub is_local: bool,
@@ -24,6 +29,7 @@ pub struct Members {
 }
 
 impl Members {
+    /// The number of members. It saturates for `ℤ`.
     #[inline]
     pub fn count(&self) -> u64 {
         self.span.saturating_add(
@@ -31,63 +37,65 @@ impl Members {
         )
     }
 
+    /// How far into the span a value lies, if it does.
     #[inline]
-    pub fn place_in_span(&self, value: Value) -> Option<u64> {
-        let place = match (self.first, value) {
+    pub fn index_in_span(&self, value: Value) -> Option<u64> {
+        let index = match (self.first, value) {
             (Value::Int(first), Value::Int(number)) if number >= first => number.abs_diff(first),
             (Value::Processor(_), Value::Processor(q)) => q.into(),
             _ => return None,
         };
         // The span of `ℤ` is one short of its size.
-        (place < self.span || self.span == u64::MAX).then_some(place)
+        (index < self.span || self.span == u64::MAX).then_some(index)
     }
 
-    /// The number of a value in normal form, and the value as the domain holds it.
+    /// The number of a value in normal form, and the domain's own copy of the value. `None` if it is no member.
     #[inline]
     pub fn find(&self, heap: &Heap, p: u32, value: Value) -> Option<(u64, Value)> {
-        if let Some(place) = self.place_in_span(value) {
-            return Some((place.saturating_add(self.below.into()), value));
+        if let Some(index) = self.index_in_span(value) {
+            return Some((index.saturating_add(self.below.into()), value));
         }
-        if let Some(place) = heap.search(self.listed, value) {
-            let skipped = if place < self.below as usize {
+        if let Some(index) = heap.search(self.listed, value) {
+            let skipped = if index < self.below as usize {
                 0
             } else {
                 self.span
             };
             return Some((
-                skipped.saturating_add(place as u64),
-                heap.get(self.listed)[place],
+                skipped.saturating_add(index as u64),
+                heap.get(self.listed)[index],
             ));
         }
-        let place = match heap.port(p, value) {
+        let local_index = match heap.port(p, value) {
             _ if self.own && value == Value::Processor(p) => 0,
             Some(port @ 1..) if self.neighbours > 0 => port as u64 - 1 + u64::from(self.own),
             _ => return None,
         };
-        Some((
-            self.span
-                .saturating_add(place + u64::from(self.listed.length)),
-            value,
-        ))
+        let number = self
+            .span
+            .saturating_add(local_index + u64::from(self.listed.length));
+        Some((number, value))
     }
 
+    /// The member with this number, which is below [`Self::count`], as seen from `p`.
     pub fn get(&self, heap: &Heap, p: u32, number: u64) -> Value {
-        let (listed, below) = (heap.get(self.listed), u64::from(self.below));
-        if number < below {
+        let listed = heap.get(self.listed);
+        let Some(index) = number.checked_sub(self.below.into()) else {
             return listed[number as usize];
+        };
+        if index < self.span {
+            return match self.first {
+                Value::Int(first) => Value::Int(first.wrapping_add_unsigned(index)),
+                _ => Value::Processor(index as u32),
+            };
         }
-        match (number - below, self.first) {
-            (place, Value::Int(first)) if place < self.span => {
-                Value::Int(first.wrapping_add_unsigned(place))
-            }
-            (place, _) if place < self.span => Value::Processor(place as u32),
-            _ => match (number - self.span).checked_sub(listed.len() as u64) {
-                None => listed[(number - self.span) as usize],
-                Some(0) if self.own => Value::Processor(p),
-                Some(place) => heap
-                    .member(Value::Neighbours(p), place - u64::from(self.own))
-                    .expect("it is a member"),
-            },
+        let index = number - self.span;
+        match index.checked_sub(listed.len() as u64) {
+            None => listed[index as usize],
+            Some(0) if self.own => Value::Processor(p),
+            Some(local_index) => heap
+                .member(Value::Neighbours(p), local_index - u64::from(self.own))
+                .expect("the number is below the count"),
         }
     }
 }
@@ -104,6 +112,7 @@ pub struct Slot {
     pub drawn: Members,
 }
 
+/// What a slot holds of its domain: one member, a subset, or a sequence of at most some length.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Holding {
     Member,
@@ -112,6 +121,7 @@ pub enum Holding {
 }
 
 impl Slot {
+    /// The number of cells that the slot takes.
     pub fn width(&self) -> u64 {
         match self.holding {
             Holding::Member => 1,
@@ -120,6 +130,7 @@ impl Slot {
         }
     }
 
+    /// Its cells within the row.
     #[inline]
     pub fn cells(&self) -> std::ops::Range<usize> {
         self.cell as usize..self.cell as usize + self.width() as usize
@@ -129,22 +140,29 @@ impl Slot {
         self.members.is_unbounded
     }
 
-    /// How many values it can hold, if that fits a word.
+    /// How many values the slot can hold, if that fits a word.
     #[inline]
     pub fn states(&self) -> Option<u64> {
-        let count = Some(self.members.count()).filter(|_| !self.is_unbounded())?;
+        if self.is_unbounded() {
+            return None;
+        }
+        let count = self.members.count();
         match self.holding {
             Holding::Member => Some(count),
             Holding::Subset => 2u64.checked_pow(count.try_into().ok()?),
+            // 1 + count + … + count^longest, by Horner's rule.
             Holding::Sequence(longest) => (0..longest).try_fold(1u64, |shorter, _| {
                 shorter.checked_mul(count)?.checked_add(1)
             }),
         }
     }
 
-    /// The same, of any size.
+    /// How many values the slot can hold, however many that is. `None` if it is unbounded.
     pub fn exact_states(&self) -> Option<BigUint> {
-        let count = BigUint::from(Some(self.members.count()).filter(|_| !self.is_unbounded())?);
+        if self.is_unbounded() {
+            return None;
+        }
+        let count = BigUint::from(self.members.count());
         Some(match self.holding {
             Holding::Member => count,
             Holding::Subset => BigUint::from(1u8) << self.members.count(),
@@ -161,18 +179,17 @@ impl Slot {
         &row[self.cell as usize + 1..][..length as usize]
     }
 
-    /// Unused cells hold `⊥`, so that equal states have equal rows.
+    /// Writes a subset or a sequence into a row. Unused cells hold `⊥`, so that equal states have equal rows.
     pub fn fill(&self, row: &mut [Value], parts: impl Iterator<Item = Value>) {
-        let (length, cells) = row[self.cells()]
+        let (head, cells) = row[self.cells()]
             .split_first_mut()
             .expect("a slot has a cell");
         cells.fill(Value::Bottom);
-        *length = Value::Int(
-            cells
-                .iter_mut()
-                .zip(parts)
-                .map(|(cell, part)| *cell = part)
-                .count() as i64,
-        );
+        let mut length = 0;
+        for (cell, part) in cells.iter_mut().zip(parts) {
+            *cell = part;
+            length += 1;
+        }
+        *head = Value::Int(length);
     }
 }

@@ -5,10 +5,10 @@ use crate::base::diagnostic::Span;
 
 /// Something undefined that a protocol did, or a limit that an evaluation passed.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct EvalError(Box<Details>);
+pub struct EvalError(Box<ErrorDetails>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-struct Details {
+struct ErrorDetails {
     message: String,
     /// Why the answer is not known, if the protocol may be right.
     stop: Option<Stop>,
@@ -20,9 +20,10 @@ struct Details {
 }
 
 impl EvalError {
+    /// Something undefined that the protocol did.
     #[cold]
     pub fn new(message: impl Into<String>) -> Self {
-        Self(Box::new(Details {
+        Self(Box::new(ErrorDetails {
             message: message.into(),
             stop: None,
             span: None,
@@ -37,7 +38,7 @@ impl EvalError {
         Self::new("this overflows 64 bits")
     }
 
-    /// The protocol may be right, and the answer is not known.
+    /// A limit that was passed: the protocol may be right, and the answer is not known.
     #[cold]
     pub fn limit(message: impl Into<String>) -> Self {
         Self::stopped(&Stop::Beyond(message.into()))
@@ -46,17 +47,18 @@ impl EvalError {
     /// The evaluation was given up, for this reason.
     #[cold]
     pub fn stopped(stop: &Stop) -> Self {
-        let mut fault = Self::new(stop.to_string());
-        fault.0.stop = Some(stop.clone());
-        fault
+        let mut error = Self::new(stop.to_string());
+        error.0.stop = Some(stop.clone());
+        error
     }
 
-    /// Gives it a place, unless it has one.
+    /// Blames a piece of text, unless one is blamed already.
     pub fn at(mut self, span: Span) -> Self {
         self.0.span.get_or_insert(span);
         self
     }
 
+    /// Blames a piece of text, and notes the names that are bound there, unless one is blamed already.
     pub(super) fn within(mut self, span: Span, bound: impl FnOnce() -> Vec<String>) -> Self {
         if self.0.span.is_none() {
             self.0.bound = bound();
@@ -64,6 +66,7 @@ impl EvalError {
         self.at(span)
     }
 
+    /// Notes the action, and the processor, in which the error arose.
     pub(super) fn in_action(mut self, processor: u32, action: u32) -> Self {
         self.0.action = Some((processor, action));
         self
@@ -73,6 +76,7 @@ impl EvalError {
         &self.0.message
     }
 
+    /// Whether the evaluation was given up, so that the protocol is not to blame.
     pub fn is_limit(&self) -> bool {
         self.0.stop.is_some()
     }

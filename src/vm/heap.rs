@@ -16,9 +16,9 @@ pub struct Heap {
     shared: Arc<[Value]>,
     /// This thread's values, the first of which has the address `shared.len()`.
     values: Vec<Value>,
-    /// The values below this last for good.
+    /// How many of `values` last for good.
     lasting: usize,
-    /// The values below this last until the evaluation ends.
+    /// How many of them last at least until the evaluation ends.
     floor: usize,
     pub(super) network: Arc<Network>,
 }
@@ -51,35 +51,42 @@ impl Heap {
         }
     }
 
+    /// Drops all values that do not last for good.
     #[inline]
     pub fn clear(&mut self) {
         self.floor = self.lasting;
         self.values.truncate(self.lasting);
     }
 
+    /// A mark for [`Self::free_above`].
     #[inline]
     pub fn height(&self) -> usize {
         self.values.len()
     }
 
+    /// Drops the values made since a mark, except those that are kept.
     #[inline]
     pub fn free_above(&mut self, height: usize) {
         self.values.truncate(height.max(self.floor));
     }
 
+    /// Makes all present values last for good.
     pub fn keep(&mut self) {
         self.lasting = self.values.len();
         self.keep_for_now();
     }
 
+    /// Makes all present values last until the evaluation ends.
     pub fn keep_for_now(&mut self) {
         self.floor = self.values.len();
     }
 
+    /// Whether some values last for good.
     pub fn is_lasting(&self, slice: Slice) -> bool {
         slice.range().end <= self.shared.len() + self.lasting
     }
 
+    /// The values at some addresses.
     #[inline]
     pub fn get(&self, slice: Slice) -> &[Value] {
         // A shared address wraps round to a vast one, so the check of the bounds also tells the two parts apart.
@@ -90,6 +97,7 @@ impl Heap {
         }
     }
 
+    /// Stores values, unless the evaluation would then hold too many.
     #[inline]
     pub fn put(&mut self, values: &[Value]) -> Result<Slice, EvalError> {
         let start = self.shared.len() + self.values.len();
@@ -105,6 +113,7 @@ impl Heap {
         })
     }
 
+    /// The set `low..high`.
     pub fn range(&mut self, low: i64, high: i64) -> Result<Value, EvalError> {
         if low > high {
             return Ok(Value::Set(Slice::default()));
@@ -140,28 +149,29 @@ impl Heap {
         }
     }
 
-    /// The member at a place in the order in which a set is visited.
+    /// The member at an index in the order in which a set is visited.
     #[inline(always)]
-    pub fn member(&self, set: Value, place: u64) -> Option<Value> {
+    pub fn member(&self, set: Value, index: u64) -> Option<Value> {
         match set {
             Value::Set(members) | Value::Around(members, _) => {
-                self.get(members).get(place as usize).copied()
+                self.get(members).get(index as usize).copied()
             }
             Value::Neighbours(p) => self
                 .network
                 .neighbours(p)
-                .get(place as usize)
+                .get(index as usize)
                 .map(|&q| Value::Processor(q)),
             Value::Range(range) => {
                 let (low, high) = self.ends(range);
-                (place <= high.abs_diff(low)).then(|| Value::Int(low.wrapping_add_unsigned(place)))
+                (index <= high.abs_diff(low)).then(|| Value::Int(low.wrapping_add_unsigned(index)))
             }
-            _ => (place < self.network.size().into()).then_some(Value::Processor(place as u32)),
+            _ => (index < self.network.size().into()).then_some(Value::Processor(index as u32)),
         }
     }
 
+    /// The members of a set, in the order in which it is visited.
     pub fn members(&self, set: Value) -> impl Iterator<Item = Value> {
-        (0..).map_while(move |place| self.member(set, place))
+        (0..).map_while(move |index| self.member(set, index))
     }
 
     /// Adds the members of a set to a list, unless they are too many.
@@ -173,7 +183,7 @@ impl Heap {
         Ok(())
     }
 
-    /// The place of a value in `p`'s local order: 0 for `⊥`, and from 1 for the neighbours.
+    /// The index of a value in `p`'s local order: 0 for `⊥`, and from 1 for the neighbours.
     #[inline]
     pub fn port(&self, p: u32, value: Value) -> Option<usize> {
         match value {
@@ -212,7 +222,7 @@ impl Heap {
         self.member(set, number)
     }
 
-    /// `value` must be in normal form.
+    /// Whether a set holds a value, which must be in normal form.
     pub fn contains(&self, set: Value, value: Value) -> bool {
         match (set, value) {
             (Value::Set(members), _) => self.search(members, value).is_some(),
@@ -235,7 +245,7 @@ impl Heap {
         }
     }
 
-    /// The place of a value, in normal form, among ascending ones.
+    /// The index of a value, in normal form, among ascending ones.
     #[inline]
     pub fn search(&self, members: Slice, value: Value) -> Option<usize> {
         self.get(members)
@@ -243,10 +253,12 @@ impl Heap {
             .ok()
     }
 
+    /// `part ⊆ whole`
     pub fn is_subset(&self, part: Value, whole: Value) -> bool {
         if let (Value::Range(part), Value::Range(whole)) = (part, whole) {
-            let (part, whole) = (self.ends(part), self.ends(whole));
-            return whole.0 <= part.0 && part.1 <= whole.1;
+            let (low, high) = self.ends(part);
+            let (outer_low, outer_high) = self.ends(whole);
+            return outer_low <= low && high <= outer_high;
         }
         self.count(part) <= self.count(whole)
             && self
@@ -254,15 +266,18 @@ impl Heap {
                 .all(|member| self.contains(whole, member))
     }
 
+    /// The language's equality.
     #[inline]
     pub fn equal(&self, a: Value, b: Value) -> bool {
         a == b || !a.is_scalar() && self.equal_compounds(a, b)
     }
 
+    /// Equality of values that are not identical. Equal sets may be written in different forms and orders.
     fn equal_compounds(&self, a: Value, b: Value) -> bool {
-        match a.is_set() && b.is_set() {
-            true => self.count(a) == self.count(b) && self.is_subset(a, b),
-            false => self.ascending(a, b).is_eq(),
+        if a.is_set() && b.is_set() {
+            self.count(a) == self.count(b) && self.is_subset(a, b)
+        } else {
+            self.ascending(a, b).is_eq()
         }
     }
 
@@ -278,15 +293,15 @@ impl Heap {
         }
     }
 
+    /// The lexicographic order of two lists of values in normal form.
     fn by_parts(&self, a: Slice, b: Slice) -> Ordering {
-        let mut orders = self
-            .get(a)
-            .iter()
-            .zip(self.get(b))
-            .map(|(&a, &b)| self.ascending(a, b));
-        orders
-            .find(|order| order.is_ne())
-            .unwrap_or(a.length.cmp(&b.length))
+        for (&left, &right) in self.get(a).iter().zip(self.get(b)) {
+            let order = self.ascending(left, right);
+            if order.is_ne() {
+                return order;
+            }
+        }
+        a.length.cmp(&b.length)
     }
 
     /// The normal form, which the parts of every compound value have: a set is listed, ascending.
@@ -301,7 +316,7 @@ impl Heap {
         self.set(spare, mark, None)
     }
 
-    /// Takes the values above a mark off a stack, as a set in `orderer`'s local order if they all have a place in it.
+    /// Takes the values above a mark off a stack, as a set in `orderer`'s local order if they all have a rank in it.
     pub fn set(
         &mut self,
         stack: &mut Vec<Value>,
@@ -316,9 +331,9 @@ impl Heap {
             None => parts.sort_unstable_by(|&a, &b| self.ascending(a, b)),
         }
         let mut distinct = 0;
-        for place in 0..parts.len() {
-            if distinct == 0 || !self.equal(parts[distinct - 1], parts[place]) {
-                parts[distinct] = parts[place];
+        for index in 0..parts.len() {
+            if distinct == 0 || !self.equal(parts[distinct - 1], parts[index]) {
+                parts[distinct] = parts[index];
                 distinct += 1;
             }
         }
@@ -326,7 +341,7 @@ impl Heap {
         self.ordered_set(stack, mark, orderer)
     }
 
-    /// The same for values that are distinct and in order already.
+    /// Takes the values above a mark off a stack as a set, when they are distinct and in order already.
     #[inline]
     pub fn ordered_set(
         &mut self,

@@ -12,7 +12,7 @@ use crate::base::limits;
 use crate::base::text::grouped;
 
 impl Vm {
-    /// Drops what the last evaluation left.
+    /// Begins an evaluation, and drops what the last one left.
     #[inline]
     pub fn begin(&mut self) {
         self.heap.clear();
@@ -31,7 +31,7 @@ impl Vm {
         self.program.registers[register.index()] = value;
     }
 
-    /// A cursor or a mark, which only the machine itself writes.
+    /// A cursor or a mark, which only the interpreter itself writes.
     #[inline]
     fn counter(&self, register: Register) -> usize {
         if let Value::Int(count) = self.get(register) {
@@ -41,50 +41,52 @@ impl Vm {
         }
     }
 
+    /// Runs code within the present evaluation, and gives the value that it returns.
     #[inline]
     pub(super) fn run(
         &mut self,
         code: Code,
-        scene: &EvalContext<'_>,
+        context: &EvalContext<'_>,
         chooser: &mut dyn Chooser,
     ) -> Result<Value, EvalError> {
         self.go_on()?;
         let mut next = code.start as usize;
-        self.interpret(&mut next, scene, chooser)
-            .map_err(|fault| self.locate(fault, next as u32 - 1))
+        self.interpret(&mut next, context, chooser)
+            .map_err(|error| self.locate(error, next as u32 - 1))
     }
 
+    /// Gives an error the text of the instruction `at`, and the values of the names that are bound there.
     #[cold]
-    fn locate(&self, fault: EvalError, at: u32) -> EvalError {
-        fault.within(self.program.spans[at as usize], || {
-            let mut live: Vec<_> = self
-                .program
-                .scopes
-                .iter()
-                .filter(|scope| scope.0.contains(&at))
-                .collect();
-            live.sort_by_key(|scope| scope.1);
-            let shown = live.into_iter().filter_map(|(_, local, register)| {
-                let name = self
-                    .system
-                    .protocol
-                    .locals
-                    .get(local.0 as usize)?
-                    .as_ref()?;
-                Some(format!("{name} = {}", self.show(self.get(*register))))
-            });
-            shown.collect()
-        })
+    fn locate(&self, error: EvalError, at: u32) -> EvalError {
+        error.within(self.program.spans[at as usize], || self.bound_names(at))
     }
 
+    /// Each name that is bound at an instruction, outermost first, as `q = 3`.
+    fn bound_names(&self, at: u32) -> Vec<String> {
+        let mut live = Vec::new();
+        for (range, local, register) in &self.program.scopes {
+            if range.contains(&at)
+                && let Some(Some(name)) = self.protocol.locals.get(local.0 as usize)
+            {
+                live.push((
+                    *local,
+                    format!("{name} = {}", self.show(self.get(*register))),
+                ));
+            }
+        }
+        live.sort_by_key(|&(local, _)| local);
+        live.into_iter().map(|(_, text)| text).collect()
+    }
+
+    /// Runs instructions from `next` up to a `Return`. After an error, `next` is just past the one that caused it.
     fn interpret(
         &mut self,
         next: &mut usize,
-        scene: &EvalContext<'_>,
+        context: &EvalContext<'_>,
         chooser: &mut dyn Chooser,
     ) -> Result<Value, EvalError> {
         use Instruction as I;
-        let mut state: State<'_> = scene.before;
+        let mut state: State<'_> = context.before;
         loop {
             let instruction = self.program.instructions[*next];
             *next += 1;
@@ -115,13 +117,8 @@ impl Vm {
                     pending,
                 } => {
                     let owner = self.owner(self.get(owner))?;
-                    let value = self.load(
-                        variable,
-                        owner,
-                        index.map(|index| self.get(index)),
-                        pending,
-                        state.cells,
-                    )?;
+                    let index = index.map(|index| self.get(index));
+                    let value = self.load(variable, owner, index, pending, state.cells)?;
                     self.put(to, value);
                 }
                 I::Write {
@@ -129,12 +126,8 @@ impl Vm {
                     index,
                     from,
                 } => {
-                    self.write(
-                        variable,
-                        index.map(|index| self.get(index)),
-                        self.get(from),
-                        *next as u32 - 1,
-                    )?;
+                    let index = index.map(|index| self.get(index));
+                    self.write(variable, index, self.get(from), *next as u32 - 1)?;
                 }
                 I::Input {
                     to,
@@ -148,21 +141,21 @@ impl Vm {
                     self.put(to, value);
                 }
                 I::Unary { op, to, a } => {
-                    let value = self.unary(op, self.get(a), state.cells, scene.moves, chooser)?;
+                    let value = self.unary(op, self.get(a), state.cells, context.moves, chooser)?;
                     self.put(to, value);
                 }
                 I::Binary { op, to, a, b } => {
                     let value = self.binary(op, self.get(a), self.get(b))?;
                     self.put(to, value);
                 }
-                I::AnyFired { to, label } => self.put(
-                    to,
-                    Value::Bool(scene.moves.iter().any(|made| made.1 == label)),
-                ),
+                I::AnyFired { to, label } => {
+                    let has_fired = context.moves.iter().any(|&(_, fired)| fired == label);
+                    self.put(to, Value::Bool(has_fired));
+                }
                 I::Reachable { to, set } => {
                     self.put(to, Value::Bool(state.reachable >> set & 1 == 1))
                 }
-                I::Time { after } => state = if after { scene.after } else { scene.before },
+                I::Time { after } => state = if after { context.after } else { context.before },
                 I::Jump { target } => jump_if(true, target),
                 I::Branch { test, when, target } => {
                     jump_if(self.truth(self.get(test))? == when, target)
@@ -174,10 +167,8 @@ impl Vm {
                     when,
                     target,
                 } => {
-                    jump_if(
-                        self.compare(comparison, self.get(a), self.get(b))? == when,
-                        target,
-                    );
+                    let truth = self.compare(comparison, self.get(a), self.get(b))?;
+                    jump_if(truth == when, target);
                 }
                 I::Start { cursor } => {
                     self.put(cursor, Value::Int(0));
@@ -196,16 +187,8 @@ impl Vm {
                     if frees {
                         self.heap.free_above(self.counter(Register(cursor.0 + 1)));
                     }
-                    let place = self.counter(cursor);
-                    match self.heap.member(self.set(self.get(set))?, place as u64) {
-                        Some(member) => {
-                            self.spend(1)?;
-                            if place == limits::LONG_LOOP {
-                                self.afford(self.heap.count(self.get(set)) - place as u64)?;
-                            }
-                            self.put(cursor, Value::Int(place as i64 + 1));
-                            self.put(to, member);
-                        }
+                    match self.next_member(set, cursor)? {
+                        Some(member) => self.put(to, member),
                         None => jump_if(true, target),
                     }
                 }
@@ -229,44 +212,63 @@ impl Vm {
                     jump_if(!self.follow(self.get(from), self.counter(mark))?, target)
                 }
                 I::Once { stamp, target } => {
-                    jump_if(
-                        matches!(self.get(stamp), Value::Int(until) if until >= self.epoch),
-                        target,
-                    );
+                    let is_kept =
+                        matches!(self.get(stamp), Value::Int(until) if until >= self.epoch);
+                    jump_if(is_kept, target);
                 }
                 I::Keep {
                     stamp,
                     from,
                     lasting,
-                } => {
-                    self.put(
-                        stamp,
-                        Value::Int(if lasting { i64::MAX } else { self.epoch }),
-                    );
-                    match lasting {
-                        _ if self.get(from).is_scalar() => {}
-                        true => self.heap.keep(),
-                        false => self.heap.keep_for_now(),
-                    }
-                }
+                } => self.keep_result(stamp, self.get(from), lasting),
                 I::Offer { action, cursor } => {
                     let member = cursor.map_or(0, |cursor| self.counter(cursor) as u32 - 1);
-                    self.mover.offers.push(EnabledAction { action, member });
+                    self.mover.enabled.push(EnabledAction { action, member });
                 }
                 I::Argument { to, set } => {
-                    let member = self
-                        .heap
-                        .member(self.set(self.get(set))?, self.mover.member.into());
-                    self.put(
-                        to,
-                        member.ok_or_else(|| EvalError::new("the action is not enabled"))?,
-                    );
+                    let set = self.set(self.get(set))?;
+                    let Some(member) = self.heap.member(set, self.mover.member.into()) else {
+                        return Err(EvalError::new("the action is not enabled"));
+                    };
+                    self.put(to, member);
                 }
                 I::Return { from } => return Ok(self.get(from)),
             }
         }
     }
 
+    /// Takes the member of a set that a loop's cursor points at, if there is one, and moves the cursor on.
+    #[inline(always)]
+    fn next_member(&mut self, set: Register, cursor: Register) -> Result<Option<Value>, EvalError> {
+        let taken = self.counter(cursor);
+        let Some(member) = self.heap.member(self.set(self.get(set))?, taken as u64) else {
+            return Ok(None);
+        };
+        self.spend(1)?;
+        // A loop that has not ended early is refused now if the rest of it would pass the limit.
+        if taken == limits::LONG_LOOP {
+            self.afford(self.heap.count(self.get(set)) - taken as u64)?;
+        }
+        self.put(cursor, Value::Int(taken as i64 + 1));
+        Ok(Some(member))
+    }
+
+    /// Keeps a result for good, or until the evaluation ends. `stamp` gets the last epoch in which it is valid.
+    #[inline(always)]
+    fn keep_result(&mut self, stamp: Register, result: Value, lasting: bool) {
+        let until = if lasting { i64::MAX } else { self.epoch };
+        self.put(stamp, Value::Int(until));
+        if result.is_scalar() {
+            return;
+        }
+        if lasting {
+            self.heap.keep();
+        } else {
+            self.heap.keep_for_now();
+        }
+    }
+
+    /// Logs the read of a cell, if somebody has asked for that.
     #[inline]
     pub(super) fn note_read(&mut self, owner: u32, cell: u32) {
         if let Some(reads) = &mut self.reads {
@@ -274,12 +276,13 @@ impl Vm {
         }
     }
 
-    /// A fault, if the command has been halted.
+    /// An error that is a limit, if the command has been halted.
     #[inline]
     pub fn go_on(&self) -> Result<(), EvalError> {
-        self.control
-            .halted()
-            .map_or(Ok(()), |stop| Err(EvalError::stopped(stop)))
+        match self.control.halted() {
+            Some(stop) => Err(EvalError::stopped(stop)),
+            None => Ok(()),
+        }
     }
 
     /// Counts members visited, so that no evaluation goes on for ever.
@@ -294,7 +297,7 @@ impl Vm {
         }
     }
 
-    /// A large network may be walked a few times over, whatever its size.
+    /// An error if `more` visits would pass the limit, which lets a network of any size be walked a few times over.
     #[cold]
     fn afford(&self, more: u64) -> Result<(), EvalError> {
         let most =
@@ -308,17 +311,21 @@ impl Vm {
         )))
     }
 
-    /// Adds a processor to a chain. A circle is found as Brent finds one, within three times its length.
+    /// Adds a processor to the chain that is gathered above `mark`, or says that the chain has ended.
+    /// A circle is found by Brent's algorithm, within three times its length.
     fn follow(&mut self, link: Value, mark: usize) -> Result<bool, EvalError> {
         let chain = &self.stack[mark..];
         if chain.is_empty() {
             self.owner(link)?;
-        } else if !matches!(link, Value::Processor(_))
-            || chain[(1 << chain.len().ilog2()) - 1] == link
-        {
-            return Ok(false);
+        } else {
+            let last_power_of_two = 1 << chain.len().ilog2();
+            let has_come_round = chain[last_power_of_two - 1] == link;
+            if has_come_round || !matches!(link, Value::Processor(_)) {
+                return Ok(false);
+            }
         }
         self.stack.push(link);
-        self.spend(1).map(|()| true)
+        self.spend(1)?;
+        Ok(true)
     }
 }

@@ -5,44 +5,57 @@ use std::ops::Range;
 use prefetch_index::prefetch_index;
 
 use super::domain::{Members, Slot};
-use crate::typing::{Holds, Protocol, Variable};
+use crate::typing::{Holds, Protocol};
 
+/// The row of cells of each processor, and the slots in it.
 #[derive(Debug, Default)]
 pub struct Layout {
     /// Where each row starts, and where the last ends.
     pub starts: Vec<u32>,
+    /// For each processor, an index in `shapes`.
     pub shape_of: Vec<u32>,
     pub shapes: Vec<Shape>,
     /// The width of every row, if all are as wide. It saves a large network a look-up that would miss the cache.
     pub width: Option<usize>,
 }
 
-/// The variables of a processor. Many processors have the same.
+/// The variables of a processor with their domains. Many processors have the same shape.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Shape {
     pub slots: Vec<Slot>,
-    /// For each variable, its slots and its indices.
-    pub variables: Vec<(Range<u32>, Members)>,
+    pub variables: Vec<VariableSlots>,
+}
+
+/// The slots that one variable takes in a shape.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct VariableSlots {
+    pub slots: Range<u32>,
+    /// The index of each of them. It is empty for a variable without indices.
+    pub indices: Members,
 }
 
 impl Layout {
+    /// The number of cells in a configuration.
     pub fn cells(&self) -> usize {
         self.starts.last().map_or(0, |&end| end as usize)
     }
 
+    /// The first cell of a processor's row.
     #[inline]
     pub fn start(&self, p: u32) -> usize {
-        self.width.map_or_else(
-            || self.starts[p as usize] as usize,
-            |width| p as usize * width,
-        )
+        match self.width {
+            Some(width) => p as usize * width,
+            None => self.starts[p as usize] as usize,
+        }
     }
 
+    /// The cells of one processor.
     #[inline]
     pub fn row(&self, p: u32) -> Range<usize> {
         self.start(p)..self.start(p + 1)
     }
 
+    /// The shape of a processor. Where all have the same, no table is read.
     #[inline]
     pub fn shape(&self, p: u32) -> &Shape {
         if let [only] = &self.shapes[..] {
@@ -52,6 +65,7 @@ impl Layout {
         }
     }
 
+    /// Prefetches what [`Self::shape`] reads.
     #[inline(always)]
     pub fn prefetch(&self, p: u32) {
         if self.shapes.len() > 1 {
@@ -65,14 +79,17 @@ impl Layout {
     }
 }
 
-/// The variables that take one cell come first in a row, so their places are the same in all.
+/// For each variable that takes one cell, that cell. They come first in a row, so it is the same in all rows.
 pub fn single_cells(protocol: &Protocol) -> Vec<Option<u32>> {
-    let mut cells = 0..;
-    let is_single =
-        |variable: &Variable| variable.index.is_none() && matches!(variable.holds, Holds::Member);
-    protocol
-        .variables
-        .iter()
-        .map(|variable| is_single(variable).then(|| cells.next()).flatten())
-        .collect()
+    let mut cells = Vec::new();
+    let mut next = 0;
+    for variable in &protocol.variables {
+        if variable.index.is_none() && matches!(variable.holds, Holds::Member) {
+            cells.push(Some(next));
+            next += 1;
+        } else {
+            cells.push(None);
+        }
+    }
+    cells
 }

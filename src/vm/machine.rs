@@ -42,7 +42,9 @@ pub struct Vm {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Mover {
     pub processor: u32,
-    pub offers: Vec<EnabledAction>,
+    /// The actions that its guards have found enabled so far.
+    pub enabled: Vec<EnabledAction>,
+    /// For an action `label(q ∈ S)` that runs, the index of `q` in `S`.
     pub member: u32,
     /// Its row, with the writes so far.
     pub row: Vec<Value>,
@@ -94,11 +96,12 @@ impl Vm {
         self.printer().json(value)
     }
 
-    /// From now on, a halt of `control` ends the evaluations of this machine and of its clones.
+    /// From now on, a halt of `control` ends the evaluations of this VM and of its clones.
     pub fn obey(&mut self, control: Arc<Control>) {
         self.control = control;
     }
 
+    /// The control that it obeys.
     pub fn control(&self) -> &Control {
         &self.control
     }

@@ -4,6 +4,7 @@
 
 mod access;
 mod choice;
+mod collections;
 mod compiler;
 mod context;
 mod disassembler;
@@ -31,7 +32,7 @@ pub use self::domain::{Holding, Members, Slot};
 pub use self::error::EvalError;
 pub use self::heap::Heap;
 pub use self::instruction::{Gather, Instruction, Register};
-pub use self::layout::{Layout, Shape, single_cells};
+pub use self::layout::{Layout, Shape, VariableSlots, single_cells};
 pub use self::machine::Vm;
 pub use self::system::{Actions, Input, System};
 pub use self::value::{Slice, Value};

@@ -2,6 +2,7 @@
 
 use super::choice::{Chooser, EnabledAction, NoChoice, Odometer, Pick};
 use super::context::EvalContext;
+use super::domain::Slot;
 use super::error::EvalError;
 use super::machine::Vm;
 use super::system::System;
@@ -24,62 +25,60 @@ impl Vm {
     pub fn offers(&mut self, p: u32, cells: &[Value]) -> Result<&[EnabledAction], EvalError> {
         self.begin();
         self.evaluate_guards(p, cells)?;
-        Ok(&self.mover.offers)
+        Ok(&self.mover.enabled)
     }
 
+    /// Runs the guards of `p`, each of which adds its action to the mover's list where it is true.
     #[inline]
     fn evaluate_guards(&mut self, p: u32, cells: &[Value]) -> Result<(), EvalError> {
         self.stand_at(p);
-        self.mover.offers.clear();
-        let scene = EvalContext::of(cells);
-        for place in 0..self.actions_of(p).len() {
-            let action = self.actions_of(p)[place];
-            if self
-                .mover
-                .offers
-                .first()
-                .is_some_and(|first| self.system.protocol.outranks(first.action, action))
+        self.mover.enabled.clear();
+        let context = EvalContext::of(cells);
+        for index in 0..self.actions_of(p).len() {
+            let action = self.actions_of(p)[index];
+            // Actions come in the order of their ranks, so the later ones are outranked too.
+            if let Some(first) = self.mover.enabled.first()
+                && self.protocol.outranks(first.action, action)
             {
                 break;
             }
-            self.run(
-                self.system.actions.guards[action as usize],
-                &scene,
-                &mut NoChoice,
-            )
-            .map_err(|fault| fault.in_action(p, action))?;
+            let guard = self.actions.guards[action as usize];
+            self.run(guard, &context, &mut NoChoice)
+                .map_err(|error| error.in_action(p, action))?;
         }
         Ok(())
     }
 
-    pub(super) fn is_offered(
+    /// `enabled(p)`, or with a label `enabled(Label, p)`, within an evaluation that is under way.
+    pub(super) fn is_enabled(
         &mut self,
         p: u32,
         label: Option<u32>,
         cells: &[Value],
     ) -> Result<bool, EvalError> {
         self.evaluate_guards(p, cells)?;
-        let is_meant = |offer: &EnabledAction| {
-            label.is_none_or(|label| {
-                self.system.protocol.actions[offer.action as usize].label == label
-            })
-        };
-        Ok(self.mover.offers.iter().any(is_meant))
+        let enabled = &self.mover.enabled;
+        let label_of =
+            |enabled: &EnabledAction| self.protocol.actions[enabled.action as usize].label;
+        Ok(match label {
+            Some(label) => enabled.iter().any(|action| label_of(action) == label),
+            None => !enabled.is_empty(),
+        })
     }
 
-    /// The `q` of an offer of `label(q ∈ S)`.
+    /// The `q` for which an action `label(q ∈ S)` is enabled. `None` for an action without a binder.
     pub fn argument(
         &mut self,
         p: u32,
-        offer: EnabledAction,
+        enabled: EnabledAction,
         cells: &[Value],
     ) -> Result<Option<Value>, EvalError> {
-        let Some(code) = self.system.actions.sets[offer.action as usize] else {
+        let Some(code) = self.actions.sets[enabled.action as usize] else {
             return Ok(None);
         };
         self.stand_at(p);
         let set = self.evaluate(code, &[Value::Processor(p)], &EvalContext::of(cells))?;
-        Ok(self.heap.member(self.set(set)?, offer.member.into()))
+        Ok(self.heap.member(self.set(set)?, enabled.member.into()))
     }
 
     /// Runs an enabled action, and gives the processor's new row.
@@ -87,19 +86,15 @@ impl Vm {
     pub fn make(
         &mut self,
         p: u32,
-        offer: EnabledAction,
+        enabled: EnabledAction,
         cells: &[Value],
         chooser: &mut dyn Chooser,
     ) -> Result<&[Value], EvalError> {
         self.begin();
-        self.mover.member = offer.member;
-        let made = self.execute(
-            self.system.actions.statements[offer.action as usize],
-            p,
-            cells,
-            chooser,
-        );
-        made.map_err(|fault| fault.in_action(p, offer.action))?;
+        self.mover.member = enabled.member;
+        let statement = self.actions.statements[enabled.action as usize];
+        self.execute(statement, p, cells, chooser)
+            .map_err(|error| error.in_action(p, enabled.action))?;
         Ok(&self.mover.row)
     }
 
@@ -110,31 +105,28 @@ impl Vm {
     }
 
     /// Runs an enabled action in every way that its `choose` and `random` can go.
-    /// `outcome` gets the machine, the new row and the picks that gave it. Rows may repeat.
+    /// `outcome` gets the system, the new row and the picks that gave it. Rows may repeat.
     pub fn outcomes(
         &mut self,
         p: u32,
-        offer: EnabledAction,
+        enabled: EnabledAction,
         cells: &[Value],
         mut outcome: impl FnMut(&System, &[Value], &[Pick]),
     ) -> Result<(), EvalError> {
         let mut odometer = Odometer::default();
         for _ in 0..limits::OUTCOMES {
-            self.make(p, offer, cells, &mut odometer)?;
+            self.make(p, enabled, cells, &mut odometer)?;
             outcome(self, &self.mover.row, &odometer.picks);
             if !odometer.advance() {
                 return Ok(());
             }
         }
-        let fault = EvalError::limit(format!(
-            "this has more than the limit of {} outcomes",
-            grouped(limits::OUTCOMES)
-        ));
-        Err(fault
-            .at(self.system.protocol.actions[offer.action as usize]
-                .statement
-                .span)
-            .in_action(p, offer.action))
+        let most = grouped(limits::OUTCOMES);
+        let span = self.protocol.actions[enabled.action as usize]
+            .statement
+            .span;
+        let error = EvalError::limit(format!("this has more than the limit of {most} outcomes"));
+        Err(error.at(span).in_action(p, enabled.action))
     }
 
     /// Compiles a statement from the command line, for [`Self::apply`].
@@ -159,7 +151,8 @@ impl Vm {
         ))
     }
 
-    /// Likewise for a named configuration, which leaves only newer variables unwritten.
+    /// Runs a named configuration at one processor, as [`Self::apply`] runs a statement.
+    /// It leaves unwritten only the variables that an extending protocol has added.
     pub fn configure(
         &mut self,
         named: u32,
@@ -174,79 +167,80 @@ impl Vm {
         ))
     }
 
+    /// Runs the statement of a named configuration. It is an error if that skips a variable that it should set.
     fn execute_named(&mut self, named: u32, p: u32, cells: &[Value]) -> Result<(), EvalError> {
-        self.execute(
-            self.system.actions.configurations[named as usize],
-            p,
-            cells,
-            &mut NoChoice,
-        )?;
-        let named = &self.system.protocol.configurations[named as usize];
-        let mut slots = self.slots(p).iter().zip(&self.mover.written);
-        match slots.find(|(slot, written)| written.is_none() && !named.free[slot.variable as usize])
-        {
-            Some((slot, _)) => {
-                let (name, p) = (self.show_slot_name(p, slot), self.show(Value::Processor(p)));
-                Err(
-                    EvalError::new(format!("this gives `{name}` no value at processor {p}"))
-                        .at(named.statement.span),
-                )
+        let statement = self.actions.configurations[named as usize];
+        self.execute(statement, p, cells, &mut NoChoice)?;
+        let named = &self.protocol.configurations[named as usize];
+        for (slot, written) in self.slots(p).iter().zip(&self.mover.written) {
+            if written.is_none() && !named.free[slot.variable as usize] {
+                let name = self.show_slot_name(p, slot);
+                let owner = self.show_processor(p);
+                let error =
+                    EvalError::new(format!("this gives `{name}` no value at processor {owner}"));
+                return Err(error.at(named.statement.span));
             }
-            None => Ok(()),
         }
+        Ok(())
     }
 
+    /// Whether `p` is as a named configuration has it: whether that statement would leave its row unchanged.
     pub(super) fn is_at(&mut self, named: u32, p: u32, cells: &[Value]) -> Result<bool, EvalError> {
-        (0..self.row(p).len() as u32).for_each(|cell| self.note_read(p, cell));
+        for cell in 0..self.row(p).len() as u32 {
+            self.note_read(p, cell);
+        }
         self.execute_named(named, p, cells)?;
         Ok(self.mover.row == cells[self.row(p)])
     }
 
+    /// Runs a statement on a copy of the row of `p`, which it leaves in the mover's row.
     #[inline]
     fn execute(
         &mut self,
-        code: Code,
+        statement: Code,
         p: u32,
         cells: &[Value],
         chooser: &mut dyn Chooser,
     ) -> Result<(), EvalError> {
         self.stand_at(p);
+        let layout = &self.system.layout;
         self.mover.row.clear();
-        self.mover
-            .row
-            .extend_from_slice(&cells[self.system.layout.row(p)]);
+        self.mover.row.extend_from_slice(&cells[layout.row(p)]);
         self.mover.written.clear();
-        self.mover
-            .written
-            .resize(self.system.layout.slots(p).len(), None);
-        self.run(code, &EvalContext::of(cells), chooser)?;
+        self.mover.written.resize(layout.slots(p).len(), None);
+        self.run(statement, &EvalContext::of(cells), chooser)?;
+        self.check_writes(p)
+    }
 
+    /// Holds the last value written to each slot against its domain, and stores it as a row does.
+    #[inline(always)]
+    fn check_writes(&mut self, p: u32) -> Result<(), EvalError> {
+        // The row is taken out for a moment, since `assign` borrows the whole of `self`.
         let mut row = std::mem::take(&mut self.mover.row);
         for number in 0..self.mover.written.len() {
             let Some(instruction) = self.mover.written[number] else {
                 continue;
             };
             let slot = self.slots(p)[number];
-            let (value, span) = (
-                row[slot.cell as usize],
-                self.program.spans[instruction as usize],
-            );
-            if !self
-                .pack(p, &slot, value, &mut row)
-                .map_err(|fault| fault.at(span))?
-            {
-                let (value, name, p) = (
-                    self.show(value),
-                    self.show_slot_name(p, &slot),
-                    self.show(Value::Processor(p)),
-                );
-                return Err(EvalError::new(format!(
-                    "{value} is outside the domain of `{name}` at processor {p}"
-                ))
-                .at(span));
-            }
+            let value = row[slot.cell as usize];
+            let error = match self.assign(p, &slot, value, &mut row) {
+                Ok(true) => continue,
+                Ok(false) => self.outside_domain(p, &slot, value),
+                Err(error) => error,
+            };
+            return Err(error.at(self.program.spans[instruction as usize]));
         }
         self.mover.row = row;
         Ok(())
+    }
+
+    #[cold]
+    fn outside_domain(&self, p: u32, slot: &Slot, value: Value) -> EvalError {
+        let value = self.show(value);
+        let name = self.show_slot_name(p, slot);
+        let owner = self.show_processor(p);
+        EvalError::new(format!(
+            "{value} is outside the domain of `{name}` at processor {owner}"
+        ))
     }
 }

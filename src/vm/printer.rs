@@ -37,19 +37,18 @@ impl Printer<'_> {
             }
             _ if self.heap.count(value) == 0 => "∅".to_owned(),
             _ => {
+                let members = self.show_all(self.heap.members(value).take(SHOWN));
                 let more = if self.heap.count(value) > SHOWN as u64 {
                     ", …"
                 } else {
                     ""
                 };
-                format!(
-                    "{{{}{more}}}",
-                    self.show_all(self.heap.members(value).take(SHOWN))
-                )
+                format!("{{{members}{more}}}")
             }
         }
     }
 
+    /// Values with commas between them.
     pub fn show_all(&self, values: impl Iterator<Item = Value>) -> String {
         values
             .map(|value| self.show(value))
@@ -57,7 +56,7 @@ impl Printer<'_> {
             .join(", ")
     }
 
-    /// `⊥` is `null`, processors and symbols are strings, and the compound values are arrays.
+    /// A value as JSON: `⊥` is `null`, processors and symbols are strings, and compound values are arrays.
     /// A range too long to list is its text.
     pub fn json(&self, value: Value) -> Json {
         match value {

@@ -33,6 +33,7 @@ pub struct System {
     pub lasting: Heap,
 }
 
+/// The values of one input of the protocol.
 #[derive(Debug, Default)]
 pub struct Input {
     /// One value for all, or one a processor, or one for each end of each link.
@@ -41,7 +42,7 @@ pub struct Input {
     pub starts: Vec<usize>,
     /// Whether both ends of every link see the same value.
     pub is_symmetric: bool,
-    /// Where the default stands in although the file has attributes, or one in another letter case does.
+    /// A warning, if the default stands in although the file has attributes, or one in another letter case does.
     pub gap: Option<String>,
 }
 
@@ -52,12 +53,16 @@ pub struct Actions {
     pub statements: Vec<Code>,
     /// The set of each action that has a binder.
     pub sets: Vec<Option<Code>>,
+    /// The statement of each named configuration.
     pub configurations: Vec<Code>,
+    /// The distinct lists of actions that processors have.
     pub lists: Vec<Vec<u32>>,
+    /// For each processor, an index in `lists`.
     pub list_of: Vec<u32>,
 }
 
 impl System {
+    /// The number of processors.
     pub fn size(&self) -> u32 {
         self.network.size()
     }
@@ -73,6 +78,7 @@ impl System {
         self.layout.row(p)
     }
 
+    /// The slots of a processor: one for each variable, or for each index of one.
     #[inline]
     pub fn slots(&self, p: u32) -> &[Slot] {
         self.layout.slots(p)
@@ -81,13 +87,13 @@ impl System {
     /// The slots of one variable: one, or one for each index.
     pub fn slots_of(&self, p: u32, variable: u32) -> &[Slot] {
         let shape = self.layout.shape(p);
-        let slots = &shape.variables[variable as usize].0;
+        let slots = &shape.variables[variable as usize].slots;
         &shape.slots[slots.start as usize..slots.end as usize]
     }
 
     /// The indices of a variable, in the order of its slots.
     pub fn indices(&self, p: u32, variable: u32) -> impl Iterator<Item = Value> {
-        let indices = &self.layout.shape(p).variables[variable as usize].1;
+        let indices = &self.layout.shape(p).variables[variable as usize].indices;
         (0..indices.count()).map(move |number| indices.get(&self.lasting, p, number))
     }
 
@@ -102,7 +108,7 @@ impl System {
         self.actions.list_of[p as usize]
     }
 
-    /// Asks the memory for what a move of `p` will read.
+    /// Prefetches what a move of `p` will read.
     #[inline(always)]
     pub fn prefetch(&self, p: u32, cells: &[Value]) {
         let row = self.row(p);
@@ -145,10 +151,9 @@ impl System {
     /// `x`, or `x[q]`.
     pub fn show_slot_name(&self, p: u32, slot: &Slot) -> String {
         let name = &self.protocol.variables[slot.variable as usize].name.text;
-        let place = self
-            .slots_of(p, slot.variable)
-            .partition_point(|other| other.cell < slot.cell);
-        match self.indices(p, slot.variable).nth(place) {
+        let siblings = self.slots_of(p, slot.variable);
+        let earlier = siblings.partition_point(|other| other.cell < slot.cell);
+        match self.indices(p, slot.variable).nth(earlier) {
             Some(index) => format!("{name}[{}]", self.printer().show(index)),
             None => name.clone(),
         }

@@ -15,11 +15,11 @@ pub enum Value {
     Processor(u32),
     Tuple(Slice),
     Sequence(Slice),
-    /// Its members ascend.
+    /// A set whose members are listed, ascending.
     Set(Slice),
     /// A set drawn from `⊥`, symbols, a processor's neighbours and the processor itself, in its local order.
     Around(Slice, u32),
-    /// `a..b`, whose ends are the two values at this place of the heap.
+    /// `a..b`, whose ends are the two values at this address of the heap.
     Range(u32),
     /// `N_p`
     Neighbours(u32),
@@ -42,6 +42,7 @@ impl Slice {
 }
 
 impl Value {
+    /// Whether the value has no parts in a heap, and is no set.
     #[inline]
     pub fn is_scalar(self) -> bool {
         matches!(
