@@ -18,18 +18,20 @@ pub struct Policy {
     gain: Gain,
     /// 1 favours the one that moved last, -1 the one that moved longest ago, and 0 neither.
     recency: i64,
-    /// With none, they are drawn at each step.
+    /// A key for each processor, which breaks ties. With none, keys are drawn at each step.
     keys: Option<Arc<[u32]>>,
     width: Width,
     /// For the draws of its steps.
     seed: u64,
 }
 
+/// What a policy tries to make large by each move.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Gain {
     Nothing,
-    /// Processors that are enabled: what keeps many of them so tends to last long.
+    /// The number of enabled processors: a computation that keeps many enabled tends to last long.
     Enabled,
+    /// The value of `--potential`.
     Potential,
 }
 
@@ -41,30 +43,44 @@ enum Width {
     All,
 }
 
+/// Where a policy ranks an enabled processor. The greatest moves.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct MoverRank {
+    gain: i64,
+    recency: i64,
+    key: u32,
+    processor: u32,
+}
+
 /// Picks steps by a policy.
 pub struct Driver {
-    /// Follows the computation, and tries moves out.
+    /// A copy of the computation, in which moves are tried out and taken back.
     shadow: Computation,
     potential: Option<Tracked>,
+    /// For each processor, how its move changes the number enabled, until a step nearby may have changed that.
     gains: Vec<Option<i64>>,
+    /// For each processor, the step of its last move.
     last_moves: Vec<i64>,
     rng: Rng,
-    ranked: Vec<((i64, i64, u32), u32)>,
+    ranked: Vec<MoverRank>,
     picked: Vec<u32>,
     is_picked: Vec<bool>,
     surroundings: Surroundings,
-    row: Vec<Value>,
+    /// The row that a move which is tried out has replaced.
+    saved_row: Vec<Value>,
     /// Moves made or tried, and what costs as much.
     pub work: u64,
-    /// A fault in `--potential`, which is wrong input and not the protocol's.
+    /// An error in `--potential`, which is wrong input and not the protocol's.
     pub refusal: Option<Error>,
 }
 
+/// A uniform draw from a list, in which a choice may repeat to weigh more.
 fn one_of<T: Copy>(choices: &[T], rng: &mut Rng) -> T {
     choices[rng.below(choices.len() as u64) as usize]
 }
 
-/// By position, by distance from the root, or by chance; in either direction.
+/// Draws an order of the processors, as a key for each: by position, by distance from the root, or shuffled,
+/// and in either direction. `None` stands for keys that are drawn anew at each step.
 fn draw_keys(network: &Network, rng: &mut Rng) -> Option<Arc<[u32]>> {
     let size = network.size();
     let mut order: Vec<u32> = network.processors().collect();
@@ -75,19 +91,23 @@ fn draw_keys(network: &Network, rng: &mut Rng) -> Option<Arc<[u32]>> {
             let distances = network.distances(network.root());
             order.sort_by_key(|&p| distances[p as usize]);
         }
-        _ => order.rotate_left(if rng.coin() {
-            0
-        } else {
-            rng.below(size.into()) as usize
-        }),
+        _ => {
+            let first = if rng.coin() {
+                0
+            } else {
+                rng.below(size.into())
+            };
+            order.rotate_left(first as usize);
+        }
     }
     if rng.coin() {
         order.reverse();
     }
+    // The keys are spread out, so that a key which is drawn later can fall between any two.
     let mut keys = vec![0; order.len()];
-    (0..)
-        .zip(order)
-        .for_each(|(rank, p)| keys[p as usize] = rank * (u32::MAX / size));
+    for (rank, p) in (0..).zip(order) {
+        keys[p as usize] = rank * (u32::MAX / size);
+    }
     Some(keys.into())
 }
 
@@ -105,12 +125,13 @@ impl Driver {
             picked: Vec::new(),
             is_picked: vec![false; size],
             surroundings: Surroundings::default(),
-            row: Vec::new(),
+            saved_row: Vec::new(),
             work: 0,
             refusal: None,
         }
     }
 
+    /// A random policy that is in force from the step `from`.
     pub fn draw(&self, from: u64, rng: &mut Rng) -> Policy {
         let keys = draw_keys(&self.shadow.machine().network, rng);
         let blank = Policy {
@@ -121,37 +142,38 @@ impl Driver {
             width: Width::Nobody,
             seed: 0,
         };
-        self.with_new_manner(blank, rng)
+        self.with_new_parameters(blank, rng)
     }
 
-    fn with_new_manner(&self, policy: Policy, rng: &mut Rng) -> Policy {
-        let gains = [
-            Gain::Nothing,
-            Gain::Enabled,
-            Gain::Potential,
-            Gain::Potential,
-        ];
-        let (gains, widths) = match (
-            self.shadow.daemon().rule(),
-            &gains[..if self.potential.is_some() { 4 } else { 2 }],
-        ) {
-            (StepRule::All, _) => (&gains[..1], &[Width::All][..]),
-            (StepRule::One, gains) => (gains, &[Width::Nobody][..]),
-            (_, gains) => (
-                gains,
-                &[Width::Nobody, Width::Nobody, Width::Half, Width::All][..],
-            ),
+    /// Draws all of a policy anew but its keys, among what can make a difference under the daemon.
+    fn with_new_parameters(&self, policy: Policy, rng: &mut Rng) -> Policy {
+        let rule = self.shadow.daemon().rule();
+        let gains: &[Gain] = if rule.moves_all() {
+            &[Gain::Nothing]
+        } else if self.potential.is_some() {
+            &[
+                Gain::Nothing,
+                Gain::Enabled,
+                Gain::Potential,
+                Gain::Potential,
+            ]
+        } else {
+            &[Gain::Nothing, Gain::Enabled]
         };
-        let (gain, width, recency) = (
-            one_of(gains, rng),
-            one_of(widths, rng),
-            one_of(&[-1, 0, 1], rng),
-        );
+        let widths: &[Width] = match rule {
+            StepRule::All => &[Width::All],
+            StepRule::One => &[Width::Nobody],
+            StepRule::Any { .. } => &[Width::Nobody, Width::Nobody, Width::Half, Width::All],
+        };
+        let gain = one_of(gains, rng);
+        let width = one_of(widths, rng);
+        let recency = one_of(&[-1, 0, 1], rng);
+        let seed = rng.below(u64::MAX);
         Policy {
             gain,
             width,
             recency,
-            seed: rng.below(u64::MAX),
+            seed,
             ..policy
         }
     }
@@ -160,7 +182,7 @@ impl Driver {
     pub fn vary(&self, policy: Policy, rng: &mut Rng) -> Policy {
         match (rng.below(4), &policy.keys) {
             (0, _) => self.draw(policy.from, rng),
-            (1, _) => self.with_new_manner(policy, rng),
+            (1, _) => self.with_new_parameters(policy, rng),
             (2, Some(keys)) => {
                 let mut keys = keys.to_vec();
                 let p = rng.below(keys.len() as u64) as usize;
@@ -198,6 +220,29 @@ impl Driver {
         policy: &Policy,
         computation: &mut Computation,
     ) -> Result<(), EvalError> {
+        self.rank_enabled(policy, computation)?;
+        self.pick(policy.width, computation);
+        self.work += self.picked.len() as u64 + self.ranked.len() as u64 / 32;
+        computation.begin();
+        for &p in &self.picked {
+            computation.stage_any(p, &mut self.rng)?;
+        }
+        computation.commit()?;
+        for &p in &self.picked {
+            self.last_moves[p as usize] = computation.counts().steps as i64;
+        }
+        if policy.gain == Gain::Nothing {
+            return Ok(());
+        }
+        self.follow_step(computation)
+    }
+
+    /// Ranks each enabled processor, and tries out the moves whose gains are not known.
+    fn rank_enabled(
+        &mut self,
+        policy: &Policy,
+        computation: &Computation,
+    ) -> Result<(), EvalError> {
         self.ranked.clear();
         for &p in computation.enabled().list() {
             let gain = match self.gains[p as usize] {
@@ -205,86 +250,101 @@ impl Driver {
                 Some(gain) => gain,
                 None => self.try_out(p, policy.gain)?,
             };
-            let key = policy.keys.as_ref().map_or_else(
-                || self.rng.below(u32::MAX.into()) as u32,
-                |keys| keys[p as usize],
-            );
-            self.ranked
-                .push(((gain, policy.recency * self.last_moves[p as usize], key), p));
+            let key = match &policy.keys {
+                Some(keys) => keys[p as usize],
+                None => self.rng.below(u32::MAX.into()) as u32,
+            };
+            let recency = policy.recency * self.last_moves[p as usize];
+            self.ranked.push(MoverRank {
+                gain,
+                recency,
+                key,
+                processor: p,
+            });
         }
-        self.pick(policy.width, computation);
-        self.work += self.picked.len() as u64 + self.ranked.len() as u64 / 32;
-        computation.begin();
-        self.picked
-            .iter()
-            .try_for_each(|&p| computation.stage_any(p, &mut self.rng))?;
-        computation.commit()?;
-        self.picked
-            .iter()
-            .for_each(|&p| self.last_moves[p as usize] = computation.counts().steps as i64);
-        if policy.gain == Gain::Nothing {
-            return Ok(());
-        }
-        let machine = computation.machine();
-        // A gain depends on the guards of those who read a processor.
-        let radius = machine.protocol.assumed.distance.saturating_mul(2);
-        let near = self
+        Ok(())
+    }
+
+    /// Repeats the computation's last step in the shadow, and forgets the gains that it may have changed.
+    fn follow_step(&mut self, computation: &Computation) -> Result<(), EvalError> {
+        let system = computation.machine();
+        // A gain depends on the guards of a processor's readers, and so on all that those read.
+        let radius = system.protocol.assumed.distance.saturating_mul(2);
+        for &q in self
             .surroundings
-            .of(&machine.network, radius, self.picked.iter().copied());
-        near.iter().for_each(|&q| self.gains[q as usize] = None);
+            .of(&system.network, radius, self.picked.iter().copied())
+        {
+            self.gains[q as usize] = None;
+        }
         self.shadow.begin();
-        computation.staged().for_each(|(p, offer)| {
+        for (p, action) in computation.staged() {
             self.shadow
-                .stage_row(p, offer, &computation.cells()[machine.row(p)])
-        });
+                .stage_row(p, action, &computation.cells()[system.row(p)]);
+        }
         self.shadow.commit()
     }
 
+    /// Picks the best ranked processor and then, down the ranks, the others that `width` and the daemon admit.
     fn pick(&mut self, width: Width, computation: &Computation) {
         self.picked.clear();
         if width == Width::Nobody {
-            return self
-                .picked
-                .extend(self.ranked.iter().max().map(|first| first.1));
+            if let Some(best) = self.ranked.iter().max() {
+                self.picked.push(best.processor);
+            }
+            return;
         }
         self.ranked.sort_unstable();
-        let keeps_apart = computation.daemon().rule().excludes_neighbours();
-        for &(_, p) in self.ranked.iter().rev() {
+        let excludes_neighbours = computation.daemon().rule().excludes_neighbours();
+        for rank in self.ranked.iter().rev() {
+            let p = rank.processor;
             let neighbours = computation.machine().network.neighbours(p);
-            let is_barred = keeps_apart && neighbours.iter().any(|&q| self.is_picked[q as usize]);
-            if !is_barred && (self.picked.is_empty() || width == Width::All || self.rng.coin()) {
+            if excludes_neighbours && neighbours.iter().any(|&q| self.is_picked[q as usize]) {
+                continue;
+            }
+            if self.picked.is_empty() || width == Width::All || self.rng.coin() {
                 self.is_picked[p as usize] = true;
                 self.picked.push(p);
             }
         }
-        self.picked
-            .iter()
-            .for_each(|&p| self.is_picked[p as usize] = false);
+        for &p in &self.picked {
+            self.is_picked[p as usize] = false;
+        }
         self.picked.sort_unstable();
     }
 
-    /// What a move gains. It is made in the shadow, and taken back.
+    /// What a move of `p` gains. It is made in the shadow, and taken back.
     fn try_out(&mut self, p: u32, gain: Gain) -> Result<i64, EvalError> {
-        let shadow = &mut self.shadow;
-        shadow.cells()[shadow.machine().row(p)].clone_into(&mut self.row);
-        let before = shadow.enabled().list().len() as i64;
-        shadow.begin();
-        shadow.stage_any(p, &mut self.rng)?;
-        shadow.commit()?;
-        let score = match self.potential.filter(|_| gain == Gain::Potential) {
-            Some(potential) => {
-                self.work += 1;
-                let score = shadow.value(potential).and_then(|value| match value {
-                    Value::Bool(truth) => Ok(truth.into()),
-                    value => shadow.machine().integer(value),
-                });
-                score.inspect_err(|fault| self.refusal = Some(shadow.machine().refusal(fault)))?
+        let range = self.shadow.machine().row(p);
+        self.shadow.cells()[range].clone_into(&mut self.saved_row);
+        let enabled_before = self.shadow.enabled().list().len() as i64;
+        self.shadow.begin();
+        self.shadow.stage_any(p, &mut self.rng)?;
+        self.shadow.commit()?;
+        let score = match self.potential {
+            Some(potential) if gain == Gain::Potential => self.evaluate_potential(potential)?,
+            _ => {
+                let change = self.shadow.enabled().list().len() as i64 - enabled_before;
+                self.gains[p as usize] = Some(change);
+                change
             }
-            None => *self.gains[p as usize].insert(shadow.enabled().list().len() as i64 - before),
         };
-        self.work += before as u64 / 64;
-        shadow.begin();
-        shadow.stage_row(p, None, &self.row);
-        shadow.commit().map(|()| score)
+        self.work += enabled_before as u64 / 64;
+        self.shadow.begin();
+        self.shadow.stage_row(p, None, &self.saved_row);
+        self.shadow.commit()?;
+        Ok(score)
+    }
+
+    /// The value of `--potential` in the shadow, where a true condition is 1. An error is noted as a refusal.
+    fn evaluate_potential(&mut self, potential: Tracked) -> Result<i64, EvalError> {
+        self.work += 1;
+        let score = self.shadow.value(potential).and_then(|value| match value {
+            Value::Bool(truth) => Ok(truth.into()),
+            value => self.shadow.machine().integer(value),
+        });
+        if let Err(error) = &score {
+            self.refusal = Some(self.shadow.machine().refusal(error));
+        }
+        score
     }
 }
