@@ -26,7 +26,7 @@ pub use self::budget::{Budget, Lease};
 pub use self::checked::Checked;
 pub use self::explicit::Legitimate;
 pub use self::lowering::LoweredClaim;
-pub use self::query::Query;
+pub use self::query::{Bound, Query};
 pub use self::request::CheckRequest;
 pub use self::result::{Coverage, Figure, Subject, Verdict, Witness, Worst};
 pub use self::run::{check, configurations};

@@ -5,10 +5,9 @@ use std::collections::BTreeSet;
 use num_bigint::BigUint;
 
 use crate::base::text::quoted;
-use crate::check::{Checked, Subject, Verdict};
+use crate::check::{Checked, LoweredClaim, Subject, Verdict};
 use crate::study::instance::Instance;
 use crate::study::scope::Scope;
-use crate::syntax::ast::Form;
 
 /// An instance with the answers about it.
 pub struct CheckedCase {
@@ -38,16 +37,8 @@ impl CheckedCase {
         else {
             return false;
         };
-        let is_liveness = matches!(
-            protocol.claims[claim].form,
-            Form::Eventually(_)
-                | Form::EventuallyAlways(_)
-                | Form::Attractor { .. }
-                | Form::InfinitelyOften(_)
-                | Form::LeadsTo(..)
-                | Form::Silent
-        );
-        is_liveness && protocol.is_randomized()
+        let query = LoweredClaim::new(&protocol.claims[claim]).query;
+        query.needs_fair_loops() && protocol.is_randomized()
     }
 
     /// Whether `Legitimate` rules nothing out, so that closure and convergence say nothing.

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::batch::ClaimTally;
-use super::monitor::{Monitor, Outcome};
+use super::monitor::{Monitor, MonitorOutcome};
 use super::plan::PlanCell;
 use super::probe::Past;
 use crate::base::diagnostic::{Cause, Result};
@@ -12,12 +12,14 @@ use crate::simulate::Computation;
 use crate::system::Value;
 use crate::trace::{Counts, Move, Trace};
 
+/// Feeds a computation to the monitors of the claims that a cell asks for.
 pub struct Audit {
-    /// Each with the place of its claim in the cell.
+    /// Each with the index of its claim in the cell.
     pub monitors: Vec<(usize, Monitor)>,
     /// One for each claim of the cell, which says if a limit keeps it from being monitored.
     pub blank: Vec<ClaimTally>,
     past: Past,
+    /// The counts of the computation when the monitors started.
     origin: Counts,
     focus: Option<Focus>,
 }
@@ -26,18 +28,21 @@ pub struct Audit {
 #[derive(Default)]
 struct Focus {
     monitor: usize,
+    /// The configuration before the kept steps.
     initial: Vec<Value>,
     steps: VecDeque<Vec<Move>>,
+    /// The number of moves in those.
     moves: usize,
 }
 
 impl Audit {
+    /// A claim that passes a limit is left unmonitored, and any other error is passed on.
     pub fn new(computation: &mut Computation, cell: &PlanCell) -> Result<Self> {
         let protocol = computation.machine().protocol.clone();
-        let (mut monitors, mut blank) =
-            (Vec::new(), vec![ClaimTally::default(); cell.claims.len()]);
+        let mut monitors = Vec::new();
+        let mut blank = vec![ClaimTally::default(); cell.claims.len()];
         for claim in &protocol.claims {
-            let Some(place) = cell
+            let Some(index) = cell
                 .claims
                 .iter()
                 .position(|wanted| wanted.name == claim.name)
@@ -45,9 +50,10 @@ impl Audit {
                 continue;
             };
             match Monitor::new(computation, claim) {
-                Ok(monitor) => monitors.extend(monitor.map(|monitor| (place, monitor))),
+                Ok(Some(monitor)) => monitors.push((index, monitor)),
+                Ok(None) => {}
                 Err(error) if error.cause == Cause::Limit => {
-                    blank[place].unknown =
+                    blank[index].unknown =
                         error.diagnostics.first().map(|first| first.message.clone());
                 }
                 Err(error) => return Err(error),
@@ -62,10 +68,11 @@ impl Audit {
         })
     }
 
+    /// Makes every monitor forget the computation so far.
     pub fn reset(&mut self) {
-        self.monitors
-            .iter_mut()
-            .for_each(|(_, monitor)| monitor.reset());
+        for (_, monitor) in &mut self.monitors {
+            monitor.reset();
+        }
     }
 
     /// Takes the present configuration as the start. It begins a round.
@@ -89,7 +96,8 @@ impl Audit {
 
     /// The counts since the start.
     pub fn counts(&self, computation: &Computation) -> Counts {
-        let (now, then) = (computation.counts(), self.origin);
+        let now = computation.counts();
+        let then = self.origin;
         Counts {
             steps: now.steps - then.steps,
             moves: now.moves - then.moves,
@@ -109,33 +117,31 @@ impl Audit {
             .filter_map(|(p, offer)| Some((p, actions[offer?.action as usize].label)));
         self.past.moves.clear();
         self.past.moves.extend(labelled);
-        self.focus
-            .iter_mut()
-            .for_each(|focus| focus.record(computation));
+        if let Some(focus) = &mut self.focus {
+            focus.record(computation);
+        }
         self.read(computation);
     }
 
+    /// Shows the active monitors the present configuration, which then becomes the past one.
     fn read(&mut self, computation: &mut Computation) {
         let counts = self.counts(computation);
-        let active = self.focus.as_ref().map_or(0..self.monitors.len(), |focus| {
-            focus.monitor..focus.monitor + 1
-        });
-        self.monitors[active]
-            .iter_mut()
-            .for_each(|(_, monitor)| monitor.read(computation, &self.past, counts));
-        for row in self
-            .past
-            .moves
-            .iter()
-            .map(|made| computation.machine().row(made.0))
-        {
+        let active = match &self.focus {
+            Some(focus) => focus.monitor..focus.monitor + 1,
+            None => 0..self.monitors.len(),
+        };
+        for (_, monitor) in &mut self.monitors[active] {
+            monitor.read(computation, &self.past, counts);
+        }
+        for &(mover, _) in &self.past.moves {
+            let row = computation.machine().row(mover);
             self.past.cells[row.clone()].copy_from_slice(&computation.cells()[row]);
         }
         self.past.reachable = computation.state().reachable;
     }
 
     /// Takes what each monitor has seen.
-    pub fn outcomes(&mut self) -> Vec<Outcome> {
+    pub fn outcomes(&mut self) -> Vec<MonitorOutcome> {
         self.monitors
             .iter_mut()
             .map(|(_, monitor)| std::mem::take(&mut monitor.outcome))
@@ -152,28 +158,25 @@ impl Audit {
 
     /// Whether the monitor in focus has ended.
     pub fn has_found(&self) -> bool {
-        self.focus
-            .as_ref()
-            .is_some_and(|focus| self.monitors[focus.monitor].1.outcome.end.is_some())
+        self.focus.as_ref().is_some_and(|focus| {
+            let (_, monitor) = &self.monitors[focus.monitor];
+            monitor.outcome.end.is_some()
+        })
     }
 
-    /// The steps that led to the violation in focus, and the place of its instance.
+    /// The steps that led to the violation in focus, and the index of its instance.
     pub fn violation(&mut self) -> Option<(Trace, usize)> {
-        let Focus {
-            monitor,
-            initial,
-            steps,
-            ..
-        } = self.focus.as_mut()?;
-        let instance = self.monitors[*monitor].1.outcome.end.take()?.1.ok()?;
-        Some((
-            Trace::new(std::mem::take(initial), std::mem::take(steps).into(), None),
-            instance,
-        ))
+        let focus = self.focus.as_mut()?;
+        let (_, monitor) = &mut self.monitors[focus.monitor];
+        let instance = monitor.outcome.end.take()?.cause.ok()?;
+        let initial = std::mem::take(&mut focus.initial);
+        let steps = std::mem::take(&mut focus.steps);
+        Some((Trace::new(initial, steps.into(), None), instance))
     }
 }
 
 impl Focus {
+    /// Keeps the step that has just been committed. Past the limit, the oldest steps are played into `initial`.
     fn record(&mut self, computation: &Computation) {
         let step = computation.moves();
         self.moves += step.len();

@@ -4,10 +4,12 @@
 //! is made from the plan and the batches, wherever and in whatever order they were computed.
 
 mod audit;
+mod automaton;
 mod batch;
 mod campaign;
 mod growth;
 mod interruption;
+mod locality;
 mod monitor;
 mod plan;
 mod policy;

@@ -8,9 +8,9 @@ use serde_json::{Map, Value as Json};
 use super::monitor;
 use crate::base::model::Measure;
 use crate::base::rng::{Rng, stream};
+use crate::check::{LoweredClaim, Query};
 use crate::study::scope::Scope;
 use crate::study::shard::Manifest;
-use crate::syntax::ast::Form;
 use crate::typing::{Protocol, WELL_DEFINED};
 
 /// What every trial counts.
@@ -188,16 +188,15 @@ impl MonitoredClaim {
             .iter()
             .filter(|claim| is_wanted(&claim.name))
             .map(|claim| {
-                let bound = match &claim.form {
-                    Form::Worst {
+                let bound = match LoweredClaim::new(claim).query {
+                    Query::Worst {
                         measure,
-                        until,
-                        comparison,
-                        ..
-                    } => Some((*measure, false, until, comparison)),
-                    Form::Expected {
-                        until, comparison, ..
-                    } => Some((Measure::Steps, true, until, comparison)),
+                        goal,
+                        bound,
+                    } => Some((measure, false, goal.expr, bound.comparison)),
+                    Query::Expected { goal, bound } => {
+                        Some((Measure::Steps, true, goal.expr, bound.comparison))
+                    }
                     _ => None,
                 };
                 let bound = bound.map(|(measure, is_expected, until, comparison)| {

@@ -8,6 +8,7 @@ use super::batch::{
     Batch, ClaimTally, Evidence, Reading, SearchResult, Trial, TrialEnding, Violation,
 };
 use super::interruption::{go_on, interrupted};
+use super::monitor::MonitorEnd;
 use super::plan::{CampaignPlan, PlanCell, SearchPlan};
 use super::search;
 use super::shrink::shrink;
@@ -187,7 +188,7 @@ impl<'a> TrialRunner<'a> {
                 total: weight * reading.count,
                 ..reading
             });
-            let Some((steps, end)) = outcome.end else {
+            let Some(MonitorEnd { steps, cause: end }) = outcome.end else {
                 continue;
             };
             let violation = |detail| Violation {

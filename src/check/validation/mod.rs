@@ -1,0 +1,10 @@
+//! Replays a witness on the VM, confirms that it shows what it is said to, and tells how.
+//!
+//! Nothing here knows an engine or the lowering of claims: it reads the claim as written, and the trace.
+
+mod refutation;
+mod replay;
+mod stretches;
+mod validated;
+
+pub use self::validated::ValidatedWitness;

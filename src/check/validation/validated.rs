@@ -1,0 +1,100 @@
+//! A witness that the VM has borne out.
+
+use super::refutation::{Explanation, explain_refutation, explain_worst_case};
+use super::replay::{Doubt, ReplayedWitness, ensure};
+use crate::base::model::{Fairness, Measure};
+use crate::check::checked::Checked;
+use crate::check::result::{Figure, Subject, Witness};
+use crate::syntax::ast::Form;
+use crate::system::Clause;
+use crate::typing::Term;
+
+/// How a computation breaks a claim, or attains a worst case.
+pub struct ValidatedWitness<'a> {
+    /// `fault`, `deadlock`, `loop` or, for any other, `computation`.
+    pub kind: &'static str,
+    /// One sentence, without a capital or a full stop.
+    pub reason: String,
+    /// The condition to blame, and the number of steps before it is evaluated.
+    pub culprit: Option<(&'a Term, usize)>,
+    /// The least fairness that forbids its loop, and the processors that the loop starves.
+    pub starved: Option<(Fairness, Vec<u32>)>,
+    /// For each configuration, whether it is legitimate, if that is defined.
+    pub legitimate: Vec<Option<bool>>,
+}
+
+impl<'a> ValidatedWitness<'a> {
+    /// Confirms the witness that a check gives for a subject, or says what is wrong with it.
+    pub fn of(checked: &'a Checked, subject: Subject, witness: &'a Witness) -> Result<Self, Doubt> {
+        let protocol = &*checked.machine.protocol;
+        let mut replay = ReplayedWitness::new(checked, witness)?;
+        let starved = witness.trace.starved(&mut replay.vm);
+        let measure = measure_of(checked, subject);
+        let value = figure_of(checked, subject);
+        let explanation = match (subject, &protocol.legitimate) {
+            (Subject::Claim(claim), _) => {
+                explain_refutation(&mut replay, &protocol.claims[claim], value)?
+            }
+            (Subject::Worst(_) | Subject::Expected, Some(goal)) => {
+                explain_worst_case(&mut replay, goal, measure, value)?
+            }
+            _ => {
+                let error = witness.fault.as_ref().ok_or("it names no fault")?;
+                Explanation::plain(error.message().to_owned())
+            }
+        };
+        // A figure is taken over all daemons, but only a weakly fair loop completes rounds.
+        let needed = match (measure, value) {
+            (Some(Measure::Rounds), _) => Fairness::Weak,
+            (_, Some(_)) => Fairness::None,
+            _ => checked.question.fairness,
+        };
+        let is_fair = starved
+            .as_ref()
+            .is_none_or(|(forbidding, _)| needed < *forbidding);
+        ensure(is_fair, "its loop is not fair")?;
+        let legitimate = match &protocol.legitimate {
+            // Without a count, the sets that `Legitimate` names may not have been found.
+            Some(condition) if checked.findings.legitimate.is_some() => replay.truths(condition),
+            _ => Vec::new(),
+        };
+        Ok(Self {
+            kind: replay.kind,
+            reason: explanation.reason,
+            culprit: explanation.culprit,
+            starved,
+            legitimate,
+        })
+    }
+
+    /// The culprit taken apart, with the value of each clause.
+    pub fn clauses(&self, checked: &Checked, witness: &Witness) -> Option<Clause> {
+        let (condition, at) = self.culprit?;
+        let replay = ReplayedWitness::new(checked, witness).ok()?;
+        let context = replay.computation.context(at);
+        Some(checked.machine.why(condition, &witness.binding, &context))
+    }
+}
+
+/// What is counted, if the subject is a worst case or a claim about one.
+fn measure_of(checked: &Checked, subject: Subject) -> Option<Measure> {
+    match subject {
+        Subject::Worst(measure) => Some(measure),
+        Subject::Claim(claim) => match checked.machine.protocol.claims[claim].form {
+            Form::Worst { measure, .. } => Some(measure),
+            _ => None,
+        },
+        Subject::WellDefined | Subject::Expected => None,
+    }
+}
+
+/// The figure that the check reports for a subject, which its witness has to show.
+fn figure_of(checked: &Checked, subject: Subject) -> Option<Figure> {
+    let result = &checked.findings;
+    match subject {
+        Subject::WellDefined => None,
+        Subject::Claim(claim) => Some(result.claims[&claim].tightest?.value),
+        Subject::Worst(measure) => Some(result.worst[&measure].as_ref().ok()?.value),
+        Subject::Expected => Some(result.expected.as_ref()?.as_ref().ok()?.value),
+    }
+}
