@@ -267,7 +267,7 @@ fn a_disk_network_joins_exactly_the_points_within_its_radius() {
             .filter(near)
             .map(|(p, q)| (p as u32, q as u32));
         assert_eq!(
-            BTreeSet::from_iter(super::random::disk(&points, radius).0),
+            BTreeSet::from_iter(super::random::disk(&points, radius).drawn),
             naive.collect()
         );
     }
