@@ -2,7 +2,7 @@
 
 use super::status::Status;
 use crate::base::diagnostic::{Diagnostic, Result};
-use crate::lsp::{self, Ending};
+use crate::lsp::{self, ServerExit};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:
@@ -17,8 +17,8 @@ pub struct LspArgs {
 
 pub fn run(_: LspArgs) -> Result<Status> {
     match lsp::serve() {
-        Ok(Ending::Orderly) => Ok(Status::Done),
-        Ok(Ending::Abrupt) => Ok(Status::Fails),
+        Ok(ServerExit::Orderly) => Ok(Status::Done),
+        Ok(ServerExit::Abrupt) => Ok(Status::Fails),
         Err(cause) => {
             let error = Diagnostic::error(format!("cannot talk to the editor: {cause}"));
             Err(error

@@ -1,7 +1,7 @@
 //! The flags of pictures, which `run`, `replay` and `check` share.
 
 use crate::base::diagnostic::{Diagnostic, Result};
-use crate::report::picture::{Layout, Options, Steps};
+use crate::report::picture::{Layout, PictureOptions, StepSelection};
 
 #[derive(clap::Args, Clone, Debug, Default)]
 #[group(id = "picture")]
@@ -9,7 +9,7 @@ use crate::report::picture::{Layout, Options, Steps};
 pub struct PictureArgs {
     /// The steps to draw, such as `0,3,5..8,last`; a page takes one range, and DOT one step
     #[arg(long, value_name = "STEPS")]
-    at: Option<Steps>,
+    at: Option<StepSelection>,
 
     /// Mark the processors where this holds: a predicate such as `Token`, or a condition on `p`
     #[arg(long, value_name = "PREDICATE", allow_hyphen_values = true)]
@@ -29,8 +29,8 @@ pub struct PictureArgs {
 }
 
 impl PictureArgs {
-    pub fn options(&self) -> Options {
-        Options {
+    pub fn options(&self) -> PictureOptions {
+        PictureOptions {
             at: self.at.clone(),
             highlight: self.highlight.clone(),
             colour: self.colour.clone(),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::assert_harmless;
+use super::terminal::assert_harmless;
 use crate::base::diagnostic::{Cause, Error, Result};
 use crate::base::model::Topology;
 use crate::base::rng::Rng;
@@ -24,6 +24,7 @@ const SUBJECT: &str = "Protocol Subject
       Flip :: x_p ≠ A --> x_p := choose({A, 0}); s_p := [random(0..1)]
     Specification Legitimate ≡ x_r = A";
 
+/// Parses and types a protocol.
 fn read(text: &str) -> Result<Arc<Protocol>> {
     // An identity like that of a shipped protocol keeps `extends` away from the disk.
     let text = Text {
@@ -34,11 +35,13 @@ fn read(text: &str) -> Result<Arc<Protocol>> {
     Protocol::read(text, &mut extended).map(Arc::new)
 }
 
+/// The protocol [`SUBJECT`], which is read once.
 fn subject() -> Arc<Protocol> {
     static READ: std::sync::OnceLock<Arc<Protocol>> = std::sync::OnceLock::new();
     READ.get_or_init(|| read(SUBJECT).unwrap()).clone()
 }
 
+/// Binds a protocol to a small network of the kind that it assumes.
 fn bind(protocol: Arc<Protocol>) -> Result<Vm> {
     let network = match protocol.assumed.network {
         Topology::Ring => "ring:3",
@@ -48,18 +51,18 @@ fn bind(protocol: Arc<Protocol>) -> Result<Vm> {
     System::new(protocol, Arc::new(Network::parse(network)?)).map(Vm::new)
 }
 
+/// Takes a text as a protocol: formats it, types it, runs it, and evaluates its claims' predicates.
 pub fn source(text: &str) -> Result<()> {
-    if read_file(0, text).1.is_empty() {
+    let (_, errors) = read_file(0, text);
+    if errors.is_empty() {
         format("fuzz.gc", text, &Spelling::default()).unwrap();
     }
     let protocol = read(text)?;
     assert_harmless(&Error::new(&protocol.sources, protocol.warnings.clone()).to_string());
-    let mut machine = bind(protocol.clone())?;
-    let cells = run(&machine, Request::default())?;
+    let mut vm = bind(protocol.clone())?;
+    let cells = run(&vm, Request::default())?;
     for claim in &protocol.claims {
-        let instances = machine
-            .instances(claim)
-            .map_err(|fault| machine.refusal(&fault))?;
+        let instances = vm.instances(claim).map_err(|error| vm.refusal(&error))?;
         let (locals, values): (Vec<_>, Vec<_>) = instances.into_iter().take(1).flatten().unzip();
         for term in claim
             .form
@@ -67,14 +70,15 @@ pub fn source(text: &str) -> Result<()> {
             .into_iter()
             .filter(|_| locals.len() == claim.binders.len())
         {
-            let code = machine.compile(term, &locals);
-            let holds = machine.holds(code, &values, &EvalContext::of(&cells));
-            holds.map_err(|fault| machine.explain(&fault, Some(&cells)))?;
+            let code = vm.compile(term, &locals);
+            let holds = vm.holds(code, &values, &EvalContext::of(&cells));
+            holds.map_err(|error| vm.explain(&error, Some(&cells)))?;
         }
     }
     Ok(())
 }
 
+/// Takes a text as the value of `--init`.
 pub fn init(text: &str) -> Result<()> {
     let init = Some(("--init".to_owned(), text.to_owned()));
     run(
@@ -87,6 +91,7 @@ pub fn init(text: &str) -> Result<()> {
     .map(drop)
 }
 
+/// Takes a text as the value of `--schedule`.
 pub fn schedule(text: &str) -> Result<()> {
     let schedule = Some(("--schedule".to_owned(), text.to_owned()));
     run(
@@ -99,21 +104,21 @@ pub fn schedule(text: &str) -> Result<()> {
     .map(drop)
 }
 
+/// Takes a text as a saved trace, and replays it.
 pub fn trace(text: &str) -> Result<()> {
     let saved = Saved::parse("trace", text)?;
     let protocol = subject().with_constants("the saved constant", &saved.header.set)?;
-    let mut machine =
-        System::new(Arc::new(protocol), Arc::new(saved.network.clone())).map(Vm::new)?;
+    let mut vm = System::new(Arc::new(protocol), Arc::new(saved.network.clone())).map(Vm::new)?;
     saved
-        .trace(&mut machine)?
-        .validate(&mut machine, saved.daemon)
+        .trace(&mut vm)?
+        .validate(&mut vm, saved.daemon)
         .map(drop)
 }
 
 /// Makes a few steps, whose saved trace must replay. Gives the last configuration.
-fn run(machine: &Vm, request: Request) -> Result<Vec<Value>> {
+fn run(vm: &Vm, request: Request) -> Result<Vec<Value>> {
     let mut run = Run::new(
-        machine.clone(),
+        vm.clone(),
         &Request {
             steps: Some(6),
             ..request
@@ -134,8 +139,8 @@ fn run(machine: &Vm, request: Request) -> Result<Vec<Value>> {
     if let Ending::Failed(error) = outcome.ending {
         return Err(error);
     }
-    let mut machine = machine.clone();
-    match Saved::parse("trace", &json).and_then(|saved| saved.trace(&mut machine)) {
+    let mut vm = vm.clone();
+    match Saved::parse("trace", &json).and_then(|saved| saved.trace(&mut vm)) {
         Err(error) if error.cause != Cause::Limit => {
             panic!("a run does not replay: {error}\n{json}")
         }

@@ -7,23 +7,29 @@ use crate::syntax::ast::{Entry, File};
 use crate::syntax::read_file;
 use crate::typing::{Opener, Protocol, Text};
 
-pub struct Analysis {
+/// A file with the chain that it extends, parsed and typed as far as its errors allow.
+pub struct FileAnalysis {
     pub protocol: Protocol,
     pub errors: Vec<Diagnostic>,
     /// The file, the one that it extends, and so on, as spans number them.
     pub texts: Vec<Text>,
+    /// The syntax tree of each of `texts`.
     pub files: Vec<File>,
 }
 
-impl Analysis {
+impl FileAnalysis {
+    /// Analyses a text. `open` gives the file that another extends.
     pub fn new(text: Text, open: Opener<'_>) -> Self {
         let mut texts = vec![text.clone()];
-        let mut noting =
+        let mut open_and_keep =
             |child: &Text, path: &str| open(child, path).inspect(|text| texts.push(text.clone()));
-        let (protocol, errors) = Protocol::analyse(text, &mut noting);
+        let (protocol, errors) = Protocol::analyse(text, &mut open_and_keep);
         let files = (0..)
             .zip(&texts)
-            .map(|(file, text)| read_file(file, &text.text).0)
+            .map(|(file, text)| {
+                let (tree, _) = read_file(file, &text.text);
+                tree
+            })
             .collect();
         Self {
             protocol,
@@ -33,6 +39,7 @@ impl Analysis {
         }
     }
 
+    /// The file that was analysed, which is the first of the chain.
     pub fn own(&self) -> &Text {
         &self.texts[0]
     }
@@ -50,16 +57,20 @@ impl Analysis {
             .unwrap_or(name)
     }
 
-    /// The entry whose name stands at a place.
-    pub fn entry(&self, place: Span) -> Option<&Entry> {
-        let entries = &self.files[place.file as usize].entries;
-        let found = entries.binary_search_by_key(&place, |entry| entry.name.span);
+    /// The entry whose name has exactly this span.
+    pub fn entry(&self, declaration: Span) -> Option<&Entry> {
+        let entries = &self.files[declaration.file as usize].entries;
+        let found = entries.binary_search_by_key(&declaration, |entry| entry.name.span);
         found.ok().map(|number| &entries[number])
     }
 
-    /// The type of what is declared at a place, in words.
-    pub fn type_at(&self, place: Span) -> Option<String> {
-        let ty = self.protocol.types.get(&place).filter(|ty| !ty.is_open())?;
+    /// The type of the name that is declared at a span, in words, if it is known.
+    pub fn type_at(&self, declaration: Span) -> Option<String> {
+        let ty = self
+            .protocol
+            .types
+            .get(&declaration)
+            .filter(|ty| !ty.is_open())?;
         Some(ty.describe(&self.protocol.symbols))
     }
 }

@@ -1,33 +1,47 @@
 //! Completes names, and turns `\and` or `bot` into its sign.
 
+use itertools::Itertools;
 use lsp_types::{
-    CompletionItem, CompletionItemKind as Kind, CompletionParams, CompletionTextEdit, TextEdit,
+    CompletionItem, CompletionItemKind as Kind, CompletionParams, CompletionTextEdit, Range,
+    TextEdit,
 };
 
-use super::analysis::Analysis;
-use super::lines::Lines;
-use super::workspace::Workspace;
-use super::{Answer, glossary};
+use super::analysis::FileAnalysis;
+use super::glossary;
+use super::lines::LineIndex;
+use super::workspace::{Answer, Workspace};
 use crate::base::diagnostic::Span;
 use crate::syntax::ast::{Body, Section};
 use crate::syntax::signs::SIGNS;
 use crate::typing::given_names;
 
 /// What the editor lists, what it then writes, and what it shows beside.
-struct Offer {
+struct Suggestion {
     label: String,
     written: String,
     kind: Kind,
     detail: Option<String>,
 }
 
-impl Offer {
+impl Suggestion {
     fn word(word: &str, kind: Kind, detail: Option<String>) -> Self {
         Self {
             label: word.to_owned(),
             written: word.to_owned(),
             kind,
             detail,
+        }
+    }
+
+    /// The item that the editor lists, and that writes this suggestion over `range`.
+    fn replacing(self, range: Range) -> CompletionItem {
+        CompletionItem {
+            filter_text: Some(self.label.clone()),
+            label: self.label,
+            kind: Some(self.kind),
+            detail: self.detail,
+            text_edit: Some(CompletionTextEdit::Edit(TextEdit::new(range, self.written))),
+            ..CompletionItem::default()
         }
     }
 
@@ -39,57 +53,49 @@ impl Offer {
     }
 }
 
-pub fn complete(workspace: &Workspace, asked: CompletionParams) -> Answer<Vec<CompletionItem>> {
-    let (analysis, cursor) = workspace.at(&asked.text_document_position)?;
+/// Answers "completion" with all that could replace the word before the cursor. The editor filters
+/// it.
+pub fn complete(workspace: &Workspace, params: CompletionParams) -> Answer<Vec<CompletionItem>> {
+    let (analysis, cursor) = workspace.at(&params.text_document_position)?;
     let typed = analysis.text(Span { start: 0, ..cursor });
     let before = typed.trim_end_matches(char::is_alphanumeric);
     let is_in_comment = before
         .rsplit(['\n', '\r'])
         .next()
         .is_some_and(|line| line.contains("//"));
-    let (start, offers) = match before.strip_suffix('\\') {
+    let (start, suggestions) = match before.strip_suffix('\\') {
         Some(rest) if !rest.ends_with('/') => (rest.len(), commands()),
         // The backslash that ends `/\` asks for nothing.
         Some(_) if before == typed => return Ok(Vec::new()),
         _ if is_in_comment => return Ok(Vec::new()),
         _ => (before.len(), words(&analysis)),
     };
-    let range = Lines::new(&analysis.own().text).range(start..typed.len());
-    let items = offers.into_iter().map(
-        |Offer {
-             label,
-             written,
-             kind,
-             detail,
-         }| CompletionItem {
-            filter_text: Some(label.clone()),
-            label,
-            kind: Some(kind),
-            detail,
-            text_edit: Some(CompletionTextEdit::Edit(TextEdit::new(range, written))),
-            ..CompletionItem::default()
-        },
-    );
-    Ok(items.collect())
+    let range = LineIndex::new(&analysis.own().text).range(start..typed.len());
+    Ok(suggestions
+        .into_iter()
+        .map(|suggestion| suggestion.replacing(range))
+        .collect())
 }
 
 fn is_word(spelling: &str) -> bool {
     spelling.starts_with(char::is_alphabetic)
 }
 
-/// Each sign by its LaTeX commands, and by its ASCII word.
-fn commands() -> Vec<Offer> {
-    let offers = SIGNS.iter().flat_map(|sign| {
-        let word = Some(&sign.ascii).filter(|word| is_word(word) && !sign.commands.contains(word));
-        word.into_iter()
-            .chain(sign.commands)
-            .map(|command| Offer::sign(format!("\\{command}"), sign.unicode))
-    });
-    offers.collect()
+/// What may follow a backslash: each sign by its ASCII word, and by its LaTeX commands.
+fn commands() -> Vec<Suggestion> {
+    let mut suggestions = Vec::new();
+    for sign in SIGNS {
+        let suggestion = |command: &str| Suggestion::sign(format!("\\{command}"), sign.unicode);
+        if is_word(sign.ascii) && !sign.commands.contains(&sign.ascii) {
+            suggestions.push(suggestion(sign.ascii));
+        }
+        suggestions.extend(sign.commands.iter().copied().map(suggestion));
+    }
+    suggestions
 }
 
 /// The protocol's names, then the signs, the given names and the sections that those do not hide.
-fn words(analysis: &Analysis) -> Vec<Offer> {
+fn words(analysis: &FileAnalysis) -> Vec<Suggestion> {
     let protocol = &analysis.protocol;
     let declared = protocol.document.entries.iter().filter_map(|entry| {
         let kind = match entry.body {
@@ -99,7 +105,7 @@ fn words(analysis: &Analysis) -> Vec<Offer> {
             Body::Action { .. } => Kind::EVENT,
             Body::Claim(_) => return None,
         };
-        Some(Offer::word(
+        Some(Suggestion::word(
             &entry.name.text,
             kind,
             analysis.type_at(entry.name.span),
@@ -108,26 +114,24 @@ fn words(analysis: &Analysis) -> Vec<Offer> {
     let symbols = protocol
         .symbols
         .iter()
-        .map(|symbol| Offer::word(symbol, Kind::ENUM_MEMBER, None));
+        .map(|symbol| Suggestion::word(symbol, Kind::ENUM_MEMBER, None));
     let signs = SIGNS
         .iter()
         .filter(|sign| is_word(sign.ascii))
-        .map(|sign| Offer::sign(sign.ascii.into(), sign.unicode));
+        .map(|sign| Suggestion::sign(sign.ascii.into(), sign.unicode));
     let given = given_names().map(|name| {
-        Offer::word(
+        Suggestion::word(
             name,
             Kind::FUNCTION,
             glossary::meaning(name).map(Into::into),
         )
     });
-    let sections = Section::words().map(|word| Offer::word(&word, Kind::KEYWORD, None));
-    let mut seen = std::collections::HashSet::new();
-    let offers = declared
+    let sections = Section::words().map(|word| Suggestion::word(&word, Kind::KEYWORD, None));
+    declared
         .chain(symbols)
         .chain(signs)
         .chain(given)
-        .chain(sections);
-    offers
-        .filter(|offer| seen.insert(offer.label.clone()))
+        .chain(sections)
+        .unique_by(|suggestion| suggestion.label.clone())
         .collect()
 }

@@ -2,49 +2,60 @@
 
 use lsp_types::{DiagnosticRelatedInformation, DiagnosticSeverity, Range, Uri};
 
-use super::analysis::Analysis;
-use super::lines::Lines;
+use super::analysis::FileAnalysis;
+use super::lines::LineIndex;
 use super::workspace::Workspace;
 use crate::base::diagnostic::{Diagnostic, MOST_SHOWN, Span};
 use crate::base::text::counted;
 
+/// The errors and then the warnings of an open file, up to the number that `lint` shows.
 pub fn of(workspace: &Workspace, uri: &Uri) -> Vec<lsp_types::Diagnostic> {
     let analysis = match workspace.analyse(uri) {
         Ok(analysis) => analysis,
         Err(refusal) => return vec![plain(Range::default(), true, refusal)],
     };
-    let lines = Lines::new(&analysis.own().text);
-    let convert = |found: &Diagnostic| {
-        let shown = shown_at(&analysis, found);
-        let others = found
-            .labels
-            .iter()
-            .filter(|(span, _)| *span != shown)
-            .filter_map(|(span, label)| {
-                let message = if label.is_empty() { "here" } else { label }.to_owned();
-                Some(DiagnosticRelatedInformation {
-                    location: workspace.location(&analysis, *span)?,
-                    message,
-                })
-            });
-        lsp_types::Diagnostic {
-            related_information: Some(others.collect()),
-            ..plain(
-                lines.range(shown.range()),
-                found.is_error(),
-                message(&analysis, found, shown),
-            )
-        }
-    };
+    let lines = LineIndex::new(&analysis.own().text);
     let mut all = analysis.errors.iter().chain(&analysis.protocol.warnings);
-    let mut shown: Vec<_> = all.by_ref().take(MOST_SHOWN).map(convert).collect();
-    if let more @ 1.. = all.count() {
-        let message = format!("{} not shown", counted(more, "more problem"));
-        shown.push(plain(Range::default(), false, message));
+    let mut converted = Vec::new();
+    for found in all.by_ref().take(MOST_SHOWN) {
+        let shown = shown_at(&analysis, found);
+        let message = message(&analysis, found, shown);
+        converted.push(lsp_types::Diagnostic {
+            related_information: Some(other_labels(workspace, &analysis, found, shown)),
+            ..plain(lines.range(shown.range()), found.is_error(), message)
+        });
     }
-    shown
+    let more = all.count();
+    if more > 0 {
+        let message = format!("{} not shown", counted(more, "more problem"));
+        converted.push(plain(Range::default(), false, message));
+    }
+    converted
 }
 
+/// The labels of a diagnostic other than those at `shown`, as links that the editor lists under it.
+fn other_labels(
+    workspace: &Workspace,
+    analysis: &FileAnalysis,
+    found: &Diagnostic,
+    shown: Span,
+) -> Vec<DiagnosticRelatedInformation> {
+    let link = |(span, label): &(Span, String)| {
+        let message = if label.is_empty() { "here" } else { label };
+        Some(DiagnosticRelatedInformation {
+            location: workspace.location(analysis, *span)?,
+            message: message.to_owned(),
+        })
+    };
+    found
+        .labels
+        .iter()
+        .filter(|(span, _)| *span != shown)
+        .filter_map(link)
+        .collect()
+}
+
+/// An error or a warning with no related locations.
 fn plain(range: Range, is_error: bool, message: String) -> lsp_types::Diagnostic {
     let severity = if is_error {
         DiagnosticSeverity::ERROR
@@ -62,8 +73,9 @@ fn plain(range: Range, is_error: bool, message: String) -> lsp_types::Diagnostic
     )
 }
 
-/// The first of its places that is in the file itself, or else the `extends` that brings it in.
-fn shown_at(analysis: &Analysis, found: &Diagnostic) -> Span {
+/// Where to underline a diagnostic: at its first label in the file itself, or else at the `extends`
+/// that brings it in.
+fn shown_at(analysis: &FileAnalysis, found: &Diagnostic) -> Span {
     let extends = analysis.files[0].extends.as_ref().map(|path| path.span);
     found
         .labels
@@ -74,7 +86,9 @@ fn shown_at(analysis: &Analysis, found: &Diagnostic) -> Span {
         .unwrap_or_default()
 }
 
-fn message(analysis: &Analysis, found: &Diagnostic, shown: Span) -> String {
+/// The text of a diagnostic: its message, and then its labels at `shown` and its notes, a line
+/// each.
+fn message(analysis: &FileAnalysis, found: &Diagnostic, shown: Span) -> String {
     let headline = match found.span() {
         Some(span) if span.file != 0 => {
             format!("in `{}`: {}", analysis.file_name(span.file), found.message)

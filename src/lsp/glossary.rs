@@ -66,6 +66,7 @@ const MEANINGS: &[(&[&str], &str)] = &[
     ),
 ];
 
+/// What a given name means, in a few words.
 pub fn meaning(name: &str) -> Option<&'static str> {
     MEANINGS
         .iter()

@@ -2,11 +2,11 @@
 
 use lsp_types::{Hover, HoverContents, HoverParams, MarkupContent, MarkupKind};
 
-use super::analysis::Analysis;
-use super::lines::Lines;
+use super::analysis::FileAnalysis;
+use super::glossary;
+use super::lines::LineIndex;
 use super::names::{Meaning, Mention};
-use super::workspace::Workspace;
-use super::{Answer, glossary};
+use super::workspace::{Answer, Workspace};
 use crate::base::diagnostic::Span;
 use crate::base::text::listed;
 use crate::syntax::ast::{Body, Entry};
@@ -14,8 +14,9 @@ use crate::syntax::node::Rule;
 use crate::syntax::{Outline, signs};
 use crate::typing::{Elsewhere, Reach};
 
-pub fn hover(workspace: &Workspace, asked: HoverParams) -> Answer<Option<Hover>> {
-    let (analysis, cursor) = workspace.at(&asked.text_document_position_params)?;
+/// Answers "hover" for the name or the sign under the cursor.
+pub fn hover(workspace: &Workspace, params: HoverParams) -> Answer<Option<Hover>> {
+    let (analysis, cursor) = workspace.at(&params.text_document_position_params)?;
     let character = Span {
         end: cursor.start + 1,
         ..cursor
@@ -29,38 +30,31 @@ pub fn hover(workspace: &Workspace, asked: HoverParams) -> Answer<Option<Hover>>
             kind: MarkupKind::Markdown,
             value,
         }),
-        range: Some(Lines::new(&analysis.own().text).range(span.range())),
+        range: Some(LineIndex::new(&analysis.own().text).range(span.range())),
     }))
 }
 
-fn declared(analysis: &Analysis, mention: &Mention) -> String {
+/// The Markdown that describes a name which the protocol declares.
+fn declared(analysis: &FileAnalysis, mention: &Mention) -> String {
+    if let Some(entry) = analysis.entry(mention.declaration) {
+        let code = fenced(&source(analysis, entry));
+        return format!("{code}\n\n{}", facts(analysis, entry));
+    }
     let name = analysis.text(mention.span);
-    match (
-        analysis.entry(mention.place),
-        &mention.meaning,
-        analysis.type_at(mention.place),
-    ) {
-        (Some(entry), ..) => format!(
-            "{}\n\n{}",
-            fenced(&source(analysis, entry)),
-            facts(analysis, entry)
-        ),
-        _ if mention.place.range().is_empty() => {
-            format!("`{name}` is the processor that runs this.")
-        }
-        (_, Meaning::Shared(..), _) => format!("`{name}` is a symbol."),
-        (.., Some(ty)) => format!("`{name}` is {ty}."),
-        _ => format!("`{name}` is a bound name."),
+    if mention.declaration.range().is_empty() {
+        return format!("`{name}` is the processor that runs this.");
+    }
+    match (&mention.meaning, analysis.type_at(mention.declaration)) {
+        (Meaning::Shared(..), _) => format!("`{name}` is a symbol."),
+        (Meaning::Bound(_), Some(ty)) => format!("`{name}` is {ty}."),
+        (Meaning::Bound(_), None) => format!("`{name}` is a bound name."),
     }
 }
 
 /// An entry as it is written, under the comment lines that stand just above it.
-fn source(analysis: &Analysis, entry: &Entry) -> String {
-    let mut above = analysis.text(Span {
-        start: 0,
-        ..entry.span
-    })[..entry.span.start as usize]
-        .rsplit('\n');
+fn source(analysis: &FileAnalysis, entry: &Entry) -> String {
+    let text = &analysis.texts[entry.span.file as usize].text;
+    let mut above = text[..entry.span.start as usize].rsplit('\n');
     let before = above.next().unwrap_or_default();
     let comments = above
         .map(str::trim)
@@ -83,7 +77,8 @@ fn fenced(code: &str) -> String {
     format!("{fence}gc\n{code}\n{fence}")
 }
 
-fn facts(analysis: &Analysis, entry: &Entry) -> String {
+/// Sentences on what an entry is, its type, how far it reads, and where it comes from.
+fn facts(analysis: &FileAnalysis, entry: &Entry) -> String {
     let kind = match entry.body {
         Body::Constant(_) => "A constant",
         Body::Input { .. } => "An input",
@@ -101,24 +96,23 @@ fn facts(analysis: &Analysis, entry: &Entry) -> String {
             .file_name(entry.span.file)
             .replace(['`', '\n'], " ")
     };
-    let facts = [
-        Some(
-            analysis
-                .type_at(entry.name.span)
-                .map_or(format!("{kind}."), |ty| format!("{kind}: {ty}.")),
-        ),
-        analysis
-            .protocol
-            .reach_of_entry(entry)
-            .map(|reach| reading(reach, entry)),
-        (entry.span.file != 0).then(|| format!("From `{}`.", file(entry))),
-        analysis
-            .replaced(entry)
-            .map(|old| format!("Replaces that of `{}`.", file(old))),
-    ];
-    facts.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    let mut facts = vec![match analysis.type_at(entry.name.span) {
+        Some(ty) => format!("{kind}: {ty}."),
+        None => format!("{kind}."),
+    }];
+    if let Some(reach) = analysis.protocol.reach_of_entry(entry) {
+        facts.push(reading(reach, entry));
+    }
+    if entry.span.file != 0 {
+        facts.push(format!("From `{}`.", file(entry)));
+    }
+    if let Some(old) = analysis.replaced(entry) {
+        facts.push(format!("Replaces that of `{}`.", file(old)));
+    }
+    facts.join(" ")
 }
 
+/// A sentence on how far an entry reads.
 fn reading(reach: Reach, entry: &Entry) -> String {
     let parameters = listed(
         entry
@@ -144,7 +138,7 @@ fn reading(reach: Reach, entry: &Entry) -> String {
 }
 
 /// What a given name means, or how a sign is typed.
-fn built_in(analysis: &Analysis, character: Span) -> Option<(Span, String)> {
+fn built_in(analysis: &FileAnalysis, character: Span) -> Option<(Span, String)> {
     let outline = Outline::read(0, &analysis.own().text);
     let entries = outline
         .nodes

@@ -2,12 +2,13 @@
 
 use lsp_types::{Position, Range};
 
-pub struct Lines<'a> {
+/// A text with the byte at which each of its lines starts.
+pub struct LineIndex<'a> {
     text: &'a str,
     starts: Vec<usize>,
 }
 
-impl<'a> Lines<'a> {
+impl<'a> LineIndex<'a> {
     /// A line ends with LF, CRLF or CR.
     pub fn new(text: &'a str) -> Self {
         let ends = text
@@ -21,6 +22,7 @@ impl<'a> Lines<'a> {
         }
     }
 
+    /// The line and the column of a byte.
     pub fn position(&self, offset: usize) -> Position {
         let line = self.starts.partition_point(|&start| start <= offset) - 1;
         Position::new(
@@ -33,7 +35,7 @@ impl<'a> Lines<'a> {
         Range::new(self.position(bytes.start), self.position(bytes.end))
     }
 
-    /// A position past the end of its line, or of the text, means that end.
+    /// The byte at a position. One past the end of its line, or of the text, means that end.
     pub fn offset(&self, position: Position) -> usize {
         let Some(&start) = self.starts.get(position.line as usize) else {
             return self.text.len();
@@ -55,7 +57,7 @@ mod tests {
 
     #[test]
     fn columns_count_utf16_units_and_every_line_end_counts_once() {
-        let lines = Lines::new("a∧𝒩b\r\nc\rd\n");
+        let lines = LineIndex::new("a∧𝒩b\r\nc\rd\n");
         let places = [
             (0, 0, 0),
             (1, 0, 1),

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::analysis::Analysis;
+use super::analysis::FileAnalysis;
 use super::workspace::Workspace;
 use crate::base::diagnostic::Span;
 use crate::syntax::ast::{Entry, Namespace};
 
+/// What a name stands for. Two names with equal meanings are renamed together.
 #[derive(Clone, PartialEq, Eq)]
 pub enum Meaning {
     /// An entry or a symbol. An entry and those that replace it are one thing.
@@ -20,7 +21,7 @@ pub enum Meaning {
 pub struct Mention {
     pub span: Span,
     /// Where it is declared. It is empty for the `p` of an action.
-    pub place: Span,
+    pub declaration: Span,
     pub meaning: Meaning,
 }
 
@@ -30,43 +31,39 @@ impl Meaning {
     }
 }
 
-impl Analysis {
+impl FileAnalysis {
     /// The names in the file itself that the protocol declares, in the order of the text.
     pub fn mentions(&self) -> impl Iterator<Item = Mention> {
-        let (own, protocol) = (&self.files[0], &self.protocol);
-        let declared = own
-            .entries
-            .iter()
-            .map(|entry| entry.name.span)
-            .chain(protocol.types.keys().copied());
-        let removed = own
-            .removals
-            .iter()
-            .chain(&own.replacing)
-            .filter_map(|(name, namespace)| {
-                let is_claim = *namespace == Namespace::Claims;
-                let is_meant = |entry: &&Entry| {
-                    entry.name.text == name.text
-                        && (entry.namespace() == Namespace::Claims) == is_claim
-                };
-                Some((name.span, self.inherited().find(is_meant)?.name.span))
-            });
-        let used = protocol
-            .references
-            .iter()
-            .map(|(&span, &place)| (span, place));
-        let places: BTreeMap<Span, Span> = declared
-            .map(|span| (span, span))
-            .chain(removed)
-            .chain(used)
-            .collect();
-        let written = places
+        let own = &self.files[0];
+        // The declaration of each name, by the name's span.
+        let mut declarations = BTreeMap::new();
+        let entry_names = own.entries.iter().map(|entry| entry.name.span);
+        for span in entry_names.chain(self.protocol.types.keys().copied()) {
+            declarations.insert(span, span);
+        }
+        for (name, namespace) in own.removals.iter().chain(&own.replacing) {
+            if let Some(entry) = self.inherited_entry(&name.text, *namespace) {
+                declarations.insert(name.span, entry.name.span);
+            }
+        }
+        for (&span, &declaration) in &self.protocol.references {
+            declarations.insert(span, declaration);
+        }
+        declarations
             .into_iter()
-            .filter(|(span, _)| span.file == 0 && span.start < span.end);
-        written.map(|(span, place)| Mention {
-            span,
-            place,
-            meaning: self.meaning(place),
+            .filter(|(span, _)| span.file == 0 && span.start < span.end)
+            .map(|(span, declaration)| Mention {
+                span,
+                declaration,
+                meaning: self.meaning(declaration),
+            })
+    }
+
+    /// The entry that a name after `Remove` or `replacing` means. Only claims are told apart there.
+    fn inherited_entry(&self, name: &str, namespace: Namespace) -> Option<&Entry> {
+        let is_claim = namespace == Namespace::Claims;
+        self.inherited().find(|entry| {
+            entry.name.text == name && (entry.namespace() == Namespace::Claims) == is_claim
         })
     }
 
@@ -77,11 +74,12 @@ impl Analysis {
             .last()
     }
 
-    fn meaning(&self, place: Span) -> Meaning {
-        match self.entry(place) {
+    /// What the name that is declared at a span stands for.
+    fn meaning(&self, declaration: Span) -> Meaning {
+        match self.entry(declaration) {
             Some(entry) => Meaning::of(entry),
-            None if self.protocol.types.contains_key(&place) => Meaning::Bound(place),
-            None => Meaning::Shared(Namespace::Values, self.text(place).to_owned()),
+            None if self.protocol.types.contains_key(&declaration) => Meaning::Bound(declaration),
+            None => Meaning::Shared(Namespace::Values, self.text(declaration).to_owned()),
         }
     }
 
@@ -96,7 +94,7 @@ impl Analysis {
             .find(|old| old.span.file > entry.span.file && Meaning::of(old) == Meaning::of(entry))
     }
 
-    /// Where the file itself has a meaning.
+    /// The names in the file itself that have a meaning.
     pub fn mentions_of(&self, meaning: &Meaning) -> impl Iterator<Item = Mention> {
         self.mentions()
             .filter(move |mention| mention.meaning == *meaning)
@@ -104,18 +102,19 @@ impl Analysis {
 }
 
 impl Workspace {
-    /// Each file in which a name may have the meaning that it has in one, analysed on its own.
-    pub fn scope(&self, analysis: Analysis, meaning: &Meaning) -> Vec<Analysis> {
+    /// The analysis of each file in which a name may have the same meaning as in this one: the
+    /// oldest file of the chain that mentions it, and all that extend that.
+    pub fn scope(&self, analysis: FileAnalysis, meaning: &Meaning) -> Vec<FileAnalysis> {
         if let Meaning::Bound(_) = meaning {
             return vec![analysis];
         }
-        let knows = |text| {
+        let mentions_it = |text| {
             self.analyse_with(&[], text)
                 .mentions_of(meaning)
                 .next()
                 .is_some()
         };
-        let oldest = analysis.texts.iter().rposition(knows).unwrap_or(0);
+        let oldest = analysis.texts.iter().rposition(mentions_it).unwrap_or(0);
         self.family(&analysis, oldest as u32)
     }
 }

@@ -2,19 +2,23 @@
 
 use lsp_types::{GotoDefinitionParams, Location, ReferenceParams};
 
-use super::Answer;
-use super::analysis::Analysis;
-use super::lines::Lines;
-use super::workspace::Workspace;
+use super::analysis::FileAnalysis;
+use super::lines::LineIndex;
+use super::workspace::{Answer, Workspace};
 use crate::base::diagnostic::Span;
 
-pub fn definition(workspace: &Workspace, asked: GotoDefinitionParams) -> Answer<Option<Location>> {
-    let (analysis, cursor) = workspace.at(&asked.text_document_position_params)?;
-    Ok(target(&analysis, cursor).and_then(|place| workspace.location(&analysis, place)))
+/// Answers "go to definition".
+pub fn definition(workspace: &Workspace, params: GotoDefinitionParams) -> Answer<Option<Location>> {
+    let (analysis, cursor) = workspace.at(&params.text_document_position_params)?;
+    Ok(
+        target(&analysis, cursor)
+            .and_then(|declaration| workspace.location(&analysis, declaration)),
+    )
 }
 
-/// A use leads to its declaration, a declaration to what it replaces, and `extends` to its file.
-fn target(analysis: &Analysis, cursor: Span) -> Option<Span> {
+/// Where the cursor leads: a use to its declaration, a declaration to what it replaces, and
+/// `extends` to its file.
+fn target(analysis: &FileAnalysis, cursor: Span) -> Option<Span> {
     if analysis.files[0]
         .extends
         .as_ref()
@@ -29,22 +33,24 @@ fn target(analysis: &Analysis, cursor: Span) -> Option<Span> {
     let replaced = analysis
         .entry(mention.span)
         .and_then(|entry| analysis.replaced(entry));
-    Some(replaced.map_or(mention.place, |old| old.name.span))
+    Some(replaced.map_or(mention.declaration, |old| old.name.span))
 }
 
-pub fn references(workspace: &Workspace, asked: ReferenceParams) -> Answer<Vec<Location>> {
-    let (analysis, cursor) = workspace.at(&asked.text_document_position)?;
+/// Answers "find references", in all files that share the name.
+pub fn references(workspace: &Workspace, params: ReferenceParams) -> Answer<Vec<Location>> {
+    let (analysis, cursor) = workspace.at(&params.text_document_position)?;
     let Some(mention) = analysis.mention(cursor) else {
         return Ok(Vec::new());
     };
     let mut found = Vec::new();
     for file in workspace.scope(analysis, &mention.meaning) {
-        let (Some(uri), lines) = (workspace.uri(file.own()), Lines::new(&file.own().text)) else {
+        let Some(uri) = workspace.uri(file.own()) else {
             continue;
         };
+        let lines = LineIndex::new(&file.own().text);
         let mentions = file.mentions_of(&mention.meaning);
-        let wanted =
-            mentions.filter(|other| asked.context.include_declaration || other.span != other.place);
+        let wanted = mentions
+            .filter(|other| params.context.include_declaration || other.span != other.declaration);
         found.extend(
             wanted.map(|other| Location::new(uri.clone(), lines.range(other.span.range()))),
         );

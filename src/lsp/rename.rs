@@ -4,26 +4,32 @@ use std::collections::BTreeSet;
 
 use lsp_types::{Range, RenameParams, TextDocumentPositionParams, TextEdit, WorkspaceEdit};
 
-use super::Answer;
-use super::analysis::Analysis;
-use super::lines::Lines;
+use super::analysis::FileAnalysis;
+use super::lines::LineIndex;
 use super::names::{Meaning, Mention};
-use super::workspace::Workspace;
+use super::workspace::{Answer, Workspace};
 use crate::base::diagnostic::Span;
 use crate::library;
 use crate::syntax::ast::Namespace;
 use crate::syntax::node::{Node, Rule};
 use crate::typing::Text;
 
+/// Answers "prepare rename" with the range of the name at the cursor, or why it cannot be renamed.
 pub fn prepare(workspace: &Workspace, cursor: TextDocumentPositionParams) -> Answer<Range> {
     let (mention, _) = renamable(workspace, &cursor)?;
-    Ok(Lines::new(&workspace.text(&cursor.text_document.uri)?.text).range(mention.span.range()))
+    Ok(
+        LineIndex::new(&workspace.text(&cursor.text_document.uri)?.text)
+            .range(mention.span.range()),
+    )
 }
 
-pub fn rename(workspace: &Workspace, asked: RenameParams) -> Answer<WorkspaceEdit> {
-    let (Mention { meaning, .. }, files) = renamable(workspace, &asked.text_document_position)?;
-    let name = spelled(asked.new_name.trim(), &meaning)?;
-    let (mut drafts, mut changes) = (Vec::new(), Vec::new());
+/// Answers "rename". The edits are tried on copies first, and refused if any file's meaning
+/// changes.
+pub fn rename(workspace: &Workspace, params: RenameParams) -> Answer<WorkspaceEdit> {
+    let (Mention { meaning, .. }, files) = renamable(workspace, &params.text_document_position)?;
+    let name = spelled(params.new_name.trim(), &meaning)?;
+    let mut drafts = Vec::new();
+    let mut changes = Vec::new();
     for file in &files {
         let spans: Vec<Span> = file
             .mentions_of(&meaning)
@@ -33,7 +39,7 @@ pub fn rename(workspace: &Workspace, asked: RenameParams) -> Answer<WorkspaceEdi
             let uri = workspace
                 .uri(file.own())
                 .ok_or_else(|| format!("`{}` has no URI", file.own().name))?;
-            let lines = Lines::new(&file.own().text);
+            let lines = LineIndex::new(&file.own().text);
             let edits = spans
                 .iter()
                 .map(|span| TextEdit::new(lines.range(span.range()), name.clone()));
@@ -41,10 +47,10 @@ pub fn rename(workspace: &Workspace, asked: RenameParams) -> Answer<WorkspaceEdi
             drafts.push(rewritten(file.own(), &spans, &name));
         }
     }
-    match files
-        .iter()
-        .find(|file| Shape::of(file) != Shape::of(&workspace.analyse_with(&drafts, file.own())))
-    {
+    let is_changed = |file: &&FileAnalysis| {
+        NameStructure::of(file) != NameStructure::of(&workspace.analyse_with(&drafts, file.own()))
+    };
+    match files.iter().find(is_changed) {
         Some(file) => Err(format!(
             "`{name}` already has a meaning in `{}`: choose another name",
             file.file_name(0)
@@ -57,13 +63,13 @@ pub fn rename(workspace: &Workspace, asked: RenameParams) -> Answer<WorkspaceEdi
 fn renamable(
     workspace: &Workspace,
     cursor: &TextDocumentPositionParams,
-) -> Answer<(Mention, Vec<Analysis>)> {
+) -> Answer<(Mention, Vec<FileAnalysis>)> {
     let (analysis, cursor) = workspace.at(cursor)?;
     let mention = analysis
         .mention(cursor)
         .ok_or("only a name that the protocol declares can be renamed")?;
     let name = analysis.text(mention.span).to_owned();
-    if mention.place.range().is_empty()
+    if mention.declaration.range().is_empty()
         || mention.meaning == Meaning::Shared(Namespace::Values, "Legitimate".into())
     {
         return Err(format!(
@@ -109,45 +115,47 @@ fn spelled(name: &str, meaning: &Meaning) -> Answer<String> {
     }
 }
 
+/// A copy of a file with `name` at each of the ascending `spans`.
 fn rewritten(file: &Text, spans: &[Span], name: &str) -> Text {
     let mut draft = file.clone();
-    spans
-        .iter()
-        .rev()
-        .for_each(|span| draft.text.replace_range(span.range(), name));
+    for span in spans.iter().rev() {
+        draft.text.replace_range(span.range(), name);
+    }
     draft
 }
 
-/// What a protocol is apart from its spelling. A name that captures, hides or merges changes it.
+/// What a protocol is apart from its spelling. A new name that captures, hides or merges another
+/// changes it.
 #[derive(PartialEq)]
-struct Shape {
+struct NameStructure {
     /// Each use and its declaration, by their order in the text.
     references: Vec<[usize; 2]>,
-    counts: [usize; 4],
+    errors: usize,
+    entries: usize,
+    labels: usize,
+    symbols: usize,
 }
 
-impl Shape {
-    fn of(analysis: &Analysis) -> Self {
-        let Analysis {
+impl NameStructure {
+    fn of(analysis: &FileAnalysis) -> Self {
+        let FileAnalysis {
             protocol, errors, ..
         } = analysis;
         let pairs = || {
             protocol
                 .references
                 .iter()
-                .map(|(&span, &place)| [span, place])
+                .map(|(&span, &declaration)| [span, declaration])
         };
         let spans = Vec::from_iter(pairs().flatten().collect::<BTreeSet<_>>());
         Self {
             references: pairs()
                 .map(|pair| pair.map(|span| spans.partition_point(|&other| other < span)))
                 .collect(),
-            counts: [
-                errors.len(),
-                protocol.document.entries.len(),
-                protocol.labels.len(),
-                protocol.symbols.len(),
-            ],
+            errors: errors.len(),
+            entries: protocol.document.entries.len(),
+            labels: protocol.labels.len(),
+            symbols: protocol.symbols.len(),
         }
     }
 }

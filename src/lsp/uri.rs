@@ -10,6 +10,7 @@ use percent_encoding::{
 };
 use serde_json::Value;
 
+/// The characters that are percent-encoded in a URI.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'/')
     .remove(b'.')
@@ -17,6 +18,7 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'_')
     .remove(b':');
 
+/// The path of a `file:` URI.
 pub fn to_path(uri: &str) -> Option<PathBuf> {
     let (_, path) = uri
         .split_once(':')
@@ -28,16 +30,13 @@ pub fn to_path(uri: &str) -> Option<PathBuf> {
     };
     let path = percent_decode_str(path).decode_utf8().ok()?;
     // Windows has `file:///C:/…`.
-    Some(
-        if cfg!(windows) {
-            path.trim_start_matches('/')
-        } else {
-            &path
-        }
-        .into(),
-    )
+    if cfg!(windows) {
+        return Some(path.trim_start_matches('/').into());
+    }
+    Some(path.into_owned().into())
 }
 
+/// The `file:` URI of an absolute path.
 pub fn from_path(path: &Path) -> Option<Uri> {
     let path = path
         .to_str()?
@@ -54,12 +53,13 @@ pub fn from_path(path: &Path) -> Option<Uri> {
 /// Editors leave characters such as `[`, `|` and `é` unescaped, which [`Uri`] refuses. Such a URI is escaped on
 /// its way in, and gets the editor's own spelling back on its way out.
 #[derive(Default)]
-pub struct Spellings {
-    /// By the escaped spelling.
+pub struct UriSpellings {
+    /// The editor's spelling of each URI, by the escaped one.
     originals: HashMap<String, String>,
 }
 
-impl Spellings {
+impl UriSpellings {
+    /// An incoming message with its document's URI made valid.
     pub fn escaped(&mut self, mut message: Message) -> Message {
         let uri =
             payload(&mut message).and_then(|payload| payload.pointer_mut("/textDocument/uri"));
@@ -74,6 +74,7 @@ impl Spellings {
         message
     }
 
+    /// An outgoing message with each URI as the editor spelt it.
     pub fn restored(&self, mut message: Message) -> Message {
         if let Some(payload) = payload(&mut message).filter(|_| !self.originals.is_empty()) {
             self.restore(payload);
@@ -81,12 +82,17 @@ impl Spellings {
         message
     }
 
-    /// A URI is a value in a location, and a key in the edits of a rename.
+    /// Restores the URIs in a JSON value. A URI is a value in a location, and a key in the edits of
+    /// a rename.
     fn restore(&self, value: &mut Value) {
         let original = |text: String| self.originals.get(&text).cloned().unwrap_or(text);
         match value {
             Value::String(text) => *text = original(std::mem::take(text)),
-            Value::Array(items) => items.iter_mut().for_each(|item| self.restore(item)),
+            Value::Array(items) => {
+                for item in items {
+                    self.restore(item);
+                }
+            }
             Value::Object(entries) => {
                 for (key, mut value) in std::mem::take(entries) {
                     self.restore(&mut value);
@@ -98,10 +104,11 @@ impl Spellings {
     }
 }
 
+/// The parameters or the result of a message.
 fn payload(message: &mut Message) -> Option<&mut Value> {
     match message {
         Message::Request(request) => Some(&mut request.params),
-        Message::Notification(news) => Some(&mut news.params),
+        Message::Notification(notification) => Some(&mut notification.params),
         Message::Response(response) => response.response_result.as_mut().ok(),
     }
 }

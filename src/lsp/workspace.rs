@@ -8,15 +8,19 @@ use std::path::{Path, PathBuf};
 use lsp_types::{Location, TextDocumentPositionParams, Uri};
 use tempfile::TempDir;
 
-use super::analysis::Analysis;
-use super::lines::Lines;
-use super::{Answer, uri};
+use super::analysis::FileAnalysis;
+use super::lines::LineIndex;
+use super::uri;
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::limits;
 use crate::base::text::grouped;
 use crate::library;
 use crate::typing::Text;
 
+/// The result of a request, or why it is refused, in words for the user.
+pub type Answer<T> = Result<T, String>;
+
+/// The open files, and the folders in which to look for others.
 pub struct Workspace {
     folders: Vec<PathBuf>,
     /// Each open file, with its version.
@@ -40,7 +44,8 @@ impl Workspace {
         }
     }
 
-    pub fn hold(&mut self, uri: Uri, version: i32, text: String) {
+    /// Records the text of a file that the editor has opened or changed.
+    pub fn set_text(&mut self, uri: Uri, version: i32, text: String) {
         let path = uri::to_path(uri.as_str()).unwrap_or_else(|| uri.as_str().into());
         let file = match self.original(&path) {
             Some(shipped) => Text { text, ..shipped },
@@ -53,7 +58,7 @@ impl Workspace {
         self.open.insert(uri, (version, file));
     }
 
-    pub fn release(&mut self, uri: &Uri) {
+    pub fn close(&mut self, uri: &Uri) {
         self.open.remove(uri);
     }
 
@@ -61,6 +66,7 @@ impl Workspace {
         self.open.iter().map(|(uri, (version, _))| (uri, *version))
     }
 
+    /// The text of an open file, unless it is too large to analyse.
     pub fn text(&self, uri: &Uri) -> Answer<&Text> {
         let (_, text) = self
             .open
@@ -69,19 +75,19 @@ impl Workspace {
         within_limit(text).map_err(|error| error.message)
     }
 
-    pub fn analyse(&self, uri: &Uri) -> Answer<Analysis> {
+    pub fn analyse(&self, uri: &Uri) -> Answer<FileAnalysis> {
         Ok(self.analyse_with(&[], self.text(uri)?))
     }
 
     /// The analysis of the file that the cursor is in, and the cursor as an empty span.
-    pub fn at(&self, cursor: &TextDocumentPositionParams) -> Answer<(Analysis, Span)> {
+    pub fn at(&self, cursor: &TextDocumentPositionParams) -> Answer<(FileAnalysis, Span)> {
         let analysis = self.analyse(&cursor.text_document.uri)?;
-        let offset = Lines::new(&analysis.own().text).offset(cursor.position);
+        let offset = LineIndex::new(&analysis.own().text).offset(cursor.position);
         Ok((analysis, Span::new(0, offset..offset)))
     }
 
     /// Analyses a file as it would be if some files were replaced by `drafts`.
-    pub fn analyse_with(&self, drafts: &[Text], file: &Text) -> Analysis {
+    pub fn analyse_with(&self, drafts: &[Text], file: &Text) -> FileAnalysis {
         let draft = |text: &Text| {
             drafts
                 .iter()
@@ -89,66 +95,86 @@ impl Workspace {
                 .unwrap_or(text)
                 .clone()
         };
-        Analysis::new(draft(file), &mut |child, written| {
+        FileAnalysis::new(draft(file), &mut |child, written| {
             self.extended(child, written).map(|text| draft(&text))
         })
     }
 
+    /// The file that `child` extends by the path `written`: the editor's text if it is open, or
+    /// else the one on disk.
     fn extended(&self, child: &Text, written: &str) -> Result<Text, Diagnostic> {
         let beside = identity(&Path::new(&child.name).with_file_name(written));
-        match self.held(&beside).filter(|_| !library::is_shipped(child)) {
+        match self
+            .find_open(&beside)
+            .filter(|_| !library::is_shipped(child))
+        {
             Some((_, text)) => within_limit(text).cloned(),
             None => library::extended(child, written),
         }
     }
 
-    fn held(&self, identity: &str) -> Option<(&Uri, &Text)> {
+    /// The open file that has this identity.
+    fn find_open(&self, identity: &str) -> Option<(&Uri, &Text)> {
         self.open
             .iter()
             .map(|(uri, (_, text))| (uri, text))
             .find(|(_, text)| text.identity == identity)
     }
 
-    /// A file of an analysis, and all that extend it: open, beside a file of the chain, or in the workspace.
-    pub fn family(&self, analysis: &Analysis, ancestor: u32) -> Vec<Analysis> {
+    /// The analyses of a file of an `extends` chain, and of all files that extend it.
+    pub fn family(&self, analysis: &FileAnalysis, ancestor: u32) -> Vec<FileAnalysis> {
+        let ancestor = &analysis.texts[ancestor as usize].identity;
+        let open = self.open.values().map(|(_, text)| text);
+        let saved = self.saved_files(analysis);
+        let mut seen = BTreeSet::new();
+        let mut family = Vec::new();
+        for text in analysis.texts.iter().chain(open).chain(&saved) {
+            let is_new = seen.insert(&text.identity);
+            let may_be_related = text.identity == *ancestor || text.text.contains("extends");
+            if is_new && may_be_related && within_limit(text).is_ok() {
+                let relative = self.analyse_with(&[], text);
+                if relative.texts.iter().any(|text| text.identity == *ancestor) {
+                    family.push(relative);
+                }
+            }
+        }
+        family
+    }
+
+    /// The protocols on disk that lie in the workspace, or beside a file of an analysis.
+    fn saved_files(&self, analysis: &FileAnalysis) -> Vec<Text> {
         let mut paths = BTreeSet::new();
-        self.folders
-            .iter()
-            .for_each(|folder| collect(folder, limits::WORKSPACE_DEPTH, &mut paths));
-        let chain = analysis
-            .texts
-            .iter()
-            .filter(|text| !library::is_shipped(text));
-        chain
-            .filter_map(|text| Path::new(&text.name).parent())
-            .for_each(|folder| collect(folder, 0, &mut paths));
-        let saved: Vec<Text> = paths
+        for folder in &self.folders {
+            collect(folder, limits::WORKSPACE_DEPTH, &mut paths);
+        }
+        for text in &analysis.texts {
+            if !library::is_shipped(text)
+                && let Some(folder) = Path::new(&text.name).parent()
+            {
+                collect(folder, 0, &mut paths);
+            }
+        }
+        paths
             .iter()
             .filter_map(|path| library::find(path).ok())
-            .collect();
-        let open = self.open.values().map(|(_, text)| text);
-        let (ancestor, mut seen) = (&analysis.texts[ancestor as usize].identity, BTreeSet::new());
-        (analysis.texts.iter().chain(open).chain(&saved))
-            .filter(|text| seen.insert(&text.identity) && within_limit(text).is_ok())
-            .filter(|text| text.identity == *ancestor || text.text.contains("extends"))
-            .map(|text| self.analyse_with(&[], text))
-            .filter(|relative| relative.texts.iter().any(|text| text.identity == *ancestor))
             .collect()
     }
 
+    /// The URI by which the editor can open a file. A shipped protocol is copied to disk for that.
     pub fn uri(&self, text: &Text) -> Option<Uri> {
-        match self.held(&text.identity) {
+        match self.find_open(&text.identity) {
             Some((uri, _)) => Some(uri.clone()),
             None if library::is_shipped(text) => uri::from_path(&self.copy(text)?),
             None => uri::from_path(Path::new(&text.identity)),
         }
     }
 
-    pub fn location(&self, analysis: &Analysis, span: Span) -> Option<Location> {
+    /// A span of an analysis, as the editor counts.
+    pub fn location(&self, analysis: &FileAnalysis, span: Span) -> Option<Location> {
         let text = &analysis.texts[span.file as usize];
         Some(Location::new(
             self.uri(text)?,
-            Lines::new(&text.text).range(span.range()),
+            LineIndex::new(&text.text).range(span.range()),
         ))
     }
 
@@ -167,12 +193,14 @@ impl Workspace {
     /// The shipped protocol that a file is the copy of.
     fn original(&self, path: &Path) -> Option<Text> {
         let copies = LazyCell::get(&self.copies)?.as_ref()?.path();
-        (identity(path.parent()?) == identity(copies))
-            .then(|| library::shipped(path.file_name()?.to_str()?))?
+        if identity(path.parent()?) != identity(copies) {
+            return None;
+        }
+        library::shipped(path.file_name()?.to_str()?)
     }
 }
 
-/// As `library` has it, also for a file that is not yet saved.
+/// The canonical path by which `library` tells files apart, also for a file that is not yet saved.
 fn identity(path: &Path) -> String {
     let unsaved = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
     path.canonicalize()
@@ -197,10 +225,8 @@ fn within_limit(text: &Text) -> Result<&Text, Diagnostic> {
 /// Adds the protocol files in a folder, and in the folders below it that are not hidden.
 fn collect(folder: &Path, depth: usize, paths: &mut BTreeSet<PathBuf>) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let (path, is_hidden) = (
-            entry.path(),
-            entry.file_name().as_encoded_bytes().starts_with(b"."),
-        );
+        let path = entry.path();
+        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
         if path.extension().is_some_and(|extension| extension == "gc") && path.is_file() {
             paths.insert(path);
         } else if depth > 0 && !is_hidden && entry.file_type().is_ok_and(|kind| kind.is_dir()) {

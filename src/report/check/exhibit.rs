@@ -112,7 +112,7 @@ impl<'a> Exhibit<'a> {
     pub fn picture(
         &self,
         medium: Medium,
-        options: &picture::Options,
+        options: &picture::PictureOptions,
         mended_by: Option<Fairness>,
         report: &str,
     ) -> Result<(String, Vec<String>)> {

@@ -7,7 +7,7 @@ use super::exhibit::Exhibit;
 use super::full::FullReport;
 use crate::base::diagnostic::Result;
 use crate::base::files;
-use crate::report::picture::{Medium, Options, PictureWriter};
+use crate::report::picture::{Medium, PictureOptions, PictureWriter};
 use crate::study::Instance;
 use crate::study::check::CheckedCase;
 use crate::trace::Header;
@@ -15,7 +15,7 @@ use crate::trace::Header;
 /// Draws the witnesses of a sweep's checks, which may come from several threads and in any order.
 pub struct WitnessPictures {
     medium: Medium,
-    options: Options,
+    options: PictureOptions,
     first: Mutex<Option<WitnessPicture>>,
 }
 
@@ -48,7 +48,7 @@ impl WitnessRank {
 
 impl WitnessPictures {
     /// Tries the options on an instance, so that a mistake shows before a long search.
-    pub fn new(medium: Medium, options: Options, instance: &Instance) -> Result<Self> {
+    pub fn new(medium: Medium, options: PictureOptions, instance: &Instance) -> Result<Self> {
         PictureWriter::new(medium, &instance.bind()?, Header::default(), &options)?;
         Ok(Self {
             medium,

@@ -1,14 +1,19 @@
-//! Expressions, statements and claims as LaTeX formulas, with the parentheses that their author wrote.
+//! Expressions as LaTeX formulas, with the parentheses that their author wrote.
+
+use itertools::Itertools;
 
 use super::letters;
 use crate::base::diagnostic::Span;
 use crate::base::model::Comparison;
-use crate::syntax::ast::*;
+use crate::syntax::ast::{
+    Apply, Binary, Binder, Expr, ExprKind, Generator, Quantifier, Relation, Unary,
+};
 use crate::syntax::deeper;
 use crate::typing::Protocol;
 
+/// Writes the parts of a protocol in mathematics mode.
 #[derive(Clone, Copy)]
-pub struct Formula<'a> {
+pub struct FormulaWriter<'a> {
     pub protocol: &'a Protocol,
     /// The name of the protocol in each file of the chain.
     pub names: &'a [String],
@@ -16,21 +21,19 @@ pub struct Formula<'a> {
     pub depth: u32,
 }
 
-fn word(word: &str) -> String {
+/// A keyword between two formulas.
+pub fn word(word: &str) -> String {
     format!("\\gcword{{{word}}}")
 }
 
-fn compared(comparison: Comparison) -> &'static str {
+/// The sign of a comparison.
+pub fn compared(comparison: Comparison) -> &'static str {
     match comparison {
         Comparison::Unequal => "\\neq",
         Comparison::AtMost => "\\leq",
         Comparison::AtLeast => "\\geq",
         _ => comparison.sign(),
     }
-}
-
-fn joined(parts: impl IntoIterator<Item = String>, between: &str) -> String {
-    parts.into_iter().collect::<Vec<_>>().join(between)
 }
 
 /// `C_p`, `p.C` or `C(p)`, as it was written.
@@ -45,23 +48,28 @@ pub fn applied(
         [owner] if dotted => format!("{owner}.{name}"),
         _ => format!("{name}_{{{}}}", subscripts.join(",")),
     };
-    arguments.map_or(head.clone(), |arguments| format!("{head}({arguments})"))
+    match arguments {
+        Some(arguments) => format!("{head}({arguments})"),
+        None => head,
+    }
 }
 
-fn commas(items: impl IntoIterator<Item = String>) -> String {
-    joined(items, ",\\gcbr9 ")
+/// A list, which may be broken after a comma as a last resort.
+pub fn commas(items: impl IntoIterator<Item = String>) -> String {
+    items.into_iter().join(",\\gcbr9 ")
 }
 
-impl Formula<'_> {
-    fn inside(self) -> Self {
+impl FormulaWriter<'_> {
+    /// The writer for what stands within one more bracket, or binds more tightly.
+    pub fn inside(self) -> Self {
         Self {
             depth: self.depth + 1,
             ..self
         }
     }
 
-    /// A place where a line may end.
-    fn pause(self) -> String {
+    /// Allows a line to end here, at a penalty that grows with the depth.
+    pub fn line_break(self) -> String {
         format!("\\gcbr{}", self.depth.min(9))
     }
 
@@ -69,41 +77,33 @@ impl Formula<'_> {
         commas(items.iter().map(|item| self.inside().expression(item)))
     }
 
-    /// What is declared at a place, with the name of its protocol above it if a variant replaced it.
-    pub fn declared(self, name: &str, place: Span) -> String {
-        match self
-            .protocol
-            .document
-            .replaced
-            .iter()
-            .any(|entry| entry.name.span == place)
-        {
-            true => {
-                let owner = letters::text(&self.names[place.file as usize]);
-                format!("{{{}^{{\\textrm{{{owner}}}}}}}", letters::name(name))
-            }
-            false => letters::name(name),
+    /// The name that is declared at a span, with the name of its protocol above it if a variant replaced it.
+    pub fn declared(self, name: &str, declaration: Span) -> String {
+        let replaced = &self.protocol.document.replaced;
+        if !replaced.iter().any(|entry| entry.name.span == declaration) {
+            return letters::name(name);
         }
+        let owner = letters::text(&self.names[declaration.file as usize]);
+        format!("{{{}^{{\\textrm{{{owner}}}}}}}", letters::name(name))
     }
 
     pub fn binder(self, binder: &Binder) -> String {
         self.binders(std::slice::from_ref(binder))
     }
 
-    fn binders(self, binders: &[Binder]) -> String {
-        commas(
-            binders
-                .chunk_by(|a, b| a.set.span == b.set.span)
-                .map(|group| {
-                    let names = joined(
-                        group.iter().map(|binder| letters::name(&binder.name.text)),
-                        ", ",
-                    );
-                    format!("{names} \\in {}", self.inside().expression(&group[0].set))
-                }),
-        )
+    /// `a, b ∈ S, c ∈ T`, with the names that were written before one set together again.
+    pub fn binders(self, binders: &[Binder]) -> String {
+        let group = |group: &[Binder]| {
+            let names = group
+                .iter()
+                .map(|binder| letters::name(&binder.name.text))
+                .join(", ");
+            format!("{names} \\in {}", self.inside().expression(&group[0].set))
+        };
+        commas(binders.chunk_by(|a, b| a.set.span == b.set.span).map(group))
     }
 
+    /// The ` : q ∈ S, P` of an image or a fold.
     fn generator(self, generator: &Generator) -> String {
         let conditions = generator
             .conditions
@@ -115,6 +115,9 @@ impl Formula<'_> {
         )
     }
 
+    /// A name with its subscripts and arguments, and `prime` after the name. Given names such as
+    /// `abs` get their usual notation. `span` is that of the whole, which starts before the name in
+    /// `p.C`.
     fn apply(self, apply: &Apply, prime: &str, span: Span) -> String {
         let (subscripts, arguments) = apply.arguments.split_at(apply.subscripts);
         let text = apply.name.text.as_str();
@@ -123,7 +126,7 @@ impl Formula<'_> {
             text,
             &apply.arguments[..],
         ) {
-            (Some(&place), ..) => self.declared(text, place),
+            (Some(&declaration), ..) => self.declared(text, declaration),
             (None, "inherited", [inner]) => return self.expression(inner),
             (None, "abs", [inner]) => {
                 return format!("\\lvert {}\\rvert ", self.inside().expression(inner));
@@ -154,15 +157,15 @@ impl Formula<'_> {
         )
     }
 
+    /// An expression, with the parentheses that its author wrote and no others.
     pub fn expression(self, expr: &Expr) -> String {
-        deeper(|| self.unnested(expr))
+        deeper(|| self.expression_at_top(expr))
     }
 
-    fn unnested(self, expr: &Expr) -> String {
-        let (same, inner) = (
-            |expr| self.expression(expr),
-            |expr| self.inside().expression(expr),
-        );
+    /// Writes the outermost construct of an expression, and recurses through [`Self::expression`].
+    fn expression_at_top(self, expr: &Expr) -> String {
+        let same = |expr| self.expression(expr);
+        let inner = |expr| self.inside().expression(expr);
         match &expr.kind {
             ExprKind::Integer(number) => number.to_string(),
             ExprKind::Boolean(truth) => format!("\\mathit{{{truth}}}"),
@@ -170,21 +173,7 @@ impl Formula<'_> {
             ExprKind::Quoted(name) => format!("\\textrm{{{}}}", letters::text(name)),
             ExprKind::Apply(apply) => self.apply(apply, "", expr.span),
             ExprKind::Index(whole, index) => format!("{}[{}]", same(whole), inner(index)),
-            ExprKind::Prime(value) => match &value.kind {
-                ExprKind::Apply(apply) if expr.is_primed_name() => {
-                    self.apply(apply, "'", value.span)
-                }
-                // In print, `x_{D_p}'` looks like `x'_{D_p}`, whose prime does not cover `D_p`.
-                ExprKind::Apply(apply)
-                    if apply
-                        .arguments
-                        .iter()
-                        .any(|argument| argument.as_name().is_none()) =>
-                {
-                    format!("({})'", same(value))
-                }
-                _ => format!("{}'", same(value)),
-            },
+            ExprKind::Prime(value) => self.primed(expr, value),
             // A range brings its own braces.
             ExprKind::Parenthesized(range)
                 if matches!(range.kind, ExprKind::Binary(Binary::Range, ..)) =>
@@ -220,12 +209,13 @@ impl Formula<'_> {
                 format!(
                     "{sign}{} :{} {}",
                     self.binders(binders),
-                    self.inside().pause(),
+                    self.inside().line_break(),
                     inner(body)
                 )
             }
             ExprKind::If(condition, then, otherwise) => {
-                let otherwise = format!("{} {} {}", self.pause(), word("else"), same(otherwise));
+                let otherwise =
+                    format!("{} {} {}", self.line_break(), word("else"), same(otherwise));
                 format!("{} {} {otherwise}", self.condition(condition), inner(then))
             }
             ExprKind::Unary(Unary::Not, operand) => format!("\\lnot {}", inner(operand)),
@@ -233,51 +223,70 @@ impl Formula<'_> {
             ExprKind::Unary(Unary::Size, operand) => format!("\\#{}", inner(operand)),
             ExprKind::Unary(Unary::Bars, operand) => format!("\\lvert {}\\rvert ", inner(operand)),
             ExprKind::Binary(sign, left, right) => self.binary(*sign, left, right),
-            ExprKind::Chain(first, links) => {
-                links
-                    .iter()
-                    .fold(inner(first), |chain, (relation, operand)| {
-                        let sign = match relation {
-                            Relation::Compare(comparison) => compared(*comparison).to_owned(),
-                            Relation::Member => "\\in".to_owned(),
-                            Relation::NonMember => "\\notin".to_owned(),
-                            Relation::Subset => "\\subseteq".to_owned(),
-                            Relation::After(owner) => format!("\\succ_{{{}}}", inner(owner)),
-                            Relation::Before(owner) => format!("\\prec_{{{}}}", inner(owner)),
-                        };
-                        format!("{chain} {sign} {}", inner(operand))
-                    })
-            }
+            ExprKind::Chain(first, links) => self.chain(first, links),
         }
     }
 
+    /// `whole`, which is `value` with a prime.
+    fn primed(self, whole: &Expr, value: &Expr) -> String {
+        let is_compound = |argument: &Expr| argument.as_name().is_none();
+        match &value.kind {
+            ExprKind::Apply(apply) if whole.is_primed_name() => self.apply(apply, "'", value.span),
+            // In print, `x_{D_p}'` looks like `x'_{D_p}`, whose prime does not cover `D_p`.
+            ExprKind::Apply(apply) if apply.arguments.iter().any(is_compound) => {
+                format!("({})'", self.expression(value))
+            }
+            _ => format!("{}'", self.expression(value)),
+        }
+    }
+
+    /// A chain of relations, such as `0 ≤ x < K`.
+    fn chain(self, first: &Expr, links: &[(Relation, Expr)]) -> String {
+        let inner = |expr| self.inside().expression(expr);
+        let mut chain = inner(first);
+        for (relation, operand) in links {
+            let sign = match relation {
+                Relation::Compare(comparison) => compared(*comparison).to_owned(),
+                Relation::Member => "\\in".to_owned(),
+                Relation::NonMember => "\\notin".to_owned(),
+                Relation::Subset => "\\subseteq".to_owned(),
+                Relation::After(owner) => format!("\\succ_{{{}}}", inner(owner)),
+                Relation::Before(owner) => format!("\\prec_{{{}}}", inner(owner)),
+            };
+            chain += &format!(" {sign} {}", inner(operand));
+        }
+        chain
+    }
+
     /// `if c then`
-    fn condition(self, condition: &Expr) -> String {
+    pub fn condition(self, condition: &Expr) -> String {
         let inside = self.inside();
         format!(
             "\\textbf{{if}}\\; {} {} {}",
             inside.expression(condition),
-            inside.pause(),
+            inside.line_break(),
             word("then")
         )
     }
 
+    /// A binary operator with its operands. A line may break before a connective.
     fn binary(self, sign: Binary, left: &Expr, right: &Expr) -> String {
         // An operand with the same sign is part of one list.
         let operand = |expr: &Expr| match expr.kind {
             ExprKind::Binary(own, ..) if own != sign => self.inside().expression(expr),
             _ => self.expression(expr),
         };
-        let (first, pause) = (operand(left), self.pause());
+        let first = operand(left);
+        let line_break = self.line_break();
         let written = match sign {
             Binary::Range => return format!("\\{{{first}, \\dots, {}\\}}", operand(right)),
             Binary::Power => {
                 return format!("{first}^{{{}}}", operand(right.without_parentheses()));
             }
-            Binary::Iff => &format!("{pause}\\Leftrightarrow"),
-            Binary::Implies => &format!("{pause}\\Rightarrow"),
-            Binary::Or => &format!("{pause}\\lor"),
-            Binary::And => &format!("{pause}\\land"),
+            Binary::Iff => &format!("{line_break}\\Leftrightarrow"),
+            Binary::Implies => &format!("{line_break}\\Rightarrow"),
+            Binary::Or => &format!("{line_break}\\lor"),
+            Binary::And => &format!("{line_break}\\land"),
             Binary::Union => "\\cup",
             Binary::Intersection => "\\cap",
             Binary::Difference => "\\setminus",
@@ -290,161 +299,5 @@ impl Formula<'_> {
             Binary::Ratio => "/",
         };
         format!("{first} {written} {}", operand(right))
-    }
-
-    /// A page shows no indentation, so an `if` or a `for` that is `followed` ends with `fi` or `od`.
-    pub fn statement(self, statement: &Statement, followed: bool) -> String {
-        let ending = |end: &str| {
-            if followed {
-                format!("\\;\\textbf{{{end}}}")
-            } else {
-                String::new()
-            }
-        };
-        let body = |body: &Statement| match body.kind {
-            StatementKind::Block(_) => {
-                format!("\\{{\\,{}\\,\\}}", self.inside().statement(body, false))
-            }
-            _ => self.inside().statement(body, followed),
-        };
-        deeper(|| match &statement.kind {
-            StatementKind::Skip => "\\textbf{skip}".to_owned(),
-            StatementKind::Assign(pairs) => {
-                let targets = commas(
-                    pairs
-                        .iter()
-                        .map(|(target, _)| self.inside().expression(target)),
-                );
-                format!(
-                    "{targets} := {}",
-                    commas(
-                        pairs
-                            .iter()
-                            .map(|(_, value)| self.inside().expression(value))
-                    )
-                )
-            }
-            StatementKind::Block(inner) => {
-                let each = inner
-                    .iter()
-                    .enumerate()
-                    .map(|(i, one)| self.statement(one, followed || i + 1 < inner.len()));
-                joined(each, &format!(";{}\\; ", self.pause()))
-            }
-            StatementKind::If(condition, then, otherwise) => {
-                let start = format!("{} {}", self.condition(condition), body(then));
-                let before_else = format!("{start} {} {}", self.inside().pause(), word("else"));
-                match otherwise.as_deref() {
-                    None => start + &ending("fi"),
-                    Some(
-                        next @ Statement {
-                            kind: StatementKind::If(..),
-                            ..
-                        },
-                    ) => {
-                        format!("{before_else} {}", self.statement(next, followed))
-                    }
-                    Some(last) => format!("{before_else} {}{}", body(last), ending("fi")),
-                }
-            }
-            StatementKind::For(binders, inner) => {
-                let head = format!(
-                    "\\textbf{{for}}\\; {} {}",
-                    self.binders(binders),
-                    word("do")
-                );
-                format!(
-                    "{head}{} {}{}",
-                    self.inside().pause(),
-                    body(inner),
-                    ending("od")
-                )
-            }
-        })
-    }
-
-    pub fn claim(self, claim: &Claim) -> String {
-        let opening = |words: &str, rest: String| format!("\\textbf{{{words}}}\\; {rest}");
-        let part = |expr: &Expr| self.inside().expression(expr);
-        let bounded = |words: &str, until: &Expr, comparison, bound| {
-            let target = match until
-                .as_name()
-                .is_some_and(|name| name.text == "Legitimate")
-            {
-                true => String::new(),
-                false => format!(
-                    "\\;({})",
-                    opening("until", part(until.without_parentheses()))
-                ),
-            };
-            format!(
-                "\\textbf{{{words}}}{target} {} {}",
-                compared(comparison),
-                part(bound)
-            )
-        };
-        let form = match &claim.form {
-            Form::Always(p) => opening("always", part(p)),
-            Form::Closed(p) => opening("closed", part(p)),
-            Form::Eventually(p) => opening("eventually", part(p)),
-            Form::EventuallyAlways(p) => opening("eventually always", part(p)),
-            Form::InfinitelyOften(p) => opening("infinitely often", part(p)),
-            Form::Possibly(p) => opening("possibly", part(p)),
-            Form::Connected(p) => opening("connected", part(p)),
-            Form::Silent => "\\textbf{silent}".to_owned(),
-            Form::Attractor { target, basin } => {
-                format!(
-                    "{} \\mathrel{{\\triangleleft}} {}",
-                    part(target),
-                    part(basin)
-                )
-            }
-            Form::LeadsTo(p, q) => format!(
-                "{} {} {} {}",
-                part(p),
-                self.pause(),
-                word("leads to"),
-                part(q)
-            ),
-            Form::Between {
-                opens,
-                closes,
-                counted,
-                comparison,
-                bound,
-            } => {
-                let closes = closes.as_ref().map_or(String::new(), |w| {
-                    format!(" {} {}", word("and next"), part(w))
-                });
-                let count = format!(
-                    "\\mathrm{{count}}({}) {} {}",
-                    part(counted),
-                    compared(*comparison),
-                    part(bound)
-                );
-                opening(
-                    "between",
-                    format!("{}{closes} :{} {count}", part(opens), self.pause()),
-                )
-            }
-            Form::Worst {
-                measure,
-                until,
-                comparison,
-                bound,
-            } => bounded(measure.word(), until, *comparison, bound),
-            Form::Expected {
-                until,
-                comparison,
-                bound,
-            } => bounded("expected steps", until, *comparison, bound),
-        };
-        let binders =
-            (!claim.binders.is_empty()).then(|| opening("for", self.binders(&claim.binders)));
-        let from = claim.from.as_ref().map(|from| opening("from", part(from)));
-        joined(
-            binders.into_iter().chain(from).chain([form]),
-            &format!(" :{} ", self.pause()),
-        )
     }
 }

@@ -5,6 +5,8 @@ use unicode_normalization::char::is_combining_mark;
 
 use crate::syntax::signs::SIGNS;
 
+/// The letters that only mathematics has. In each table, a word is a character and then its
+/// command.
 const GREEK: &str = "αalpha βbeta γgamma δdelta εvarepsilon ϵepsilon ζzeta ηeta θtheta ϑvartheta ιiota κkappa \
     λlambda μmu µmu νnu ξxi πpi ρrho σsigma ςvarsigma τtau υupsilon φvarphi ϕphi χchi ψpsi ωomega ΓGamma \
     ΘTheta ΛLambda ΞXi ΠPi ΣSigma ΥUpsilon ΦPhi ΨPsi ΩOmega ℓell ∞infty ·cdot ℕmathbb{N} ℤmathbb{Z}";
@@ -16,13 +18,14 @@ const ACCENTS: &str = "\u{300}` \u{301}' \u{302}^ \u{303}~ \u{304}= \u{306}u \u{
     \u{30c}v \u{323}d \u{327}c";
 
 /// How a letter that the standard fonts lack begins.
-pub const MISSING: &str = "[U+";
+const MISSING: &str = "[U+";
 
-/// The command in a table whose words are a letter and its command.
+/// The command that a table gives for a character.
 fn command(table: &'static str, letter: char) -> Option<&'static str> {
     table.split(' ').find_map(|word| word.strip_prefix(letter))
 }
 
+/// The command that writes a character in mathematics, if it needs one.
 fn in_mathematics(letter: char) -> Option<&'static str> {
     let sign = || {
         SIGNS
@@ -35,7 +38,7 @@ fn in_mathematics(letter: char) -> Option<&'static str> {
     command(GREEK, letter).or_else(sign)
 }
 
-/// Any text, for text mode.
+/// Any text, escaped for text mode. An accented letter is built from its base and its accents.
 pub fn text(text: &str) -> String {
     let mut written = String::new();
     let mut letters = text.nfd().peekable();
@@ -55,6 +58,7 @@ pub fn text(text: &str) -> String {
     written
 }
 
+/// One character, escaped for text mode. One that the fonts lack is written by its number.
 fn character(c: char) -> String {
     match (c, in_mathematics(c), command(LATIN, c)) {
         (_, Some(command), _) => format!("$\\{command}$"),
@@ -80,4 +84,9 @@ pub fn name(name: &str) -> String {
         _ if name.is_ascii() => format!("\\mathit{{{name}}}"),
         _ => format!("\\textit{{{}}}", text(name)),
     }
+}
+
+/// Whether some letters could be written only by their numbers.
+pub fn lacks_letters(latex: &str) -> bool {
+    latex.contains(MISSING)
 }

@@ -12,9 +12,13 @@ pub fn shortened(text: &str) -> String {
 }
 
 /// Short forms of names, which differ wherever the names do.
-pub struct Abbreviations(FxHashMap<String, String>);
+pub struct Abbreviations {
+    /// The short form of each name that needs one.
+    forms: FxHashMap<String, String>,
+}
 
 impl Abbreviations {
+    /// Shortens each name that is wider than `width`. Forms that would still be equal are numbered.
     pub fn new(names: impl IntoIterator<Item = String>, width: usize) -> Self {
         let mut names: Vec<String> = names.into_iter().collect();
         names.sort_unstable();
@@ -25,16 +29,16 @@ impl Abbreviations {
             .cloned()
             .collect();
         let mut forms = FxHashMap::default();
-        for (place, name) in names
+        for (index, name) in names
             .iter()
             .enumerate()
             .filter(|(_, name)| name.width() > width)
         {
             // In sorted order, the name that shares the longest prefix with it stands next to it.
-            let adjacent = names[..place]
+            let adjacent = names[..index]
                 .last()
                 .into_iter()
-                .chain(names.get(place + 1));
+                .chain(names.get(index + 1));
             let shared = adjacent
                 .map(|other| shared_prefix(name, other))
                 .max()
@@ -48,15 +52,16 @@ impl Abbreviations {
             }
             forms.insert(name.clone(), form);
         }
-        Self(forms)
+        Self { forms }
     }
 
+    /// The short form of a name, which is the name itself if it fits.
     pub fn of<'a>(&'a self, name: &'a str) -> &'a str {
-        self.0.get(name).map_or(name, String::as_str)
+        self.forms.get(name).map_or(name, String::as_str)
     }
 }
 
-/// Its length in bytes.
+/// The length in bytes of the start that two names share.
 fn shared_prefix(name: &str, other: &str) -> usize {
     name.chars()
         .zip(other.chars())
@@ -65,7 +70,8 @@ fn shared_prefix(name: &str, other: &str) -> usize {
         .sum()
 }
 
-/// A form of a long name that keeps the place at which it starts to differ from the others.
+/// A short form of a long name that keeps the byte `difference`, at which it starts to differ from
+/// the others.
 fn around(name: &str, difference: usize, width: usize) -> String {
     let (shared, own) = name.split_at(difference);
     if shared.width() + width / 4 < width {
@@ -80,6 +86,7 @@ fn around(name: &str, difference: usize, width: usize) -> String {
     head.chars().chain(tail.into_iter().rev()).collect()
 }
 
+/// A text that ends with `…` if it is wider than `width`.
 fn cut(text: &str, width: usize) -> String {
     if text.width() <= width {
         return text.to_owned();
@@ -89,6 +96,7 @@ fn cut(text: &str, width: usize) -> String {
         .collect()
 }
 
+/// The first letters that together are no wider than `width`.
 fn fitting(letters: impl Iterator<Item = char>, width: usize) -> impl Iterator<Item = char> {
     let mut used = 0;
     letters.take_while(move |letter| {

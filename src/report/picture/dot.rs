@@ -1,101 +1,109 @@
 //! One configuration for Graphviz.
 
+use itertools::Itertools;
+
 use super::drawing::Drawing;
-use super::film::Film;
 use super::geometry::point;
+use super::marks::POINTERS;
 use super::palette::BLANK;
-use super::strip::{POINTERS, describe};
+use super::strip::describe;
+use super::timeline::Timeline;
+use crate::base::text::printable;
 use crate::trace::Header;
 
-pub fn write(film: &Film, drawing: &Drawing, header: &Header, title: &str, still: usize) -> String {
-    let caption = [title.to_owned()]
-        .into_iter()
-        .chain(describe(film, header, still));
-    let mut text = format!("graph {{\n  label={};\n", label(caption));
-    text += "  fontname=Helvetica;\n  node [fontname=Helvetica, style=filled];\n  edge [fontname=Helvetica];\n";
-    for (node, at) in drawing.arrangement.places.iter().enumerate() {
-        let (look, _) = film.look(node, still);
-        let aspects = drawing.aspects_of(look);
-        let values = drawing
-            .palettes
-            .iter()
-            .zip(aspects)
-            .map(|(palette, aspect)| format!("{} = {}", palette.name, aspect.text));
-        let fill = drawing
-            .coloured
-            .map_or(BLANK, |variable| aspects[variable].fill);
-        text += &format!(
-            "  {node} [label={}, fillcolor=\"{fill}\", fontcolor=\"{}\", pos=\"{}\"",
-            label([film.name(node)].into_iter().chain(values)),
-            fill.ink(),
-            point(at.x, -at.y) * 2.0
-        );
-        text += if node == film.graph.root {
-            ", shape=box"
-        } else {
-            ""
-        };
-        text += if look.is_enabled() {
-            ", penwidth=3"
-        } else {
-            ""
-        };
-        if let Some(probe) = film
-            .probes
-            .highlighted
-            .filter(|_| film.is_highlighted(look))
-        {
-            text += &format!(
-                ", peripheries=2, xlabel={}",
-                label([film.probes.local[probe].title.clone()])
-            );
-        }
-        text += "];\n";
+/// A DOT graph of one snapshot: its nodes at their positions, its links, and its arrows.
+pub fn write(
+    timeline: &Timeline,
+    drawing: &Drawing,
+    header: &Header,
+    title: &str,
+    snapshot: usize,
+) -> String {
+    let mut caption = describe(timeline, header, snapshot);
+    caption.insert(0, title.to_owned());
+    let mut text = format!("graph {{\n  label={};\n", label(&caption));
+    text += "  fontname=Helvetica;\n";
+    text += "  node [fontname=Helvetica, style=filled];\n";
+    text += "  edge [fontname=Helvetica];\n";
+    for node in 0..timeline.graph.size() {
+        text += &node_statement(timeline, drawing, node, snapshot);
     }
-    text.extend(
-        film.graph
-            .links()
-            .take(drawing.skeleton.links.len())
-            .map(|(a, b)| format!("  {a} -- {b} [color=gray];\n")),
-    );
-    for node in 0..film.graph.size() {
-        for (palette, aspect) in drawing
-            .palettes
-            .iter()
-            .zip(drawing.aspects_of(film.look(node, still).0))
-        {
-            let Some(pen) = palette
-                .pointer
-                .map(|pointer| POINTERS[pointer % POINTERS.len()])
-            else {
-                continue;
-            };
-            let style = format!(
-                "dir=forward, constraint=false, penwidth=2, color=\"{}\"",
-                pen.colour
-            );
-            let name = label([palette.name.clone()]);
-            text.extend(
-                aspect
-                    .targets
-                    .iter()
-                    .map(|target| format!("  {node} -- {target} [{style}, label={name}];\n")),
-            );
-        }
+    // The skeleton has no links where there are too many to draw.
+    for (a, b) in timeline.graph.links().take(drawing.skeleton.links.len()) {
+        text += &format!("  {a} -- {b} [color=gray];\n");
+    }
+    for node in 0..timeline.graph.size() {
+        text += &arrow_statements(timeline, drawing, node, snapshot);
     }
     text + "}\n"
 }
 
-/// Graphviz reads backslashes and entities in a label.
-fn label(lines: impl IntoIterator<Item = String>) -> String {
-    let inert = |line: String| {
-        crate::base::text::printable(&line)
+/// A node, labelled with its name and all its variables.
+fn node_statement(timeline: &Timeline, drawing: &Drawing, node: usize, snapshot: usize) -> String {
+    let appearance = timeline.appearance(node, snapshot);
+    let values = drawing.values_of(appearance);
+    let mut lines = vec![timeline.name(node)];
+    for (palette, value) in drawing.palettes.iter().zip(values) {
+        lines.push(format!("{} = {}", palette.name, value.text));
+    }
+    let fill = drawing
+        .coloured
+        .map_or(BLANK, |variable| values[variable].fill);
+    let at = drawing.arrangement.positions[node];
+    // Graphviz's `y` grows upwards.
+    let position = point(at.x, -at.y) * 2.0;
+
+    let mut attributes = format!(
+        "label={}, fillcolor=\"{fill}\", fontcolor=\"{}\", pos=\"{position}\"",
+        label(&lines),
+        fill.ink()
+    );
+    if node == timeline.graph.root {
+        attributes += ", shape=box";
+    }
+    if appearance.is_enabled() {
+        attributes += ", penwidth=3";
+    }
+    if let Some(probe) = timeline.probes.highlighted
+        && timeline.is_highlighted(appearance)
+    {
+        let title = label(&[&timeline.probes.local[probe].title]);
+        attributes += &format!(", peripheries=2, xlabel={title}");
+    }
+    format!("  {node} [{attributes}];\n")
+}
+
+/// A directed edge for each processor that a node's variables point at.
+fn arrow_statements(
+    timeline: &Timeline,
+    drawing: &Drawing,
+    node: usize,
+    snapshot: usize,
+) -> String {
+    let values = drawing.values_of(timeline.appearance(node, snapshot));
+    let mut text = String::new();
+    for (palette, value) in drawing.palettes.iter().zip(values) {
+        let Some(pointer) = palette.pointer else {
+            continue;
+        };
+        let colour = POINTERS[pointer % POINTERS.len()].colour;
+        let style = format!("dir=forward, constraint=false, penwidth=2, color=\"{colour}\"");
+        let name = label(&[&palette.name]);
+        for target in &value.targets {
+            text += &format!("  {node} -- {target} [{style}, label={name}];\n");
+        }
+    }
+    text
+}
+
+/// Lines as one quoted label, escaped because Graphviz reads backslashes and entities in it.
+fn label(lines: &[impl AsRef<str>]) -> String {
+    let escape = |line: &str| {
+        printable(line)
             .replace('\\', "\\\\")
             .replace('"', "\\\"")
             .replace('&', "&amp;")
     };
-    format!(
-        "\"{}\"",
-        lines.into_iter().map(inert).collect::<Vec<_>>().join("\\n")
-    )
+    let text = lines.iter().map(|line| escape(line.as_ref())).join("\\n");
+    format!("\"{text}\"")
 }

@@ -37,7 +37,7 @@ impl Mul<f64> for Point {
 }
 
 impl Point {
-    /// On the unit circle, clockwise from the top.
+    /// The point on the unit circle that lies so many turns clockwise from the top.
     pub fn on_dial(turns: f64) -> Self {
         let (sine, cosine) = (turns * std::f64::consts::TAU).sin_cos();
         point(sine, -cosine)
@@ -60,12 +60,12 @@ impl Point {
         self.dot(self).sqrt()
     }
 
-    /// Of length 1, or 0 if it has no direction.
+    /// The vector of length 1 in this direction, or 0 if there is none.
     pub fn unit(self) -> Self {
         self * (1.0 / self.length().max(1e-9))
     }
 
-    /// A quarter turn to the left.
+    /// This vector after a quarter turn to the left.
     pub fn normal(self) -> Self {
         point(self.y, -self.x)
     }
@@ -86,6 +86,7 @@ impl std::fmt::Display for Point {
     }
 }
 
+/// A rectangle with level sides.
 #[derive(Clone, Copy, Debug, Default, serde::Serialize)]
 pub struct Area {
     pub centre: Point,
@@ -100,32 +101,33 @@ impl Area {
         }
     }
 
-    /// The least that holds them all.
+    /// The least area that holds all of these.
     pub fn around(areas: impl IntoIterator<Item = Self>) -> Self {
-        let corners = areas.into_iter().map(|area| (area.low(), area.high()));
-        let (low, high) = corners
-            .reduce(|(a, b), (c, d)| {
-                (
-                    point(a.x.min(c.x), a.y.min(c.y)),
-                    point(b.x.max(d.x), b.y.max(d.y)),
-                )
-            })
-            .unwrap_or_default();
+        let mut areas = areas.into_iter();
+        let first = areas.next().unwrap_or_default();
+        let mut low = first.low();
+        let mut high = first.high();
+        for area in areas {
+            low = point(low.x.min(area.low().x), low.y.min(area.low().y));
+            high = point(high.x.max(area.high().x), high.y.max(area.high().y));
+        }
         Self {
             centre: (low + high) * 0.5,
             size: high - low,
         }
     }
 
+    /// The top left corner.
     pub fn low(self) -> Point {
         self.centre - self.size * 0.5
     }
 
+    /// The bottom right corner.
     pub fn high(self) -> Point {
         self.centre + self.size * 0.5
     }
 
-    /// How much of it another covers.
+    /// The area that two rectangles share.
     pub fn overlap(self, other: Self) -> f64 {
         let width = self.high().x.min(other.high().x) - self.low().x.max(other.low().x);
         let height = self.high().y.min(other.high().y) - self.low().y.max(other.low().y);
@@ -135,14 +137,14 @@ impl Area {
 
 /// A quadratic Bézier curve.
 #[derive(Clone, Copy, Debug)]
-pub struct Curve {
+pub struct Bezier {
     pub from: Point,
     pub control: Point,
     pub to: Point,
 }
 
-impl Curve {
-    /// Its middle lies `bend` to the left of the straight line.
+impl Bezier {
+    /// The curve whose middle lies `bend` to the left of the straight line.
     pub fn bent(from: Point, to: Point, bend: f64) -> Self {
         Self {
             from,
@@ -158,12 +160,15 @@ impl Curve {
             < 0.1
     }
 
+    /// The curve's polar form. It gives the control point of the part between the parameters `s`
+    /// and `t`.
     fn blossom(self, s: f64, t: f64) -> Point {
         self.from * ((1.0 - s) * (1.0 - t))
             + self.control * (s + t - 2.0 * s * t)
             + self.to * (s * t)
     }
 
+    /// The point at a parameter from 0 to 1.
     pub fn at(self, t: f64) -> Point {
         self.blossom(t, t)
     }
@@ -171,34 +176,39 @@ impl Curve {
     /// Points along it, about `gap` apart.
     pub fn samples(self, gap: f64) -> impl Iterator<Item = Point> {
         let count = ((self.to - self.from).length() / gap).ceil().max(2.0) as u32;
-        (1..count).map(move |place| self.at(f64::from(place) / f64::from(count)))
+        (1..count).map(move |index| self.at(f64::from(index) / f64::from(count)))
     }
 
-    /// What is left outside a circle around each end.
+    /// The part that lies outside a circle of the radius `first` around its start, and one of the
+    /// radius `last` around its end.
     pub fn trimmed(self, first: f64, last: f64) -> Self {
-        let leaves = |curve: Self, radius| {
-            let halve = |(low, high): (f64, f64), _| match low.midpoint(high) {
-                middle if (curve.at(middle) - curve.from).length() < radius => (middle, high),
-                middle => (low, middle),
-            };
-            (0..20).fold((0.0, 0.7), halve).0
+        let reversed = Self {
+            from: self.to,
+            to: self.from,
+            ..self
         };
-        let (s, t) = (
-            leaves(self, first),
-            1.0 - leaves(
-                Self {
-                    from: self.to,
-                    to: self.from,
-                    ..self
-                },
-                last,
-            ),
-        );
+        let start = self.leaves_circle(first);
+        let end = (1.0 - reversed.leaves_circle(last)).max(start);
         Self {
-            from: self.at(s),
-            control: self.blossom(s, t.max(s)),
-            to: self.at(t.max(s)),
+            from: self.at(start),
+            control: self.blossom(start, end),
+            to: self.at(end),
         }
+    }
+
+    /// The parameter at which the curve leaves a circle around its start, by bisection.
+    fn leaves_circle(self, radius: f64) -> f64 {
+        let mut inside = 0.0_f64;
+        let mut outside = 0.7;
+        for _ in 0..20 {
+            let middle = inside.midpoint(outside);
+            if (self.at(middle) - self.from).length() < radius {
+                inside = middle;
+            } else {
+                outside = middle;
+            }
+        }
+        inside
     }
 
     pub fn shifted(self, by: Point) -> Self {
@@ -211,11 +221,12 @@ impl Curve {
 }
 
 /// As an SVG path.
-impl std::fmt::Display for Curve {
+impl std::fmt::Display for Bezier {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self.is_straight() {
-            true => write!(f, "M{}L{}", self.from, self.to),
-            false => write!(f, "M{}Q{} {}", self.from, self.control, self.to),
+        if self.is_straight() {
+            write!(f, "M{}L{}", self.from, self.to)
+        } else {
+            write!(f, "M{}Q{} {}", self.from, self.control, self.to)
         }
     }
 }

@@ -5,15 +5,17 @@ use rustc_hash::FxHashMap;
 use crate::base::limits;
 use crate::network::Network;
 
-/// Its nodes are numbered in the order of a ring or a line, and otherwise by position.
-pub struct Graph {
+/// The drawn processors as nodes, numbered in the order of a ring or a line, and otherwise by
+/// position.
+pub struct DrawnGraph {
+    /// The processor of each node.
     pub processors: Vec<u32>,
     pub neighbours: Vec<Vec<usize>>,
     pub root: usize,
     nodes: FxHashMap<u32, usize>,
 }
 
-impl Graph {
+impl DrawnGraph {
     pub fn of(network: &Network) -> Self {
         let mut processors: Vec<u32> = network.processors().collect();
         if processors.len() > limits::DRAWN_PROCESSORS {
@@ -42,26 +44,23 @@ impl Graph {
         self.processors.len()
     }
 
+    /// The node of a processor, if it is drawn.
     pub fn node(&self, p: u32) -> Option<usize> {
         self.nodes.get(&p).copied()
     }
 
     /// Each link once, with its smaller end first.
     pub fn links(&self) -> impl Iterator<Item = (usize, usize)> {
-        let later = |(a, near): (usize, &Vec<usize>)| {
-            near.iter()
-                .filter(|&&b| a < b)
-                .map(|&b| (a, b))
-                .collect::<Vec<_>>()
-        };
-        self.neighbours.iter().enumerate().flat_map(later)
+        self.neighbours
+            .iter()
+            .enumerate()
+            .flat_map(|(a, near)| near.iter().filter(move |&&b| a < b).map(move |&b| (a, b)))
     }
 
+    /// The distance of each node from one of them, by breadth-first search.
     pub fn distances(&self, from: usize) -> Vec<usize> {
-        let (mut distances, mut queue) = (
-            vec![usize::MAX; self.size()],
-            std::collections::VecDeque::from([from]),
-        );
+        let mut distances = vec![usize::MAX; self.size()];
+        let mut queue = std::collections::VecDeque::from([from]);
         distances[from] = 0;
         while let Some(a) = queue.pop_front() {
             for &b in &self.neighbours[a] {

@@ -2,10 +2,11 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::film::Film;
-use crate::system::{Holding, System, Value};
+use super::timeline::Timeline;
+use crate::system::{Holding, System, Value, Vm};
 use crate::typing::{Base, Holds, Variable};
 
+/// A colour as `0xRRGGBB`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Colour(pub u32);
 
@@ -24,6 +25,7 @@ impl Colour {
         [16, 8, 0].map(|shift| f64::from(self.0 >> shift & 0xff))
     }
 
+    /// The colour at a share, from 0 to 1, of the way along the ramp.
     fn on_ramp(share: f64) -> Self {
         let along = share * (RAMP.len() - 1) as f64;
         let stop = (along as usize).min(RAMP.len() - 2);
@@ -36,7 +38,7 @@ impl Colour {
         }))
     }
 
-    /// The colour of text on it.
+    /// The colour in which text is legible on this one.
     pub fn ink(self) -> Self {
         let [red, green, blue] = self.channels();
         if 0.3 * red + 0.59 * green + 0.11 * blue < 125.0 {
@@ -65,19 +67,21 @@ pub struct Palette {
     pub name: String,
     /// The name, or `#name` where the colour tells a size.
     pub title: String,
-    /// Its place among the variables that are arrows.
+    /// The variable's index among the variables that are arrows.
     pub pointer: Option<usize>,
     /// Every value, or some along the ramp.
     pub legend: Vec<(String, Colour)>,
+    /// The values that have a colour of their own.
     #[serde(skip)]
     listed: Vec<Value>,
+    /// The least and the greatest of the numbers that lie along the ramp, if any do.
     #[serde(skip)]
     ramp: Option<(i64, i64)>,
 }
 
 /// One variable in one local state.
 #[derive(serde::Serialize)]
-pub struct Aspect {
+pub struct DrawnValue {
     pub text: String,
     /// The text again if it fits inside a node.
     pub face: String,
@@ -88,7 +92,7 @@ pub struct Aspect {
     pub targets: Vec<usize>,
 }
 
-/// Whether it holds a processor, or a set of them.
+/// Whether a variable holds a processor or a set of them, and so is drawn as arrows.
 fn is_pointer(variable: &Variable) -> bool {
     match &variable.ty.base {
         Base::Set(member) => member.base == Base::Processor,
@@ -97,14 +101,9 @@ fn is_pointer(variable: &Variable) -> bool {
 }
 
 /// What decides a colour: a value, the size of a collection, or that a pointer is set.
-fn shade(machine: &System, p: u32, variable: u32, row: &[Value]) -> Option<Value> {
-    let is_single = machine.protocol.variables[variable as usize]
-        .index
-        .is_none();
-    let slot = machine
-        .slots_of(p, variable)
-        .first()
-        .filter(|_| is_single)?;
+fn shade(system: &System, p: u32, variable: u32, row: &[Value]) -> Option<Value> {
+    let is_single = system.protocol.variables[variable as usize].index.is_none();
+    let slot = system.slots_of(p, variable).first().filter(|_| is_single)?;
     Some(match row[slot.cell as usize] {
         Value::Processor(_) => Value::Processor(0),
         value => value,
@@ -112,26 +111,29 @@ fn shade(machine: &System, p: u32, variable: u32, row: &[Value]) -> Option<Value
 }
 
 /// The shades of a variable's whole domain, if that is small enough to list.
-fn domain(film: &Film, variable: u32) -> Option<Vec<Value>> {
-    let (machine, mut shades) = (&film.machine, Vec::new());
-    for &p in &film.graph.processors {
-        let slot = machine
+fn domain(timeline: &Timeline, variable: u32) -> Option<Vec<Value>> {
+    let vm = &timeline.vm;
+    let mut shades = Vec::new();
+    for &p in &timeline.graph.processors {
+        let slot = vm
             .slots_of(p, variable)
             .first()
             .filter(|slot| slot.holding == Holding::Member)?;
-        let mut row = vec![Value::Bottom; machine.row(p).len()];
+        let mut row = vec![Value::Bottom; vm.row(p).len()];
         for digit in 0..slot
             .states()
             .filter(|&states| states <= DISTINCT.len() as u64)?
         {
-            machine.decode_digit(p, slot, digit, &mut row);
-            shades.extend(shade(machine, p, variable, &row));
+            vm.decode_digit(p, slot, digit, &mut row);
+            shades.extend(shade(vm, p, variable, &row));
         }
     }
-    Some(in_order(shades)).filter(|shades| shades.len() <= DISTINCT.len())
+    let shades = in_order(shades);
+    (shades.len() <= DISTINCT.len()).then_some(shades)
 }
 
-/// Without repeats: numbers, then symbols as declared, and `⊥` last.
+/// The shades without repeats, in the order of a legend: numbers, then symbols as declared, and `⊥`
+/// last.
 fn in_order(mut shades: Vec<Value>) -> Vec<Value> {
     let mut seen = rustc_hash::FxHashSet::default();
     shades.retain(|&value| seen.insert(value));
@@ -145,10 +147,54 @@ fn in_order(mut shades: Vec<Value>) -> Vec<Value> {
     shades
 }
 
+/// The shades that a variable takes in the timeline.
+fn seen_shades(timeline: &Timeline, variable: u32) -> Vec<Value> {
+    let shades = timeline.states.items.iter().filter_map(|(node, row)| {
+        shade(
+            &timeline.vm,
+            timeline.graph.processors[*node],
+            variable,
+            row,
+        )
+    });
+    in_order(shades.collect())
+}
+
+/// The least and the greatest number among some values.
+fn range_of_numbers(values: &[Value]) -> Option<(i64, i64)> {
+    let numbers = values.iter().filter_map(|&value| match value {
+        Value::Int(number) => Some(number),
+        _ => None,
+    });
+    numbers.clone().min().zip(numbers.max())
+}
+
+/// Up to six numbers from `low` to `high`, for a legend.
+fn evenly_spaced(low: i64, high: i64) -> Vec<Value> {
+    let span = i128::from(high) - i128::from(low);
+    let stops = span.clamp(1, 5);
+    (0..=stops)
+        .map(|stop| Value::Int((i128::from(low) + span * stop / stops) as i64))
+        .collect()
+}
+
+/// The drawn nodes that a variable of `p` points at.
+fn targets(timeline: &Timeline, p: u32, variable: u32, row: &[Value]) -> Vec<usize> {
+    let slots = timeline.vm.slots_of(p, variable).iter();
+    slots
+        .flat_map(|slot| &row[slot.cells()])
+        .filter_map(|&value| match value {
+            Value::Processor(q) => timeline.graph.node(q),
+            _ => None,
+        })
+        .collect()
+}
+
 impl Palette {
-    pub fn all(film: &Film) -> Vec<Self> {
-        (0..film.machine.protocol.variables.len() as u32)
-            .map(|variable| Self::new(film, variable))
+    /// The palette of each variable.
+    pub fn all(timeline: &Timeline) -> Vec<Self> {
+        (0..timeline.vm.protocol.variables.len() as u32)
+            .map(|variable| Self::new(timeline, variable))
             .collect()
     }
 
@@ -164,32 +210,24 @@ impl Palette {
         (0..palettes.len()).min_by_key(|&variable| rank(&palettes[variable]))
     }
 
-    fn new(film: &Film, variable: u32) -> Self {
-        let (machine, variables) = (&film.machine, &film.machine.protocol.variables);
+    /// A variable with a small domain gets a colour for each value. Any other gets a ramp over the
+    /// numbers that it takes in the timeline, or a colour for each of the few values that it takes.
+    fn new(timeline: &Timeline, variable: u32) -> Self {
+        let variables = &timeline.vm.protocol.variables;
         let own = &variables[variable as usize];
-        let (mut ramp, name) = (None, own.name.text.clone());
-        let listed = domain(film, variable).unwrap_or_else(|| {
-            let states = film.states.items.iter();
-            let seen = states.filter_map(|(node, row)| {
-                shade(machine, film.graph.processors[*node], variable, row)
-            });
-            let mut seen = in_order(seen.collect());
-            let numbers = seen.iter().filter_map(|&value| {
-                if let Value::Int(number) = value {
-                    Some(number)
-                } else {
-                    None
-                }
-            });
-            ramp = numbers.clone().min().zip(numbers.max());
-            seen.retain(|value| !matches!(value, Value::Int(_)));
+        let name = own.name.text.clone();
+        let mut ramp = None;
+        let mut listed = Vec::new();
+        if let Some(domain) = domain(timeline, variable) {
+            listed = domain;
+        } else {
+            let seen = seen_shades(timeline, variable);
+            ramp = range_of_numbers(&seen);
             // Beside a ramp, the other values are blank.
-            if ramp.is_some() || seen.len() > DISTINCT.len() {
-                Vec::new()
-            } else {
-                seen
+            if ramp.is_none() && seen.len() <= DISTINCT.len() {
+                listed = seen;
             }
-        });
+        }
         let mut palette = Self {
             title: if matches!(own.holds, Holds::Member) {
                 name.clone()
@@ -207,25 +245,27 @@ impl Palette {
             listed,
             ramp,
         };
-        let along = ramp.into_iter().flat_map(|(low, high)| {
-            let stops = (i128::from(high) - i128::from(low)).clamp(1, 5);
-            (0..=stops).map(move |stop| {
-                (i128::from(low) + (i128::from(high) - i128::from(low)) * stop / stops) as i64
-            })
-        });
-        let entry = |value| match value {
-            Value::Processor(_) => ("set".to_owned(), palette.colour(value)),
-            _ => (machine.show(value), palette.colour(value)),
-        };
-        palette.legend = along
-            .map(Value::Int)
-            .chain(palette.listed.iter().copied())
-            .map(entry)
-            .collect();
-        palette.legend.dedup();
+        palette.legend = palette.legend_entries(&timeline.vm);
         palette
     }
 
+    /// The texts and colours of some numbers along the ramp, and of each listed value.
+    fn legend_entries(&self, vm: &Vm) -> Vec<(String, Colour)> {
+        let mut values = match self.ramp {
+            Some((low, high)) => evenly_spaced(low, high),
+            None => Vec::new(),
+        };
+        values.extend(&self.listed);
+        let entry = |value| match value {
+            Value::Processor(_) => ("set".to_owned(), self.colour(value)),
+            _ => (vm.show(value), self.colour(value)),
+        };
+        let mut entries: Vec<_> = values.into_iter().map(entry).collect();
+        entries.dedup();
+        entries
+    }
+
+    /// The colour of a shade. It is blank for `⊥`, and for what the palette does not cover.
     fn colour(&self, shade: Value) -> Colour {
         match (shade, self.ramp) {
             (Value::Bottom, _) => BLANK,
@@ -236,40 +276,35 @@ impl Palette {
                 .listed
                 .iter()
                 .position(|&own| own == shade)
-                .map_or(BLANK, |place| Colour(DISTINCT[place])),
+                .map_or(BLANK, |index| Colour(DISTINCT[index])),
         }
     }
 
-    /// How its variable looks in the row of a node.
-    pub fn aspect(&self, film: &Film, variable: u32, node: usize, row: &[Value]) -> Aspect {
-        let (machine, p) = (&film.machine, film.graph.processors[node]);
-        let (text, shade) = (
-            machine.show_variable(p, variable, row),
-            shade(machine, p, variable, row),
-        );
+    /// How this palette's variable is drawn in the row of a node.
+    pub fn drawn_value(
+        &self,
+        timeline: &Timeline,
+        variable: u32,
+        node: usize,
+        row: &[Value],
+    ) -> DrawnValue {
+        let vm = &timeline.vm;
+        let p = timeline.graph.processors[node];
+        let text = vm.show_variable(p, variable, row);
+        let shade = shade(vm, p, variable, row);
         let face = match shade {
             _ if self.pointer.is_some() => "",
-            Some(Value::Bool(truth)) => ["F", "T"][usize::from(truth)],
+            Some(Value::Bool(true)) => "T",
+            Some(Value::Bool(false)) => "F",
             _ if text.width() <= 4 => &text,
             _ => "",
         };
-        let slots = machine
-            .slots_of(p, variable)
-            .iter()
-            .filter(|_| self.pointer.is_some());
-        let target = |value: &Value| {
-            if let Value::Processor(q) = *value {
-                film.graph.node(q)
-            } else {
-                None
-            }
+        let targets = match self.pointer {
+            Some(_) => targets(timeline, p, variable, row),
+            None => Vec::new(),
         };
-        let targets = slots
-            .flat_map(|slot| &row[slot.cells()])
-            .filter_map(target)
-            .collect();
         let fill = shade.map_or(BLANK, |shade| self.colour(shade));
-        Aspect {
+        DrawnValue {
             face: face.to_owned(),
             text,
             fill,

@@ -7,9 +7,10 @@ use crate::syntax::deeper;
 use crate::system::{Code, System, Vm};
 use crate::typing::{Base, Elsewhere, Op, Open, Outside, Term, Uses};
 
+/// A compiled expression whose value a picture shows.
 #[derive(serde::Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Probe {
+pub struct PictureProbe {
     pub title: String,
     /// The name of the definition that it is.
     #[serde(skip)]
@@ -20,82 +21,74 @@ pub struct Probe {
 }
 
 #[derive(Default)]
-pub struct Probes {
-    /// Each takes a processor.
-    pub local: Vec<Probe>,
-    /// The place among them of the one that is highlighted.
+pub struct PictureProbes {
+    /// The expressions that are evaluated at each processor.
+    pub local: Vec<PictureProbe>,
+    /// The index in `local` of the one that is highlighted.
     pub highlighted: Option<usize>,
-    /// Those that read the whole network, which is too large for that.
+    /// The names of definitions that read the whole network, where that is too large to do so for each node.
     pub left_out: Vec<String>,
-    pub global: Vec<Probe>,
+    /// The expressions that are evaluated once for each configuration.
+    pub global: Vec<PictureProbe>,
 }
 
-impl Probes {
-    /// Every definition of one processor that speaks of a configuration, and for each predicate of two
-    /// processors, the neighbours with which it holds.
-    pub fn add_definitions(&mut self, machine: &mut Vm) {
-        for entry in definitions(machine, 1) {
+impl PictureProbes {
+    /// Adds every definition of one processor that speaks of a configuration, and for each
+    /// predicate of two processors, the neighbours with which it holds.
+    pub fn add_definitions(&mut self, vm: &mut Vm) {
+        for entry in definitions(vm, 1) {
             self.add(
-                machine,
+                vm,
                 &entry,
                 &entry.name.text,
                 &format!("{}(p)", entry.name.text),
             );
         }
-        for entry in definitions(machine, 2) {
+        for entry in definitions(vm, 2) {
             let text = format!("{{q ∈ N_p : {}(p, q)}}", entry.name.text);
-            self.add(machine, &entry, &text, &text);
+            self.add(vm, &entry, &text, &text);
         }
     }
 
-    /// A definition whose parameters are no processors has no type as `text`, and is passed over.
-    fn add(&mut self, machine: &mut Vm, entry: &Entry, title: &str, text: &str) {
-        let Ok(open) = typed(machine, text, false) else {
+    /// Adds `text`, which applies the definition `entry`, as a local probe. If the parameters are
+    /// no processors, `text` has no type, and is passed over.
+    fn add(&mut self, vm: &mut Vm, entry: &Entry, title: &str, text: &str) {
+        let Ok(open) = typed(vm, text, false) else {
             return;
         };
-        let reach = machine.protocol.reach(&open.term, open.processor);
-        if reach.elsewhere == Elsewhere::Anywhere && machine.size() > limits::SURVEYED_PROCESSORS {
+        let reach = vm.protocol.reach(&open.term, open.processor);
+        if reach.elsewhere == Elsewhere::Anywhere && vm.size() > limits::SURVEYED_PROCESSORS {
             self.left_out.push(entry.name.text.clone());
         } else {
             self.local
-                .push(Probe::new(machine, title, Some(entry.name.span), &open));
+                .push(PictureProbe::new(vm, title, Some(entry.name.span), &open));
         }
     }
 
-    /// `text` is the name of a predicate, or a condition on `p`.
-    pub fn highlight(&mut self, machine: &mut Vm, text: &str) -> Result<()> {
-        let entry = definitions(machine, 1)
+    /// Chooses what marks the processors: `text` is the name of a predicate, or a condition on `p`.
+    pub fn highlight(&mut self, vm: &mut Vm, text: &str) -> Result<()> {
+        let entry = definitions(vm, 1)
             .into_iter()
             .find(|entry| entry.name.text == text);
-        let open = typed(
-            machine,
-            &if entry.is_some() {
-                format!("{text}(p)")
-            } else {
-                text.to_owned()
-            },
-            true,
-        )?;
+        let condition = match entry {
+            Some(_) => format!("{text}(p)"),
+            None => text.to_owned(),
+        };
+        let open = typed(vm, &condition, true)?;
         self.left_out.retain(|name| name != text);
-        self.highlighted = self
-            .local
-            .iter()
-            .position(|probe| probe.title == text)
-            .or_else(|| {
-                self.local.push(Probe::new(
-                    machine,
-                    text,
-                    entry.map(|entry| entry.name.span),
-                    &open,
-                ));
-                Some(self.local.len() - 1)
-            });
+        let known = self.local.iter().position(|probe| probe.title == text);
+        self.highlighted = Some(known.unwrap_or(self.local.len()));
+        if known.is_none() {
+            let name = entry.map(|entry| entry.name.span);
+            self.local.push(PictureProbe::new(vm, text, name, &open));
+        }
         Ok(())
     }
 
-    /// The definitions without parameters that a claim names, and that are not watched already.
-    pub fn add_claim(&mut self, machine: &mut Vm, claim: &str, watches: &[String]) {
-        let protocol = machine.protocol.clone();
+    /// Adds as global probes the definitions without parameters that a claim names, unless they are
+    /// watched already.
+    pub fn add_claim(&mut self, vm: &mut Vm, claim: &str, watches: &[String]) {
+        let protocol = vm.protocol.clone();
         let Some(claim) = protocol.claims.iter().find(|own| own.name == claim) else {
             return;
         };
@@ -106,24 +99,24 @@ impl Probes {
             .into_iter()
             .chain(&claim.from)
             .for_each(|term| calls(term, &mut named));
-        for entry in definitions(machine, 0) {
+        for entry in definitions(vm, 0) {
             let name = &entry.name.text;
             if named.contains(&entry.name.span)
                 && name != "Legitimate"
                 && !watches.contains(name)
-                && let Ok(open) = typed(machine, name, false)
+                && let Ok(open) = typed(vm, name, false)
             {
                 self.global
-                    .push(Probe::new(machine, name, Some(entry.name.span), &open));
+                    .push(PictureProbe::new(vm, name, Some(entry.name.span), &open));
             }
         }
     }
 }
 
-impl Probe {
-    fn new(machine: &mut Vm, title: &str, name: Option<Span>, open: &Open) -> Self {
+impl PictureProbe {
+    fn new(vm: &mut Vm, title: &str, name: Option<Span>, open: &Open) -> Self {
         let (code, is_predicate) = (
-            machine.compile(&open.term, &[open.processor]),
+            vm.compile(&open.term, &[open.processor]),
             open.term.ty.base == Base::Bool,
         );
         Self {
@@ -135,12 +128,12 @@ impl Probe {
     }
 }
 
-fn definitions(machine: &System, parameters: usize) -> Vec<std::sync::Arc<Entry>> {
+/// The macros and predicates that have this many parameters.
+fn definitions(vm: &System, parameters: usize) -> Vec<std::sync::Arc<Entry>> {
     let is_meant = |entry: &Entry| {
         matches!(entry.body, Body::Definition { .. }) && entry.parameters.len() == parameters
     };
-    machine
-        .protocol
+    vm.protocol
         .document
         .entries
         .iter()
@@ -149,8 +142,9 @@ fn definitions(machine: &System, parameters: usize) -> Vec<std::sync::Arc<Entry>
         .collect()
 }
 
-fn typed(machine: &mut Vm, text: &str, condition: bool) -> Result<Open> {
-    machine.expression(Outside {
+/// Parses and types an expression about a configuration, in which `p` is a processor.
+fn typed(vm: &mut Vm, text: &str, condition: bool) -> Result<Open> {
+    vm.expression(Outside {
         origin: "--highlight",
         text,
         condition,

@@ -3,18 +3,19 @@
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
+/// The value of `--at`.
 #[derive(Clone, Debug, Default)]
-pub struct Steps {
+pub struct StepSelection {
     ranges: Vec<RangeInclusive<u64>>,
     pub has_last: bool,
 }
 
-impl Steps {
+impl StepSelection {
     pub fn contains(&self, step: u64) -> bool {
         self.ranges.iter().any(|range| range.contains(&step))
     }
 
-    /// Whether they follow each other without a gap.
+    /// Whether this is one range or one step, and so has no gaps.
     pub fn is_stretch(&self) -> bool {
         self.ranges.len() + usize::from(self.has_last) == 1
     }
@@ -35,7 +36,7 @@ impl Steps {
     }
 }
 
-impl FromStr for Steps {
+impl FromStr for StepSelection {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {

@@ -2,12 +2,14 @@
 
 use super::arrangement::Anchor;
 use super::geometry::tenths;
+use super::marks::{Canvas, DrawnShape, Primitive};
 use super::palette::PAPER;
-use super::strip::{Mark, Shape, Strip};
 use crate::base::text::xml;
 
-pub fn write(strip: &Strip, title: &str) -> String {
-    let (width, height) = (strip.size.x, strip.size.y);
+/// A whole SVG document, on a white background.
+pub fn write(strip: &Canvas, title: &str) -> String {
+    let width = strip.size.x;
+    let height = strip.size.y;
     let marks: String = strip
         .marks
         .iter()
@@ -21,30 +23,29 @@ pub fn write(strip: &Strip, title: &str) -> String {
     )
 }
 
-fn element(Mark(shape, pen, colour): &Mark) -> String {
+/// The SVG element of one shape.
+fn element(DrawnShape { shape, pen, colour }: &DrawnShape) -> String {
     let mut paint = format!(
         "fill=\"{}\"",
         colour.map_or("none".to_owned(), |colour| colour.to_string())
     );
     if pen.size > 0.0 {
         paint += &format!(" stroke=\"{}\" stroke-width=\"{}\"", pen.colour, pen.size);
-        paint += if pen.is_marked {
-            " stroke-dasharray=\"4 3\""
-        } else {
-            ""
-        };
+        if pen.is_marked {
+            paint += " stroke-dasharray=\"4 3\"";
+        }
     }
     match shape {
-        Shape::Curve(curve) => format!("<path d=\"{curve}\" {paint}/>"),
-        Shape::Triangle([a, b, c]) => format!("<path d=\"M{a}L{b} {c}Z\" {paint}/>"),
-        Shape::Rounded(area, radius) => {
+        Primitive::Curve(curve) => format!("<path d=\"{curve}\" {paint}/>"),
+        Primitive::Triangle([a, b, c]) => format!("<path d=\"M{a}L{b} {c}Z\" {paint}/>"),
+        Primitive::Rounded(area, radius) => {
             let [x, y, width, height] =
                 [area.low().x, area.low().y, area.size.x, area.size.y].map(tenths);
             format!(
                 "<rect x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height}\" rx=\"{radius}\" {paint}/>"
             )
         }
-        Shape::Text(at, anchor, text) => {
+        Primitive::Text(at, anchor, text) => {
             let anchor = match anchor {
                 Anchor::Start => "start",
                 Anchor::Middle => "middle",

@@ -1,21 +1,22 @@
 //! A strip as a TikZ picture, which a paper can `\input` and which also compiles alone.
 
 use super::arrangement::Anchor;
-use super::film::Table;
 use super::geometry::{Point, point, tenths};
+use super::interner::Interner;
+use super::marks::{Canvas, DrawnShape, Pen, Primitive};
 use super::palette::Colour;
-use super::strip::{Mark, Pen, Shape, Strip};
 use crate::report::latex::letters;
 
-/// The most that it takes of a page, in points.
+/// The most that a figure takes of a page, in points.
 const PAGE: Point = point(450.0, 620.0);
 
-pub fn write(strip: &Strip, title: &str) -> String {
+/// A whole TikZ file, scaled down to fit a page.
+pub fn write(strip: &Canvas, title: &str) -> String {
     let scale = (PAGE.x / strip.size.x).min(PAGE.y / strip.size.y).min(0.6);
-    let mut picture = Picture {
+    let mut picture = TikzWriter {
         scale,
-        colours: Table::default(),
-        styles: Table::default(),
+        colours: Interner::default(),
+        styles: Interner::default(),
     };
     let body: String = strip
         .marks
@@ -35,7 +36,8 @@ pub fn write(strip: &Strip, title: &str) -> String {
         .enumerate()
         .map(define)
         .collect();
-    let (size, styles) = (strip.size * scale, picture.styles.items.join(",\n  "));
+    let size = strip.size * scale;
+    let styles = picture.styles.items.join(",\n  ");
     let [width, height] = [size.x, size.y].map(|side| tenths(side + 12.0));
     format!(
         r"% {title}
@@ -55,20 +57,23 @@ pub fn write(strip: &Strip, title: &str) -> String {
     )
 }
 
-struct Picture {
+/// Writes shapes as commands, and collects the colours and styles that those need defined.
+struct TikzWriter {
     scale: f64,
-    colours: Table<Colour>,
-    styles: Table<String>,
+    colours: Interner<Colour>,
+    styles: Interner<String>,
 }
 
-impl Picture {
+impl TikzWriter {
+    /// The name by which a colour is defined.
     fn tint(&mut self, colour: Colour) -> String {
         format!("tint{}", self.colours.number(&colour))
     }
 
     /// Defines the style of a pen, and gives the options of a mark.
     fn options(&mut self, pen: &Pen, colour: Option<Colour>, is_text: bool) -> String {
-        let (tint, size) = (self.tint(pen.colour), pen.size * self.scale);
+        let tint = self.tint(pen.colour);
+        let size = pen.size * self.scale;
         let style = match (is_text, pen.is_marked) {
             (true, is_bold) => {
                 let series = if is_bold { "\\bfseries" } else { "" };
@@ -91,17 +96,17 @@ impl Picture {
         })
     }
 
-    fn command(&mut self, Mark(shape, pen, colour): &Mark) -> String {
-        let (options, scale) = (
-            self.options(pen, *colour, matches!(shape, Shape::Text(..))),
-            self.scale,
-        );
+    /// The TikZ command that draws one shape.
+    fn command(&mut self, DrawnShape { shape, pen, colour }: &DrawnShape) -> String {
+        let options = self.options(pen, *colour, matches!(shape, Primitive::Text(..)));
+        let scale = self.scale;
         let at = |at: Point| format!("({})", at * scale);
         match shape {
-            Shape::Curve(curve) if curve.is_straight() => {
+            Primitive::Curve(curve) if curve.is_straight() => {
                 format!("\\path[{options}] {} -- {};", at(curve.from), at(curve.to))
             }
-            Shape::Curve(curve) => {
+            Primitive::Curve(curve) => {
+                // TikZ has only cubic curves, and these control points give the same one.
                 let [a, b] =
                     [curve.from, curve.to].map(|end| at(end + (curve.control - end) * (2.0 / 3.0)));
                 format!(
@@ -110,27 +115,28 @@ impl Picture {
                     at(curve.to)
                 )
             }
-            Shape::Triangle(corners) => {
+            Primitive::Triangle(corners) => {
                 format!(
                     "\\path[{options}] {} -- cycle;",
                     corners.map(at).join(" -- ")
                 )
             }
-            Shape::Rounded(area, radius) if area.size.x == 2.0 * radius => {
+            Primitive::Rounded(area, radius) if area.size.x == 2.0 * radius => {
                 format!(
                     "\\path[{options}] {} circle ({:.2}pt);",
                     at(area.centre),
                     radius * scale
                 )
             }
-            Shape::Rounded(area, radius) => {
-                let (low, high) = (at(area.low()), at(area.high()));
+            Primitive::Rounded(area, radius) => {
+                let low = at(area.low());
+                let high = at(area.high());
                 format!(
                     "\\path[{options}, rounded corners={:.2}pt] {low} rectangle {high};",
                     radius * scale
                 )
             }
-            Shape::Text(middle, anchor, text) => {
+            Primitive::Text(middle, anchor, text) => {
                 let anchor = match anchor {
                     Anchor::Start => "base west",
                     Anchor::Middle => "base",

@@ -1,12 +1,13 @@
 //! The coordinates that a graph file gives.
 
-use super::CLOSEST;
+use super::separation::CLOSEST;
 use crate::network::Network;
 use crate::report::picture::geometry::{Area, Point, point};
-use crate::report::picture::graph::Graph;
+use crate::report::picture::graph::DrawnGraph;
 
-/// They are used if most nodes have some. Each other node goes between its neighbours.
-pub fn given(network: &Network, graph: &Graph) -> Option<Vec<Point>> {
+/// The positions from the first kind of coordinates that most nodes have: geographic, `pos`, `x`
+/// and `y`, or yEd's.
+pub fn given(network: &Network, graph: &DrawnGraph) -> Option<Vec<Point>> {
     let attribute = |name: &str, p| {
         let mut spellings = network
             .node_attribute_names()
@@ -31,12 +32,16 @@ pub fn given(network: &Network, graph: &Graph) -> Option<Vec<Point>> {
         &|p| pair("graphics.x", "graphics.y", p),
     ];
     readers.iter().find_map(|read| {
-        let places: Vec<Option<Point>> = graph.processors.iter().map(|&p| read(p)).collect();
-        (2 * places.iter().flatten().count() > places.len())
-            .then(|| scaled(graph, completed(graph, places)))?
+        let positions: Vec<Option<Point>> = graph.processors.iter().map(|&p| read(p)).collect();
+        let most_are_given = 2 * positions.iter().flatten().count() > positions.len();
+        if !most_are_given {
+            return None;
+        }
+        scaled(graph, completed(graph, positions))
     })
 }
 
+/// A coordinate, if it is a number of a size that can be computed with.
 fn number(text: &str) -> Option<f64> {
     text.trim()
         .parse()
@@ -44,6 +49,7 @@ fn number(text: &str) -> Option<f64> {
         .filter(|number: &f64| number.abs() < 1e15)
 }
 
+/// The Mercator projection of a longitude and a latitude, with north at the top.
 fn mercator(degrees: Point) -> Point {
     point(
         degrees.x.to_radians(),
@@ -51,33 +57,35 @@ fn mercator(degrees: Point) -> Point {
     )
 }
 
-fn completed(graph: &Graph, mut places: Vec<Option<Point>>) -> Vec<Point> {
+/// Puts each node that has no coordinates between its neighbours.
+fn completed(graph: &DrawnGraph, mut positions: Vec<Option<Point>>) -> Vec<Point> {
     // The graph is connected, so each pass places another node.
-    while places.contains(&None) {
-        for a in 0..places.len() {
-            places[a] = places[a]
-                .or_else(|| Point::mean(graph.neighbours[a].iter().filter_map(|&b| places[b])));
+    while positions.contains(&None) {
+        for a in 0..positions.len() {
+            positions[a] = positions[a]
+                .or_else(|| Point::mean(graph.neighbours[a].iter().filter_map(|&b| positions[b])));
         }
     }
-    places.into_iter().flatten().collect()
+    positions.into_iter().flatten().collect()
 }
 
-/// Scales them so that most nodes are clear of each other, unless a few far ones would make the rest tiny.
-fn scaled(graph: &Graph, places: Vec<Point>) -> Option<Vec<Point>> {
+/// Scales positions so that most nodes are clear of each other, unless a few far ones would make
+/// the rest tiny. It is `None` if all lie on one spot.
+fn scaled(graph: &DrawnGraph, positions: Vec<Point>) -> Option<Vec<Point>> {
     let nearest = |&at: &Point| {
-        places
+        positions
             .iter()
             .map(|&other| (at - other).length())
             .filter(|&gap| gap > 0.0)
             .min_by(f64::total_cmp)
     };
-    let mut gaps: Vec<f64> = places.iter().map(nearest).collect::<Option<_>>()?;
+    let mut gaps: Vec<f64> = positions.iter().map(nearest).collect::<Option<_>>()?;
     gaps.sort_by(f64::total_cmp);
-    let whole = Area::around(places.iter().map(|&at| Area::square(at, 0.0)));
+    let whole = Area::around(positions.iter().map(|&at| Area::square(at, 0.0)));
     let widest = 3.0 * (graph.size() as f64).sqrt();
     let scale = (CLOSEST / gaps[gaps.len() / 2]).min(widest / whole.size.length());
     Some(
-        places
+        positions
             .iter()
             .map(|&at| (at - whole.centre) * scale)
             .collect(),

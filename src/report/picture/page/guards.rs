@@ -1,4 +1,4 @@
-//! The trees that `why` prints, for each view that a processor has in the film.
+//! The trees that `why` prints, for each view that a processor has in the timeline.
 //!
 //! A guard reads only the processors within the protocol's distance, its *scope*, so their states decide its tree.
 //! The page looks a tree up by those states, and a view that comes again costs nothing.
@@ -7,46 +7,53 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use crate::base::limits;
-use crate::report::picture::film::{Film, Table};
+use crate::report::picture::interner::Interner;
+use crate::report::picture::timeline::{Keyframe, Timeline};
 use crate::system::{Clause, Value};
 use crate::trace::Surroundings;
 
+/// The value of every part of every guard, for each view that occurs.
 #[derive(Default, Serialize)]
 pub struct Guards {
     /// For each node, its scope. `None` if a part of that is not drawn.
     scopes: Vec<Option<Vec<usize>>>,
-    /// For each node, its views: the state of each node of its scope, and then a place in `forests`.
+    /// For each node, its views: the state of each node of its scope, and then an index in `forests`.
     views: Vec<Vec<Vec<u32>>>,
-    forests: Table<Vec<Tree>>,
-    clauses: Table<SharedClause>,
-    texts: Table<String>,
+    forests: Interner<Vec<GuardTree>>,
+    clauses: Interner<SharedClause>,
+    texts: Interner<String>,
 }
 
 /// The guard of one action, for one `q` of `label(q ∈ S)`.
 #[derive(Clone, PartialEq, Eq, Hash, Serialize)]
-struct Tree {
+struct GuardTree {
     action: u32,
     argument: Option<String>,
     clause: u32,
 }
 
-/// A [`Clause`] as places in the tables: its text, its value and its parts. It is an array, to keep pages small.
+/// A [`Clause`] as numbers in the tables: its text, its value and its parts. It is an array, to keep pages small.
 #[derive(Clone, PartialEq, Eq, Hash, Serialize)]
 struct SharedClause(u32, Option<u32>, Vec<u32>);
 
 impl Guards {
-    /// Goes through the film from its start, as far as [`limits::PAGE_CLAUSES`] allows.
-    pub fn of(film: &Film) -> Self {
-        let nodes = || 0..film.graph.size();
-        let mut builder = Builder::new(film);
+    /// Explains the views of the timeline from its start, as far as [`limits::PAGE_CLAUSES`]
+    /// allows.
+    pub fn of(timeline: &Timeline) -> Self {
+        let nodes = || 0..timeline.graph.size();
+        let mut builder = GuardsBuilder::new(timeline);
 
         // The end comes first, since an error or a broken claim is usually there.
-        let last = film.stills.len() - 1;
-        builder.states = nodes().map(|node| film.look(node, last).0.state).collect();
-        nodes().for_each(|node| builder.visit(node));
+        let last = timeline.snapshots.len() - 1;
+        builder.states = nodes()
+            .map(|node| timeline.appearance(node, last).state)
+            .collect();
+        for node in nodes() {
+            builder.visit(node);
+        }
 
         let mut surroundings = Surroundings::default();
-        for changes in state_changes(film).chunk_by(|a, b| a.still == b.still) {
+        for changes in state_changes(timeline).chunk_by(|a, b| a.snapshot == b.snapshot) {
             if builder.is_full() {
                 break;
             }
@@ -55,47 +62,54 @@ impl Guards {
             }
             let changed = changes
                 .iter()
-                .map(|change| film.graph.processors[change.node as usize]);
+                .map(|change| timeline.graph.processors[change.node as usize]);
             let readers = surroundings.of(
-                &film.machine.network,
-                film.machine.protocol.assumed.distance,
+                &timeline.vm.network,
+                timeline.vm.protocol.assumed.distance,
                 changed,
             );
-            readers
-                .iter()
-                .filter_map(|&p| film.graph.node(p))
-                .for_each(|node| builder.visit(node));
+            for node in readers.iter().filter_map(|&p| timeline.graph.node(p)) {
+                builder.visit(node);
+            }
         }
         builder.guards
     }
 }
 
 struct StateChange {
-    still: u32,
+    snapshot: u32,
     node: u32,
     state: u32,
 }
 
-/// In the order of the stills. Every node has one in the first.
-fn state_changes(film: &Film) -> Vec<StateChange> {
+/// Each change of a node's state, in the order of the snapshots. Every node has one in the first.
+fn state_changes(timeline: &Timeline) -> Vec<StateChange> {
     let mut changes = Vec::new();
-    for (node, track) in (0..).zip(&film.tracks) {
+    for (node, track) in (0..).zip(&timeline.tracks) {
         let mut previous = None;
-        for &(still, look) in track {
-            let state = film.looks.items[look as usize].state;
+        for &Keyframe {
+            snapshot,
+            appearance,
+        } in track
+        {
+            let state = timeline.appearances.items[appearance as usize].state;
             if previous.replace(state) != Some(state) {
-                changes.push(StateChange { still, node, state });
+                changes.push(StateChange {
+                    snapshot,
+                    node,
+                    state,
+                });
             }
         }
     }
-    changes.sort_by_key(|change| change.still);
+    changes.sort_by_key(|change| change.snapshot);
     changes
 }
 
-struct Builder<'a> {
-    film: &'a Film,
+struct GuardsBuilder<'a> {
+    timeline: &'a Timeline,
     guards: Guards,
-    /// The state of each node in the still at hand.
+    /// The state of each node in the snapshot at hand.
     states: Vec<u32>,
     /// For each node, the views that have their trees.
     known: Vec<FxHashSet<Vec<u32>>>,
@@ -105,20 +119,16 @@ struct Builder<'a> {
     spent: usize,
 }
 
-impl<'a> Builder<'a> {
-    fn new(film: &'a Film) -> Self {
-        let (machine, graph) = (&film.machine, &film.graph);
+impl<'a> GuardsBuilder<'a> {
+    fn new(timeline: &'a Timeline) -> Self {
+        let Timeline { vm, graph, .. } = timeline;
         let mut surroundings = Surroundings::default();
         let scopes = graph.processors.iter().map(|&p| {
-            let scope = surroundings.of(
-                &machine.network,
-                machine.protocol.assumed.distance,
-                [p].into_iter(),
-            );
+            let scope = surroundings.of(&vm.network, vm.protocol.assumed.distance, [p].into_iter());
             scope.iter().map(|&q| graph.node(q)).collect()
         });
         Self {
-            film,
+            timeline,
             guards: Guards {
                 scopes: scopes.collect(),
                 views: vec![Vec::new(); graph.size()],
@@ -126,7 +136,7 @@ impl<'a> Builder<'a> {
             },
             states: Vec::new(),
             known: vec![FxHashSet::default(); graph.size()],
-            cells: vec![Value::Bottom; machine.cells()],
+            cells: vec![Value::Bottom; vm.cells()],
             spent: 0,
         }
     }
@@ -137,12 +147,9 @@ impl<'a> Builder<'a> {
 
     /// Takes the guards of a node apart, unless it has had its present view before.
     fn visit(&mut self, node: usize) {
-        let Film {
-            machine,
-            graph,
-            states,
-            ..
-        } = self.film;
+        let Timeline {
+            vm, graph, states, ..
+        } = self.timeline;
         let Some(scope) = &self.guards.scopes[node] else {
             return;
         };
@@ -152,7 +159,7 @@ impl<'a> Builder<'a> {
         }
         for (&other, &state) in scope.iter().zip(&view) {
             let (_, row) = &states.items[state as usize];
-            self.cells[machine.row(graph.processors[other])].copy_from_slice(row);
+            self.cells[vm.row(graph.processors[other])].copy_from_slice(row);
         }
         self.known[node].insert(view.clone());
         self.spent += view.len();
@@ -161,12 +168,13 @@ impl<'a> Builder<'a> {
         self.guards.views[node].push(view);
     }
 
-    fn forest(&mut self, p: u32) -> Vec<Tree> {
-        let machine = &self.film.machine;
+    /// The trees of all guards of `p`, in the configuration `cells`.
+    fn forest(&mut self, p: u32) -> Vec<GuardTree> {
+        let vm = &self.timeline.vm;
         let mut forest = Vec::new();
-        for &action in machine.actions_of(p) {
-            for (argument, clause) in machine.why_guard(p, action, &self.cells) {
-                forest.push(Tree {
+        for &action in vm.actions_of(p) {
+            for (argument, clause) in vm.why_guard(p, action, &self.cells) {
+                forest.push(GuardTree {
                     action,
                     argument,
                     clause: self.share(&clause),
@@ -176,6 +184,7 @@ impl<'a> Builder<'a> {
         forest
     }
 
+    /// Stores a clause and its parts, each only once, and returns its number.
     fn share(&mut self, clause: &Clause) -> u32 {
         self.spent += 1;
         let parts = clause.parts.iter().map(|part| self.share(part)).collect();

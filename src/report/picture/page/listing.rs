@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::outcome::{Context, claim_span};
+use super::outcome::{PageContext, claim_span};
 use crate::base::diagnostic::Span;
-use crate::report::picture::film::Film;
+use crate::report::picture::timeline::Timeline;
 use crate::syntax::ast::Namespace;
 use crate::typing::{Protocol, WELL_DEFINED};
 
 #[derive(Serialize)]
-pub struct File<'a> {
+pub struct ListedFile<'a> {
     name: &'a str,
     pieces: Vec<Piece<'a>>,
 }
@@ -21,12 +21,13 @@ struct Piece<'a> {
     /// One text, or three if an error is in it: before the error, the error, and after it.
     texts: Vec<&'a str>,
     #[serde(flatten)]
-    mark: Mark,
+    annotation: Annotation,
 }
 
+/// What the page knows about one entry of the source.
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Mark {
+struct Annotation {
     action: Option<usize>,
     probe: Option<usize>,
     is_claim: bool,
@@ -39,8 +40,8 @@ struct Mark {
 }
 
 /// Each file of the chain of `extends`, oldest first, in pieces.
-pub fn files<'a>(film: &'a Film, context: &Context<'_>) -> Vec<File<'a>> {
-    let protocol = &*film.machine.protocol;
+pub fn files<'a>(timeline: &'a Timeline, context: &PageContext<'_>) -> Vec<ListedFile<'a>> {
+    let protocol = &*timeline.vm.protocol;
     let entries = protocol
         .document
         .entries
@@ -53,13 +54,13 @@ pub fn files<'a>(film: &'a Film, context: &Context<'_>) -> Vec<File<'a>> {
         .map(|span| span.file)
         .chain([0])
         .collect();
-    let mut marks = marks(film, context);
+    let mut annotations = annotations(timeline, context);
     let mut files = Vec::new();
     for number in numbers.into_iter().rev() {
         let source = protocol.sources.file(number);
-        let own = marks.split_off(&Span::new(number, 0..0));
+        let own = annotations.split_off(&Span::new(number, 0..0));
         let name = source.name.rsplit(['/', '\\']).next().unwrap_or_default();
-        files.push(File {
+        files.push(ListedFile {
             name,
             pieces: pieces(&source.text, own),
         });
@@ -67,15 +68,17 @@ pub fn files<'a>(film: &'a Film, context: &Context<'_>) -> Vec<File<'a>> {
     files
 }
 
-fn pieces(text: &str, marks: BTreeMap<Span, Mark>) -> Vec<Piece<'_>> {
+/// Cuts a text into its annotated entries and the plain stretches between them.
+fn pieces(text: &str, annotations: BTreeMap<Span, Annotation>) -> Vec<Piece<'_>> {
     let plain = |text| Piece {
         texts: vec![text],
-        mark: Mark::default(),
+        annotation: Annotation::default(),
     };
-    let (mut pieces, mut done) = (Vec::new(), 0);
-    for (span, mark) in marks {
+    let mut pieces = Vec::new();
+    let mut done = 0;
+    for (span, annotation) in annotations {
         let whole = span.range();
-        let texts = match mark.error.map(Span::range) {
+        let texts = match annotation.error.map(Span::range) {
             Some(error) => {
                 vec![
                     &text[whole.start..error.start],
@@ -86,49 +89,50 @@ fn pieces(text: &str, marks: BTreeMap<Span, Mark>) -> Vec<Piece<'_>> {
             None => vec![&text[whole.clone()]],
         };
         pieces.push(plain(&text[done..whole.start]));
-        pieces.push(Piece { texts, mark });
+        pieces.push(Piece { texts, annotation });
         done = whole.end;
     }
     pieces.push(plain(text[done..].trim_end()));
     pieces
 }
 
-/// By the spans of entries and assumptions, which do not overlap.
-fn marks(film: &Film, context: &Context<'_>) -> BTreeMap<Span, Mark> {
-    let protocol = &*film.machine.protocol;
-    let mut marks = BTreeMap::<Span, Mark>::new();
+/// The annotations of all files, by the spans of entries and assumptions, which do not overlap.
+fn annotations(timeline: &Timeline, context: &PageContext<'_>) -> BTreeMap<Span, Annotation> {
+    let protocol = &*timeline.vm.protocol;
+    let mut annotations = BTreeMap::<Span, Annotation>::new();
     for (number, action) in protocol.actions.iter().enumerate() {
-        marks.entry(action.span).or_default().action = Some(number);
+        annotations.entry(action.span).or_default().action = Some(number);
     }
-    for (number, probe) in film.probes.local.iter().enumerate() {
+    for (number, probe) in timeline.probes.local.iter().enumerate() {
         if let Some(entry) = probe.name.and_then(|name| entry_around(protocol, name)) {
-            marks.entry(entry).or_default().probe = Some(number);
+            annotations.entry(entry).or_default().probe = Some(number);
         }
     }
     for entry in &protocol.document.replaced {
-        marks.entry(entry.span).or_default().is_replaced = true;
+        annotations.entry(entry.span).or_default().is_replaced = true;
     }
     for departure in context.departures(protocol) {
-        let mark = marks.entry(departure.assumption).or_default();
-        mark.is_replaced = true;
-        mark.remark = Some(format!("replaced by `{}`", departure.flag));
+        let annotation = annotations.entry(departure.assumption).or_default();
+        annotation.is_replaced = true;
+        annotation.remark = Some(format!("replaced by `{}`", departure.flag));
     }
     if let Some(entry) = subject(protocol, context) {
-        marks.entry(entry).or_default().is_claim = true;
+        annotations.entry(entry).or_default().is_claim = true;
     }
     for diagnostic in context.error().iter().flat_map(|error| &error.diagnostics) {
         if let Some(entry) = diagnostic
             .span()
             .and_then(|span| entry_around(protocol, span))
         {
-            let mark = marks.entry(entry).or_default();
-            mark.error = diagnostic.span();
-            mark.remark = Some(diagnostic.message.clone());
+            let annotation = annotations.entry(entry).or_default();
+            annotation.error = diagnostic.span();
+            annotation.remark = Some(diagnostic.message.clone());
         }
     }
-    marks
+    annotations
 }
 
+/// The span of the entry that holds a span.
 fn entry_around(protocol: &Protocol, inner: Span) -> Option<Span> {
     let entries = protocol
         .document
@@ -140,8 +144,9 @@ fn entry_around(protocol: &Protocol, inner: Span) -> Option<Span> {
         .find(|span| span.holds(inner))
 }
 
-/// The claim that is refuted. For `closure`, `convergence` and worst cases, it is `Legitimate`.
-fn subject(protocol: &Protocol, context: &Context<'_>) -> Option<Span> {
+/// The entry of the claim that is refuted. For `closure`, `convergence` and worst cases, it is
+/// `Legitimate`.
+fn subject(protocol: &Protocol, context: &PageContext<'_>) -> Option<Span> {
     let name = context
         .header
         .claim

@@ -4,9 +4,10 @@ use serde::Serialize;
 
 use crate::report::picture::abbreviation::Abbreviations;
 use crate::report::picture::arrangement::Arrangement;
-use crate::report::picture::drawing::{Drawing, HALO, LETTERS, LINE, RADIUS, RING, tag_size};
-use crate::report::picture::film::{Deed, Film};
-use crate::report::picture::palette::{Aspect, Palette};
+use crate::report::picture::drawing::Drawing;
+use crate::report::picture::palette::{DrawnValue, Palette};
+use crate::report::picture::sizes::{HALO, LETTERS, LINE, RADIUS, RING, tag_size};
+use crate::report::picture::timeline::{MoveLabel, Timeline};
 use crate::system::{System, Value};
 
 /// Neighbours that are listed beside a chosen processor.
@@ -17,19 +18,20 @@ const BRIEF_NAME: usize = 13;
 const LARGE_LETTERS: f64 = 1.4;
 
 #[derive(Serialize)]
-pub struct Network<'a> {
+pub struct PageNetwork<'a> {
     sizes: Sizes,
     /// The page takes the first whose names are legible in the room that it has.
     arrangements: Vec<Arrangement>,
     links: String,
-    nodes: Vec<Node<'a>>,
+    nodes: Vec<PageNode<'a>>,
     root: usize,
-    givens: Vec<Given<'a>>,
+    givens: Vec<GivenValues<'a>>,
     variables: &'a [Palette],
     coloured: Option<usize>,
     /// For each local state, each variable.
-    states: Vec<Vec<DrawnAspect<'a>>>,
-    deeds: Vec<DrawnDeed<'a>>,
+    states: Vec<Vec<ValueWithArrows<'a>>>,
+    #[serde(rename = "deeds")]
+    move_labels: Vec<DrawnMoveLabel<'a>>,
 }
 
 #[derive(Serialize)]
@@ -42,7 +44,7 @@ struct Sizes {
 }
 
 #[derive(Serialize)]
-struct Node<'a> {
+struct PageNode<'a> {
     name: String,
     short: String,
     brief: String,
@@ -53,7 +55,7 @@ struct Node<'a> {
 /// The identifiers, or an input.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Given<'a> {
+struct GivenValues<'a> {
     name: &'a str,
     is_on_links: bool,
     /// For each node, its value, or one for each listed neighbour.
@@ -61,9 +63,9 @@ struct Given<'a> {
 }
 
 #[derive(Serialize)]
-struct DrawnAspect<'a> {
+struct ValueWithArrows<'a> {
     #[serde(flatten)]
-    aspect: &'a Aspect,
+    drawn_value: &'a DrawnValue,
     /// Its arrows as two paths.
     #[serde(skip_serializing_if = "String::is_empty")]
     shafts: String,
@@ -72,20 +74,20 @@ struct DrawnAspect<'a> {
 }
 
 #[derive(Serialize)]
-struct DrawnDeed<'a> {
+struct DrawnMoveLabel<'a> {
     #[serde(flatten)]
-    deed: &'a Deed,
+    move_label: &'a MoveLabel,
     tag: &'a str,
     width: f64,
 }
 
-impl<'a> Network<'a> {
-    pub fn new(film: &'a Film, drawing: &'a Drawing) -> Self {
+impl<'a> PageNetwork<'a> {
+    pub fn new(timeline: &'a Timeline, drawing: &'a Drawing) -> Self {
         let skeleton = &drawing.skeleton;
-        let deed = |deed: &'a Deed| {
-            let tag = drawing.titles.of(&deed.title);
-            DrawnDeed {
-                deed,
+        let move_label = |move_label: &'a MoveLabel| {
+            let tag = drawing.titles.of(&move_label.title);
+            DrawnMoveLabel {
+                move_label,
                 tag,
                 width: tag_size(tag).x,
             }
@@ -104,48 +106,59 @@ impl<'a> Network<'a> {
                 skeleton.arrange(LARGE_LETTERS, true),
             ],
             links: skeleton.links.iter().map(ToString::to_string).collect(),
-            nodes: nodes(film, drawing),
-            root: film.graph.root,
-            givens: identifiers(film).into_iter().chain(inputs(film)).collect(),
+            nodes: nodes(timeline, drawing),
+            root: timeline.graph.root,
+            givens: identifiers(timeline)
+                .into_iter()
+                .chain(inputs(timeline))
+                .collect(),
             variables: &drawing.palettes,
             coloured: drawing.coloured,
-            states: states(film, drawing),
-            deeds: film.deeds.items.iter().map(deed).collect(),
+            states: states(timeline, drawing),
+            move_labels: timeline.move_labels.items.iter().map(move_label).collect(),
         }
     }
 }
 
-fn listed_neighbours(film: &Film, node: usize) -> &[usize] {
-    let all = &film.graph.neighbours[node];
+/// The first neighbours of a node, as many as the page lists.
+fn listed_neighbours(timeline: &Timeline, node: usize) -> &[usize] {
+    let all = &timeline.graph.neighbours[node];
     &all[..all.len().min(LISTED_NEIGHBOURS)]
 }
 
-fn nodes<'a>(film: &'a Film, drawing: &Drawing) -> Vec<Node<'a>> {
+/// Each node with its name at three lengths, and its neighbours.
+fn nodes<'a>(timeline: &'a Timeline, drawing: &Drawing) -> Vec<PageNode<'a>> {
     let briefs = Abbreviations::new(
-        (0..film.graph.size()).map(|node| film.name(node)),
+        (0..timeline.graph.size()).map(|node| timeline.name(node)),
         BRIEF_NAME,
     );
-    let each = film.graph.processors.iter().enumerate().map(|(node, &p)| {
-        let name = film.name(node);
-        Node {
-            short: drawing.names.of(&name).to_owned(),
-            brief: briefs.of(&name).to_owned(),
-            name,
-            neighbours: listed_neighbours(film, node),
-            degree: film.machine.network.neighbours(p).len(),
-        }
-    });
+    let each = timeline
+        .graph
+        .processors
+        .iter()
+        .enumerate()
+        .map(|(node, &p)| {
+            let name = timeline.name(node);
+            PageNode {
+                short: drawing.names.of(&name).to_owned(),
+                brief: briefs.of(&name).to_owned(),
+                name,
+                neighbours: listed_neighbours(timeline, node),
+                degree: timeline.vm.network.neighbours(p).len(),
+            }
+        });
     each.collect()
 }
 
-fn identifiers(film: &Film) -> Option<Given<'_>> {
+/// The identifier of each node, if the protocol uses identifiers.
+fn identifiers(timeline: &Timeline) -> Option<GivenValues<'_>> {
     let System {
         protocol, network, ..
-    } = &film.machine.system;
-    protocol.uses_ids.then(|| Given {
+    } = &timeline.vm.system;
+    protocol.uses_ids.then(|| GivenValues {
         name: "id",
         is_on_links: false,
-        values: film
+        values: timeline
             .graph
             .processors
             .iter()
@@ -154,11 +167,13 @@ fn identifiers(film: &Film) -> Option<Given<'_>> {
     })
 }
 
-fn inputs(film: &Film) -> Vec<Given<'_>> {
-    let (machine, processors) = (&film.machine, &film.graph.processors);
-    let replaced = &machine.protocol.document.replaced;
+/// The values of each input that is in force. Constants have no parameters, and are left out.
+fn inputs(timeline: &Timeline) -> Vec<GivenValues<'_>> {
+    let vm = &timeline.vm;
+    let processors = &timeline.graph.processors;
+    let replaced = &vm.protocol.document.replaced;
     let mut inputs = Vec::new();
-    for (input, fixed) in (0..).zip(&machine.protocol.fixed) {
+    for (input, fixed) in (0..).zip(&vm.protocol.fixed) {
         if fixed.parameters.is_empty()
             || replaced.iter().any(|old| old.name.span == fixed.name.span)
         {
@@ -167,20 +182,19 @@ fn inputs(film: &Film) -> Vec<Given<'_>> {
         let is_on_links = fixed.parameters.len() == 2;
         let text = |node: usize, neighbour: Option<usize>| {
             let neighbour = neighbour.map(|other| Value::Processor(processors[other]));
-            machine.show(
-                machine
-                    .input(input, processors[node], neighbour)
+            vm.show(
+                vm.input(input, processors[node], neighbour)
                     .expect("they are neighbours"),
             )
         };
-        let values = (0..processors.len()).map(|node| match is_on_links {
-            true => listed_neighbours(film, node)
-                .iter()
-                .map(|&other| text(node, Some(other)))
-                .collect(),
-            false => vec![text(node, None)],
+        let values = (0..processors.len()).map(|node| {
+            if !is_on_links {
+                return vec![text(node, None)];
+            }
+            let neighbours = listed_neighbours(timeline, node).iter();
+            neighbours.map(|&other| text(node, Some(other))).collect()
         });
-        inputs.push(Given {
+        inputs.push(GivenValues {
             name: &fixed.name.text,
             is_on_links,
             values: values.collect(),
@@ -189,36 +203,35 @@ fn inputs(film: &Film) -> Vec<Given<'_>> {
     inputs
 }
 
-fn states<'a>(film: &Film, drawing: &'a Drawing) -> Vec<Vec<DrawnAspect<'a>>> {
-    let drawn = |node: usize, palette: &Palette, aspect: &'a Aspect| {
-        let (mut shafts, mut heads) = (String::new(), String::new());
+/// For each state of the timeline, each variable with its arrows as SVG paths.
+fn states<'a>(timeline: &Timeline, drawing: &'a Drawing) -> Vec<Vec<ValueWithArrows<'a>>> {
+    let drawn = |node: usize, palette: &Palette, drawn_value: &'a DrawnValue| {
+        let mut shafts = String::new();
+        let mut heads = String::new();
         for arrow in palette
             .pointer
             .into_iter()
-            .flat_map(|pointer| drawing.arrows(node, pointer, aspect))
+            .flat_map(|pointer| drawing.arrows(node, pointer, drawn_value))
         {
             let [tip, left, right] = arrow.head;
             shafts += &arrow.shaft.to_string();
             heads += &format!("M{tip} {left} {right}Z");
         }
-        DrawnAspect {
-            aspect,
+        ValueWithArrows {
+            drawn_value,
             shafts,
             heads,
         }
     };
-    let each = film
-        .states
-        .items
-        .iter()
-        .zip(&drawing.aspects)
-        .map(|(&(node, _), aspects)| {
+    let each = timeline.states.items.iter().zip(&drawing.drawn_values).map(
+        |(&(node, _), drawn_values)| {
             drawing
                 .palettes
                 .iter()
-                .zip(aspects)
-                .map(|(palette, aspect)| drawn(node, palette, aspect))
+                .zip(drawn_values)
+                .map(|(palette, drawn_value)| drawn(node, palette, drawn_value))
                 .collect()
-        });
+        },
+    );
     each.collect()
 }

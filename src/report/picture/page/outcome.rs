@@ -4,14 +4,14 @@ use serde::Serialize;
 
 use crate::base::diagnostic::{Error, Span};
 use crate::base::text::grouped;
-use crate::report::picture::Finding;
-use crate::report::picture::film::Film;
+use crate::report::picture::finding::Finding;
+use crate::report::picture::timeline::Timeline;
 use crate::syntax::ast::{Assumption, Namespace};
 use crate::trace::{Header, Summary, starvation};
 use crate::typing::Protocol;
 
-/// All that is known of a computation besides its film.
-pub struct Context<'a> {
+/// All that is known of a computation besides its timeline.
+pub struct PageContext<'a> {
     pub header: &'a Header,
     pub summary: &'a Summary,
     pub notes: &'a [Note],
@@ -30,7 +30,8 @@ pub struct Departure {
     pub flag: String,
 }
 
-impl Context<'_> {
+impl PageContext<'_> {
+    /// The error of evaluation that stopped the run, or that breaks the claim.
     pub fn error(&self) -> Option<&Error> {
         self.summary
             .error
@@ -38,8 +39,10 @@ impl Context<'_> {
             .or_else(|| self.finding?.error.as_ref())
     }
 
+    /// The daemon and the fairness in force, where they are not what the file assumes.
     pub fn departures(&self, protocol: &Protocol) -> Vec<Departure> {
-        let (mut daemon, mut fairness) = (None, None);
+        let mut daemon = None;
+        let mut fairness = None;
         // A later assumption of the same kind wins.
         for (assumption, span) in &protocol.document.assumptions {
             let departure = |flag: String| Departure {
@@ -65,6 +68,7 @@ impl Context<'_> {
         daemon.into_iter().chain(fairness).collect()
     }
 
+    /// A sentence on how the computation ends, or on which of its steps repeat.
     fn ending(&self) -> String {
         let counts = self.summary.counts;
         let last = grouped(counts.steps);
@@ -78,7 +82,8 @@ impl Context<'_> {
         }
     }
 
-    fn explanation(&self, film: &Film) -> Vec<String> {
+    /// The paragraphs under the ending: the notes, any starvation, and any error.
+    fn explanation(&self, timeline: &Timeline) -> Vec<String> {
         let mut texts: Vec<String> = self.notes.iter().map(|note| note.text.clone()).collect();
         // The notes of a check tell of starvation themselves.
         if let Some((fairness, starved)) = self
@@ -87,7 +92,7 @@ impl Context<'_> {
             .as_ref()
             .filter(|_| self.finding.is_none())
         {
-            let starvation = starvation(&film.machine, *fairness, starved);
+            let starvation = starvation(&timeline.vm, *fairness, starved);
             texts.push(format!(
                 "The loop breaks {fairness} fairness: {starvation}."
             ));
@@ -99,29 +104,30 @@ impl Context<'_> {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Outcome<'a> {
+pub struct PageOutcome<'a> {
     /// The number of steps.
     length: u64,
     ending: String,
-    claim: Option<Claim<'a>>,
+    claim: Option<PageClaim<'a>>,
     /// A sentence for each assumption that is not in force.
     departures: Vec<String>,
     explanation: Vec<String>,
     report: Option<&'a str>,
-    /// Steps, whether they are kept or not.
+    /// The step at which the loop starts, whether it is kept or not.
     loop_start: Option<usize>,
+    /// The step at which the claim is broken, whether it is kept or not.
     failure: Option<u64>,
     has_stopped_on_error: bool,
-    /// The still since which all are legitimate, if it was kept.
+    /// The snapshot since which all are legitimate, if it was kept.
     stabilized: Option<usize>,
-    /// Nodes.
+    /// The nodes that the loop starves.
     starved: Vec<usize>,
 }
 
 /// What a check has found the computation for: a claim that it refutes, or a worst case.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Claim<'a> {
+struct PageClaim<'a> {
     name: &'a str,
     is_refuted: bool,
     /// What it says, if the file says it.
@@ -129,20 +135,20 @@ struct Claim<'a> {
     measured: Option<&'a str>,
 }
 
-impl<'a> Outcome<'a> {
-    pub fn new(film: &Film, context: &Context<'a>) -> Self {
-        let Context {
+impl<'a> PageOutcome<'a> {
+    pub fn new(timeline: &Timeline, context: &PageContext<'a>) -> Self {
+        let PageContext {
             header,
             summary,
             notes,
             finding,
         } = *context;
-        let protocol = &film.machine.protocol;
+        let protocol = &timeline.vm.protocol;
         let name = header
             .claim
             .as_ref()
             .or(finding.map(|finding| &finding.name));
-        let claim = name.map(|name| Claim {
+        let claim = name.map(|name| PageClaim {
             name,
             is_refuted: header.claim.is_some(),
             text: header
@@ -164,7 +170,7 @@ impl<'a> Outcome<'a> {
             ending: context.ending(),
             claim,
             departures: context.departures(protocol).iter().map(sentence).collect(),
-            explanation: context.explanation(film),
+            explanation: context.explanation(timeline),
             report: finding.map(|finding| finding.report.as_str()),
             loop_start: header.loop_start,
             failure: notes
@@ -172,12 +178,13 @@ impl<'a> Outcome<'a> {
                 .map(|note| note.step)
                 .filter(|_| header.claim.is_some()),
             has_stopped_on_error: matches!(summary.ending, Some(("error", _))),
-            stabilized: stabilized(film, summary),
-            starved: starved.filter_map(|&p| film.graph.node(p)).collect(),
+            stabilized: stabilized(timeline, summary),
+            starved: starved.filter_map(|&p| timeline.graph.node(p)).collect(),
         }
     }
 }
 
+/// The entry of a claim that the file states.
 pub fn claim_span(protocol: &Protocol, name: &str) -> Option<Span> {
     let mut claims = protocol
         .document
@@ -189,6 +196,7 @@ pub fn claim_span(protocol: &Protocol, name: &str) -> Option<Span> {
         .map(|entry| entry.span)
 }
 
+/// What follows the `::` of a claim that the file states.
 fn claim_text(protocol: &Protocol, name: &str) -> Option<String> {
     let entry = protocol.sources.quote(claim_span(protocol, name)?);
     let (_, after_name) = entry.split_once(name)?;
@@ -196,11 +204,12 @@ fn claim_text(protocol: &Protocol, name: &str) -> Option<String> {
     Some(text.trim().to_owned())
 }
 
-fn stabilized(film: &Film, summary: &Summary) -> Option<usize> {
-    let first = film
-        .stills
+/// The snapshot from which all are legitimate, if the step at which the run stabilized was kept.
+fn stabilized(timeline: &Timeline, summary: &Summary) -> Option<usize> {
+    let first = timeline
+        .snapshots
         .iter()
-        .rposition(|still| still.legitimate != Some(true))
+        .rposition(|snapshot| snapshot.legitimate != Some(true))
         .map_or(0, |last| last + 1);
-    (film.stills.get(first)?.step == summary.stabilized?.steps).then_some(first)
+    (timeline.snapshots.get(first)?.step == summary.stabilized?.steps).then_some(first)
 }

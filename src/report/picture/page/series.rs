@@ -6,15 +6,16 @@ use serde::Serialize;
 use serde_json::Value as Json;
 
 use crate::base::text::printable;
-use crate::report::picture::film::Film;
+use crate::report::picture::timeline::Timeline;
 use crate::trace::{Header, Watched};
 
+/// The values of one watched expression over the timeline.
 #[derive(Serialize)]
-pub struct Series<'a> {
+pub struct PageSeries<'a> {
     title: Cow<'a, str>,
     /// `None` if no value has a height.
-    scale: Option<Scale>,
-    /// For each still, as are the heights.
+    scale: Option<HeightMeaning>,
+    /// The value in each snapshot, as a text and as a height.
     texts: Vec<&'a str>,
     heights: Vec<Option<i64>>,
 }
@@ -22,20 +23,26 @@ pub struct Series<'a> {
 /// What the height of a value tells.
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "lowercase")]
-enum Scale {
+enum HeightMeaning {
     Number,
     Truth,
     Size,
 }
 
-impl<'a> Series<'a> {
-    pub fn all(film: &'a Film, header: &'a Header) -> Vec<Self> {
+impl<'a> PageSeries<'a> {
+    /// A series for each watch, and then for each global probe.
+    pub fn all(timeline: &'a Timeline, header: &'a Header) -> Vec<Self> {
         let titles = header
             .watches
             .iter()
-            .chain(film.probes.global.iter().map(|probe| &probe.title));
+            .chain(timeline.probes.global.iter().map(|probe| &probe.title));
         let each = titles.enumerate().map(|(watch, title)| {
-            let values = || film.stills.iter().map(|still| &still.watched[watch]);
+            let values = || {
+                timeline
+                    .snapshots
+                    .iter()
+                    .map(|snapshot| &snapshot.watched[watch])
+            };
             Self {
                 title: printable(title),
                 scale: values().find_map(height).map(|(scale, _)| scale),
@@ -49,12 +56,13 @@ impl<'a> Series<'a> {
     }
 }
 
-fn height(value: &Watched) -> Option<(Scale, i64)> {
+/// The height at which a value is charted, if it is a number, a truth value or a collection.
+fn height(value: &Watched) -> Option<(HeightMeaning, i64)> {
     let is_tuple = value.text.starts_with('(');
     match &value.json {
-        Json::Bool(truth) => Some((Scale::Truth, i64::from(*truth))),
-        Json::Array(members) if !is_tuple => Some((Scale::Size, members.len() as i64)),
-        Json::Number(number) => Some((Scale::Number, number.as_i64()?)),
+        Json::Bool(truth) => Some((HeightMeaning::Truth, i64::from(*truth))),
+        Json::Array(members) if !is_tuple => Some((HeightMeaning::Size, members.len() as i64)),
+        Json::Number(number) => Some((HeightMeaning::Number, number.as_i64()?)),
         _ => None,
     }
 }
