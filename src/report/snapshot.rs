@@ -1,65 +1,93 @@
 //! How what a case prints differs from its snapshot.
 
-use similar::{ChangeTag, TextDiff};
+use std::time::Duration;
+
+use similar::{Change, ChangeTag, TextDiff};
 
 use super::table::Tone;
 use crate::base::text::{counted, printable};
 
-/// The lines that differ, from the first. What follows a changed step has seldom anything to say.
+/// What follows a changed step has seldom anything to say, so only the first hunks are shown.
+const SHOWN_HUNKS: usize = 3;
+
+/// The most removed lines of a hunk that are shown, and the most added ones.
+const SHOWN_LINES: usize = 6;
+
+/// The first lines that differ, as an indented unified diff.
 pub fn difference(pinned: &str, now: &str, colour: bool) -> String {
-    const SHOWN: usize = 6;
     let diff = TextDiff::configure()
-        .timeout(std::time::Duration::from_secs(2))
+        .timeout(Duration::from_secs(2))
         .diff_lines(pinned, now);
-    let (mut lines, mut hidden) = (Vec::new(), 0);
-    for (place, group) in diff.grouped_ops(1).iter().enumerate() {
-        let (mut removed, mut added) = (0, 0);
-        lines.extend((place == 1 || place == 2).then(|| "  …".to_owned()));
-        for change in group.iter().flat_map(|op| diff.iter_changes(op)) {
-            let (sign, tone) = match change.tag() {
-                ChangeTag::Equal => (' ', Tone::Plain),
-                ChangeTag::Delete => ('-', Tone::Bad),
-                ChangeTag::Insert => ('+', Tone::Good),
-            };
-            (removed, added) = (
-                removed + usize::from(sign == '-'),
-                added + usize::from(sign == '+'),
-            );
-            if place > 2
-                || (if sign == '-' { removed } else { added }) > SHOWN
-                || sign == ' ' && removed > SHOWN
-            {
-                hidden += usize::from(sign != ' ');
-            } else {
-                lines.push(tone.paint(
-                    format!("{sign} {}", printable(change.value().trim_end())).trim_end(),
-                    colour,
-                ));
-            }
+    let mut lines = column_names(pinned, now);
+    let mut hidden = 0;
+    for (index, hunk) in diff.grouped_ops(1).iter().enumerate() {
+        let changes = hunk.iter().flat_map(|op| diff.iter_changes(op));
+        if index >= SHOWN_HUNKS {
+            hidden += changes
+                .filter(|change| change.tag() != ChangeTag::Equal)
+                .count();
+            continue;
         }
+        if index > 0 {
+            lines.push("  …".to_owned());
+        }
+        hidden += add_hunk(changes, &mut lines, colour);
     }
-    lines.extend(
-        (hidden > 0).then(|| format!("  … and {} that differ", counted(hidden, "more line"))),
-    );
-    // The columns of a trace are named once, far above.
-    let same: Vec<&str> = pinned
-        .lines()
-        .zip(now.lines())
-        .take_while(|(a, b)| a == b)
-        .map(|(a, _)| a)
-        .collect();
-    if let Some(names) = same
-        .iter()
-        .position(|line| line.starts_with("round  step"))
-        .filter(|at| at + 2 < same.len())
-    {
-        let heading = same[names.saturating_sub(1)..=names]
-            .iter()
-            .filter(|line| !line.is_empty());
-        lines.splice(0..0, heading.map(|line| format!("  {}", printable(line))));
+    if hidden > 0 {
+        lines.push(format!(
+            "  … and {} that differ",
+            counted(hidden, "more line")
+        ));
     }
     lines
         .iter()
         .map(|line| format!("    {line}").trim_end().to_owned() + "\n")
+        .collect()
+}
+
+/// Adds the first lines of a hunk, and returns how many changed lines it leaves out.
+fn add_hunk<'a>(
+    changes: impl Iterator<Item = Change<&'a str>>,
+    lines: &mut Vec<String>,
+    colour: bool,
+) -> usize {
+    let mut removed = 0;
+    let mut added = 0;
+    for change in changes {
+        let (sign, tone, rank) = match change.tag() {
+            ChangeTag::Delete => {
+                removed += 1;
+                ('-', Tone::Bad, removed)
+            }
+            ChangeTag::Insert => {
+                added += 1;
+                ('+', Tone::Good, added)
+            }
+            ChangeTag::Equal => (' ', Tone::Plain, removed.max(added)),
+        };
+        if rank <= SHOWN_LINES {
+            let line = format!("{sign} {}", printable(change.value().trim_end()));
+            lines.push(tone.paint(line.trim_end(), colour));
+        }
+    }
+    removed.saturating_sub(SHOWN_LINES) + added.saturating_sub(SHOWN_LINES)
+}
+
+/// The lines that name the columns of a trace, if they lie too far above the first difference to be shown with it.
+fn column_names(pinned: &str, now: &str) -> Vec<String> {
+    let pairs = pinned.lines().zip(now.lines());
+    let same: Vec<&str> = pairs
+        .take_while(|(old, new)| old == new)
+        .map(|(line, _)| line)
+        .collect();
+    let names = same.iter().position(|line| line.starts_with("round  step"));
+    let Some(names) = names.filter(|names| names + 2 < same.len()) else {
+        return Vec::new();
+    };
+    let heading = same[names.saturating_sub(1)..=names]
+        .iter()
+        .filter(|line| !line.is_empty());
+    heading
+        .map(|line| format!("  {}", printable(line)))
         .collect()
 }

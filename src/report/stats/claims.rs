@@ -1,16 +1,21 @@
 //! The part of the text that tells what the monitors have seen.
 
-use super::tables::{StatsText, titles};
-use super::{Facet, short};
+use indexmap::IndexMap;
+
+use super::facet::Facet;
+use super::numbers::short;
+use super::sections::StatsText;
 use crate::base::text::{counted, grouped, listed, printable};
 use crate::report::table::{Cell, Tone};
-use crate::study::stats::{CellResult, ClaimTally, Measurement, TrialVerdict, Violation};
+use crate::study::stats::{
+    CellResult, ClaimResult, ClaimTally, Measurement, TrialVerdict, Violation,
+};
 
 /// One claim of one protocol, over all its rows.
 struct ClaimSummary<'a> {
     name: &'a str,
     verdict: TrialVerdict,
-    /// Of the first row that has this verdict.
+    /// The first row that has this verdict, the worst of any row.
     row: &'a CellResult<'a>,
     tally: &'a ClaimTally,
     trials: usize,
@@ -18,68 +23,73 @@ struct ClaimSummary<'a> {
     violations: usize,
 }
 
+/// Sums up each claim of each protocol, in the order in which they first appear.
 fn summaries<'a>(rows: &'a [CellResult<'a>]) -> Vec<ClaimSummary<'a>> {
-    let mut all: Vec<ClaimSummary<'_>> = Vec::new();
+    let mut summaries = IndexMap::new();
     for row in rows {
-        for (place, (claim, tally, verdict)) in row.claims().enumerate() {
-            let fresh = ClaimSummary {
-                name: &claim.name,
-                verdict,
-                row,
+        for (
+            index,
+            ClaimResult {
+                claim,
                 tally,
-                trials: 0,
-                exercised: 0,
-                violations: 0,
-            };
-            let known = all.iter().position(|known| {
-                known.name == claim.name && known.row.cell.protocol == row.cell.protocol
-            });
-            let known = known.unwrap_or(all.len());
-            all.extend((known == all.len()).then_some(fresh));
-            let summary = &mut all[known];
+                verdict,
+            },
+        ) in row.claims().enumerate()
+        {
+            let summary = summaries
+                .entry((&row.cell.protocol, &claim.name))
+                .or_insert(ClaimSummary {
+                    name: &claim.name,
+                    verdict,
+                    row,
+                    tally,
+                    trials: 0,
+                    exercised: 0,
+                    violations: 0,
+                });
             if verdict > summary.verdict {
-                (summary.verdict, summary.row, summary.tally) = (verdict, row, tally);
+                summary.verdict = verdict;
+                summary.row = row;
+                summary.tally = tally;
             }
             summary.trials += row.batch.trials.len();
             summary.exercised += tally.exercised;
-            summary.violations += row.violations(place);
+            summary.violations += row.violations(index);
         }
     }
-    all
+    summaries.into_values().collect()
 }
 
+/// Adds the bounds, the verdict on each claim, and the first violation of each.
 pub fn write(page: &mut StatsText<'_>) {
-    bounds(page);
-    let (summaries, several) = (
-        summaries(&page.report.rows),
-        page.facets.contains(&Facet::Protocol),
-    );
-    let name = |summary: &ClaimSummary<'_>| match several {
-        true => format!("{}: {}", summary.row.cell.protocol, summary.name),
-        false => summary.name.to_owned(),
-    };
-    let (skipped, monitored): (Vec<_>, Vec<_>) = summaries
-        .iter()
-        .partition(|summary| summary.verdict == TrialVerdict::NotMonitored);
-    let lines = monitored
-        .iter()
-        .map(|summary| vec![Cell::plain(name(summary)), summary.verdict_cell()]);
-    page.section("Claims", Vec::new(), lines.collect());
-    if !skipped.is_empty() {
-        let names = listed(
-            skipped
-                .iter()
-                .map(|summary| format!("\"{}\"", name(summary))),
-            "and",
-        );
+    write_bounds(page);
+    let has_several_protocols = page.facets.contains(&Facet::Protocol);
+    let mut lines = Vec::new();
+    let mut unmonitored = Vec::new();
+    let summaries = summaries(&page.report.rows);
+    for summary in &summaries {
+        let name = if has_several_protocols {
+            format!("{}: {}", summary.row.cell.protocol, summary.name)
+        } else {
+            summary.name.to_owned()
+        };
+        if summary.verdict == TrialVerdict::NotMonitored {
+            unmonitored.push(format!("\"{name}\""));
+        } else {
+            lines.push(vec![Cell::plain(name), summary.verdict_cell()]);
+        }
+    }
+    page.section("Claims", Vec::new(), lines);
+    if !unmonitored.is_empty() {
+        let names = listed(unmonitored, "and");
         page.text += &format!(
             "  Not monitored, and left to `check`: {}\n",
             printable(&names)
         );
     }
-    for summary in monitored {
+    for summary in &summaries {
         if let Some(violation) = &summary.tally.violation {
-            exhibit(page, summary, violation);
+            write_violation(page, summary, violation);
         }
     }
 }
@@ -114,86 +124,69 @@ impl ClaimSummary<'_> {
     }
 }
 
-fn bounds(page: &mut StatsText<'_>) {
-    let lines = page
-        .report
-        .rows
-        .iter()
-        .flat_map(|row| row.bounds().map(move |bound| (row, bound)));
-    let lines = lines.map(
-        |(
-            row,
-            Measurement {
-                claim,
-                bound,
-                measured,
-                claimed: value,
-                unfinished,
-            },
-        )| {
-            let what = format!(
-                "{} {}",
-                if bound.is_expected { "mean" } else { "max" },
-                bound.measure
-            );
-            let share = if value > 0.0 {
-                format!("{:.0}%", 100.0 * measured / value)
-            } else {
-                String::new()
-            };
-            let numbers = [
-                short(measured),
-                format!("{} {}", bound.sign, short(value)),
-                share,
-            ]
-            .map(Cell::number);
-            let remark = (unfinished > 0).then(|| {
-                Cell::new(
-                    format!("without {}", counted(unfinished, "unfinished run")),
-                    Tone::Doubtful,
-                )
-            });
-            page.line(
-                row,
-                [claim, &what]
-                    .map(Cell::plain)
-                    .into_iter()
-                    .chain(numbers)
-                    .chain(remark),
-            )
-        },
-    );
-    let headings = page.headings(titles(&["claim", "", "measured", "claimed", "share"], 2));
-    page.section("Bounds", headings, lines.collect());
+/// Adds the table of claimed bounds beside what was measured.
+fn write_bounds(page: &mut StatsText<'_>) {
+    let mut lines = Vec::new();
+    for row in &page.report.rows {
+        for measurement in row.bounds() {
+            lines.push(page.line(row, bound_cells(&measurement)));
+        }
+    }
+    let headings = page.headings(&["claim", ""], &["measured", "claimed", "share"]);
+    page.section("Bounds", headings, lines);
 }
 
-fn exhibit(page: &mut StatsText<'_>, summary: &ClaimSummary<'_>, violation: &Violation) {
-    let place = Facet::phrase(&page.facets, summary.row.cell, None);
-    let place = if place.is_empty() {
-        place
+fn bound_cells(measurement: &Measurement<'_>) -> Vec<Cell> {
+    let Measurement {
+        claim,
+        bound,
+        measured,
+        claimed,
+        unfinished,
+    } = *measurement;
+    let statistic = if bound.is_expected { "mean" } else { "max" };
+    let share = if claimed > 0.0 {
+        format!("{:.0}%", 100.0 * measured / claimed)
     } else {
-        format!(" ({place})")
-    };
-    let detail = if violation.detail.is_empty() {
         String::new()
-    } else {
-        format!(": {}", violation.detail)
     };
-    let title = format!("\"{}\" is violated{place}{detail}", summary.name);
+    let mut cells = vec![
+        Cell::plain(claim),
+        Cell::plain(format!("{statistic} {}", bound.measure)),
+        Cell::number(short(measured)),
+        Cell::number(format!("{} {}", bound.sign, short(claimed))),
+        Cell::number(share),
+    ];
+    if unfinished > 0 {
+        cells.push(Cell::new(
+            format!("without {}", counted(unfinished, "unfinished run")),
+            Tone::Doubtful,
+        ));
+    }
+    cells
+}
+
+/// Adds where a claim is violated, the command that shows it, and the shrunk trace if that is small.
+fn write_violation(page: &mut StatsText<'_>, summary: &ClaimSummary<'_>, violation: &Violation) {
+    let mut title = format!("\"{}\" is violated", summary.name);
+    let cell = Facet::phrase(&page.facets, summary.row.cell, None);
+    if !cell.is_empty() {
+        title += &format!(" ({cell})");
+    }
+    if !violation.detail.is_empty() {
+        title += &format!(": {}", violation.detail);
+    }
     page.text += &format!("\n{}\n", Tone::Bad.paint(&printable(&title), page.colour));
-    let by = violation.command.as_deref().unwrap_or("the search");
+    let run = violation.command.as_deref().unwrap_or("the search");
     page.text += &format!(
         "  after {} of {}\n",
         counted(violation.steps, "step"),
-        printable(by)
+        printable(run)
     );
     if let Some(shrunk) = &violation.shrunk {
         page.text += &format!("  shrunk to {}\n", counted(shrunk.steps, "step"));
-        page.text.extend(
-            shrunk
-                .text
-                .as_ref()
-                .map(|text| format!("\n{}\n", text.trim_matches('\n'))),
-        );
+        if let Some(trace) = &shrunk.text {
+            page.text += &format!("\n{}\n", trace.trim_matches('\n'));
+        }
     }
 }

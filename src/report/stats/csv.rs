@@ -1,96 +1,102 @@
 //! One row a trial, for R and pandas.
 
-use crate::base::text::csv_row;
-use crate::study::stats::{MEASURES, PlanCell, StatsReport};
+use itertools::Itertools;
 
-/// The names that any cell has, each once and in order.
-fn union<'a, I: Iterator<Item = &'a String>>(
-    cells: &'a [PlanCell],
-    names: impl Fn(&'a PlanCell) -> I,
-) -> Vec<&'a String> {
-    let mut seen = std::collections::HashSet::new();
-    cells
-        .iter()
-        .flat_map(names)
-        .filter(|name| seen.insert(*name))
-        .collect()
+use crate::base::text::csv_row;
+use crate::study::stats::{MEASURES, PlanCell, StatsReport, Trial};
+
+/// The columns that depend on the cells. A cell that lacks a constant or an action leaves its field empty.
+struct CsvColumns<'a> {
+    has_faults: bool,
+    constants: Vec<&'a String>,
+    actions: Vec<&'a String>,
 }
 
 /// Hands each line to `sink`.
 pub fn csv(report: &StatsReport<'_>, mut sink: impl FnMut(String)) {
-    let (cells, first_seed) = (&report.plan.cells, report.plan.first_seed());
-    let (constants, actions) = (
-        union(cells, |cell| cell.constants.keys()),
-        union(cells, |cell| cell.actions.iter()),
-    );
-    let words = |words: &str| {
-        words
-            .split_whitespace()
-            .map(str::to_owned)
-            .collect::<Vec<_>>()
-    };
-    let has_faults = cells.iter().any(|cell| cell.faults.is_some());
-    let mut titles =
-        words("protocol network n daemon settings trial seed stabilized ending steps moves rounds");
-    titles.extend(words(if has_faults {
-        "faults fault_step others spread"
-    } else {
-        ""
-    }));
-    titles.extend(constants.iter().map(|name| format!("constant_{name}")));
-    titles.extend(actions.iter().map(|label| format!("moves_{label}")));
-    sink(csv_row(titles.into_iter().chain(words("violated"))));
-
-    let text = |value: Option<u64>| value.map(|value| value.to_string()).unwrap_or_default();
+    let columns = CsvColumns::of(&report.plan.cells);
+    sink(csv_row(columns.titles()));
+    let first_seed = report.plan.first_seed();
     for row in &report.rows {
-        let cell = row.cell;
-        let constant = |name: &&String| {
-            cell.constants.get(*name).map(|value| {
-                value
-                    .as_str()
-                    .map_or_else(|| value.to_string(), str::to_owned)
-            })
-        };
-        let places: Vec<_> = actions
-            .iter()
-            .map(|&label| cell.actions.iter().position(|own| own == label))
-            .collect();
         for (number, trial) in (0..).zip(&row.batch.trials) {
-            let mut fields = vec![
-                cell.protocol.clone(),
-                cell.network.clone(),
-                cell.size.to_string(),
-            ];
-            fields.extend([cell.daemon.clone(), cell.settings.join(" ")]);
-            fields.extend([number + 1, first_seed + number].map(|value| value.to_string()));
-            fields.extend([
-                trial.has_stabilized().to_string(),
-                trial.ending.word().to_owned(),
-            ]);
-            fields.extend(MEASURES.map(|measure| trial.counts.of(measure).to_string()));
-            if has_faults {
-                let figures = trial
-                    .recovery
-                    .map(|recovery| [recovery.lead, recovery.others, recovery.spread]);
-                fields.push(text(cell.faults.map(u64::from)));
-                fields.extend([0, 1, 2].map(|place| text(figures.map(|figures| figures[place]))));
-            }
-            fields.extend(
-                constants
-                    .iter()
-                    .map(|name| constant(name).unwrap_or_default()),
-            );
-            fields.extend(
-                places
-                    .iter()
-                    .map(|place| text(place.and_then(|place| trial.actions.get(place).copied()))),
-            );
-            let violated = trial
-                .violated
-                .iter()
-                .filter_map(|&place| Some(cell.claims.get(place)?.name.as_str()));
-            fields.push(violated.collect::<Vec<_>>().join("; "));
-            sink(csv_row(fields));
+            sink(csv_row(columns.fields(
+                row.cell,
+                trial,
+                number,
+                first_seed + number,
+            )));
         }
     }
+}
+
+impl<'a> CsvColumns<'a> {
+    fn of(cells: &'a [PlanCell]) -> Self {
+        Self {
+            has_faults: cells.iter().any(|cell| cell.faults.is_some()),
+            constants: cells
+                .iter()
+                .flat_map(|cell| cell.constants.keys())
+                .unique()
+                .collect(),
+            actions: cells
+                .iter()
+                .flat_map(|cell| &cell.actions)
+                .unique()
+                .collect(),
+        }
+    }
+
+    fn titles(&self) -> Vec<String> {
+        let common =
+            "protocol network n daemon settings trial seed stabilized ending steps moves rounds";
+        let mut titles: Vec<String> = common.split(' ').map(str::to_owned).collect();
+        if self.has_faults {
+            titles.extend(["faults", "fault_step", "others", "spread"].map(str::to_owned));
+        }
+        titles.extend(self.constants.iter().map(|name| format!("constant_{name}")));
+        titles.extend(self.actions.iter().map(|label| format!("moves_{label}")));
+        titles.push("violated".to_owned());
+        titles
+    }
+
+    /// The fields of one trial, in the order of the titles. `number` counts from 0.
+    fn fields(&self, cell: &PlanCell, trial: &Trial, number: u64, seed: u64) -> Vec<String> {
+        let mut fields = vec![
+            cell.protocol.clone(),
+            cell.network.clone(),
+            cell.size.to_string(),
+            cell.daemon.clone(),
+            cell.settings.join(" "),
+            (number + 1).to_string(),
+            seed.to_string(),
+            trial.has_stabilized().to_string(),
+            trial.ending.word().to_owned(),
+        ];
+        fields.extend(MEASURES.map(|measure| trial.counts.of(measure).to_string()));
+        if self.has_faults {
+            fields.push(or_empty(cell.faults));
+            fields.push(or_empty(trial.recovery.map(|recovery| recovery.lead)));
+            fields.push(or_empty(trial.recovery.map(|recovery| recovery.others)));
+            fields.push(or_empty(trial.recovery.map(|recovery| recovery.spread)));
+        }
+        for &name in &self.constants {
+            let value = cell.constants.get(name);
+            let word = value.and_then(|value| value.as_str());
+            fields.push(word.map_or_else(|| or_empty(value), str::to_owned));
+        }
+        for &label in &self.actions {
+            let index = cell.actions.iter().position(|own| own == label);
+            fields.push(or_empty(index.and_then(|index| trial.actions.get(index))));
+        }
+        let violated = trial
+            .violated
+            .iter()
+            .filter_map(|&index| cell.claims.get(index));
+        fields.push(violated.map(|claim| &claim.name).join("; "));
+        fields
+    }
+}
+
+fn or_empty(value: Option<impl ToString>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
 }

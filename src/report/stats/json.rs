@@ -4,24 +4,26 @@ use serde_json::{Map, Value as Json, json};
 
 use crate::report::scope;
 use crate::study::stats::{
-    CellResult, Distribution, Fit, GrowthSeries, MEASURES, Measurement, StatsReport, Violation,
+    CellResult, ClaimResult, Distribution, Fit, GrowthSeries, MEASURES, Measurement, StatsReport,
+    Violation,
 };
 
 /// The value of the key `stats`.
 const VERSION: u64 = 1;
 
+/// One object for each cell, a line each. The cells of a series all have its growth.
 pub fn json(report: &StatsReport<'_>) -> String {
     let mut objects: Vec<Json> = report.rows.iter().map(row).collect();
     for series in report.series.iter().filter(|series| series.grows()) {
         let growth = growth(series);
-        series
-            .rows()
-            .for_each(|place| objects[place]["growth"] = growth.clone());
+        for index in series.rows() {
+            objects[index]["growth"] = growth.clone();
+        }
     }
     objects.iter().map(|object| format!("{object}\n")).collect()
 }
 
-/// An integer if it is whole.
+/// A number, written as an integer if it is whole.
 fn number(value: f64) -> Json {
     if value.fract() == 0.0 && value.abs() < 1e15 {
         json!(value as i64)
@@ -31,7 +33,7 @@ fn number(value: f64) -> Json {
 }
 
 fn row(row: &CellResult<'_>) -> Json {
-    let (cell, plan) = (row.cell, row.plan);
+    let CellResult { cell, plan, .. } = row;
     let mut object = json!({
         "stats": VERSION,
         "protocol": cell.protocol,
@@ -44,73 +46,14 @@ fn row(row: &CellResult<'_>) -> Json {
         "trials": row.batch.trials.len(),
         "stabilized": row.stabilized,
     });
-    for measure in MEASURES {
-        object[measure.word()] = json!({"mean": null, "median": null, "max": null});
+    add_quantities(row, &mut object);
+    add_verdicts(row, &mut object);
+    add_findings(row, &mut object);
+    if let Some(faults) = cell.faults {
+        object["faults"] = faults.into();
     }
-    for (name, values) in &row.quantities {
-        object[name] = distribution(values, row.command(values.extreme));
-    }
-    object["actions"] = row
-        .actions()
-        .map(|(label, mean)| (label, number(mean)))
-        .collect();
-    object["claims"] = row
-        .claims()
-        .map(|(claim, _, verdict)| (&claim.name, verdict.word()))
-        .collect();
-    let exercised = row.claims().filter(|(claim, ..)| claim.is_refutable);
-    object["exercised"] = exercised
-        .map(|(claim, tally, _)| (&claim.name, tally.exercised))
-        .collect();
-
-    let shortfalls = row.shortfalls().map(|(ending, trials, first)| {
-        (
-            ending.word().to_owned(),
-            json!({"trials": trials, "command": row.command(first)}),
-        )
-    });
-    let bounds = row.bounds().map(|Measurement { claim, bound, measured, claimed, unfinished }| {
-        let (key, measure) = (if bound.is_expected { "mean" } else { "max" }, bound.measure);
-        let mut object =
-            json!({"measure": measure, key: number(measured), "sign": bound.sign, "bound": number(claimed)});
-        if unfinished > 0 {
-            object["unfinished"] = unfinished.into();
-        }
-        (claim.to_owned(), object)
-    });
-    let violations = row
-        .claims()
-        .enumerate()
-        .filter_map(|(place, (claim, tally, _))| {
-            Some((
-                claim.name.clone(),
-                violation(tally.violation.as_ref()?, row.violations(place)),
-            ))
-        });
-    let unknown = row
-        .claims()
-        .filter_map(|(claim, tally, _)| Some((claim.name.clone(), tally.unknown.clone()?.into())));
-    let sections: [(_, Map<_, _>); 4] = [
-        ("unstabilized", shortfalls.collect()),
-        ("bounds", bounds.collect()),
-        ("violations", violations.collect()),
-        ("unknown", unknown.collect()),
-    ];
-    for (key, section) in sections
-        .into_iter()
-        .filter(|(_, section)| !section.is_empty())
-    {
-        object[key] = section.into();
-    }
-    let extras = [
-        ("faults", cell.faults.map(Json::from)),
-        ("precise", row.is_precise.map(Json::from)),
-    ];
-    for (key, value) in extras
-        .into_iter()
-        .filter_map(|(key, value)| Some((key, value?)))
-    {
-        object[key] = value;
+    if let Some(is_precise) = row.is_precise {
+        object["precise"] = is_precise.into();
     }
     add_search(row, &mut object);
     if let Some(scope) = &cell.scope {
@@ -119,7 +62,79 @@ fn row(row: &CellResult<'_>) -> Json {
     object
 }
 
-/// The `max` of the measure becomes the largest that was seen, by a trial or by the search.
+/// Adds the distributions, and the mean moves by action. Each measure has a key even if no trial stabilized.
+fn add_quantities(row: &CellResult<'_>, object: &mut Json) {
+    for measure in MEASURES {
+        object[measure.word()] = json!({"mean": null, "median": null, "max": null});
+    }
+    for (name, values) in &row.quantities {
+        object[name] = distribution(values, row.command(values.extreme));
+    }
+    let actions = row.actions().into_iter();
+    object["actions"] = actions.map(|(label, mean)| (label, number(mean))).collect();
+}
+
+/// Adds the verdict on each claim, and how many trials exercised each that was monitored.
+fn add_verdicts(row: &CellResult<'_>, object: &mut Json) {
+    object["claims"] = row
+        .claims()
+        .map(|result| (&result.claim.name, result.verdict.word()))
+        .collect();
+    let monitored = row.claims().filter(|result| result.claim.is_refutable);
+    object["exercised"] = monitored
+        .map(|result| (&result.claim.name, result.tally.exercised))
+        .collect();
+}
+
+/// Adds the keys that are there only if they have something to say.
+fn add_findings(row: &CellResult<'_>, object: &mut Json) {
+    let mut unstabilized = Map::new();
+    for group in row.unstabilized() {
+        let entry = json!({"trials": group.trials, "command": row.command(group.first)});
+        unstabilized.insert(group.ending.word().to_owned(), entry);
+    }
+    let bounds = row
+        .bounds()
+        .map(|measurement| (measurement.claim.to_owned(), bound(&measurement)));
+    let mut violations = Map::new();
+    let mut unknown = Map::new();
+    for (index, ClaimResult { claim, tally, .. }) in row.claims().enumerate() {
+        if let Some(first) = &tally.violation {
+            violations.insert(claim.name.clone(), violation(first, row.violations(index)));
+        }
+        if let Some(reason) = &tally.unknown {
+            unknown.insert(claim.name.clone(), reason.as_str().into());
+        }
+    }
+    let sections = [
+        ("unstabilized", unstabilized),
+        ("bounds", bounds.collect()),
+        ("violations", violations),
+        ("unknown", unknown),
+    ];
+    for (key, section) in sections {
+        if !section.is_empty() {
+            object[key] = section.into();
+        }
+    }
+}
+
+fn bound(measurement: &Measurement<'_>) -> Json {
+    let bound = measurement.bound;
+    let statistic = if bound.is_expected { "mean" } else { "max" };
+    let mut object = json!({
+        "measure": bound.measure,
+        statistic: number(measurement.measured),
+        "sign": bound.sign,
+        "bound": number(measurement.claimed),
+    });
+    if measurement.unfinished > 0 {
+        object["unfinished"] = measurement.unfinished.into();
+    }
+    object
+}
+
+/// Adds what the search found. The `max` of the measure becomes the largest that was seen, by a trial or by the search.
 fn add_search(row: &CellResult<'_>, object: &mut Json) {
     let Some((search, found)) = row.plan.search.as_ref().zip(row.batch.found.as_ref()) else {
         return;
@@ -133,7 +148,8 @@ fn add_search(row: &CellResult<'_>, object: &mut Json) {
     });
     if Some(found.count) > by_trials {
         let measure = &mut object[search.measure.word()];
-        (measure["max"], measure["command"]) = (found.count.into(), Json::Null);
+        measure["max"] = found.count.into();
+        measure["command"] = Json::Null;
     }
 }
 

@@ -1,11 +1,14 @@
 //! Files of test cases.
 
+use std::ops::Range;
+
 use serde::Deserialize;
 use toml::Spanned;
 
 use crate::base::diagnostic::{Diagnostic, Error, Result, Sources, Span};
+use crate::base::text::file_stem;
 
-/// Of the file of cases.
+/// The version of the format of a file of cases.
 const VERSION: u32 = 1;
 
 #[derive(Deserialize)]
@@ -25,11 +28,12 @@ struct CaseEntry {
     check: Option<Spanned<String>>,
 }
 
+/// A command whose output is pinned.
 pub struct TestCase {
     pub name: String,
     /// The name of its snapshot's file.
     pub file: String,
-    /// For `attractor`, in the folder of the file of cases.
+    /// The arguments of `attractor`, which runs in the folder of the file of cases.
     pub arguments: Vec<String>,
 }
 
@@ -62,77 +66,89 @@ impl TestCase {
     }
 }
 
+/// What a file of cases must look like, for messages.
+const FORM: &str =
+    "a case is `[[case]]` with a `name`, a `protocol`, and either `run` or `check` with its flags";
+
+/// Reads a file of cases. `name` is what messages call it.
 pub fn read_cases(name: &str, text: &str) -> Result<Vec<TestCase>> {
-    let mut sources = Sources::default();
-    sources.add(name, text);
-    let refuse = |message: &str, place, help: &str| {
-        Error::new(
-            &sources,
-            [Diagnostic::error(message)
-                .at(Span::new(0, place), "")
-                .help(help)],
-        )
-    };
-    let form = "a case is `[[case]]` with a `name`, a `protocol`, and either `run` or `check` with its flags";
+    parse(text).map_err(|refusal| {
+        let mut sources = Sources::default();
+        sources.add(name, text);
+        Error::new(&sources, [refusal])
+    })
+}
+
+fn parse(text: &str) -> Result<Vec<TestCase>, Diagnostic> {
     let file: CaseFile = toml::from_str(text)
-        .map_err(|error| refuse(error.message(), error.span().unwrap_or(0..0), form))?;
+        .map_err(|error| refusal(error.message(), error.span().unwrap_or(0..0), FORM))?;
     if let Some(version) = file.version.filter(|version| *version.get_ref() != VERSION) {
-        return Err(refuse(
+        return Err(refusal(
             "this version of the format is not known",
             version.span(),
             "use a newer Attractor",
         ));
     }
     let mut cases: Vec<TestCase> = Vec::new();
-    for written in file.case {
-        let (
-            span,
-            CaseEntry {
-                name,
-                protocol,
-                run,
-                check,
-            },
-        ) = (written.span(), written.into_inner());
-        let (command, flags) = match (run, check) {
-            (Some(flags), None) => ("run", flags),
-            (None, Some(flags)) => ("check", flags),
-            _ => {
-                return Err(refuse(
-                    "this case must have one of `run` and `check`",
-                    span,
-                    form,
-                ));
-            }
-        };
-        let unclosed = || {
-            refuse(
-                "a quote is never closed in these flags",
-                flags.span(),
-                "quote as in a shell",
-            )
-        };
-        let mut arguments = vec![command.to_owned(), protocol];
-        arguments.extend(shlex::split(flags.get_ref()).ok_or_else(unclosed)?);
-        if !arguments
-            .iter()
-            .any(|word| word == "--seed" || word.starts_with("--seed="))
-        {
-            arguments.push("--seed=1".to_owned());
-        }
-        let file = crate::base::text::file_stem(name.get_ref()) + ".txt";
+    for entry in &file.case {
+        let arguments = arguments(entry)?;
+        let name = &entry.get_ref().name;
+        let file = file_stem(name.get_ref()) + ".txt";
         if let Some(other) = cases.iter().find(|other| other.file == file) {
             let message = format!(
                 "this case would share its snapshot `{file}` with \"{}\"",
                 other.name
             );
-            return Err(refuse(&message, name.span(), "rename one of them"));
+            return Err(refusal(&message, name.span(), "rename one of them"));
         }
         cases.push(TestCase {
-            name: name.into_inner(),
+            name: name.get_ref().clone(),
             file,
             arguments,
         });
     }
     Ok(cases)
+}
+
+/// The command line of a case. It gets the seed 1 unless it has its own, so that it always prints the same.
+fn arguments(entry: &Spanned<CaseEntry>) -> Result<Vec<String>, Diagnostic> {
+    let CaseEntry {
+        protocol,
+        run,
+        check,
+        ..
+    } = entry.get_ref();
+    let (command, flags) = match (run, check) {
+        (Some(flags), None) => ("run", flags),
+        (None, Some(flags)) => ("check", flags),
+        _ => {
+            return Err(refusal(
+                "this case must have one of `run` and `check`",
+                entry.span(),
+                FORM,
+            ));
+        }
+    };
+    let Some(words) = shlex::split(flags.get_ref()) else {
+        return Err(refusal(
+            "a quote is never closed in these flags",
+            flags.span(),
+            "quote as in a shell",
+        ));
+    };
+    let mut arguments = vec![command.to_owned(), protocol.clone()];
+    arguments.extend(words);
+    if !arguments
+        .iter()
+        .any(|word| word == "--seed" || word.starts_with("--seed="))
+    {
+        arguments.push("--seed=1".to_owned());
+    }
+    Ok(arguments)
+}
+
+fn refusal(message: &str, bytes: Range<usize>, help: &str) -> Diagnostic {
+    Diagnostic::error(message)
+        .at(Span::new(0, bytes), "")
+        .help(help)
 }

@@ -42,14 +42,15 @@ fn ends_summary(line: &str) -> bool {
         .any(|start| line.starts_with(start))
 }
 
+/// A line of a text report, without the engine's name and without what it chose to show.
 fn line_without_engine(line: &str) -> String {
-    if let Some((sizes, _)) = line
-        .rsplit_once(" (")
-        .filter(|_| line.ends_with(" engine)"))
+    if line.ends_with(" engine)")
+        && let Some((sizes, _)) = line.rsplit_once(" (")
     {
         return sizes.to_owned();
     }
-    if !line.starts_with("  ") || line.starts_with("  attractor ") {
+    let is_table_row = line.starts_with("  ") && !line.starts_with("  attractor ");
+    if !is_table_row {
         return line.to_owned();
     }
     let cells: Vec<&str> = line
@@ -57,32 +58,33 @@ fn line_without_engine(line: &str) -> String {
         .map(str::trim)
         .filter(|cell| !cell.is_empty())
         .collect();
-    let is_broken_bound = |cell: &&str| {
-        let count = cell.split_once(", not ").map(|(count, _)| count);
-        count.is_some_and(|count| count == "unbounded" || count.parse::<f64>().is_ok())
-    };
-    match cells[..] {
-        // The reason for `unknown` names what the engine lacked.
-        ["fails" | "unknown", name, remark] if !["holds", "fails", "unknown"].contains(&name) => {
-            line.strip_suffix(remark)
-                .unwrap_or(line)
-                .trim_end()
-                .to_owned()
-        }
-        _ => cells
-            .iter()
-            .copied()
-            .filter(is_broken_bound)
-            .fold(line.to_owned(), |line, cell| {
-                line.replacen(
-                    cell,
-                    &format!("{:width$}", "fails", width = cell.chars().count()),
-                    1,
-                )
-            }),
+    // In the report of one check, the remark is the count of a failing instance, or what the engine lacked.
+    if let ["fails" | "unknown", name, remark] = cells[..]
+        && !["holds", "fails", "unknown"].contains(&name)
+    {
+        return line
+            .strip_suffix(remark)
+            .unwrap_or(line)
+            .trim_end()
+            .to_owned();
     }
+    let mut line = line.to_owned();
+    for cell in cells.into_iter().filter(|cell| is_broken_bound(cell)) {
+        let width = cell.chars().count();
+        line = line.replacen(cell, &format!("{:width$}", "fails"), 1);
+    }
+    line
 }
 
+/// Whether a cell of a sweep's table reads as `12, not ≤ 9`.
+fn is_broken_bound(cell: &str) -> bool {
+    cell.split_once(", not ")
+        .is_some_and(|(count, _)| count == "unbounded" || count.parse::<f64>().is_ok())
+}
+
+/// The JSON of a check without its witnesses, the counts that break bounds, and the reasons for `unknown`.
+///
+/// It edits the object as it was written, since a snapshot of an earlier release must keep its own keys.
 fn object_without_engine(mut check: serde_json::Map<String, Json>) -> Json {
     check.retain(|key, _| !ENGINE_KEYS.contains(&key.as_str()));
     let verdicts = check.get("claims").cloned().unwrap_or_default();
@@ -90,9 +92,9 @@ fn object_without_engine(mut check: serde_json::Map<String, Json>) -> Json {
         bounds.retain(|claim, _| verdicts[claim] == "holds");
     }
     if let Some(Json::Object(reasons)) = check.get_mut("unknown") {
-        reasons
-            .values_mut()
-            .for_each(|reason| *reason = "unknown".into());
+        for reason in reasons.values_mut() {
+            *reason = "unknown".into();
+        }
     }
     check.into()
 }
@@ -146,46 +148,68 @@ pub fn with_short_counts(report: &str) -> String {
 
 /// A report without the statements that a snapshot of version 1, such as `pinned`, could not hold.
 pub fn as_version_1(report: &str, pinned: &str) -> String {
-    let is_newer = |line: &str| {
-        let starts = [
-            VARIANT,
-            HELD_FIXED,
-            ASKED,
-            TRIED,
-            LEFT_OUT,
-            ALL_LEGITIMATE,
-            "Where these hold, it is ",
-        ];
-        starts.iter().any(|start| line.starts_with(start))
-    };
     // Version 1 said "Every claim" of those that `--claim` had picked.
-    let had_every_claim = pinned
+    let says_every_claim = pinned
         .lines()
-        .any(|line| line.starts_with("Every claim holds in "));
-    let picks_claims = report.lines().any(|line| line.starts_with(ASKED));
+        .any(|line| line.starts_with("Every claim holds in "))
+        && report.lines().any(|line| line.starts_with(ASKED));
     let mut old_objects = pinned
         .lines()
         .filter_map(|line| serde_json::from_str::<Json>(line).ok());
     let mut lines = Vec::new();
-    for line in report.lines().filter(|line| !is_newer(line)) {
-        let holding = line
-            .strip_prefix("These hold in ")
-            .and_then(|rest| rest.split_once(':'));
-        lines.push(match (holding, serde_json::from_str(line)) {
-            (_, Ok(Json::Object(mut check))) => {
-                let old = old_objects.next();
-                check.retain(|key, _| old.as_ref().is_none_or(|old| old.get(key).is_some()));
-                Json::Object(check).to_string()
-            }
-            (Some((cases, _)), _) if had_every_claim && picks_claims => {
-                format!("Every claim holds in {cases}.")
-            }
-            _ => line
-                .strip_suffix(ALMOST_SURELY)
-                .unwrap_or(line)
-                .trim_end()
-                .to_owned(),
+    for line in report.lines().filter(|line| !is_newer_than_version_1(line)) {
+        lines.push(match serde_json::from_str(line) {
+            Ok(Json::Object(check)) => object_in_version_1(check, old_objects.next()).to_string(),
+            _ => line_in_version_1(line, says_every_claim),
         });
     }
     lines.join("\n").trim_end().to_owned() + "\n"
+}
+
+fn is_newer_than_version_1(line: &str) -> bool {
+    let starts = [
+        VARIANT,
+        HELD_FIXED,
+        ASKED,
+        TRIED,
+        LEFT_OUT,
+        ALL_LEGITIMATE,
+        "Where these hold, it is ",
+    ];
+    starts.iter().any(|start| line.starts_with(start))
+}
+
+/// The JSON of a check with only the keys that its `old` counterpart has.
+fn object_in_version_1(mut check: serde_json::Map<String, Json>, old: Option<Json>) -> Json {
+    if let Some(old) = old {
+        check.retain(|key, _| old.get(key).is_some());
+    }
+    if let Some(Json::String(command)) = check.get_mut("command") {
+        *command = without_claim_flags(command).to_owned();
+    }
+    check.into()
+}
+
+/// A line of a text report as version 1 worded it.
+fn line_in_version_1(line: &str, says_every_claim: bool) -> String {
+    let holding = line
+        .strip_prefix("These hold in ")
+        .and_then(|rest| rest.split_once(':'));
+    if says_every_claim && let Some((cases, _)) = holding {
+        return format!("Every claim holds in {cases}.");
+    }
+    if line.starts_with("  attractor check ") {
+        return without_claim_flags(line).to_owned();
+    }
+    line.strip_suffix(ALMOST_SURELY)
+        .unwrap_or(line)
+        .trim_end()
+        .to_owned()
+}
+
+/// The command that repeats a check, without the `--claim`s at its end, which version 1 did not name.
+fn without_claim_flags(command: &str) -> &str {
+    command
+        .split_once(" --claim ")
+        .map_or(command, |(front, _)| front)
 }

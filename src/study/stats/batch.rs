@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 use crate::base::diagnostic::Result;
 use crate::base::model::Daemon;
 use crate::system::Vm;
-use crate::trace::{Counts, Header, JsonWriter, TextWriter, Trace};
+use crate::trace::{Counts, Header, JsonWriter, TextWriter, Trace, Writer};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Batch {
@@ -25,7 +25,7 @@ pub struct Trial {
     pub actions: Vec<u64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub recovery: Option<Recovery>,
-    /// Places among the claims of the cell.
+    /// Indices into the claims of the cell.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub violated: Vec<usize>,
 }
@@ -54,9 +54,9 @@ pub struct Recovery {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ClaimTally {
-    /// The trials that met what it speaks of.
+    /// The trials that met what the claim speaks of.
     pub exercised: u64,
-    /// Those of them that ended before the count of a bound was complete, and so give no reading.
+    /// The exercising trials that ended before the count of a bound was complete, and so give no reading.
     #[serde(skip_serializing_if = "is_zero")]
     pub unfinished: u64,
     /// Why it could not be followed through some trial.
@@ -64,7 +64,7 @@ pub struct ClaimTally {
     pub unknown: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reading: Option<Reading>,
-    /// The first one.
+    /// The first violation.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub violation: Option<Violation>,
 }
@@ -108,11 +108,27 @@ pub struct Evidence {
     pub steps: u64,
     /// The lines that `replay` reads.
     pub lines: Vec<Json>,
-    /// The same for people, if it is small enough for a report.
+    /// The trace as a table, if it is small enough for a report.
     pub text: Option<String>,
 }
 
+/// A report shows a trace of at most so many processors and steps.
+const SHOWN_PROCESSORS: u32 = 32;
+const SHOWN_STEPS: usize = 24;
+
 impl Evidence {
+    /// Whether the trace ends in a loop.
+    pub fn has_loop(&self) -> bool {
+        #[derive(Deserialize)]
+        struct LoopStart {
+            #[serde(rename = "loop")]
+            step: Option<usize>,
+        }
+
+        let header = self.lines.first().map(LoopStart::deserialize);
+        matches!(header, Some(Ok(LoopStart { step: Some(_) })))
+    }
+
     /// The trace as `replay` reads it.
     pub fn saved(&self) -> String {
         self.lines.iter().map(|line| format!("{line}\n")).collect()
@@ -128,20 +144,15 @@ impl Evidence {
             loop_start: trace.loop_start,
             ..header
         };
-        let is_small = machine.size() <= 32 && trace.steps.len() <= 24;
-        let text = is_small
-            .then(|| {
-                trace.write(
-                    machine,
-                    daemon,
-                    &mut TextWriter::bare(header.clone()),
-                    |_, _, _| Ok(()),
-                )
-            })
-            .transpose()?;
-        let json = trace.write(machine, daemon, &mut JsonWriter::new(header), |_, _, _| {
-            Ok(())
-        })?;
+        let is_small = machine.size() <= SHOWN_PROCESSORS && trace.steps.len() <= SHOWN_STEPS;
+        let mut write =
+            |writer: &mut dyn Writer| trace.write(machine, daemon, writer, |_, _, _| Ok(()));
+        let text = if is_small {
+            Some(write(&mut TextWriter::bare(header.clone()))?)
+        } else {
+            None
+        };
+        let json = write(&mut JsonWriter::new(header))?;
         let lines = json
             .lines()
             .map(|line| serde_json::from_str(line).expect("a trace is JSON"))
@@ -172,54 +183,56 @@ impl Trial {
 }
 
 impl Reading {
+    /// The reading with less room under its bound, with the totals of both.
     pub(super) fn join(self, later: Self) -> Self {
-        let (slack, total) = (
-            |reading: &Self| reading.bound - reading.count as f64,
-            self.total + later.total,
-        );
-        Self {
-            total,
-            ..if slack(&later) < slack(&self) {
-                later
-            } else {
-                self
-            }
-        }
+        let total = self.total + later.total;
+        let tighter = if later.slack() < self.slack() {
+            later
+        } else {
+            self
+        };
+        Self { total, ..tighter }
+    }
+
+    fn slack(&self) -> f64 {
+        self.bound - self.count as f64
     }
 }
 
 impl ClaimTally {
+    /// Adds the tally of later trials. The first violation and the first reason for unknown are kept.
     pub(super) fn add(&mut self, later: Self) {
         self.exercised += later.exercised;
         self.unfinished += later.unfinished;
         self.unknown = self.unknown.take().or(later.unknown);
-        self.reading = self
-            .reading
-            .take()
-            .into_iter()
-            .chain(later.reading)
-            .reduce(Reading::join);
+        self.reading = match (self.reading.take(), later.reading) {
+            (Some(earlier), Some(later)) => Some(earlier.join(later)),
+            (earlier, later) => earlier.or(later),
+        };
         self.violation = self.violation.take().or(later.violation);
     }
 }
 
+impl SearchResult {
+    /// The key by which the worse of two computations is found.
+    fn badness(&self) -> (bool, u64) {
+        (self.is_unbounded, self.count)
+    }
+}
+
 impl Batch {
+    /// Appends the batch of a later job of the same cell.
     pub(super) fn add(&mut self, later: Self) {
         self.trials.extend(later.trials);
-        self.claims.resize(
-            self.claims.len().max(later.claims.len()),
-            ClaimTally::default(),
-        );
-        self.claims
-            .iter_mut()
-            .zip(later.claims)
-            .for_each(|(tally, later)| tally.add(later));
-        let rank = |found: &Option<SearchResult>| {
-            found
-                .as_ref()
-                .map(|found| (found.is_unbounded, found.count))
-        };
-        if rank(&later.found) > rank(&self.found) {
+        if self.claims.len() < later.claims.len() {
+            self.claims
+                .resize(later.claims.len(), ClaimTally::default());
+        }
+        for (tally, later) in self.claims.iter_mut().zip(later.claims) {
+            tally.add(later);
+        }
+        let badness = |found: &Option<SearchResult>| found.as_ref().map(SearchResult::badness);
+        if badness(&later.found) > badness(&self.found) {
             self.found = later.found;
         }
     }

@@ -134,13 +134,7 @@ impl<'a> Campaign<'a> {
         machine.obey(control.clone());
         let request = self.experiment.run_request(setup);
         let header = setup.instance.header("", None);
-        TrialRunner::new(
-            (plan, &plan.cells[cell]),
-            machine,
-            &request,
-            header,
-            control,
-        )
+        TrialRunner::new(plan, &plan.cells[cell], machine, &request, header, control)
     }
 
     /// Runs trials in waves, each as large as the intervals of those before it suggest.

@@ -1,105 +1,141 @@
 //! Cells that differ in the size of their networks alone, and how their counts grow with it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
+use indexmap::IndexMap;
+
+use super::cell_result::CellResult;
 use super::plan::MEASURES;
-use super::report::CellResult;
 use super::statistics::{Distribution, Fit};
 use crate::base::model::Measure;
 
+/// One protocol, with one daemon and one setting, on the networks of one family.
 pub struct GrowthSeries {
     /// The family of its networks, as `ring` or `gnp:n,0.1`.
     pub family: String,
-    /// By the size of their networks, the places of its rows.
+    /// The indices of its rows, by the size of their networks.
     pub points: BTreeMap<u32, Vec<usize>>,
-    /// For steps, moves and rounds: of the means, at the sizes at which every trial stabilized.
+    /// For steps, moves and rounds: the fit of the means at the sizes in `finished`.
     pub fits: [Option<Fit>; 3],
-    /// Those sizes, ascending.
+    /// The sizes at which every trial stabilized, ascending.
     pub finished: Vec<u32>,
 }
 
-/// The name of a network's family, and its parameters after the size.
-fn family(network: &str) -> (&str, &str) {
-    let is_name =
-        |name: &str| name.len() > 1 && name.chars().all(|c| c.is_ascii_lowercase() || c == '-');
-    match network
-        .split_once(':')
-        .filter(|(name, _)| is_name(name) && *name != "adj")
-    {
-        Some((name, rest)) => {
-            let unseeded = rest.split('@').next().unwrap_or(rest);
-            (
-                name,
-                unseeded
-                    .split_once(',')
-                    .map_or("", |(_, parameters)| parameters),
-            )
+/// The trials on all the networks of one size.
+pub struct GrowthPoint {
+    pub size: u32,
+    pub distribution: Distribution,
+    pub has_all_stabilized: bool,
+}
+
+/// The name of a network's family, and its parameters after the size. Files and spelled graphs are one family.
+fn family_and_parameters(network: &str) -> (&str, &str) {
+    let is_family = |name: &str| {
+        name.len() > 1 && name != "adj" && name.chars().all(|c| c.is_ascii_lowercase() || c == '-')
+    };
+    let Some((name, rest)) = network.split_once(':').filter(|(name, _)| is_family(name)) else {
+        return ("graphs", "");
+    };
+    let unseeded = rest.split('@').next().unwrap_or(rest);
+    let (_size, parameters) = unseeded.split_once(',').unwrap_or((unseeded, ""));
+    (name, parameters)
+}
+
+/// The families that have two values of a parameter, such as the `P` of `gnp`, at one size.
+fn split_families<'a>(rows: &[CellResult<'a>]) -> HashSet<&'a str> {
+    let mut first_parameters = HashMap::new();
+    let mut split = HashSet::new();
+    for row in rows {
+        let (name, parameters) = family_and_parameters(&row.cell.network);
+        if *first_parameters
+            .entry((name, row.cell.size))
+            .or_insert(parameters)
+            != parameters
+        {
+            split.insert(name);
         }
-        None => ("graphs", ""),
     }
+    split
 }
 
 impl GrowthSeries {
-    /// A parameter such as the `P` of `gnp` splits a family only if it has two values at one size.
+    /// Sorts the rows into series. A parameter splits a family only if it has two values at one size, since
+    /// it may otherwise be a function of the size.
     pub fn of(rows: &[CellResult<'_>]) -> Vec<Self> {
-        let (mut parameters, mut is_split) = (HashMap::new(), HashMap::<&str, bool>::new());
-        for row in rows {
-            let (name, own) = family(&row.cell.network);
-            *is_split.entry(name).or_default() |=
-                *parameters.entry((name, row.cell.size)).or_insert(own) != own;
-        }
-        let (mut all, mut places) = (Vec::<Self>::new(), HashMap::new());
-        for (place, CellResult { cell, .. }) in rows.iter().enumerate() {
-            let (name, own) = family(&cell.network);
-            let family = if is_split[name] {
-                format!("{name}:n,{own}")
+        let split = split_families(rows);
+        let mut series: IndexMap<_, BTreeMap<u32, Vec<usize>>> = IndexMap::new();
+        for (index, CellResult { cell, .. }) in rows.iter().enumerate() {
+            let (name, parameters) = family_and_parameters(&cell.network);
+            let family = if split.contains(name) {
+                format!("{name}:n,{parameters}")
             } else {
                 name.to_owned()
             };
             let key = (
+                family,
                 &cell.protocol,
                 &cell.daemon,
                 &cell.settings,
                 cell.faults,
-                family.clone(),
             );
-            let series = *places.entry(key).or_insert(all.len());
-            all.extend((series == all.len()).then(|| Self {
-                family,
-                points: BTreeMap::new(),
-                fits: [None; 3],
-                finished: Vec::new(),
-            }));
-            all[series].points.entry(cell.size).or_default().push(place);
+            series
+                .entry(key)
+                .or_default()
+                .entry(cell.size)
+                .or_default()
+                .push(index);
         }
-        for series in &mut all {
-            let points = series.curve(rows, Measure::Steps);
-            series.finished = points
-                .filter(|(.., is_whole)| *is_whole)
-                .map(|(size, ..)| size)
-                .collect();
-            series.fits = MEASURES.map(|measure| {
-                let whole = series.curve(rows, measure).filter(|point| point.2);
-                Fit::of(whole.map(|(size, distribution, _)| (size.into(), distribution.mean)))
-            });
-        }
-        all
+        series
+            .into_iter()
+            .map(|((family, ..), points)| Self::fitted(family, points, rows))
+            .collect()
     }
 
-    /// For each size: the trials on all its networks, and whether every one of them stabilized.
+    /// Fits a power law to each measure. Sizes at which some trial did not stabilize would bias it, and are left out.
+    fn fitted(family: String, points: BTreeMap<u32, Vec<usize>>, rows: &[CellResult<'_>]) -> Self {
+        let unfitted = Self {
+            family,
+            points,
+            fits: [None; 3],
+            finished: Vec::new(),
+        };
+        let whole = |measure| {
+            unfitted
+                .curve(rows, measure)
+                .filter(|point| point.has_all_stabilized)
+        };
+        let means =
+            |measure| whole(measure).map(|point| (point.size.into(), point.distribution.mean));
+        Self {
+            finished: whole(Measure::Steps).map(|point| point.size).collect(),
+            fits: MEASURES.map(|measure| Fit::of(means(measure))),
+            ..unfitted
+        }
+    }
+
+    /// A point for each size at which any trial stabilized.
     pub fn curve(
         &self,
         rows: &[CellResult<'_>],
         measure: Measure,
-    ) -> impl Iterator<Item = (u32, Distribution, bool)> {
-        self.points.iter().filter_map(move |(&size, places)| {
-            let trials = || places.iter().flat_map(|&place| &rows[place].batch.trials);
+    ) -> impl Iterator<Item = GrowthPoint> {
+        self.points.iter().filter_map(move |(&size, indices)| {
+            let trials = || indices.iter().flat_map(|&index| &rows[index].batch.trials);
             let distribution = Distribution::of(trials(), |trial| Some(trial.counts.of(measure)))?;
-            let is_whole = distribution.sorted.len() == trials().count();
-            Some((size, distribution, is_whole))
+            let has_all_stabilized = distribution.sorted.len() == trials().count();
+            Some(GrowthPoint {
+                size,
+                distribution,
+                has_all_stabilized,
+            })
         })
     }
 
+    pub fn fit(&self, measure: Measure) -> Option<Fit> {
+        self.fits[MEASURES.iter().position(|&own| own == measure)?]
+    }
+
+    /// The indices of its rows, from the smallest network. There is at least one.
     pub fn rows(&self) -> impl Iterator<Item = usize> {
         self.points.values().flatten().copied()
     }

@@ -133,13 +133,16 @@ impl CampaignPlan {
         self.cells.len() * self.jobs_per_cell()
     }
 
-    /// A job, and the place of its cell.
+    /// The index of a job's cell, and what the job does there. A cell has its trials first, and then its searches.
     pub fn job(&self, number: usize) -> (usize, Job) {
-        let (part, batches) = ((number % self.jobs_per_cell()) as u64, self.batches());
-        let job = match self.precision {
-            _ if part >= batches => Job::Search((part - batches) as u32),
-            Some(precision) => Job::Precise(precision),
-            None => Job::Trials(self.trials * part / batches..self.trials * (part + 1) / batches),
+        let part = (number % self.jobs_per_cell()) as u64;
+        let batches = self.batches();
+        let job = if part >= batches {
+            Job::Search((part - batches) as u32)
+        } else if let Some(precision) = self.precision {
+            Job::Precise(precision)
+        } else {
+            Job::Trials(self.trials * part / batches..self.trials * (part + 1) / batches)
         };
         (number / self.jobs_per_cell(), job)
     }
@@ -162,19 +165,19 @@ impl CampaignPlan {
             cell.command.clone(),
             format!("--seed {}", self.first_seed() + trial),
         ];
-        words.extend(
-            lead.zip(cell.faults)
-                .map(|(lead, count)| format!("--fault {lead}:{count}")),
-        );
+        if let Some((lead, count)) = lead.zip(cell.faults) {
+            words.push(format!("--fault {lead}:{count}"));
+        }
         let after_lead = |steps: u64| steps.saturating_add(lead.unwrap_or(0));
         if let Some(steps) = steps {
             words.push(format!("--steps {}", after_lead(steps)));
-        } else {
-            words.extend(self.until.as_ref().map(|(_, flag)| flag.clone()));
-            words.extend(
-                self.max_steps
-                    .map(|most| format!("--max-steps {}", after_lead(most))),
-            );
+            return words.join(" ");
+        }
+        if let Some((_, until_flag)) = &self.until {
+            words.push(until_flag.clone());
+        }
+        if let Some(most) = self.max_steps {
+            words.push(format!("--max-steps {}", after_lead(most)));
         }
         words.join(" ")
     }

@@ -1,4 +1,4 @@
-//! The search for a long computation: annealing over a start and a sequence of policies.
+//! The search for a long computation: simulated annealing over a start and a sequence of policies.
 
 use super::interruption::go_on;
 use super::plan::SearchPlan;
@@ -22,16 +22,19 @@ const OPENING: f64 = 0.01;
 /// The share of its count that a candidate may lose at first, and still be taken.
 const TEMPERATURE: f64 = 0.02;
 
+/// The most policies that a candidate goes through.
 const POLICIES: usize = 8;
 
-pub struct Best {
+/// The longest computation that a search has played.
+pub struct LongestRun {
     pub trace: Trace,
     pub count: u64,
     pub is_unbounded: bool,
     /// What goes wrong at the end of the trace, or in a step from there.
-    pub fault: Option<EvalError>,
+    pub error: Option<EvalError>,
 }
 
+/// A point of the search space, which determines one computation.
 #[derive(Clone)]
 struct SearchCandidate {
     start: Vec<Value>,
@@ -50,87 +53,111 @@ struct Searcher<'a> {
     run: &'a mut Run,
     search: &'a SearchPlan,
     driver: Driver,
-    repeats: Repeats,
+    repeats: CycleDetector,
 }
 
 /// Finds a configuration that comes again, by Brent's method, at a constant cost for each move.
 #[derive(Default)]
-struct Repeats {
+struct CycleDetector {
     saved: Vec<Value>,
+    /// The counts when it was saved.
     counts: Counts,
+    /// For each processor, whether its state differs from the saved one.
     differs: Vec<bool>,
     differing: usize,
+    /// How often the saved configuration has come again.
     times: u32,
 }
 
+/// Runs one search. Its effort is counted in moves, so that its result depends on the seed alone.
 pub fn search(
     run: &mut Run,
     search: &SearchPlan,
     rng: &mut Rng,
     control: &Control,
-) -> Result<Best> {
-    // It is read before the machine is copied, since either copy may have to show a fault in it.
-    let read = |text: &String| Strategy::score(run.computation.parts().0, "--potential", text);
-    let potential = search.potential.as_ref().map(read).transpose()?;
-    let mut shadow = Computation::new(run.computation.machine().clone(), run.computation.daemon());
-    let potential = potential.map(|term| shadow.track(&term));
-    let (potential, size) = (potential.transpose()?, f64::from(shadow.machine().size()));
-    let driver = Driver::new(shadow, potential);
-    let mut searcher = Searcher {
-        run,
-        search,
-        driver,
-        repeats: Repeats::default(),
-    };
-    let count = |score: &Score| score.counts.of(search.measure) as f64;
-
-    let first = searcher.draw(rng)?;
-    let (mut best, mut current) = (
-        (first.clone(), Score::default()),
-        (first.clone(), Score::default()),
-    );
-    let (mut next, mut tried, mut told) = (first, 0.0, 0);
-    loop {
-        let Ok(score) = searcher.play(&next, None) else {
-            best.0 = next;
-            break;
-        };
-        tried += 1.0;
-        // On a small network, short computations need not use all the moves.
-        let spent = (searcher.driver.work as f64 / 1e6).max(tried / 200.0 / size) / search.effort;
-        if score.is_unbounded || count(&score) > count(&best.1) {
-            best = (next.clone(), score);
-        }
-        let slack = if spent < OPENING {
-            0.0
-        } else {
-            TEMPERATURE * (1.0 - spent) * rng.unit()
-        };
-        if count(&score) >= count(&current.1) * (1.0 - slack) {
-            current = (next, score);
-        }
-        if score.is_unbounded || spent >= 1.0 {
-            break;
-        }
-        let parts = (spent * PARTS as f64) as u64;
-        control.advance_sweep(parts - told);
-        told = parts;
-        go_on(control)?;
-        next = if spent < OPENING {
-            searcher.draw(rng)
-        } else {
-            searcher.vary(&current.0, current.1.counts.steps, rng)
-        }?;
+) -> Result<LongestRun> {
+    let mut searcher = Searcher::new(run, search)?;
+    let best = searcher.anneal(rng, control)?;
+    match searcher.driver.refusal.take() {
+        Some(refusal) => Err(refusal),
+        None => searcher.record(&best),
     }
-    control.advance_sweep(PARTS - told);
-    searcher
-        .driver
-        .refusal
-        .take()
-        .map_or_else(|| searcher.record(&best.0), Err)
 }
 
-impl Searcher<'_> {
+impl<'a> Searcher<'a> {
+    fn new(run: &'a mut Run, search: &'a SearchPlan) -> Result<Self> {
+        // The potential is read before the VM is copied, since either copy may have to show an error in it.
+        let read = |text: &String| Strategy::score(run.computation.parts().0, "--potential", text);
+        let potential = search.potential.as_ref().map(read).transpose()?;
+        let mut shadow =
+            Computation::new(run.computation.machine().clone(), run.computation.daemon());
+        let potential = potential.map(|term| shadow.track(&term)).transpose()?;
+        Ok(Self {
+            run,
+            search,
+            driver: Driver::new(shadow, potential),
+            repeats: CycleDetector::default(),
+        })
+    }
+
+    /// Plays candidates until the effort is spent, and returns the best. One that is unbounded, or meets an
+    /// error of evaluation, ends the search at once.
+    fn anneal(&mut self, rng: &mut Rng, control: &Control) -> Result<SearchCandidate> {
+        let measure = self.search.measure;
+        let count = |score: &Score| score.counts.of(measure) as f64;
+        let mut next = self.draw(rng)?;
+        let mut best = next.clone();
+        let mut best_score = Score::default();
+        let mut current = next.clone();
+        let mut current_score = Score::default();
+        let mut played = 0.0;
+        let mut reported_parts = 0;
+        loop {
+            let Ok(score) = self.play(&next, None) else {
+                best = next;
+                break;
+            };
+            played += 1.0;
+            let spent = self.share_spent(played);
+            if score.is_unbounded || count(&score) > count(&best_score) {
+                best = next.clone();
+                best_score = score;
+            }
+            let tolerated_loss = if spent < OPENING {
+                0.0
+            } else {
+                TEMPERATURE * (1.0 - spent) * rng.unit()
+            };
+            if count(&score) >= count(&current_score) * (1.0 - tolerated_loss) {
+                current = next;
+                current_score = score;
+            }
+            if score.is_unbounded || spent >= 1.0 {
+                break;
+            }
+            let parts = (spent * PARTS as f64) as u64;
+            control.advance_sweep(parts - reported_parts);
+            reported_parts = parts;
+            go_on(control)?;
+            next = if spent < OPENING {
+                self.draw(rng)?
+            } else {
+                self.vary(&current, current_score.counts.steps, rng)?
+            };
+        }
+        control.advance_sweep(PARTS - reported_parts);
+        Ok(best)
+    }
+
+    /// The share of the effort that is spent once so many candidates have been played.
+    fn share_spent(&self, played: f64) -> f64 {
+        let millions_of_moves = self.driver.work as f64 / 1e6;
+        // On a small network, short computations need not use all the moves.
+        let size = f64::from(self.run.computation.machine().size());
+        millions_of_moves.max(played / 200.0 / size) / self.search.effort
+    }
+
+    /// A fresh candidate, with a single policy.
     fn draw(&mut self, rng: &mut Rng) -> Result<SearchCandidate> {
         Ok(SearchCandidate {
             start: self.draw_start(rng)?,
@@ -172,7 +199,8 @@ impl Searcher<'_> {
     fn vary_start(&mut self, start: &mut [Value], shifts: bool, rng: &mut Rng) -> Result<()> {
         let fresh = self.draw_start(rng)?;
         let machine = self.run.computation.machine();
-        let [mut to, p] = [(); 2].map(|()| rng.below(machine.size().into()) as u32);
+        let mut to = rng.below(machine.size().into()) as u32;
+        let p = rng.below(machine.size().into()) as u32;
         while shifts && to != p {
             let from = if to < p { to + 1 } else { to - 1 };
             if let (Some(_), Some(states)) = (machine.states(from), machine.states(to)) {
@@ -185,41 +213,43 @@ impl Searcher<'_> {
         Ok(())
     }
 
+    /// Adds a policy, drops one, moves the step from which one is in force, or changes one.
     fn vary_policies(&self, policies: &mut Vec<Policy>, steps: u64, rng: &mut Rng) {
-        let place = rng.below(policies.len() as u64) as usize;
+        let index = rng.below(policies.len() as u64) as usize;
         match rng.below(7) {
             0 if policies.len() < POLICIES => {
                 policies.push(self.driver.draw(1 + rng.below(steps + 1), rng))
             }
-            1 if place > 0 => drop(policies.remove(place)),
-            2 if place > 0 => {
+            1 if index > 0 => drop(policies.remove(index)),
+            2 if index > 0 => {
                 let span = steps / 16 + 1;
-                policies[place].from = (policies[place].from + rng.below(2 * span + 1))
+                policies[index].from = (policies[index].from + rng.below(2 * span + 1))
                     .saturating_sub(span)
                     .max(1);
             }
-            _ => policies[place] = self.driver.vary(policies[place].clone(), rng),
+            _ => policies[index] = self.driver.vary(policies[index].clone(), rng),
         }
         policies.sort_by_key(|policy| policy.from);
     }
 
-    fn record(&mut self, candidate: &SearchCandidate) -> Result<Best> {
+    /// Plays a candidate again, and keeps its trace.
+    fn record(&mut self, candidate: &SearchCandidate) -> Result<LongestRun> {
         let mut trace = Trace::new(candidate.start.clone(), Vec::new(), None);
-        let (score, fault) = match self.play(candidate, Some(&mut trace)) {
+        let (score, error) = match self.play(candidate, Some(&mut trace)) {
             Ok(score) => (score, None),
-            Err(fault) if fault.is_limit() => return Err(self.run.computation.explain(&fault)),
-            Err(fault) => (Score::default(), Some(fault)),
+            Err(error) if error.is_limit() => return Err(self.run.computation.explain(&error)),
+            Err(error) => (Score::default(), Some(error)),
         };
         trace.loop_start = score.loop_start;
         let daemon = self.run.computation.daemon();
         let count = trace
             .validate(self.run.computation.parts().0, daemon)?
             .of(self.search.measure);
-        Ok(Best {
+        Ok(LongestRun {
             trace,
             count,
             is_unbounded: score.is_unbounded,
-            fault,
+            error,
         })
     }
 
@@ -232,9 +262,11 @@ impl Searcher<'_> {
         self.run.computation.start_at(&candidate.start)?;
         self.repeats.save(&self.run.computation);
         let most = self.driver.work + (self.search.effort * 1e6) as u64;
-        let (mut policy, mut later) = (&candidate.policies[0], &candidate.policies[..]);
+        let mut policy = &candidate.policies[0];
+        let mut later = &candidate.policies[..];
         loop {
-            let (has_arrived, computation) = (self.run.has_arrived()?, &mut self.run.computation);
+            let has_arrived = self.run.has_arrived()?;
+            let computation = &mut self.run.computation;
             let counts = computation.counts();
             if has_arrived
                 || computation.is_terminal()
@@ -252,7 +284,8 @@ impl Searcher<'_> {
                 && next.from <= counts.steps
             {
                 self.driver.adopt(next, computation)?;
-                (policy, later) = (next, rest);
+                policy = next;
+                later = rest;
             }
             let stepped = self.driver.step(policy, computation);
             if let Some(trace) = trace
@@ -264,7 +297,8 @@ impl Searcher<'_> {
             stepped?;
             if self.repeats.is_back(computation) {
                 // Rounds are unbounded only if a whole one lies within the loop.
-                let (counts, then) = (computation.counts(), self.repeats.counts);
+                let counts = computation.counts();
+                let then = self.repeats.counts;
                 let is_unbounded =
                     self.search.measure != Measure::Rounds || counts.rounds >= then.rounds + 2;
                 if is_unbounded || self.repeats.times >= 3 && later.is_empty() {
@@ -279,13 +313,16 @@ impl Searcher<'_> {
     }
 }
 
-impl Repeats {
+impl CycleDetector {
+    /// Makes the present configuration the one to come back to.
     fn save(&mut self, computation: &Computation) {
         computation.cells().clone_into(&mut self.saved);
         self.differs.clear();
         self.differs
             .resize(computation.machine().size() as usize, false);
-        (self.counts, self.differing, self.times) = (computation.counts(), 0, 0);
+        self.counts = computation.counts();
+        self.differing = 0;
+        self.times = 0;
     }
 
     /// Whether the last step has led back to the configuration that is saved.

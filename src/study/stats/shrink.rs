@@ -30,6 +30,7 @@ pub fn shrink(
         instance: None,
         work: 0,
     };
+    // The shortest suffix that violates the claim is found by doubling.
     let mut kept = 0;
     while !shrinker.start_after(length - kept) {
         if kept == length {
@@ -37,11 +38,18 @@ pub fn shrink(
         }
         kept = (2 * kept).clamp(1, length);
     }
-    while shrinker.drop_steps() | shrinker.drop_moves() {}
+    loop {
+        let dropped_steps = shrinker.drop_steps();
+        let dropped_moves = shrinker.drop_moves();
+        if !dropped_steps && !dropped_moves {
+            break;
+        }
+    }
     shrinker.instance.map(|instance| (shrinker.trace, instance))
 }
 
 impl Shrinker<'_> {
+    /// Tries to start where so many steps have led.
     fn start_after(&mut self, skipped: usize) -> bool {
         let (front, rest) = self.trace.steps.split_at(skipped);
         let mut initial = self.trace.initial.clone();
@@ -51,43 +59,48 @@ impl Shrinker<'_> {
         self.attempt(initial, rest.to_vec())
     }
 
+    /// Whether there is effort left, and the daemon lets an enabled processor wait.
+    fn can_leave_out(&self) -> bool {
+        self.work < EFFORT && !self.computation.daemon().rule().moves_all()
+    }
+
+    /// Tries to leave out stretches of steps, halving their length each time. Says whether any went.
     fn drop_steps(&mut self) -> bool {
-        let (length, can_skip) = (
-            self.trace.steps.len(),
-            !self.computation.daemon().rule().moves_all(),
-        );
-        for span in std::iter::successors(Some(length / 2), |span| Some(span / 2))
-            .take_while(|&span| span > 0)
-        {
+        let length = self.trace.steps.len();
+        let mut span = length / 2;
+        while span > 0 {
             while self.work < EFFORT && span <= self.trace.steps.len() && self.start_after(span) {}
             let mut at = 0;
-            while can_skip && self.work < EFFORT && at + span <= self.trace.steps.len() {
+            while self.can_leave_out() && at + span <= self.trace.steps.len() {
                 let steps = [&self.trace.steps[..at], &self.trace.steps[at + span..]].concat();
-                at += if self.attempt(self.trace.initial.clone(), steps) {
-                    0
-                } else {
-                    span
-                };
+                if !self.attempt(self.trace.initial.clone(), steps) {
+                    at += span;
+                }
             }
+            span /= 2;
         }
         self.trace.steps.len() < length
     }
 
+    /// Tries to leave out each move of a step that has several. Says whether any went.
     fn drop_moves(&mut self) -> bool {
-        let (mut step, mut place, mut has_shrunk) = (0, 0, false);
-        while !self.computation.daemon().rule().moves_all()
-            && self.work < EFFORT
-            && step < self.trace.steps.len()
-        {
+        let mut has_shrunk = false;
+        let mut step = 0;
+        let mut index = 0;
+        while self.can_leave_out() && step < self.trace.steps.len() {
             let moves = self.trace.steps[step].len();
-            if place >= moves || moves == 1 {
-                (step, place) = (step + 1, 0);
+            if index >= moves || moves == 1 {
+                step += 1;
+                index = 0;
                 continue;
             }
             let mut steps = self.trace.steps.clone();
-            steps[step].remove(place);
-            let is_shorter = self.attempt(self.trace.initial.clone(), steps);
-            (place, has_shrunk) = (place + usize::from(!is_shorter), has_shrunk || is_shorter);
+            steps[step].remove(index);
+            if self.attempt(self.trace.initial.clone(), steps) {
+                has_shrunk = true;
+            } else {
+                index += 1;
+            }
         }
         has_shrunk
     }
@@ -107,10 +120,12 @@ impl Shrinker<'_> {
         else {
             return false;
         };
-        (self.trace, self.instance) = (trace, Some(instance));
+        self.trace = trace;
+        self.instance = Some(instance);
         true
     }
 
+    /// Shows steps to the monitor, until it finds a violation.
     /// A move that is no longer enabled is left out, and one that cannot give its row gives another.
     fn follow(&mut self, initial: &[Value], steps: &[Vec<Move>]) -> Result<(), EvalError> {
         self.computation.start_at(initial)?;
@@ -119,7 +134,8 @@ impl Shrinker<'_> {
             if self.audit.has_found() {
                 break;
             }
-            let ((machine, cells), mut possible) = (self.computation.parts(), Vec::new());
+            let (machine, cells) = self.computation.parts();
+            let mut possible = Vec::new();
             for made in step {
                 let offers = machine.offers(made.processor, cells)?;
                 let Some(&offer) = offers

@@ -15,7 +15,7 @@ pub struct Distribution {
     pub extreme: usize,
 }
 
-/// `y ≈ c · nᵉ`
+/// The fit of a power law, `y ≈ c · nᵉ`.
 #[derive(Clone, Copy, Debug)]
 pub struct Fit {
     pub exponent: f64,
@@ -29,15 +29,21 @@ impl Distribution {
         trials: impl IntoIterator<Item = &'a Trial>,
         value: impl Fn(&Trial) -> Option<u64>,
     ) -> Option<Self> {
-        let stabilized = trials
-            .into_iter()
-            .enumerate()
-            .filter(|(_, trial)| trial.has_stabilized());
-        let values: Vec<(usize, u64)> = stabilized
-            .filter_map(|(place, trial)| Some((place, value(trial)?)))
-            .collect();
-        let extreme = values.iter().rev().max_by_key(|pair| pair.1)?.0;
-        let mut sorted: Vec<u64> = values.into_iter().map(|pair| pair.1).collect();
+        let mut sorted = Vec::new();
+        let mut extreme = None;
+        let mut largest = None;
+        for (number, trial) in trials.into_iter().enumerate() {
+            if trial.has_stabilized()
+                && let Some(value) = value(trial)
+            {
+                sorted.push(value);
+                if Some(value) > largest {
+                    largest = Some(value);
+                    extreme = Some(number);
+                }
+            }
+        }
+        let extreme = extreme?;
         sorted.sort_unstable();
         let count = sorted.len() as f64;
         let mean = sorted.iter().map(|&value| u128::from(value)).sum::<u128>() as f64 / count;
@@ -80,9 +86,9 @@ impl Distribution {
         let width = (self.max() - self.min()) / bins + 1;
         let bin = |value: u64| ((value - self.min()) / width) as usize;
         let mut counts = vec![0; bin(self.max()) + 1];
-        self.sorted
-            .iter()
-            .for_each(|&value| counts[bin(value)] += 1);
+        for &value in &self.sorted {
+            counts[bin(value)] += 1;
+        }
         counts
     }
 }
@@ -91,22 +97,20 @@ impl Fit {
     /// Least squares on the logarithms of points with distinct `n`. It takes two that are positive.
     pub fn of(points: impl Iterator<Item = (f64, f64)>) -> Option<Self> {
         let logs: Vec<(f64, f64)> = points
-            .filter(|point| point.1 > 0.0)
+            .filter(|&(_, y)| y > 0.0)
             .map(|(n, y)| (n.ln(), y.ln()))
             .collect();
         let freedom = logs.len().checked_sub(2)?;
         let sum =
             |term: &dyn Fn(f64, f64) -> f64| logs.iter().map(|&(x, y)| term(x, y)).sum::<f64>();
-        let (mean_x, mean_y) = (
-            sum(&|x, _| x) / logs.len() as f64,
-            sum(&|_, y| y) / logs.len() as f64,
-        );
+        let mean_x = sum(&|x, _| x) / logs.len() as f64;
+        let mean_y = sum(&|_, y| y) / logs.len() as f64;
         let spread = sum(&|x, _| (x - mean_x).powi(2));
         let exponent = sum(&|x, y| (x - mean_x) * (y - mean_y)) / spread;
-        let residue = sum(&|x, y| (y - mean_y - exponent * (x - mean_x)).powi(2));
+        let residual = sum(&|x, y| (y - mean_y - exponent * (x - mean_x)).powi(2));
         let margin =
-            (freedom > 0).then(|| student(freedom) * (residue / freedom as f64 / spread).sqrt());
-        // Logarithms may differ between platforms in their last digits.
+            (freedom > 0).then(|| student(freedom) * (residual / freedom as f64 / spread).sqrt());
+        // Logarithms may differ between platforms in their last digits. Adding 0 turns -0 into 0.
         let rounded = |number: f64| (number * 1000.0).round() / 1000.0 + 0.0;
         Some(Self {
             exponent: rounded(exponent),

@@ -14,12 +14,14 @@ use super::search;
 use super::shrink::shrink;
 use crate::base::control::Control;
 use crate::base::diagnostic::Result;
+use crate::base::limits;
 use crate::base::rng::{Rng, stream};
 use crate::network::Network;
 use crate::simulate::{Request, Run};
 use crate::system::{EvalError, Vm};
 use crate::trace::{Header, Trace};
 
+/// Runs the trials and searches of one cell on one thread, under the monitors of its claims.
 pub struct TrialRunner<'a> {
     plan: &'a CampaignPlan,
     cell: &'a PlanCell,
@@ -27,8 +29,9 @@ pub struct TrialRunner<'a> {
     run: Run,
     audit: Audit,
     header: Header,
+    /// For each processor, whether it has moved since the faults struck.
     has_moved: Vec<bool>,
-    /// For each claim, the first trial whose violation this bench has described. Later ones need not be.
+    /// For each claim, the first trial whose violation this runner has described. Later ones need not be.
     described: Vec<u64>,
 }
 
@@ -39,15 +42,44 @@ enum TrialHalt {
 }
 
 impl From<EvalError> for TrialHalt {
-    fn from(fault: EvalError) -> Self {
-        Self::EvalError(fault)
+    fn from(error: EvalError) -> Self {
+        Self::EvalError(error)
     }
 }
+
+/// The computation that the monitors have just watched: a trial, or the best of a search.
+struct WatchedRun<'w, 'a> {
+    /// The number of the trial. `None` for a search.
+    trial: Option<u64>,
+    /// The command that repeats it for so many steps, if there is one.
+    command: &'w dyn Fn(u64) -> Option<String>,
+    /// Shows it to the monitors again.
+    repeat: &'w dyn Fn(&mut TrialRunner<'a>) -> Result<()>,
+}
+
+/// What one computation has shown of the claims.
+struct Judgement {
+    /// One for each claim of the cell.
+    tallies: Vec<ClaimTally>,
+    /// Indices into the claims of the cell.
+    violated: Vec<usize>,
+}
+
+/// An error of evaluation in a trial.
+struct TrialError {
+    /// The steps before it, from the start or from the faults.
+    steps: u64,
+    error: EvalError,
+}
+
+/// The index of `well-defined` among the claims of a cell.
+const WELL_DEFINED: usize = 0;
 
 impl<'a> TrialRunner<'a> {
     /// `header` is that of the traces which it writes.
     pub fn new(
-        (plan, cell): (&'a CampaignPlan, &'a PlanCell),
+        plan: &'a CampaignPlan,
+        cell: &'a PlanCell,
         machine: Vm,
         request: &Request,
         header: Header,
@@ -59,10 +91,6 @@ impl<'a> TrialRunner<'a> {
             daemon: run.computation.daemon().to_string(),
             ..header
         };
-        let (has_moved, described) = (
-            vec![false; cell.size as usize],
-            vec![u64::MAX; cell.claims.len()],
-        );
         Ok(Self {
             plan,
             cell,
@@ -70,73 +98,80 @@ impl<'a> TrialRunner<'a> {
             run,
             audit,
             header,
-            has_moved,
-            described,
+            has_moved: vec![false; cell.size as usize],
+            described: vec![u64::MAX; cell.claims.len()],
         })
     }
 
+    /// Runs the trials with these numbers.
     pub(super) fn trials(&mut self, numbers: Range<u64>) -> Result<Batch> {
-        let (mut batch, first_seed) = (Batch::default(), self.plan.first_seed());
+        let first_seed = self.plan.first_seed();
+        let mut batch = Batch::default();
         for number in numbers {
-            let (mut trial, fault) = self.trial(first_seed + number)?;
-            let (plan, cell, lead) = (
-                self.plan,
-                self.cell,
-                trial.recovery.map(|recovery| recovery.lead),
-            );
-            let command = |steps| Some(plan.command(cell, number, lead, steps));
-            let fault = fault.map(|(steps, fault)| Violation {
-                detail: fault.message().to_owned(),
-                steps,
-                command: command(trial.has_stabilized().then_some(steps + 1)),
-                shrunk: None,
-            });
-            let again = |bench: &mut Self| bench.trial(first_seed + number).map(drop);
-            let (claims, violated) = self.judge(Some(number), fault, &command, &again)?;
-            trial.violated = violated;
-            batch.add(Batch {
-                trials: vec![trial],
-                claims,
-                found: None,
-            });
-            self.control.advance_sweep(cell.size.into());
+            batch.add(self.judged_trial(number, first_seed + number)?);
+            self.control.advance_sweep(self.cell.size.into());
             go_on(self.control)?;
         }
         Ok(batch)
+    }
+
+    /// One trial, with what it shows of the claims.
+    fn judged_trial(&mut self, number: u64, seed: u64) -> Result<Batch> {
+        let (mut trial, error) = self.trial(seed)?;
+        let Self { plan, cell, .. } = *self;
+        let lead = trial.recovery.map(|recovery| recovery.lead);
+        let command = |steps| Some(plan.command(cell, number, lead, steps));
+        let undefined = error.map(|TrialError { steps, error }| Violation {
+            detail: error.message().to_owned(),
+            steps,
+            // `run` would stop where it stabilizes, before an error that comes later.
+            command: command(trial.has_stabilized().then_some(steps + 1)),
+            shrunk: None,
+        });
+        let watched = WatchedRun {
+            trial: Some(number),
+            command: &|steps| command(Some(steps)),
+            repeat: &|runner| runner.trial(seed).map(drop),
+        };
+        let judgement = self.judge(&watched, undefined)?;
+        trial.violated = judgement.violated;
+        Ok(Batch {
+            trials: vec![trial],
+            claims: judgement.tallies,
+            found: None,
+        })
     }
 
     /// One search, whose best computation the monitors then read.
     pub(super) fn search(&mut self, search: &SearchPlan, number: u32) -> Result<Batch> {
         let mut rng = Rng::new(self.plan.seed, stream::trial(number.into()));
         let best = search::search(&mut self.run, search, &mut rng, self.control)?;
-        let again = |bench: &mut Self| {
-            let followed = bench.follow(&best.trace);
-            // A guard may fault at the end of the trace, and that is known already.
-            followed.or_else(|fault| {
-                best.fault
-                    .as_ref()
-                    .map(drop)
-                    .ok_or_else(|| bench.run.computation.explain(&fault))
-            })
+        let repeat = |runner: &mut Self| match runner.follow(&best.trace) {
+            // An error in a guard at the end of the trace is known already.
+            Err(error) if best.error.is_none() => Err(runner.run.computation.explain(&error)),
+            _ => Ok(()),
         };
-        again(self)?;
+        repeat(self)?;
         let evidence = self.evidence(&best.trace, None)?;
-        let fault = best.fault.as_ref().map(|fault| Violation {
-            detail: fault.message().to_owned(),
+        let undefined = best.error.as_ref().map(|error| Violation {
+            detail: error.message().to_owned(),
             steps: evidence.steps,
             command: None,
             shrunk: Some(evidence.clone()),
         });
-        let (claims, _) = self.judge(None, fault, &|_| None, &again)?;
-        let found = SearchResult {
-            count: best.count,
-            is_unbounded: best.is_unbounded,
-            evidence,
+        let watched = WatchedRun {
+            trial: None,
+            command: &|_| None,
+            repeat: &repeat,
         };
         Ok(Batch {
             trials: Vec::new(),
-            claims,
-            found: Some(found),
+            claims: self.judge(&watched, undefined)?.tallies,
+            found: Some(SearchResult {
+                count: best.count,
+                is_unbounded: best.is_unbounded,
+                evidence,
+            }),
         })
     }
 
@@ -151,110 +186,120 @@ impl<'a> TrialRunner<'a> {
             .map_or(&[][..], |start| &trace.steps[start..]);
         let most = usize::try_from(self.run.max_steps)
             .unwrap_or(usize::MAX)
-            .min(crate::base::limits::KEPT_MOVES);
-        trace
-            .steps
-            .iter()
-            .chain(cycle.iter().cycle().take(most))
-            .try_for_each(|step| {
-                computation
-                    .step(step)
-                    .map(|()| self.audit.step(computation))
-            })
+            .min(limits::KEPT_MOVES);
+        for step in trace.steps.iter().chain(cycle.iter().cycle().take(most)) {
+            computation.step(step)?;
+            self.audit.step(computation);
+        }
+        Ok(())
     }
 
-    /// What the monitors have seen of a trial, or of a search, and the claims that it violates.
-    /// `again` repeats it, and `command` does so for a user.
+    /// Reads what the monitors have seen. `undefined` is the error that the computation itself met, if any.
     fn judge(
         &mut self,
-        trial: Option<u64>,
-        mut fault: Option<Violation>,
-        command: &dyn Fn(Option<u64>) -> Option<String>,
-        again: &dyn Fn(&mut Self) -> Result<()>,
-    ) -> Result<(Vec<ClaimTally>, Vec<usize>)> {
-        let (mut tallies, mut violated, weight) = (
-            self.audit.blank.clone(),
-            Vec::new(),
-            u64::from(trial.is_some()),
-        );
+        run: &WatchedRun<'_, 'a>,
+        mut undefined: Option<Violation>,
+    ) -> Result<Judgement> {
+        // A search is no sample, so it adds to no count of trials and to no mean.
+        let weight = u64::from(run.trial.is_some());
+        let mut tallies = self.audit.blank.clone();
+        let mut violated = Vec::new();
         for (monitor, outcome) in self.audit.outcomes().into_iter().enumerate() {
-            let place = self.audit.monitors[monitor].0;
-            let tally = &mut tallies[place];
+            let (index, _) = self.audit.monitors[monitor];
+            let claim = &self.cell.claims[index];
+            let tally = &mut tallies[index];
             tally.exercised = weight * u64::from(outcome.is_exercised);
-            if self.cell.claims[place].bound.is_some() && outcome.reading.is_none() {
+            if claim.bound.is_some() && outcome.reading.is_none() {
                 tally.unfinished = tally.exercised;
             }
             tally.reading = outcome.reading.map(|reading| Reading {
                 total: weight * reading.count,
                 ..reading
             });
-            let Some(MonitorEnd { steps, cause: end }) = outcome.end else {
-                continue;
-            };
-            let violation = |detail| Violation {
-                detail,
-                steps,
-                command: command(Some(steps)),
-                shrunk: None,
-            };
-            match end {
-                Ok(instance) => {
-                    violated.push(place);
-                    if trial.is_none_or(|trial| trial < self.described[place]) {
-                        self.described[place] = trial.unwrap_or(self.described[place]);
-                        let (detail, shrunk) = self.describe(monitor, instance, again)?;
-                        tally.violation = Some(Violation {
-                            shrunk,
-                            ..violation(detail)
+            match outcome.end {
+                Some(MonitorEnd {
+                    steps,
+                    cause: Ok(instance),
+                }) => {
+                    violated.push(index);
+                    if self.is_first_violation(index, run.trial) {
+                        tally.violation = Some(self.describe(run, monitor, instance, steps)?);
+                    }
+                }
+                Some(MonitorEnd {
+                    steps,
+                    cause: Err(error),
+                }) => {
+                    tally.unknown = Some(error.message().to_owned());
+                    if undefined.is_none() && !error.is_limit() {
+                        let detail = format!("in \"{}\", {}", claim.name, error.message());
+                        undefined = Some(Violation {
+                            detail,
+                            steps,
+                            command: (run.command)(steps),
+                            shrunk: None,
                         });
                     }
                 }
-                Err(cause) => {
-                    tally.unknown = Some(cause.message().to_owned());
-                    let detail = format!(
-                        "in \"{}\", {}",
-                        self.cell.claims[place].name,
-                        cause.message()
-                    );
-                    fault = fault.or_else(|| (!cause.is_limit()).then(|| violation(detail)));
-                }
+                None => {}
             }
         }
-        violated.splice(..0, fault.is_some().then_some(0));
-        tallies[0] = ClaimTally {
+        if undefined.is_some() {
+            violated.insert(0, WELL_DEFINED);
+        }
+        tallies[WELL_DEFINED] = ClaimTally {
             exercised: weight,
-            violation: fault,
+            violation: undefined,
             ..ClaimTally::default()
         };
-        Ok((tallies, violated))
+        Ok(Judgement { tallies, violated })
     }
 
-    /// The instance that is violated, and a short trace that shows it.
+    /// Whether no earlier trial on this runner has violated a claim, and notes that this one does.
+    /// A search always counts as the first.
+    fn is_first_violation(&mut self, claim: usize, trial: Option<u64>) -> bool {
+        let Some(trial) = trial else {
+            return true;
+        };
+        let is_first = trial < self.described[claim];
+        if is_first {
+            self.described[claim] = trial;
+        }
+        is_first
+    }
+
+    /// Repeats a run with one monitor recording, and shrinks the violation that it finds after `steps`.
     fn describe(
         &mut self,
+        run: &WatchedRun<'_, 'a>,
         monitor: usize,
         instance: usize,
-        again: &dyn Fn(&mut Self) -> Result<()>,
-    ) -> Result<(String, Option<Evidence>)> {
+        steps: u64,
+    ) -> Result<Violation> {
         self.audit.focus(Some(monitor));
-        let recorded = again(self).map(|()| self.audit.violation());
-        let shrunk =
-            recorded.map(|found| shrink(&mut self.run.computation, &mut self.audit, found?.0));
+        let shrunk = (run.repeat)(self).map(|()| {
+            let (trace, _) = self.audit.violation()?;
+            shrink(&mut self.run.computation, &mut self.audit, trace)
+        });
         self.audit.focus(None);
-        let (shrunk, (place, monitor)) = (shrunk?, &self.audit.monitors[monitor]);
-        let detail = monitor.show(
-            self.run.computation.machine(),
-            shrunk.as_ref().map_or(instance, |shrunk| shrunk.1),
-        );
-        let claim = Some(self.cell.claims[*place].name.clone());
-        Ok((
+        let shrunk = shrunk?;
+
+        let (index, monitor) = &self.audit.monitors[monitor];
+        let instance = shrunk.as_ref().map_or(instance, |&(_, instance)| instance);
+        let detail = monitor.show(self.run.computation.machine(), instance);
+        let claim = Some(self.cell.claims[*index].name.clone());
+        let shrunk = shrunk
+            .map(|(trace, _)| self.evidence(&trace, claim))
+            .transpose()?;
+        Ok(Violation {
             detail,
-            shrunk
-                .map(|(trace, _)| self.evidence(&trace, claim))
-                .transpose()?,
-        ))
+            steps,
+            command: (run.command)(steps),
+            shrunk,
+        })
     }
 
+    /// A trace as the report keeps it. `claim` is the one that it violates.
     fn evidence(&mut self, trace: &Trace, claim: Option<String>) -> Result<Evidence> {
         let daemon = self.run.computation.daemon();
         Evidence::new(
@@ -268,8 +313,8 @@ impl<'a> TrialRunner<'a> {
         )
     }
 
-    /// A trial, and its fault with the steps before that.
-    fn trial(&mut self, seed: u64) -> Result<(Trial, Option<(u64, EvalError)>)> {
+    /// Runs the trial of a seed, which may end in an error of evaluation.
+    fn trial(&mut self, seed: u64) -> Result<(Trial, Option<TrialError>)> {
         let mut rng = Rng::new(seed, stream::trial(0));
         let mut trial = Trial {
             ending: TrialEnding::Fault,
@@ -281,67 +326,75 @@ impl<'a> TrialRunner<'a> {
         match started.and_then(|()| self.proceed(&mut rng, &mut trial)) {
             Ok(()) => Ok((trial, None)),
             Err(TrialHalt::Interrupted) => Err(interrupted()),
-            Err(TrialHalt::EvalError(fault)) if fault.is_limit() => {
-                Err(self.run.computation.explain(&fault))
+            Err(TrialHalt::EvalError(error)) if error.is_limit() => {
+                Err(self.run.computation.explain(&error))
             }
-            Err(TrialHalt::EvalError(fault)) => {
+            Err(TrialHalt::EvalError(error)) => {
                 let lead = trial.recovery.map_or(0, |recovery| recovery.lead);
-                Ok((
-                    trial,
-                    Some((self.run.computation.counts().steps - lead, fault)),
-                ))
+                let steps = self.run.computation.counts().steps - lead;
+                Ok((trial, Some(TrialError { steps, error })))
             }
         }
     }
 
+    /// Takes a trial from its start to its end, and fills it in on the way.
     fn proceed(&mut self, rng: &mut Rng, trial: &mut Trial) -> Result<(), TrialHalt> {
         let mut victims = Vec::new();
         if let Some(count) = self.cell.faults {
+            // Faults strike a stabilized system, so a trial that does not get there ends without them.
             let ending = self.stabilize(rng, |_| {});
-            let computation = &mut self.run.computation;
             if !matches!(ending, Ok(TrialEnding::Stabilized)) {
-                trial.counts = computation.counts();
-                return ending.map(|ending| trial.ending = ending);
+                trial.counts = self.run.computation.counts();
+                trial.ending = ending?;
+                return Ok(());
             }
+            let lead = self.run.computation.counts().steps;
             trial.recovery = Some(Recovery {
-                lead: computation.counts().steps,
+                lead,
                 others: 0,
                 spread: 0,
             });
-            computation.stage_faults(count, rng)?;
-            victims.extend(computation.staged().map(|(p, _)| p));
-            computation.commit()?;
-            self.has_moved.fill(false);
+            victims = self.strike(count, rng)?;
         }
         self.audit.start(&mut self.run.computation);
-        let ending = self.stabilize(rng, |bench| {
-            let computation = &mut bench.run.computation;
-            for (p, offer) in computation
-                .staged()
-                .filter_map(|(p, offer)| Some((p, offer?)))
-            {
-                trial.actions[computation.machine().protocol.actions[offer.action as usize].label
-                    as usize] += 1;
-                bench.has_moved[p as usize] = true;
-            }
-            bench.audit.step(computation);
-        });
+        let ending = self.stabilize(rng, |runner| runner.observe_step(&mut trial.actions));
         trial.counts = self.audit.counts(&self.run.computation);
         if let Some(recovery) = &mut trial.recovery {
-            (recovery.others, recovery.spread) = reach(
-                &self.run.computation.machine().network,
-                victims,
-                &self.has_moved,
-            );
+            let network = &self.run.computation.machine().network;
+            measure_containment(recovery, network, victims, &self.has_moved);
         }
         trial.ending = ending?;
         if trial.has_stabilized() && !self.audit.monitors.is_empty() {
-            self.linger(rng)
-        } else {
-            Ok(())
+            self.linger(rng)?;
         }
+        Ok(())
     }
 
+    /// Gives so many processors random states, and returns them.
+    fn strike(&mut self, count: u32, rng: &mut Rng) -> Result<Vec<u32>, TrialHalt> {
+        let computation = &mut self.run.computation;
+        computation.stage_faults(count, rng)?;
+        let victims = computation.staged().map(|(p, _)| p).collect();
+        computation.commit()?;
+        self.has_moved.fill(false);
+        Ok(victims)
+    }
+
+    /// Counts the moves of the last step by label, and shows the step to the monitors.
+    #[inline]
+    fn observe_step(&mut self, moves_by_label: &mut [u64]) {
+        let computation = &mut self.run.computation;
+        for (p, enabled) in computation.staged() {
+            if let Some(enabled) = enabled {
+                let action = &computation.machine().protocol.actions[enabled.action as usize];
+                moves_by_label[action.label as usize] += 1;
+                self.has_moved[p as usize] = true;
+            }
+        }
+        self.audit.step(computation);
+    }
+
+    /// Makes steps until the goal, a deadlock or the limit of steps, and calls `stepped` after each.
     fn stabilize(
         &mut self,
         rng: &mut Rng,
@@ -375,6 +428,7 @@ impl<'a> TrialRunner<'a> {
         Ok(())
     }
 
+    /// Makes one step, and looks for a halt now and then.
     #[inline]
     fn step(&mut self, rng: &mut Rng) -> Result<(), TrialHalt> {
         if self.run.computation.counts().steps.is_multiple_of(64) && self.control.halted().is_some()
@@ -385,19 +439,34 @@ impl<'a> TrialRunner<'a> {
     }
 }
 
-/// How many processors moved without being victims, and how far from the victims the farthest is.
-fn reach(network: &Network, victims: Vec<u32>, has_moved: &[bool]) -> (u64, u64) {
+/// Fills in how many processors moved without being victims, and how far from the victims the farthest is.
+/// It is a breadth-first search from all the victims at once.
+fn measure_containment(
+    recovery: &mut Recovery,
+    network: &Network,
+    victims: Vec<u32>,
+    has_moved: &[bool],
+) {
     let mut is_seen = vec![false; has_moved.len()];
-    victims.iter().for_each(|&p| is_seen[p as usize] = true);
-    let (mut layer, mut distance, mut others, mut spread) = (victims, 0, 0, 0);
-    while !layer.is_empty() {
-        let next = layer.iter().flat_map(|&p| network.neighbours(p)).copied();
-        layer = next
-            .filter(|&q| !std::mem::replace(&mut is_seen[q as usize], true))
-            .collect();
-        distance += 1;
-        let moved = layer.iter().filter(|&&q| has_moved[q as usize]).count() as u64;
-        (others, spread) = (others + moved, if moved > 0 { distance } else { spread });
+    for &p in &victims {
+        is_seen[p as usize] = true;
     }
-    (others, spread)
+    let mut layer = victims;
+    let mut distance = 0;
+    while !layer.is_empty() {
+        distance += 1;
+        let mut next = Vec::new();
+        for &q in layer.iter().flat_map(|&p| network.neighbours(p)) {
+            if is_seen[q as usize] {
+                continue;
+            }
+            is_seen[q as usize] = true;
+            next.push(q);
+            if has_moved[q as usize] {
+                recovery.others += 1;
+                recovery.spread = distance;
+            }
+        }
+        layer = next;
+    }
 }
