@@ -8,8 +8,10 @@ mod base;
 mod check;
 #[cfg(feature = "cli")]
 mod cli;
+mod document;
 #[cfg(any(fuzzing, test))]
 pub mod fuzz;
+mod ir;
 mod library;
 #[cfg(feature = "cli")]
 mod lsp;
@@ -28,5 +30,5 @@ pub use base::diagnostic::Error;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main;
+pub use ir::Protocol;
 pub use network::Network;
-pub use typing::Protocol;

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::{files, limits};
-use crate::typing::{Protocol, Text};
+use crate::document::Text;
+use crate::ir::Protocol;
 
 /// The name and the text of each shipped protocol.
 pub const SHIPPED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/shipped.rs"));

@@ -9,11 +9,11 @@ use crate::base::keyword::Keyword;
 use crate::base::memory;
 use crate::base::text::{flag, listed};
 use crate::check::EngineChoice;
+use crate::ir::Protocol;
 use crate::network::Network;
 use crate::report::check::FullReport;
 use crate::study::check::{CheckRecord, CheckedCase, Checker, Selection, VerdictKind};
 use crate::study::{Instance, JobScheduler, Scope, SweepRequest};
-use crate::typing::Protocol;
 
 /// The claims of a protocol on one network, yet to be decided over all configurations and all schedules.
 /// Each method does what the flag of `attractor check` with its name does.

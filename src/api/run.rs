@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use crate::base::diagnostic::{Diagnostic, Error};
 use crate::base::rng::{Rng, stream};
+use crate::ir::Protocol;
 use crate::network::Network;
 use crate::simulate::{self, Recorder, Request};
 use crate::system::{System, Vm};
 use crate::trace::{Header, Summary, TextWriter};
-use crate::typing::Protocol;
 
 /// One computation, yet to be run. Each method does what the flag of `attractor run` with its name does.
 ///

@@ -6,8 +6,8 @@ use super::request::CheckRequest;
 use super::result::{CheckResult, Subject, Verdict, Worst};
 use super::selection::EngineChoice;
 use crate::base::control::Stop;
+use crate::ir::WELL_DEFINED;
 use crate::system::Vm;
-use crate::typing::WELL_DEFINED;
 
 /// A request with its answers.
 pub struct Checked {

@@ -11,8 +11,8 @@ use super::result::{CheckResult, Decision, Figure, Verdict, Worst};
 use super::session::{Pacing, Session, Unevaluated};
 use super::solver::Solver;
 use crate::base::control::Stop;
+use crate::ir::Protocol;
 use crate::system::Binding;
-use crate::typing::Protocol;
 
 /// A request, ready to be put to one engine.
 pub struct Driver<'p> {

@@ -6,8 +6,8 @@ use super::result::{Decision, Figure, Measured, Verdict, Witness};
 use super::session::{Session, Unevaluated};
 use super::solver::{Computations, Disconnection, Solver, StretchCounts};
 use crate::base::control::Stop;
+use crate::ir::Fraction;
 use crate::system::{Binding, Ratio};
-use crate::typing::Fraction;
 
 /// An instance whose written conditions have been evaluated without an error.
 pub struct EvaluatedInstance<'p, V: Solver> {

@@ -4,17 +4,17 @@ use std::convert::Infallible;
 
 use super::query::{Bound, LongRun, Query};
 use crate::base::model::Comparison;
-use crate::syntax::ast::Form;
-use crate::typing::{Claim, Fraction, Term, Uses};
+use crate::ir::Form;
+use crate::ir::{Claim, Expr, Fraction, Uses};
 
 /// A claim as a query about some computations. Each instance of the claim asks it once.
 pub struct LoweredClaim<'p> {
     /// For its name and its binders.
     pub claim: &'p Claim,
     /// Where the computations start. Without it, every configuration is a start.
-    pub from: Option<&'p Term>,
+    pub from: Option<&'p Expr>,
     /// If given, the query is about what the computations do once they have met this.
-    pub after: Option<&'p Term>,
+    pub after: Option<&'p Expr>,
     /// Written conditions that the query has only in a derived form. They are evaluated for their errors alone.
     pub sources: Vec<AnyCondition<'p>>,
     pub query: LoweredQuery<'p>,
@@ -26,7 +26,7 @@ pub type LoweredQuery<'p> = Query<Condition<'p>, Condition<'p>, &'p Fraction>;
 
 #[derive(Clone, Copy)]
 pub struct Condition<'p> {
-    pub expr: &'p Term,
+    pub expr: &'p Expr,
     pub role: Role,
 }
 
@@ -49,17 +49,17 @@ pub enum AnyCondition<'p> {
 }
 
 impl<'p> Condition<'p> {
-    pub fn written(expr: &'p Term) -> Self {
+    pub fn written(expr: &'p Expr) -> Self {
         let role = Role::Written;
         Self { expr, role }
     }
 
-    fn derived(expr: &'p Term) -> Self {
+    fn derived(expr: &'p Expr) -> Self {
         let role = Role::Derived;
         Self { expr, role }
     }
 
-    fn initial(expr: &'p Term) -> Self {
+    fn initial(expr: &'p Expr) -> Self {
         let role = Role::Initial;
         Self { expr, role }
     }
@@ -168,12 +168,12 @@ fn bounded(comparison: Comparison, value: &Fraction) -> Bound<&Fraction> {
     Bound { comparison, value }
 }
 
-fn speaks_of_step(expr: &Term) -> bool {
+fn speaks_of_step(expr: &Expr) -> bool {
     expr.uses.any(Uses::STEP)
 }
 
 /// A condition that is evaluated on steps just if `model` is.
-fn evaluated_like<'p>(model: &Term, condition: Condition<'p>) -> AnyCondition<'p> {
+fn evaluated_like<'p>(model: &Expr, condition: Condition<'p>) -> AnyCondition<'p> {
     if speaks_of_step(model) {
         AnyCondition::OnSteps(condition)
     } else {

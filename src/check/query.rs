@@ -1,8 +1,8 @@
 //! The few questions to which every claim is lowered. Engines and monitors know these, and no form of claim.
 
 use crate::base::model::{Comparison, Measure};
+use crate::ir::Marks;
 use crate::system::Ratio;
-use crate::typing::Marks;
 
 /// A question about some computations, over conditions `S` on configurations, conditions `T` on steps, and bounds `B`.
 ///

@@ -1,7 +1,7 @@
 //! What a check is asked.
 
 use crate::base::model::{Daemon, Fairness, Measure};
-use crate::typing::Protocol;
+use crate::ir::Protocol;
 
 /// What to decide about a protocol on one network. An error in an action is always looked for.
 #[derive(Clone, Debug)]

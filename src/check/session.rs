@@ -6,8 +6,8 @@ use super::lowering::Condition;
 use super::result::{Coverage, Witness};
 use super::solver::{Computations, Solver};
 use crate::base::control::Stop;
+use crate::ir::Expr;
 use crate::system::{Binding, EvalError, Value, Vm};
-use crate::typing::Term;
 
 /// Why something has no value everywhere that it was asked for.
 pub enum Unevaluated {
@@ -64,7 +64,7 @@ pub trait Session<'p> {
     /// The computations that start where a written condition holds.
     fn starting_in(
         &mut self,
-        from: &'p Term,
+        from: &'p Expr,
         binding: &Binding,
     ) -> Result<ComputationsOf<Self::Solver>, Unevaluated>;
 

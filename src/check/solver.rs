@@ -4,7 +4,7 @@ use super::query::{Bound, LongRun};
 use super::result::Figure;
 use crate::base::control::Stop;
 use crate::base::model::Measure;
-use crate::typing::Marks;
+use crate::ir::Marks;
 
 /// The computations that a query speaks of: all those from some starts.
 pub struct Computations<S> {

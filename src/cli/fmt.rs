@@ -7,9 +7,9 @@ use super::terminal::{self, Output};
 use crate::base::diagnostic::Result;
 use crate::base::text::printable;
 use crate::base::{files, limits};
+use crate::document::Text;
 use crate::library;
 use crate::syntax::format::{Signs, Spelling, format};
-use crate::typing::Text;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

@@ -6,7 +6,7 @@ use super::status::Status;
 use super::terminal::{self, Output};
 use crate::base::diagnostic::{Error, Result};
 use crate::base::text::{counted, printable};
-use crate::typing::Protocol;
+use crate::ir::Protocol;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  attractor lint mine.gc")]

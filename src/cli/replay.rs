@@ -10,11 +10,12 @@ use super::terminal::{self, Output};
 use super::traces::{TraceFormat, note_omissions};
 use crate::base::diagnostic::{Cause, Diagnostic, Error, Result};
 use crate::base::{files, limits};
+use crate::ir::Protocol;
 use crate::library;
 use crate::simulate::{Computation, Tracked};
 use crate::system::{System, Vm};
 use crate::trace::{Frame, Header, Kind, Saved, Summary, Watched};
-use crate::typing::{Outside, Protocol};
+use crate::typing::Outside;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

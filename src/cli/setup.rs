@@ -9,10 +9,10 @@ use crate::base::control::Control;
 use crate::base::diagnostic::{Diagnostic, Error, Result};
 use crate::base::rng::fresh_seed;
 use crate::base::text::grouped;
+use crate::ir::Protocol;
 use crate::network::Network;
 use crate::study::{Ids, Instance, JobScheduler, Sweep, SweepRequest};
 use crate::system::Vm;
-use crate::typing::Protocol;
 
 #[derive(clap::Args, Clone, Debug)]
 #[group(id = "setup")]

@@ -6,9 +6,9 @@ use super::status::Status;
 use super::terminal::{self, Output};
 use crate::base::diagnostic::Result;
 use crate::base::text::printable;
+use crate::ir::Protocol;
 use crate::library;
 use crate::report::latex;
-use crate::typing::Protocol;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

@@ -14,11 +14,11 @@ use crate::base::control::Stop;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::keyword::Keyword;
 use crate::base::model::{Daemon, Fairness, Measure};
+use crate::ir::Protocol;
 use crate::simulate::Strategy;
 use crate::study::Conclusion;
 use crate::study::result_log::ResultLog;
 use crate::study::stats::{Batch, Campaign, Experiment, Precision, SearchPlan, StatsRequest};
-use crate::typing::Protocol;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

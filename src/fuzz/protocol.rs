@@ -6,6 +6,8 @@ use super::terminal::assert_harmless;
 use crate::base::diagnostic::{Cause, Error, Result};
 use crate::base::model::Topology;
 use crate::base::rng::Rng;
+use crate::document::Text;
+use crate::ir::Protocol;
 use crate::library::extended;
 use crate::network::Network;
 use crate::simulate::{Ending, Recorder, Request, Run};
@@ -13,7 +15,6 @@ use crate::syntax::format::{Spelling, format};
 use crate::syntax::read_file;
 use crate::system::{EvalContext, System, Value, Vm};
 use crate::trace::{Header, JsonWriter, Saved};
-use crate::typing::{Protocol, Text};
 
 /// What starts, schedules and traces are held against: a variable of each kind, and a label with a binder.
 const SUBJECT: &str = "Protocol Subject

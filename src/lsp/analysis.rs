@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use crate::base::diagnostic::{Diagnostic, Span};
+use crate::document::{Opener, Text};
+use crate::ir::Protocol;
 use crate::syntax::ast::{Entry, File};
 use crate::syntax::read_file;
-use crate::typing::{Opener, Protocol, Text};
 
 /// A file with the chain that it extends, parsed and typed as far as its errors allow.
 pub struct FileAnalysis {

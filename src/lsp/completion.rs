@@ -11,9 +11,9 @@ use super::glossary;
 use super::lines::LineIndex;
 use super::workspace::{Answer, Workspace};
 use crate::base::diagnostic::Span;
+use crate::document::given_names;
 use crate::syntax::ast::{Body, Section};
 use crate::syntax::signs::SIGNS;
-use crate::typing::given_names;
 
 /// What the editor lists, what it then writes, and what it shows beside.
 struct Suggestion {
@@ -119,7 +119,7 @@ fn words(analysis: &FileAnalysis) -> Vec<Suggestion> {
         .iter()
         .filter(|sign| is_word(sign.ascii))
         .map(|sign| Suggestion::sign(sign.ascii.into(), sign.unicode));
-    let given = given_names().map(|name| {
+    let given = given_names::names().map(|name| {
         Suggestion::word(
             name,
             Kind::FUNCTION,

@@ -1,6 +1,6 @@
 //! What the given names mean.
 
-use crate::typing::given_usage;
+use crate::document::given_names;
 
 const MEANINGS: &[(&[&str], &str)] = &[
     (&["n"], "the number of processors"),
@@ -77,7 +77,7 @@ pub fn meaning(name: &str) -> Option<&'static str> {
 /// How a given name is written and what it means, in Markdown.
 pub fn explain(name: &str) -> Option<String> {
     let said = format!("`{name}`: {}.", meaning(name)?);
-    let usage = given_usage(name)?;
+    let usage = given_names::usage(name)?;
     Some(if usage.trim_matches('`') == name {
         said
     } else {
@@ -90,7 +90,7 @@ mod tests {
     #[test]
     fn every_given_name_is_explained() {
         let unexplained =
-            crate::typing::given_names().filter(|name| super::explain(name).is_none());
+            crate::document::given_names::names().filter(|name| super::explain(name).is_none());
         assert_eq!(unexplained.collect::<Vec<_>>(), [""; 0]);
     }
 }

@@ -9,10 +9,10 @@ use super::names::{Meaning, Mention};
 use super::workspace::{Answer, Workspace};
 use crate::base::diagnostic::Span;
 use crate::base::text::listed;
+use crate::ir::{Elsewhere, Reach};
 use crate::syntax::ast::{Body, Entry};
 use crate::syntax::node::Rule;
 use crate::syntax::{Outline, signs};
-use crate::typing::{Elsewhere, Reach};
 
 /// Answers "hover" for the name or the sign under the cursor.
 pub fn hover(workspace: &Workspace, params: HoverParams) -> Answer<Option<Hover>> {

@@ -9,10 +9,10 @@ use super::lines::LineIndex;
 use super::names::{Meaning, Mention};
 use super::workspace::{Answer, Workspace};
 use crate::base::diagnostic::Span;
+use crate::document::Text;
 use crate::library;
 use crate::syntax::ast::Namespace;
 use crate::syntax::node::{Node, Rule};
-use crate::typing::Text;
 
 /// Answers "prepare rename" with the range of the name at the cursor, or why it cannot be renamed.
 pub fn prepare(workspace: &Workspace, cursor: TextDocumentPositionParams) -> Answer<Range> {

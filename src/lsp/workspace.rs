@@ -14,8 +14,8 @@ use super::uri;
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::limits;
 use crate::base::text::grouped;
+use crate::document::Text;
 use crate::library;
-use crate::typing::Text;
 
 /// The result of a request, or why it is refused, in words for the user.
 pub type Answer<T> = Result<T, String>;

@@ -11,9 +11,9 @@ use super::reachable_search;
 use crate::base::diagnostic::{Error, Result};
 use crate::base::model::Daemon;
 use crate::base::rng::Rng;
+use crate::ir::Expr;
 use crate::system::{Chooser, EnabledAction, EvalError, Starts, State, Value, Vm};
 use crate::trace::{Change, Counts, Enabled, Move};
-use crate::typing::Term;
 
 /// A computation that is set up once and started many times. A clone, for another thread, shares the reachable sets.
 ///
@@ -139,14 +139,14 @@ impl Computation {
     }
 
     /// Tracks a closed term that speaks of one configuration.
-    pub fn track(&mut self, term: &Term) -> Result<Tracked> {
+    pub fn track(&mut self, term: &Expr) -> Result<Tracked> {
         self.prepare(term)?;
         self.gauges.push(Gauge::new(&mut self.engine.machine, term));
         Ok(Tracked(self.gauges.len() - 1))
     }
 
     /// Explores the reachable sets that a term uses, so that [`Self::state`] tells them. A limit may stop that.
-    pub fn prepare(&mut self, term: &Term) -> Result<()> {
+    pub fn prepare(&mut self, term: &Expr) -> Result<()> {
         let protocol = self.machine().protocol.clone();
         let sets = &mut self.membership.sets;
         sets.resize(protocol.reachables.len(), None);

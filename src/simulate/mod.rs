@@ -20,6 +20,7 @@ mod scheduler;
 mod script;
 mod sight;
 mod strategy;
+mod tally;
 #[cfg(test)]
 mod tests;
 mod views;

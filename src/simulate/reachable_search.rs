@@ -6,8 +6,8 @@ use super::engine::Engine;
 use super::reachable::{ReachableSet, hash, hash_row};
 use crate::base::limits;
 use crate::base::model::Daemon;
+use crate::ir::{ConfigurationId, Connective, Expr, ExprKind, Fold, Protocol, Unary};
 use crate::system::{EvalContext, EvalError, Starts, State, StepEnumerator, Value};
-use crate::typing::{Fold, Op, Protocol, Term, Unary};
 
 /// Explores the protocol's `number`-th reachable set. `earlier` has the sets that its condition uses.
 /// The engine is left in some other configuration.
@@ -35,7 +35,7 @@ pub fn explore(
 }
 
 /// The numbers of the reachable sets that a term needs, also through the conditions of others, ascending.
-pub fn sets_used_by(protocol: &Protocol, term: &Term) -> Vec<usize> {
+pub fn sets_used_by(protocol: &Protocol, term: &Expr) -> Vec<usize> {
     let mut is_used = vec![false; protocol.reachables.len()];
     mark_sets(term, &mut is_used);
     for (number, condition) in protocol.reachables.iter().enumerate().rev() {
@@ -48,13 +48,11 @@ pub fn sets_used_by(protocol: &Protocol, term: &Term) -> Vec<usize> {
         .collect()
 }
 
-/// Marks the reachable sets that a term names itself.
-fn mark_sets(term: &Term, is_used: &mut [bool]) {
-    term.walk(&mut |term| {
-        if let Op::Reachable(number) = term.op {
-            is_used[number as usize] = true;
-        }
-    });
+/// Marks the reachable sets that an expression names itself.
+fn mark_sets(expr: &Expr, is_used: &mut [bool]) {
+    for set in expr.reachable_sets() {
+        is_used[set as usize] = true;
+    }
 }
 
 struct ForwardSearch<'a> {
@@ -97,7 +95,7 @@ impl ForwardSearch<'_> {
     /// Adds the configurations in which the condition holds. Only those that it names are tried, if it names any.
     fn seed(
         &mut self,
-        condition: &Term,
+        condition: &Expr,
         earlier: &[Option<Arc<ReachableSet>>],
     ) -> Result<(), EvalError> {
         let code = self.engine.machine.compile(condition, &[]);
@@ -235,16 +233,28 @@ impl ForwardSearch<'_> {
 }
 
 /// Named configurations, one of which holds wherever a condition does.
-fn named_in(term: &Term) -> Option<Vec<u32>> {
-    let term = term.unfolded();
-    let inner = |place: usize| crate::syntax::deeper(|| named_in(&term.args[place]));
-    match term.op {
-        Op::Or => Some([inner(0)?, inner(1)?].concat()),
-        Op::And => inner(0).or_else(|| inner(1)),
-        Op::Fold(Fold::All) => match term.args[0].args.get(1)?.op {
-            Op::Unary(Unary::At(named)) => Some(vec![named]),
+fn named_in(condition: &Expr) -> Option<Vec<ConfigurationId>> {
+    crate::syntax::deeper(|| match &condition.unfolded().kind {
+        ExprKind::Logical {
+            op: Connective::Or,
+            left,
+            right,
+        } => Some([named_in(left)?, named_in(right)?].concat()),
+        ExprKind::Logical {
+            op: Connective::And,
+            left,
+            right,
+        } => named_in(left).or_else(|| named_in(right)),
+        ExprKind::Fold {
+            kind: Fold::All,
+            over,
+        } => match over.body.kind {
+            ExprKind::Unary {
+                op: Unary::At(named),
+                ..
+            } => Some(vec![named]),
             _ => None,
         },
         _ => None,
-    }
+    })
 }

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::ir::{Binary, Expr, ExprKind, Local, Node, Protocol, Stmt, StmtKind, Unary};
 use crate::network::Network;
 use crate::syntax::deeper;
 use crate::system::System;
-use crate::typing::{Binary, Local, Op, Protocol, Term, Unary};
 
 /// The neighbours whose variables some action reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,42 +22,73 @@ impl Sight {
         let mut sight = Self::Own;
         for action in &protocol.actions {
             let mut locals = FxHashMap::from_iter([(action.processor, Self::Own)]);
-            parts(action).for_each(|term| _ = sight.widen(term, &mut locals));
+            if let Some((_, set)) = &action.binder {
+                sight.widen(set, &mut locals);
+            }
+            sight.widen(&action.guard, &mut locals);
+            sight.widen_by_statement(&action.statement, &mut locals);
         }
         sight
     }
 
-    /// Takes in what a term reads, and says which processor the term is.
-    fn widen(&mut self, term: &Term, locals: &mut FxHashMap<Local, Self>) -> Self {
-        let Some((first, rest)) = term.args.split_first() else {
-            let Op::Local(local) = term.op else {
-                return Self::All;
-            };
-            return locals.get(&local).copied().unwrap_or(Self::All);
-        };
-        let first = deeper(|| self.widen(first, locals));
-        if let Op::Let(local) = term.op {
-            locals.insert(local, first);
-        }
-        let last = rest
-            .iter()
-            .fold(first, |_, arg| deeper(|| self.widen(arg, locals)));
-        match (term.op, first) {
-            (Op::Let(_) | Op::Call(_) | Op::Unary(Unary::InReach), _) => return last,
-            (Op::Unary(Unary::Left), Self::Own) => return Self::Left,
-            (Op::Unary(Unary::Right), Self::Own) => return Self::Right,
-            (Op::Unary(Unary::Parent), Self::Own) => return Self::Parent,
-            (Op::Read(_), Self::Own) => {}
-            (Op::Read(_), _) => {
-                *self = if [Self::Own, first].contains(self) {
-                    first
-                } else {
-                    Self::All
+    /// Takes in what an expression reads, and says which processor its value is: `All` if that is not
+    /// evident. `locals` says the same of the bound names.
+    fn widen(&mut self, expr: &Expr, locals: &mut FxHashMap<Local, Self>) -> Self {
+        deeper(|| match &expr.kind {
+            ExprKind::Local(name) => locals.get(name).copied().unwrap_or(Self::All),
+            ExprKind::Let { name, value, body } => {
+                let value = self.widen(value, locals);
+                locals.insert(*name, value);
+                self.widen(body, locals)
+            }
+            ExprKind::Call { body, .. } => self.widen(body, locals),
+            ExprKind::Unary { op, operand } => match (op, self.widen(operand, locals)) {
+                (Unary::InReach, processor) => processor,
+                (Unary::Left, Self::Own) => Self::Left,
+                (Unary::Right, Self::Own) => Self::Right,
+                (Unary::Parent, Self::Own) => Self::Parent,
+                _ => Self::All,
+            },
+            ExprKind::Read { owner, index, .. } => {
+                let owner = self.widen(owner, locals);
+                if let Some(index) = index {
+                    self.widen(index, locals);
+                }
+                self.include(owner);
+                Self::All
+            }
+            _ => {
+                for child in expr.children() {
+                    self.widen(child, locals);
+                }
+                Self::All
+            }
+        })
+    }
+
+    /// Takes in what the expressions that belong to the statements of an action read.
+    fn widen_by_statement(&mut self, statement: &Stmt, locals: &mut FxHashMap<Local, Self>) {
+        for statement in statement.statements() {
+            if let StmtKind::Let { name, value, .. } = &statement.kind {
+                let value = self.widen(value, locals);
+                locals.insert(*name, value);
+                continue;
+            }
+            for child in statement.children() {
+                if let Node::Expr(expr) = child {
+                    self.widen(expr, locals);
                 }
             }
-            _ => {}
         }
-        Self::All
+    }
+
+    /// Becomes the least set that holds both this one and `other`.
+    fn include(&mut self, other: Self) {
+        *self = match (*self, other) {
+            (Self::Own, only) | (only, Self::Own) => only,
+            (one, other) if one == other => one,
+            _ => Self::All,
+        };
     }
 
     /// Whether `p` reads its neighbour `q`.
@@ -70,14 +101,6 @@ impl Sight {
             Self::All => true,
         }
     }
-}
-
-fn parts(action: &crate::typing::Action) -> impl Iterator<Item = &Term> {
-    action
-        .binder
-        .iter()
-        .map(|(_, set)| set)
-        .chain([&action.guard, &action.statement])
 }
 
 /// Tells apart processors whose actions could differ in the same view.
@@ -95,63 +118,82 @@ const LONGEST_SIGNATURE: usize = 256;
 
 impl Likeness {
     pub fn of(protocol: &Protocol) -> Self {
-        let uses = |test: fn(&Term) -> bool| {
-            protocol
-                .actions
-                .iter()
-                .flat_map(parts)
-                .any(|part| part.find(&mut |term| test(term)).is_some())
+        let mut likeness = Self {
+            is_personal: false,
+            uses_sides: false,
+            uses_parents: false,
         };
-        Self {
-            is_personal: uses(|term| match term.op {
-                Op::Input(_) | Op::Unary(Unary::Id | Unary::Index) => true,
-                Op::Binary(Binary::Distance | Binary::WeightedDistance(_)) => true,
-                Op::Constant(_) | Op::Literal(_) => term.ty.may_hold_processor(),
-                _ => false,
-            }),
-            uses_sides: uses(|term| matches!(term.op, Op::Unary(Unary::Left | Unary::Right))),
-            uses_parents: uses(|term| {
-                matches!(term.op, Op::Unary(Unary::Parent | Unary::Children))
-            }),
+        for root in protocol
+            .actions
+            .iter()
+            .flat_map(|action| action.expressions())
+        {
+            root.walk(&mut |expr| likeness.note(expr));
+        }
+        likeness
+    }
+
+    /// Notes what one operation can tell of a processor.
+    fn note(&mut self, expr: &Expr) {
+        match expr.kind {
+            ExprKind::Input { .. }
+            | ExprKind::Unary {
+                op: Unary::Id | Unary::Index,
+                ..
+            }
+            | ExprKind::Binary {
+                op: Binary::Distance | Binary::WeightedDistance(_),
+                ..
+            } => self.is_personal = true,
+            ExprKind::Constant(_) | ExprKind::Literal(_) => {
+                self.is_personal |= expr.ty.may_hold_processor()
+            }
+            ExprKind::Unary {
+                op: Unary::Left | Unary::Right,
+                ..
+            } => self.uses_sides = true,
+            ExprKind::Unary {
+                op: Unary::Parent | Unary::Children,
+                ..
+            } => self.uses_parents = true,
+            _ => {}
         }
     }
 
     /// Writes what is equal for processors that are alike. `None` if `p` is like no other.
-    pub fn signature(&self, machine: &System, p: u32, signature: &mut Vec<i64>) -> Option<()> {
-        let network = &machine.network;
+    pub fn signature(&self, system: &System, p: u32, signature: &mut Vec<i64>) -> Option<()> {
+        let network = &system.network;
         let offset = |q: Option<u32>| q.map_or(i64::MIN, |q| i64::from(q) - i64::from(p));
         let root = network.root();
         let mut sees_root = p == root;
         signature.clear();
-        signature.push(machine.role(p).into());
+        signature.push(system.role(p).into());
         for &q in [p].iter().chain(network.neighbours(p)) {
             let neighbours = network.neighbours(q);
             if self.is_personal || signature.len() + neighbours.len() > LONGEST_SIGNATURE {
                 return None;
             }
-            signature.extend([machine.relative_shape(q)?.into(), neighbours.len() as i64]);
+            signature.extend([system.relative_shape(q)?.into(), neighbours.len() as i64]);
             signature.extend(neighbours.iter().map(|&far| offset(Some(far))));
             if self.uses_sides {
                 signature.extend([network.left(q), network.right(q)].map(offset));
             }
-            signature.extend(self.uses_parents.then(|| offset(network.parent(q))));
+            if self.uses_parents {
+                signature.push(offset(network.parent(q)));
+            }
             sees_root |= neighbours.contains(&root);
         }
-        // Sets of processors ascend, so even a root that is out of sight has a place among those in sight.
-        let named = || {
-            network
+        signature.push(sees_root.into());
+        if sees_root {
+            signature.push(offset(Some(root)));
+        } else {
+            // Sets of processors ascend, so even a root that is out of sight has a rank among those in sight.
+            let in_sight = network
                 .neighbours(p)
                 .iter()
-                .flat_map(|&q| network.neighbours(q).iter().copied().chain([q]))
-        };
-        signature.extend([
-            sees_root.into(),
-            if sees_root {
-                offset(Some(root))
-            } else {
-                named().filter(|&q| q < root).count() as i64
-            },
-        ]);
+                .flat_map(|&q| network.neighbours(q).iter().copied().chain([q]));
+            signature.push(in_sight.filter(|&q| q < root).count() as i64);
+        }
         Some(())
     }
 }

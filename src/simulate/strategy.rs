@@ -7,8 +7,9 @@ use crate::base::diagnostic::{Diagnostic, Result, nearest};
 use crate::base::keyword::Keyword;
 use crate::base::model::Daemon;
 use crate::base::text::listed;
+use crate::ir::{Base, Expr, Uses};
 use crate::system::Vm;
-use crate::typing::{Base, Outside, Term, Uses};
+use crate::typing::Outside;
 
 /// How a run picks one of the steps that its daemon allows.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,7 +34,7 @@ impl Strategy {
     }
 
     /// Types the value of a flag as a number that a daemon is to make large.
-    pub fn score(vm: &mut Vm, flag: &str, text: &str) -> Result<Term> {
+    pub fn score(vm: &mut Vm, flag: &str, text: &str) -> Result<Expr> {
         let outside = Outside {
             allowed: Uses::STATE,
             ..Outside::value(flag, text)

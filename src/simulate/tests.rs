@@ -8,9 +8,10 @@ use super::observer::Observer;
 use super::*;
 use crate::base::model::Daemon;
 use crate::base::rng::Rng;
+use crate::ir::{Protocol, Uses};
 use crate::system::{Code, EvalContext, EvalError, Starts, System, Value, Vm};
 use crate::trace::{Counts, Kind, Move};
-use crate::typing::{Outside, Protocol, Uses};
+use crate::typing::Outside;
 use crate::{Network, library};
 
 const DAEMONS: [Daemon; 4] = [

@@ -1,13 +1,17 @@
 //! Whether a protocol sees only the order of the identifiers, or also their values.
 //!
 //! It sees only the order if identifiers are stored, compared with each other and passed on, and never meet
-//! another number. Then two assignments in the same order give the same verdicts.
+//! another number. Then two assignments in the same order give the same verdicts. The analysis is a type
+//! inference by unification, in which identifiers are a type of their own.
 
 use std::collections::HashMap;
 
-use super::observed::{bound_terms, outer_binders, terms};
+use crate::ir::analysis::passes_values_on;
+use crate::ir::{
+    Base, Binary, Comprehension, Expr, ExprKind, FixedId, Fold, Generator, Holds, ListKind, Local,
+    Node, Protocol, Stmt, StmtKind, Unary, VariableId,
+};
 use crate::syntax::deeper;
-use crate::typing::{Base, Binary, Fold, Holds, Local, Op, Protocol, Term, Unary};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum IdentifierUse {
@@ -22,6 +26,7 @@ pub enum IdentifierUse {
 enum Content {
     /// `⊥`, a symbol or an empty set, which can stand beside anything.
     Neutral,
+    /// Values among which there is no identifier.
     Plain,
     Identifier,
     /// A tuple with an identifier in some component.
@@ -29,47 +34,33 @@ enum Content {
 }
 
 #[derive(Default)]
-struct Analysis {
+struct Inference {
     usage: IdentifierUse,
     locals: HashMap<Local, Content>,
-    constants: HashMap<u32, Content>,
-    variables: HashMap<u32, Content>,
+    constants: HashMap<FixedId, Content>,
+    variables: HashMap<VariableId, Content>,
     /// The content of the indices of each variable that has them.
-    indices: HashMap<u32, Content>,
+    indices: HashMap<VariableId, Content>,
 }
 
+/// What a protocol can see of the identifiers. Where that is not evident, the answer is their values.
 pub fn analyse(protocol: &Protocol) -> IdentifierUse {
-    let mut analysis = Analysis::default();
-    for (index, fixed) in (0..).zip(&protocol.fixed) {
-        if fixed.parameters.is_empty() {
-            let content = analysis.content(&fixed.value);
-            analysis.constants.insert(index, content);
-        } else {
-            // A graph file may put other numbers beside the default of an input.
-            analysis.expect_plain(&fixed.value);
+    let mut inference = Inference::default();
+    inference.declare_fixed(protocol);
+    inference.declare_variables(protocol);
+    for (name, set) in protocol.outer_binders() {
+        inference.bind(name, set);
+    }
+    for root in protocol.roots() {
+        match root {
+            Node::Expr(expr) => _ = inference.content(expr),
+            Node::Stmt(statement) => inference.check_statement(statement),
         }
     }
-    for (index, variable) in (0..).zip(&protocol.variables) {
-        if let Some((local, set)) = &variable.index {
-            let content = analysis.bind(*local, set);
-            analysis.indices.insert(index, content);
-        }
-        let content = analysis.common(std::iter::once(&variable.domain).chain(&variable.drawn));
-        analysis.variables.insert(index, content);
-        if let Holds::Sequence(longest) = &variable.holds {
-            analysis.expect_plain(longest);
-        }
+    for expr in protocol.bound_expressions() {
+        inference.expect_plain(expr);
     }
-    for (local, set) in outer_binders(protocol) {
-        analysis.bind(local, set);
-    }
-    for term in terms(protocol) {
-        analysis.content(term);
-    }
-    for term in bound_terms(protocol) {
-        analysis.expect_plain(term);
-    }
-    analysis.usage
+    inference.usage
 }
 
 impl Content {
@@ -86,127 +77,192 @@ impl Content {
     }
 }
 
-impl Analysis {
-    fn content(&mut self, term: &Term) -> Content {
-        deeper(|| self.content_by_operator(term))
+impl Inference {
+    fn declare_fixed(&mut self, protocol: &Protocol) {
+        for (id, fixed) in (0..).zip(&protocol.fixed) {
+            if fixed.parameters.is_empty() {
+                let content = self.content(&fixed.value);
+                self.constants.insert(id, content);
+            } else {
+                // A graph file may put other numbers beside the default of an input.
+                self.expect_plain(&fixed.value);
+            }
+        }
     }
 
-    fn content_by_operator(&mut self, term: &Term) -> Content {
-        let known = |content: Option<&Content>| content.cloned().unwrap_or(Content::Plain);
-        match (term.op, &term.args[..]) {
-            (Op::Literal(_), _) if term.ty.base == Base::Never => Content::Neutral,
-            (Op::Local(local), _) => known(self.locals.get(&local)),
-            (Op::Constant(index), _) => known(self.constants.get(&index)),
-            (Op::Unary(Unary::Id), [owner]) => {
-                self.content(owner);
+    /// A variable holds identifiers where its domain does.
+    fn declare_variables(&mut self, protocol: &Protocol) {
+        for (id, variable) in (0..).zip(&protocol.variables) {
+            if let Some((name, set)) = &variable.index {
+                let content = self.bind(*name, set);
+                self.indices.insert(id, content);
+            }
+            let content = self.common(std::iter::once(&variable.domain).chain(&variable.drawn));
+            self.variables.insert(id, content);
+            if let Holds::Sequence(longest) = &variable.holds {
+                self.expect_plain(longest);
+            }
+        }
+    }
+
+    fn check_statement(&mut self, statement: &Stmt) {
+        for statement in statement.statements() {
+            match &statement.kind {
+                StmtKind::Block(_) => {}
+                StmtKind::If { condition, .. } => _ = self.content(condition),
+                StmtKind::For {
+                    name, set: value, ..
+                }
+                | StmtKind::Let { name, value, .. } => {
+                    self.bind(*name, value);
+                }
+                StmtKind::Assign {
+                    variable,
+                    index,
+                    value,
+                } => {
+                    let declared = self.entry_of(*variable, index.as_ref());
+                    let assigned = self.content(value);
+                    self.unify(assigned, declared);
+                }
+            }
+        }
+    }
+
+    /// Where the value of an expression holds identifiers. Notes how they are used on the way.
+    fn content(&mut self, expr: &Expr) -> Content {
+        deeper(|| match &expr.kind {
+            ExprKind::Literal(_) if expr.ty.base == Base::Never => Content::Neutral,
+            ExprKind::Local(name) => or_plain(self.locals.get(name)),
+            ExprKind::Constant(constant) => or_plain(self.constants.get(constant)),
+            ExprKind::Unary {
+                op: Unary::Id,
+                operand,
+            } => {
+                self.content(operand);
                 self.usage = self.usage.max(IdentifierUse::Order);
                 Content::Identifier
             }
-            (Op::Read(variable), [owner, index @ ..]) => {
+            ExprKind::Read {
+                variable,
+                owner,
+                index,
+            } => {
                 self.content(owner);
-                self.match_index(variable, index);
-                known(self.variables.get(&variable))
+                self.entry_of(*variable, index.as_deref())
             }
-            (Op::Assign(variable), [index @ .., value]) => {
-                self.match_index(variable, index);
-                let content = self.content(value);
-                self.unify(content, known(self.variables.get(&variable)));
-                Content::Neutral
-            }
-            (Op::Let(local) | Op::Each(local), [value, body]) => {
-                self.bind(local, value);
+            ExprKind::Let { name, value, body } => {
+                self.bind(*name, value);
                 self.content(body)
             }
-            (Op::If | Op::When, [condition, branches @ ..]) => {
+            ExprKind::If {
+                condition,
+                then,
+                otherwise,
+            } => {
                 self.content(condition);
-                self.common(branches)
+                self.common([&**then, otherwise])
             }
-            (Op::Tuple | Op::Binary(Binary::Product), components) => Content::tuple(
-                components
-                    .iter()
-                    .map(|component| self.content(component))
-                    .collect(),
-            ),
-            (Op::Binary(Binary::Element | Binary::Take), [whole, number]) => {
-                self.part(term, whole, number)
+            ExprKind::List {
+                kind: ListKind::Tuple | ListKind::Product,
+                items,
+            } => Content::tuple(items.iter().map(|item| self.content(item)).collect()),
+            ExprKind::Binary {
+                op: Binary::Element | Binary::Take,
+                left,
+                right,
+            } => self.part(left, right),
+            ExprKind::Binary {
+                op: Binary::Compare(_) | Binary::Member | Binary::Subset,
+                ..
             }
-            (Op::Binary(Binary::Compare(_) | Binary::Member | Binary::Subset), operands)
-            | (Op::Unary(Unary::Size), operands) => {
-                self.common(operands);
+            | ExprKind::Unary {
+                op: Unary::Size, ..
+            } => {
+                self.common(expr.children());
                 Content::Plain
             }
-            (Op::Fold(Fold::Kth), [rank, nest]) => {
+            ExprKind::Fold { kind, over } => self.fold(*kind, over),
+            ExprKind::Kth { rank, over } => {
                 self.expect_plain(rank);
-                self.content(nest)
+                self.fold(Fold::Image, over)
             }
-            (Op::Fold(Fold::Filter | Fold::ArgMin | Fold::ArgMax), [nest]) => {
-                self.content(nest);
-                match nest.op {
-                    Op::Each(local) => known(self.locals.get(&local)),
-                    _ => Content::Plain,
-                }
-            }
-            (op, operands) if passes_values_on(op) => self.common(operands),
-            (op, operands) => {
-                for operand in operands {
+            _ if passes_values_on(expr) => self.common(expr.children()),
+            _ => {
+                for operand in expr.children() {
                     self.expect_plain(operand);
                 }
-                if op == Op::Block {
-                    Content::Neutral
-                } else {
-                    Content::Plain
-                }
+                Content::Plain
             }
+        })
+    }
+
+    fn fold(&mut self, kind: Fold, over: &Comprehension) -> Content {
+        for generator in &over.generators {
+            match generator {
+                Generator::Each { name, set } => self.bind(*name, set),
+                Generator::When(condition) => self.content(condition),
+            };
+        }
+        if kind.is_aggregate() {
+            self.expect_plain(&over.body);
+            return Content::Plain;
+        }
+        let body = self.content(&over.body);
+        let (member, _) = over.first_binder();
+        if kind.selects_members() {
+            or_plain(self.locals.get(&member))
+        } else {
+            body
         }
     }
 
     /// A component of a tuple, an element of a sequence, or the start of one.
-    fn part(&mut self, term: &Term, whole: &Term, number: &Term) -> Content {
+    fn part(&mut self, whole: &Expr, number: &Expr) -> Content {
         self.expect_plain(number);
-        let content = self.content(whole);
-        let is_of_tuple =
-            term.op == Op::Binary(Binary::Element) && matches!(whole.ty.base, Base::Tuple(_));
-        match (content, number.op) {
-            (
-                Content::Tuple(mut components),
-                Op::Literal(crate::typing::Literal::Int(position)),
-            ) if is_of_tuple => components.swap_remove(position as usize - 1),
+        let is_of_tuple = matches!(whole.ty.base, Base::Tuple(_));
+        match (self.content(whole), number.as_integer()) {
+            (Content::Tuple(mut components), Some(position)) if is_of_tuple => {
+                components.swap_remove(position as usize - 1)
+            }
             (content, _) => content,
         }
     }
 
-    fn bind(&mut self, local: Local, value: &Term) -> Content {
+    /// Binds a name to a value, or to each member of a set.
+    fn bind(&mut self, name: Local, value: &Expr) -> Content {
         let content = self.content(value);
-        self.locals.insert(local, content.clone());
+        self.locals.insert(name, content.clone());
         content
     }
 
-    fn match_index(&mut self, variable: u32, index: &[Term]) {
-        let content = self.common(index);
-        let declared = self
-            .indices
-            .get(&variable)
-            .cloned()
-            .unwrap_or(Content::Neutral);
-        self.unify(content, declared);
+    /// The content of a variable. An index is compared with the declared ones, and must be like them.
+    fn entry_of(&mut self, variable: VariableId, index: Option<&Expr>) -> Content {
+        let used = self.common(index);
+        if let Some(declared) = self.indices.get(&variable) {
+            self.unify(used, declared.clone());
+        }
+        or_plain(self.variables.get(&variable))
     }
 
-    fn expect_plain(&mut self, term: &Term) {
-        if self.content(term).has_identifier() {
+    /// Notes that an expression is used as a number, so that an identifier in it shows its value.
+    fn expect_plain(&mut self, expr: &Expr) {
+        if self.content(expr).has_identifier() {
             self.usage = IdentifierUse::Values;
         }
     }
 
-    /// The content of terms whose values are compared, or can stand in for each other.
-    fn common<'t>(&mut self, terms: impl IntoIterator<Item = &'t Term>) -> Content {
+    /// The content of expressions whose values are compared, or can stand in for each other.
+    fn common<'e>(&mut self, alternatives: impl IntoIterator<Item = &'e Expr>) -> Content {
         let mut common = Content::Neutral;
-        for term in terms {
-            let content = self.content(term);
+        for alternative in alternatives {
+            let content = self.content(alternative);
             common = self.unify(common, content);
         }
         common
     }
 
+    /// The content that both have. An identifier beside another number shows its value.
     fn unify(&mut self, first: Content, second: Content) -> Content {
         match (first, second) {
             (Content::Neutral, other) | (other, Content::Neutral) => other,
@@ -228,17 +284,6 @@ impl Analysis {
     }
 }
 
-/// Whether the result is made of the operands or their members, which it at most compares.
-fn passes_values_on(op: Op) -> bool {
-    use Binary::{Append, Difference, Greatest, Intersection, Least, Union};
-    matches!(
-        op,
-        Op::Prime
-            | Op::Call(_)
-            | Op::Set
-            | Op::Sequence
-            | Op::Fold(Fold::Image)
-            | Op::Unary(Unary::Only | Unary::Min | Unary::Max | Unary::Choose | Unary::Random)
-            | Op::Binary(Least | Greatest | Union | Intersection | Difference | Append)
-    )
+fn or_plain(known: Option<&Content>) -> Content {
+    known.cloned().unwrap_or(Content::Plain)
 }

@@ -7,10 +7,10 @@ use super::scope::Scope;
 use super::settings::Settings;
 use crate::base::diagnostic::Result;
 use crate::base::text::{flag, quoted};
+use crate::ir::Protocol;
 use crate::network::Network;
 use crate::system::{System, Vm};
 use crate::trace::Header;
-use crate::typing::Protocol;
 
 /// A protocol with its constants, on one network with its identifiers and inputs.
 #[derive(Clone)]

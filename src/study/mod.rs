@@ -10,6 +10,7 @@ pub mod check;
 pub mod compare;
 mod conclusion;
 mod coverage;
+mod fallibility;
 mod identifier_use;
 mod inputs;
 mod instance;

@@ -5,8 +5,7 @@
 
 use super::identifier_use::{self, IdentifierUse};
 use super::order_use;
-use crate::syntax::ast::Form;
-use crate::typing::{Binary, Fraction, Holds, Local, Op, Protocol, Term, Unary};
+use crate::ir::{Expr, ExprKind, Node, Protocol, Unary};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Observed {
@@ -35,21 +34,30 @@ impl Observed {
             numbering: orders.numbering,
             ..Self::default()
         };
-        for term in terms(protocol) {
-            term.walk(&mut |term| match term.op {
-                Op::Unary(Unary::Left | Unary::Right | Unary::Index) => observed.orientation = true,
-                Op::Input(index) | Op::Binary(Binary::WeightedDistance(index)) => {
-                    let input = &protocol.fixed[index as usize];
-                    let is_on_links = input.parameters.len() == 2;
-                    observed.add_input(Input {
-                        name: input.name.text.clone(),
-                        is_on_links,
-                    });
-                }
-                _ => {}
-            });
+        for root in protocol.roots().into_iter().flat_map(Node::expressions) {
+            root.walk(&mut |expr| observed.note(protocol, expr));
         }
         observed
+    }
+
+    /// Notes whether one operation tells left from right, or reads an input.
+    fn note(&mut self, protocol: &Protocol, expr: &Expr) {
+        if let ExprKind::Unary {
+            op: Unary::Left | Unary::Right | Unary::Index,
+            ..
+        } = expr.kind
+        {
+            self.orientation = true;
+        }
+        let Some(fixed) = expr.fixed() else { return };
+        let fixed = &protocol.fixed[fixed as usize];
+        let is_input = !fixed.parameters.is_empty();
+        if is_input {
+            self.add_input(Input {
+                name: fixed.name.text.clone(),
+                is_on_links: fixed.parameters.len() == 2,
+            });
+        }
     }
 
     /// Adds what another protocol can see.
@@ -72,84 +80,4 @@ impl Observed {
             self.inputs.push(input);
         }
     }
-}
-
-/// Every outermost term of a protocol. Constants and domains come before the terms that use them.
-pub(super) fn terms(protocol: &Protocol) -> Vec<&Term> {
-    let mut terms: Vec<&Term> = protocol.fixed.iter().map(|fixed| &fixed.value).collect();
-    terms.extend(&protocol.identifiers);
-    terms.extend(
-        protocol
-            .requirements
-            .iter()
-            .map(|requirement| &requirement.condition),
-    );
-    for variable in &protocol.variables {
-        terms.extend(variable.index.as_ref().map(|(_, set)| set));
-        terms.push(&variable.domain);
-        terms.extend(&variable.drawn);
-        if let Holds::Sequence(longest) = &variable.holds {
-            terms.push(longest);
-        }
-    }
-    for action in &protocol.actions {
-        terms.extend(&action.only);
-        terms.extend(action.binder.as_ref().map(|(_, set)| set));
-        terms.extend([&action.guard, &action.statement]);
-    }
-    terms.extend(protocol.configurations.iter().map(|named| &named.statement));
-    terms.extend(&protocol.legitimate);
-    terms.extend(&protocol.reachables);
-    for claim in &protocol.claims {
-        terms.extend(claim.binders.iter().map(|(_, _, set)| set));
-        terms.extend(&claim.from);
-        terms.extend(claim.form.predicates());
-    }
-    terms.extend(bound_terms(protocol));
-    terms
-}
-
-/// The terms in the bounds of claims.
-pub(super) fn bound_terms(protocol: &Protocol) -> Vec<&Term> {
-    let mut fractions = Vec::new();
-    for claim in &protocol.claims {
-        if let Form::Between { bound, .. }
-        | Form::Worst { bound, .. }
-        | Form::Expected { bound, .. } = &claim.form
-        {
-            fractions.push(bound);
-        }
-    }
-    let mut terms = Vec::new();
-    while let Some(fraction) = fractions.pop() {
-        match fraction {
-            Fraction::Whole(term) => terms.push(term),
-            Fraction::Arithmetic(_, operands, _) => fractions.extend(operands.iter()),
-            Fraction::If(condition, branches) => {
-                terms.push(condition);
-                fractions.extend(branches.iter());
-            }
-        }
-    }
-    terms
-}
-
-/// The names that are bound outside any term, each with its set: those of indices, actions and claims.
-pub(super) fn outer_binders(protocol: &Protocol) -> Vec<(Local, &Term)> {
-    let indices = protocol
-        .variables
-        .iter()
-        .filter_map(|variable| variable.index.as_ref());
-    let parameters = protocol
-        .actions
-        .iter()
-        .filter_map(|action| action.binder.as_ref());
-    let mut binders: Vec<(Local, &Term)> = indices
-        .chain(parameters)
-        .map(|(local, set)| (*local, set))
-        .collect();
-    for claim in &protocol.claims {
-        binders.extend(claim.binders.iter().map(|(_, local, set)| (*local, set)));
-    }
-    binders
 }

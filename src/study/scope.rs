@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::check::CheckRequest;
-use crate::typing::{Changes, Protocol, WELL_DEFINED};
+use crate::ir::{Changes, Protocol, WELL_DEFINED};
 
 /// Something that a protocol reads, and that the links and the root of a network do not settle.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

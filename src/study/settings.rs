@@ -7,8 +7,8 @@ use super::size::within_sweep;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::limits;
 use crate::base::range::{RangeError, StridedRange};
+use crate::ir::{Base, Protocol};
 use crate::network::Network;
-use crate::typing::{Base, Protocol};
 
 /// The names of constants, each with the text of its value.
 pub type Settings = Vec<(String, String)>;

@@ -3,10 +3,11 @@
 use crate::base::diagnostic::{Diagnostic, Error, Result};
 use crate::base::rng::Rng;
 use crate::base::text::{counted, listed};
+use crate::ir::{Expr, Uses};
 use crate::simulate::{Computation, Schedule, Scheduler, Strategy, Tracked};
 use crate::system::{EvalContext, Starts, Value, Vm};
 use crate::trace::{Corruption, Trace, Writer, configuration, describe};
-use crate::typing::{self, Outside, Term, Uses};
+use crate::typing::{self, Outside};
 
 /// Each command, with what follows it and what it does.
 pub const COMMANDS: [[&str; 3]; 13] = [
@@ -454,7 +455,7 @@ impl Stepper {
     }
 
     /// Without a condition, to a terminal configuration.
-    fn run_to(&mut self, condition: Option<Term>) -> Result<()> {
+    fn run_to(&mut self, condition: Option<Expr>) -> Result<()> {
         let tracked = condition
             .map(|term| self.computation.track(&term))
             .transpose()?;

@@ -15,9 +15,9 @@ use super::settings::{self, Variant};
 use super::size::within_sweep;
 use crate::base::diagnostic::{Error, Result};
 use crate::base::text::{flag, listed};
+use crate::ir::Protocol;
 use crate::network::Network;
 use crate::system::{IdentifierSet, System, Unsuited, Vm};
-use crate::typing::Protocol;
 
 /// What the flags ask for.
 #[derive(Clone)]

@@ -187,36 +187,6 @@ pub enum Form<P, B> {
     },
 }
 
-impl<P, B> Form<P, B> {
-    /// The predicates, in the order of the text.
-    pub fn predicates(&self) -> Vec<&P> {
-        use Form::*;
-        match self {
-            Always(p) | Closed(p) | Eventually(p) | EventuallyAlways(p) | InfinitelyOften(p) => {
-                vec![p]
-            }
-            Possibly(p) | Connected(p) | Worst { until: p, .. } | Expected { until: p, .. } => {
-                vec![p]
-            }
-            Attractor {
-                target: p,
-                basin: q,
-            }
-            | LeadsTo(p, q) => vec![p, q],
-            Between {
-                opens,
-                closes,
-                counted,
-                ..
-            } => std::iter::once(opens)
-                .chain(closes)
-                .chain([counted])
-                .collect(),
-            Silent => Vec::new(),
-        }
-    }
-}
-
 #[derive(Clone, Debug)]
 pub struct Binder {
     pub name: Name,

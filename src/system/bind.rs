@@ -6,9 +6,9 @@ use super::identifiers::IdentifierSet;
 use super::listing::PRELOADED;
 use crate::base::diagnostic::{Diagnostic, Error, Result};
 use crate::base::model::Topology;
+use crate::ir::{Atom, Protocol};
 use crate::network::Network;
 use crate::syntax::ast::Assumption;
-use crate::typing::{Op, Protocol};
 use crate::vm::{Heap, Program, System, Value, Vm, single_cells};
 
 /// Why a protocol's `Assume` excludes a network. A sweep skips it; alone it is an error.
@@ -57,7 +57,7 @@ impl Vm {
             let value = machine
                 .given(given)
                 .map_err(|fault| machine.refusal(&fault))?;
-            machine.program.preload(Op::Given(given), value);
+            machine.program.preload(Atom::Given(given), value);
         }
         Ok(machine)
     }
@@ -110,7 +110,7 @@ impl Vm {
                 let value = self
                     .settle(&fixed.value, &[])
                     .map_err(|fault| self.refusal(&fault))?;
-                self.program.preload(Op::Constant(place as u32), value);
+                self.program.preload(Atom::Constant(place as u32), value);
             } else {
                 input = Arc::new(self.read_input(fixed)?);
             }

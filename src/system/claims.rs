@@ -3,7 +3,7 @@
 use super::ratio::Ratio;
 use crate::base::limits;
 use crate::base::text::grouped;
-use crate::typing::{Claim, Fraction, Local};
+use crate::ir::{Claim, Fraction, Local};
 use crate::vm::{EvalError, Value, Vm};
 
 /// Values for the names that a claim's `for` binds.

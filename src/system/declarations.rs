@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::base::limits;
 use crate::base::text::grouped;
-use crate::typing::{Binary, Holds, Local, Op, Term, Variable};
+use crate::ir::{Binary, Expr, Holds, Local, Variable};
 use crate::vm::{
     Code, EvalContext, EvalError, Holding, Layout, Members, Shape, Slice, Slot, Value, Vm,
     single_cells,
@@ -12,7 +12,7 @@ use crate::vm::{
 
 /// A set in a declaration: the operands of its unions, compiled apart so that a range is never listed.
 struct Declared<'a> {
-    term: &'a Term,
+    term: &'a Expr,
     parts: Vec<Code>,
     /// Its value, once found, if it is the same for all.
     constant: Option<Members>,
@@ -113,12 +113,12 @@ impl Vm {
             .into_iter()
             .chain(variable.index.iter().map(|i| i.0))
             .collect();
-        let mut declare = |term: &'a Term| {
+        let mut declare = |term: &'a Expr| {
             let (mut left, mut parts) = (vec![term], Vec::new());
-            while let Some(part) = left.pop().map(Term::unfolded) {
-                match part.op {
-                    Op::Binary(Binary::Union) => left.extend(part.args.iter().rev()),
-                    _ => parts.push(self.compile(part, &parameters)),
+            while let Some(part) = left.pop().map(Expr::unfolded) {
+                match part.as_binary(Binary::Union) {
+                    Some((first, second)) => left.extend([second, first]),
+                    None => parts.push(self.compile(part, &parameters)),
                 }
             }
             Declared {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::text::{counted, printable};
+use crate::ir::{Expr, Protocol};
 use crate::network::Network;
-use crate::typing::{Binary, Op, Protocol, Term};
 use crate::vm::{Value, Vm};
 
 /// It has at least as many members as its network has processors.
@@ -108,7 +108,7 @@ impl IdentifierSet {
 impl Vm {
     fn settle_ranges(
         &mut self,
-        set: &Term,
+        set: &Expr,
     ) -> Result<Vec<RangeInclusive<i64>>, crate::vm::EvalError> {
         let value = self.settle(set, &[])?;
         if let Value::Range(range) = value {
@@ -124,13 +124,10 @@ impl Vm {
 }
 
 /// How many of the protocol's constants and inputs must be settled before a term can be.
-fn fixed_needed_by(term: &Term) -> usize {
+fn fixed_needed_by(term: &Expr) -> usize {
     let mut needed = 0;
     term.walk(&mut |term| {
-        if let Op::Constant(index)
-        | Op::Input(index)
-        | Op::Binary(Binary::WeightedDistance(index)) = term.op
-        {
+        if let Some(index) = term.fixed() {
             needed = needed.max(index as usize + 1);
         }
     });

@@ -3,7 +3,8 @@
 use super::starts::{PartialConfiguration, Starts};
 use crate::base::diagnostic::{Diagnostic, Error, Result, Span};
 use crate::base::text::{counted, listed};
-use crate::typing::{self, Column, Outside, Protocol, Uses};
+use crate::ir::{Protocol, Uses};
+use crate::typing::{self, Column, Outside};
 use crate::vm::{System, Value, Vm};
 
 impl Starts {

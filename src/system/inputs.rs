@@ -2,7 +2,7 @@
 
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::text::{counted, listed, quoted};
-use crate::typing::{Base, Fixed};
+use crate::ir::{Base, Fixed};
 use crate::vm::{EvalContext, Input, System, Value, Vm};
 
 impl System {

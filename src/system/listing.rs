@@ -1,6 +1,6 @@
 //! The bytecode of a protocol's actions, which is the same on every network.
 
-use crate::typing::{Given, Op, Protocol};
+use crate::ir::{Atom, Given, Protocol};
 use crate::vm::{Program, Value, single_cells};
 
 /// What is put in a register when a protocol is bound, like its constants.
@@ -18,12 +18,12 @@ pub fn listing(protocol: &Protocol) -> String {
     let constants = (0..)
         .zip(&protocol.fixed)
         .filter(|(_, fixed)| fixed.parameters.is_empty());
-    for op in PRELOADED
-        .map(Op::Given)
+    for atom in PRELOADED
+        .map(Atom::Given)
         .into_iter()
-        .chain(constants.map(|(place, _)| Op::Constant(place)))
+        .chain(constants.map(|(place, _)| Atom::Constant(place)))
     {
-        program.preload(op, Value::Bottom);
+        program.preload(atom, Value::Bottom);
     }
     let mut parts = Vec::new();
     for (number, action) in (0..).zip(&protocol.actions) {

@@ -1,8 +1,8 @@
 //! Tells apart what the daemon decides in a move from what chance does.
 
 use crate::base::limits;
+use crate::ir::Uses;
 use crate::syntax::deeper;
-use crate::typing::Uses;
 use crate::vm::{EnabledAction, EvalError, Pick, Value, Vm};
 
 /// The ends among which chance picks, each with its odds: its chance is one in so many. Ends may repeat.

@@ -6,6 +6,7 @@
 mod actions;
 mod bind;
 mod claims;
+mod clause;
 mod declarations;
 mod explain;
 mod flags;
@@ -24,12 +25,12 @@ mod why;
 
 pub use self::bind::Unsuited;
 pub use self::claims::Binding;
+pub use self::clause::Clause;
 pub use self::identifiers::IdentifierSet;
 pub use self::listing::listing;
 pub use self::ratio::Ratio;
 pub use self::starts::Starts;
 pub use self::steps::{StepEnumerator, StepViolation};
-pub use self::why::Clause;
 pub use crate::vm::{
     Chooser, Code, EnabledAction, EvalContext, EvalError, Holding, Slot, State, System, Value, Vm,
 };

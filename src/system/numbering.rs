@@ -3,7 +3,7 @@
 use num_bigint::BigUint;
 
 use crate::base::rng::Rng;
-use crate::typing::Type;
+use crate::ir::Type;
 use crate::vm::{EvalError, Holding, Members, Shape, Slot, System, Value};
 
 impl System {

@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use crate::typing::{Base, Type};
+use crate::ir::{Base, Type};
 use crate::vm::{Gather, Slot, System, Value, Vm};
 
 impl System {

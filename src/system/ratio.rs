@@ -5,7 +5,7 @@ use std::fmt;
 
 use num_rational::Rational64;
 
-use crate::typing::Binary;
+use crate::ir::Binary;
 use crate::vm::EvalError;
 
 /// Wide enough that one sum, product or quotient of 64-bit fractions cannot overflow.

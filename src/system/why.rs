@@ -1,322 +1,306 @@
-//! Why a term has its value: a tree of its clauses, each evaluated by the VM.
+//! Why an expression has its value: takes it apart into clauses, and has the VM evaluate each.
 
-use std::fmt;
+use super::clause::Clause;
+use crate::ir::{
+    Base, Binary, Comprehension, Connective, Expr, ExprKind, Fold, Generator, ListKind, Local,
+    Type, Unary,
+};
+use crate::syntax::deeper;
+use crate::vm::{EvalContext, EvalError, Value, Vm};
 
-use crate::typing::{Binary, Fold, Local, Op, Term, Unary, Uses};
-use crate::vm::{EvalContext, Value, Vm};
-
-/// A part of a term, with its value.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Clause {
-    pub text: String,
-    /// `None` if evaluation stopped before it.
-    pub value: Option<String>,
-    /// Its value, if that is a truth value.
-    pub truth: Option<bool>,
-    pub parts: Vec<Clause>,
-}
-
-/// Clauses in one tree, past which they are not taken apart.
+/// The size and the depth of a tree of clauses, past which its clauses are not taken apart.
 const MOST_CLAUSES: usize = 300;
 const DEEPEST: usize = 30;
 
-struct Inquiry<'a> {
-    machine: Vm,
-    scene: EvalContext<'a>,
+struct Explainer<'a> {
+    /// A VM of its own, since each clause adds code and keeps values.
+    vm: Vm,
+    context: EvalContext<'a>,
     bound: Vec<(Local, Value)>,
     clauses: usize,
     depth: usize,
 }
 
 impl Vm {
-    /// Takes a term apart, with these values for its free names.
-    pub fn why(&self, term: &Term, bound: &[(Local, Value)], scene: &EvalContext<'_>) -> Clause {
-        Inquiry {
-            machine: self.clone(),
-            scene: *scene,
+    /// Takes an expression apart, with these values for its free names.
+    pub fn why(&self, expr: &Expr, bound: &[(Local, Value)], context: &EvalContext<'_>) -> Clause {
+        Explainer::new(self, *context, bound).clause(expr)
+    }
+
+    /// Takes the guard of an action apart at one processor: once, or for each `q` of `label(q ∈ S)`,
+    /// which then comes with its clause.
+    pub fn why_guard(&self, p: u32, action: u32, cells: &[Value]) -> Vec<(Option<String>, Clause)> {
+        let action = &self.protocol.actions[action as usize];
+        let bound = [(action.processor, Value::Processor(p))];
+        let mut explainer = Explainer::new(self, EvalContext::of(cells), &bound);
+        explainer.vm.stand_at(p);
+        let Some((name, set)) = &action.binder else {
+            return vec![(None, explainer.clause(&action.guard))];
+        };
+        let members = explainer.members(set);
+        if members.is_empty() {
+            let empty_set = Clause {
+                truth: Some(false),
+                ..explainer.clause(set)
+            };
+            return vec![(None, empty_set)];
+        }
+        let mut guards = Vec::new();
+        for member in members.into_iter().take(MOST_CLAUSES) {
+            let guard = explainer.with(*name, member, |explainer| explainer.clause(&action.guard));
+            guards.push((Some(explainer.vm.show(member)), guard));
+        }
+        guards
+    }
+}
+
+impl<'a> Explainer<'a> {
+    fn new(vm: &Vm, context: EvalContext<'a>, bound: &[(Local, Value)]) -> Self {
+        Self {
+            vm: vm.clone(),
+            context,
             bound: bound.to_vec(),
             clauses: 0,
             depth: 0,
         }
-        .clause(term)
     }
 
-    /// Takes the guard of an action apart at one processor: once, or for each `q` of `label(q ∈ S)`.
-    pub fn why_guard(&self, p: u32, action: u32, cells: &[Value]) -> Vec<(Option<String>, Clause)> {
-        let (action, scene) = (
-            &self.protocol.actions[action as usize],
-            EvalContext::of(cells),
-        );
-        let bound = vec![(action.processor, Value::Processor(p))];
-        let mut inquiry = Inquiry {
-            machine: self.clone(),
-            scene,
-            bound,
-            clauses: 0,
-            depth: 0,
-        };
-        inquiry.machine.stand_at(p);
-        let Some((local, set)) = &action.binder else {
-            return vec![(None, inquiry.clause(&action.guard))];
-        };
-        let members = inquiry.members(set);
-        if members.is_empty() {
-            return vec![(
-                None,
-                Clause {
-                    truth: Some(false),
-                    ..inquiry.clause(set)
-                },
-            )];
-        }
-        let each = members.into_iter().take(MOST_CLAUSES).map(|member| {
-            (
-                Some(inquiry.machine.show(member)),
-                inquiry.with(*local, member, |inquiry| inquiry.clause(&action.guard)),
-            )
-        });
-        each.collect()
-    }
-}
-
-impl Inquiry<'_> {
-    fn value(&mut self, term: &Term) -> Result<Value, crate::vm::EvalError> {
+    fn value(&mut self, expr: &Expr) -> Result<Value, EvalError> {
         let (parameters, arguments): (Vec<Local>, Vec<Value>) = self.bound.iter().copied().unzip();
-        let code = self.machine.compile(term, &parameters);
-        let value = self.machine.evaluate(code, &arguments, &self.scene)?;
-        self.machine.keep();
+        let code = self.vm.compile(expr, &parameters);
+        let value = self.vm.evaluate(code, &arguments, &self.context)?;
+        self.vm.keep();
         Ok(value)
     }
 
-    fn members(&mut self, set: &Term) -> Vec<Value> {
+    /// The members of a set, or none if it cannot be evaluated.
+    fn members(&mut self, set: &Expr) -> Vec<Value> {
         self.value(set)
-            .and_then(|set| self.machine.members(set))
+            .and_then(|set| self.vm.members(set))
             .unwrap_or_default()
     }
 
-    fn with<T>(&mut self, local: Local, value: Value, inside: impl FnOnce(&mut Self) -> T) -> T {
-        self.bound.push((local, value));
-        let found = inside(self);
+    fn with<T>(&mut self, name: Local, value: Value, inside: impl FnOnce(&mut Self) -> T) -> T {
+        self.bound.push((name, value));
+        let result = inside(self);
         self.bound.pop();
-        found
+        result
     }
 
-    fn unevaluated(&self, term: &Term) -> Clause {
+    fn unevaluated(&self, expr: &Expr) -> Clause {
         Clause {
-            text: self.machine.protocol.sources.quote(term.span),
+            text: self.vm.protocol.sources.quote(expr.span),
             value: None,
             truth: None,
             parts: Vec::new(),
         }
     }
 
-    fn clause(&mut self, term: &Term) -> Clause {
-        let value = self.value(term);
-        let truth = if let Ok(Value::Bool(truth)) = value {
-            Some(truth)
-        } else {
-            None
-        };
-        let value = value.map_or_else(
-            |fault| format!("a fault: {}", fault.message()),
-            |value| self.machine.show(value),
-        );
+    /// An expression with its value and, while the tree is small, with its parts.
+    fn clause(&mut self, expr: &Expr) -> Clause {
+        let mut clause = self.unevaluated(expr);
+        let value = self.value(expr);
+        if let Ok(Value::Bool(truth)) = value {
+            clause.truth = Some(truth);
+        }
+        clause.value = Some(match value {
+            Ok(value) => self.vm.show(value),
+            Err(error) => format!("a fault: {}", error.message()),
+        });
+
         self.clauses += 1;
         self.depth += 1;
-        let is_small = self.clauses < MOST_CLAUSES && self.depth < DEEPEST;
-        let mut parts = if is_small {
-            crate::syntax::deeper(|| self.parts(term))
-        } else {
-            Vec::new()
-        };
+        if self.clauses < MOST_CLAUSES && self.depth < DEEPEST {
+            clause.parts = self.parts(expr);
+        }
         self.depth -= 1;
-        let clause = self.unevaluated(term);
-        parts.dedup();
-        if let [only] = &mut parts[..]
+
+        clause.parts.dedup();
+        // A node that the type checker added has the text of its child, and would only repeat it.
+        if let [only] = &mut clause.parts[..]
             && only.text == clause.text
         {
-            parts = std::mem::take(&mut only.parts);
+            clause.parts = std::mem::take(&mut only.parts);
         }
-        Clause {
-            value: Some(value),
-            truth,
-            parts,
-            ..clause
-        }
+        clause
     }
 
-    fn parts(&mut self, term: &Term) -> Vec<Clause> {
-        let args = &term.args[..];
-        match term.op {
-            Op::And | Op::Or | Op::Implies => self.operands(term),
-            Op::If => {
-                let condition = self.clause(&args[0]);
-                let taken = condition
-                    .truth
-                    .map(|truth| self.clause(&args[if truth { 1 } else { 2 }]));
-                [condition].into_iter().chain(taken).collect()
+    /// The clauses that explain the value of an expression.
+    fn parts(&mut self, expr: &Expr) -> Vec<Clause> {
+        deeper(|| match &expr.kind {
+            ExprKind::Logical { op, left, right } => self.operands(*op, left, right),
+            ExprKind::If {
+                condition,
+                then,
+                otherwise,
+            } => {
+                let condition = self.clause(condition);
+                match condition.truth {
+                    Some(true) => vec![condition, self.clause(then)],
+                    Some(false) => vec![condition, self.clause(otherwise)],
+                    None => vec![condition],
+                }
             }
-            Op::Call(_) if matches!(args[0].op, Op::And | Op::Or | Op::Fold(_)) => {
-                self.parts(&args[0])
-            }
-            Op::Call(_) if term.ty.base == crate::typing::Base::Bool => vec![self.clause(&args[0])],
-            Op::Call(_) => Vec::new(),
-            Op::Let(local) => match self.value(&args[0]) {
-                Ok(value) => self.with(local, value, |inquiry| inquiry.parts(&args[1])),
-                Err(_) => vec![self.clause(&args[0])],
+            ExprKind::Call { body, .. } => self.parts_of_macro(body),
+            ExprKind::Let { name, value, body } => match self.value(value) {
+                Ok(value) => self.with(*name, value, |explainer| explainer.parts(body)),
+                Err(_) => vec![self.clause(value)],
             },
-            Op::Prime => {
-                let before = self.scene;
-                self.scene = EvalContext::at(before.after);
-                let parts = self.parts(&args[0]);
-                self.scene = before;
+            ExprKind::Prime(operand) => {
+                let step = self.context;
+                self.context = EvalContext::at(step.after);
+                let parts = self.parts(operand);
+                self.context = step;
                 parts
             }
-            Op::Fold(fold @ (Fold::All | Fold::Some)) => self
-                .witness(&args[0], fold == Fold::Some)
-                .into_iter()
-                .collect(),
-            Op::Fold(Fold::Count | Fold::One) if !matches!(args[0].args[1].op, Op::Each(_)) => {
-                let counted = Term::new(
-                    Op::Fold(Fold::Filter),
-                    args.to_vec(),
-                    args[0].args[0].ty.clone(),
-                    term.span,
-                );
+            ExprKind::Fold {
+                kind: kind @ (Fold::All | Fold::Some),
+                over,
+            } => Vec::from_iter(self.deciding_instance(*kind, &over.generators, &over.body)),
+            ExprKind::Fold {
+                kind: Fold::Count | Fold::One,
+                over,
+            } if over.binders().count() == 1 => {
+                let (_, set) = over.first_binder();
+                let counted = Expr::fold(Fold::Filter, over.clone(), set.ty.clone(), expr.span);
                 vec![Clause {
                     text: "those counted".to_owned(),
                     ..self.clause(&counted)
                 }]
             }
-            Op::Fold(_) | Op::Chain(_) | Op::Read(_) | Op::Input(_) => Vec::new(),
-            _ => args.iter().flat_map(|arg| self.ingredients(arg)).collect(),
+            ExprKind::Fold { .. }
+            | ExprKind::Kth { .. }
+            | ExprKind::Chain { .. }
+            | ExprKind::Read { .. }
+            | ExprKind::Input { .. } => Vec::new(),
+            _ => expr
+                .children()
+                .into_iter()
+                .filter_map(|operand| self.operand(operand))
+                .collect(),
+        })
+    }
+
+    /// A macro that is a list of clauses shows them, any other condition shows its body, and a value
+    /// shows nothing.
+    fn parts_of_macro(&mut self, body: &Expr) -> Vec<Clause> {
+        let is_list = matches!(
+            body.kind,
+            ExprKind::Logical {
+                op: Connective::And | Connective::Or,
+                ..
+            }
+        );
+        if is_list || body.is_fold() {
+            self.parts(body)
+        } else if body.ty.base == Base::Bool {
+            vec![self.clause(body)]
+        } else {
+            Vec::new()
         }
     }
 
-    /// The named values and the conditions within an operand, without the arithmetic between them.
-    fn ingredients(&mut self, term: &Term) -> Vec<Clause> {
-        match term.op {
-            Op::Literal(_) => Vec::new(),
-            Op::Binary(Binary::Port) | Op::Unary(Unary::InReach) => self.ingredients(&term.args[0]),
-            Op::Set | Op::Binary(Binary::Range)
-                if term.uses == Uses::NOTHING && term.is_closed() =>
+    /// The clause of an operand, unless its text shows its value already.
+    fn operand(&mut self, operand: &Expr) -> Option<Clause> {
+        match &operand.kind {
+            ExprKind::Literal(_) => None,
+            // A port stands for its neighbour, and a test of reach for its processor.
+            ExprKind::Binary {
+                op: Binary::Port,
+                left: inner,
+                ..
+            }
+            | ExprKind::Unary {
+                op: Unary::InReach,
+                operand: inner,
+            } => self.operand(inner),
+            ExprKind::List {
+                kind: ListKind::Set,
+                ..
+            }
+            | ExprKind::Binary {
+                op: Binary::Range, ..
+            } if operand.is_constant() => None,
+            _ => Some(self.clause(operand)),
+        }
+    }
+
+    /// The operands of a run of one connective. Those after the deciding one are not evaluated.
+    fn operands(&mut self, op: Connective, left: &Expr, right: &Expr) -> Vec<Clause> {
+        let mut clauses = Vec::new();
+        let mut is_undecided = true;
+        let mut pending = vec![right, left];
+        while let Some(operand) = pending.pop() {
+            if let ExprKind::Logical {
+                op: inner,
+                left,
+                right,
+            } = &operand.kind
+                && *inner == op
+                && op != Connective::Implies
             {
-                Vec::new()
+                pending.extend([&**right, left]);
+                continue;
             }
-            _ => vec![self.clause(term)],
-        }
-    }
-
-    /// The operands of a run of one connective, as far as they are evaluated.
-    fn operands(&mut self, term: &Term) -> Vec<Clause> {
-        let (mut left, mut operands) = (vec![term], Vec::new());
-        while let Some(next) = left.pop() {
-            match next.op == term.op && (term.op != Op::Implies || std::ptr::eq(next, term)) {
-                true => left.extend(next.args.iter().rev()),
-                false => operands.push(next),
-            }
-        }
-        let mut goes_on = true;
-        let each = operands.into_iter().map(|operand| {
-            let clause = if goes_on {
+            let clause = if is_undecided {
                 self.clause(operand)
             } else {
                 self.unevaluated(operand)
             };
-            goes_on = clause.truth == Some(term.op != Op::Or);
-            clause
-        });
-        each.collect()
+            is_undecided = clause.truth == Some(!op.deciding_operand());
+            clauses.push(clause);
+        }
+        clauses
     }
 
-    /// The first binding for which the body of a quantifier is `settles`, or faults.
-    fn witness(&mut self, nest: &Term, settles: bool) -> Option<Clause> {
-        let Op::Each(local) = nest.op else {
-            return Some(self.clause(nest));
+    /// The body of `∀` or `∃` for the first binding that decides the quantifier, or is an error.
+    fn deciding_instance(
+        &mut self,
+        kind: Fold,
+        generators: &[Generator],
+        body: &Expr,
+    ) -> Option<Clause> {
+        let [Generator::Each { name, set }, inner @ ..] = generators else {
+            return Some(self.clause(body));
         };
-        let inner = match nest.args[1].op {
-            Op::Each(_) => {
-                let fold = Op::Fold(if settles { Fold::Some } else { Fold::All });
-                &Term::new(fold, vec![nest.args[1].clone()], nest.ty.clone(), nest.span)
-            }
-            _ => &nest.args[1],
+        let for_one_member = if inner.is_empty() {
+            body
+        } else {
+            &Expr::fold(
+                kind,
+                Comprehension::new(inner.to_vec(), body.clone()),
+                Type::BOOL,
+                set.span,
+            )
         };
-        let (mut parameters, mut arguments): (Vec<Local>, Vec<Value>) =
-            self.bound.iter().copied().unzip();
-        parameters.push(local);
-        let code = self.machine.compile(inner, &parameters);
-        let member = self.members(&nest.args[0]).into_iter().find(|&member| {
-            arguments.truncate(self.bound.len());
-            arguments.push(member);
-            self.machine.holds(code, &arguments, &self.scene) != Ok(!settles)
+        let member = self.first_member_unless(*name, set, for_one_member, kind == Fold::All)?;
+        let mut clause = self.with(*name, member, |explainer| {
+            explainer.deciding_instance(kind, inner, body)
         })?;
-        let mut clause = self.with(local, member, |inquiry| {
-            inquiry.witness(&nest.args[1], settles)
-        })?;
-        let shown = self.machine.show(member);
-        clause.text = match &self.machine.protocol.locals[local.0 as usize] {
+        let shown = self.vm.show(member);
+        clause.text = match &self.vm.protocol.locals[name.0 as usize] {
             Some(name) => format!("for {name} = {shown}: {}", clause.text),
             None => format!("at processor {shown}"),
         };
         Some(clause)
     }
-}
 
-impl Clause {
-    /// The innermost clause that makes a false condition false on its own.
-    pub fn culprit(&self) -> &Self {
-        let mut failing = self.parts.iter().filter(|part| part.truth == Some(false));
-        match (failing.next(), failing.next()) {
-            (Some(only), None) if self.truth == Some(false) => only.culprit(),
-            _ => self,
-        }
-    }
-
-    /// That clause in one line, with the values in it: `` `D_p = ⊥` is false, with D_p = 3 ``.
-    pub fn reason(&self) -> String {
-        let culprit = self.culprit();
-        let shown = |part: &Self| Some(format!("{} = {}", part.text, part.value.as_ref()?));
-        let values: Vec<_> = culprit
-            .parts
-            .iter()
-            .filter(|part| part.truth.is_none())
-            .filter_map(shown)
-            .collect();
-        let with = if values.is_empty() {
-            String::new()
-        } else {
-            format!(", with {}", values.join(", "))
-        };
-        format!(
-            "`{}` is {}{with}",
-            culprit.text,
-            culprit.value.as_deref().unwrap_or("not evaluated")
-        )
-    }
-
-    fn write(&self, f: &mut fmt::Formatter<'_>, margin: &str) -> fmt::Result {
-        writeln!(
-            f,
-            "{}  is {}",
-            self.text,
-            self.value.as_deref().unwrap_or("not evaluated")
-        )?;
-        for (place, part) in self.parts.iter().enumerate() {
-            let (branch, below) = if place + 1 == self.parts.len() {
-                ("└ ", "  ")
-            } else {
-                ("├ ", "│ ")
-            };
-            write!(f, "{margin}{branch}")?;
-            part.write(f, &format!("{margin}{below}"))?;
-        }
-        Ok(())
-    }
-}
-
-/// The tree, a line a clause.
-impl fmt::Display for Clause {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.write(f, "")
+    /// The first member `name` of a set for which `condition` does not evaluate to `usual`.
+    fn first_member_unless(
+        &mut self,
+        name: Local,
+        set: &Expr,
+        condition: &Expr,
+        usual: bool,
+    ) -> Option<Value> {
+        let (mut parameters, mut arguments): (Vec<Local>, Vec<Value>) =
+            self.bound.iter().copied().unzip();
+        parameters.push(name);
+        let code = self.vm.compile(condition, &parameters);
+        self.members(set).into_iter().find(|&member| {
+            arguments.truncate(self.bound.len());
+            arguments.push(member);
+            self.vm.holds(code, &arguments, &self.context) != Ok(usual)
+        })
     }
 }

@@ -4,8 +4,8 @@ use serde_json::{Value as Json, json};
 
 use super::frame::{Frame, Header, Kind, Summary, Writer};
 use super::json::VERSION;
+use crate::ir::{Base, Type};
 use crate::system::{System, Value};
-use crate::typing::{Base, Type};
 
 /// Writes a trace as one ITF object.
 pub struct ItfWriter {

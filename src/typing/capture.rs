@@ -2,10 +2,10 @@
 
 use std::mem::discriminant;
 
-use super::extension::builds_on_inherited;
-use super::given;
 use super::typer::Typer;
 use crate::base::diagnostic::{Diagnostic, Span};
+use crate::document::builds_on_inherited;
+use crate::document::given_names;
 use crate::syntax::ast::{Body, Entry, Name};
 
 /// Given names, each with those that a reader takes it to be derived from.
@@ -30,7 +30,7 @@ impl Typer<'_> {
         }
         let (text, arity) = (&name.text, entry.parameters.len());
         let error = match self.document.was_defined(name, arity) {
-            Some(false) if given::is_given(text, arity) => Diagnostic::ambiguity(format!(
+            Some(false) if given_names::is_given(text, arity) => Diagnostic::ambiguity(format!(
                 "this changes what `{text}` means in the inherited text"
             ))
             .at(entry.name.span, "")
@@ -118,6 +118,7 @@ impl Typer<'_> {
     fn own_version_of(&self, name: &str) -> Option<&Entry> {
         let entry = *self.values.get(name)?;
         let speaks_of_processors = self.protocol.types.get(&entry.name.span)?.holds_processor();
-        (given::is_given(name, entry.parameters.len()) && speaks_of_processors).then_some(entry)
+        (given_names::is_given(name, entry.parameters.len()) && speaks_of_processors)
+            .then_some(entry)
     }
 }

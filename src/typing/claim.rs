@@ -1,11 +1,10 @@
 //! Types `Legitimate` and the claims.
 
-use super::obligations::{self, Stretch};
-use super::protocol::{Claim, Fraction, WELL_DEFINED};
-use super::term::{Binary, Literal, Op, Term, Uses};
-use super::typer::{Typer, Want, literal};
+use super::requirements::Want;
+use super::typer::Typer;
 use crate::base::diagnostic::Diagnostic;
-use crate::syntax::ast::{self, Body, Entry, Expr, ExprKind, Form};
+use crate::ir::{Binary, Claim, Expr, Form, Fraction, Uses, WELL_DEFINED};
+use crate::syntax::ast::{self, Body, Entry};
 use crate::syntax::deeper;
 
 impl Typer<'_> {
@@ -23,7 +22,7 @@ impl Typer<'_> {
 
     /// Whether this is `closure` or `convergence`, spelled out under its own name.
     fn restates(&self, name: &str, claim: &ast::Claim) -> bool {
-        let (("closure", Form::Closed(p)) | ("convergence", Form::Eventually(p))) =
+        let (("closure", ast::Form::Closed(p)) | ("convergence", ast::Form::Eventually(p))) =
             (name, &claim.form)
         else {
             return false;
@@ -35,6 +34,7 @@ impl Typer<'_> {
             && self.protocol.legitimate.is_some()
     }
 
+    /// Types `Legitimate`, and adds the claims `closure` and `convergence` of it.
     fn declare_legitimate(&mut self) {
         let Some(&entry) = self.values.get("Legitimate") else {
             return;
@@ -51,188 +51,193 @@ impl Typer<'_> {
             return;
         }
         let legitimate = self.afresh(true, |typer| {
-            typer.predicate(&Expr::named(entry.name.clone()), "`Legitimate`")
+            typer.predicate(&ast::Expr::named(entry.name.clone()), "`Legitimate`")
         });
-        for (name, form) in [
-            ("closure", Form::Closed as fn(_) -> _),
-            ("convergence", Form::Eventually),
-        ] {
-            let form = form(legitimate.clone());
-            self.protocol.claims.push(Claim {
-                name: name.to_owned(),
-                span: None,
-                binders: Vec::new(),
-                from: None,
-                form,
-                premise: None,
-                at_terminal: None,
-                stretch: None,
+        let implied = [
+            ("closure", Form::Closed(legitimate.clone())),
+            ("convergence", Form::Eventually(legitimate.clone())),
+        ];
+        for (name, form) in implied {
+            let claim = Claim::new(name.to_owned(), None, Vec::new(), None, form, || {
+                self.fresh()
             });
+            self.protocol.claims.push(claim);
         }
         self.protocol.legitimate = Some(legitimate);
     }
 
     /// A condition on one configuration.
-    fn predicate(&mut self, expr: &Expr, place: &str) -> Term {
-        let term = self.operand(expr, Want::Bool);
-        self.confine(term, Uses::STATE | Uses::SEARCH, place)
+    fn predicate(&mut self, expr: &ast::Expr, subject: &str) -> Expr {
+        let typed = self.operand(expr, Want::Bool);
+        self.confine(typed, Uses::STATE | Uses::SEARCH, subject)
     }
 
     fn claim(&mut self, entry: &Entry, claim: &ast::Claim) -> Claim {
-        let name = entry.name.text.clone();
-        if name == WELL_DEFINED
-            || ["closure", "convergence"].contains(&&*name) && self.protocol.legitimate.is_some()
-        {
-            let error = Diagnostic::error(format!(
-                "\"{name}\" is the name of a claim that is always checked"
-            ));
-            self.refuse(
-                error
-                    .at(entry.name.span, "")
-                    .help("give this one another name"),
-            );
+        self.refuse_reserved_name(&entry.name);
+        let mut binders = Vec::new();
+        for binder in &claim.binders {
+            let (local, set) = self.bind_member(&binder.name, &binder.set, |typer| {
+                typer.unchanging(&binder.set, Want::Set, "the set after `for`")
+            });
+            binders.push((binder.name.clone(), local, set));
         }
-        let binders = claim.binders.iter().map(|binder| {
-            let check =
-                |typer: &mut Self| typer.unchanging(&binder.set, Want::Set, "the set after `for`");
-            let (local, set) = self.bind_member(&binder.name, &binder.set, check);
-            (binder.name.clone(), local, set)
-        });
-        let binders = binders.collect();
         let from = claim
             .from
             .as_ref()
             .map(|from| self.predicate(from, "`from`"));
-        let form = self.form(&claim.form);
-        let (mut premise, mut at_terminal, mut stretch) = (None, None, None);
-        match &form {
-            Form::Always(term) => {
-                // A claim on steps needs at least a step.
-                let is_needed = |premise: &Term| {
-                    term.uses.any(Uses::STEP) || premise.op != Op::Literal(Literal::Bool(true))
-                };
-                premise = Some(obligations::premise(term)).filter(is_needed);
-                at_terminal = self.at_terminal(term);
-            }
-            Form::Between {
-                opens,
-                closes,
-                counted,
-                ..
-            } => {
-                stretch = Some(Stretch::new(opens, closes.as_ref(), counted));
-            }
-            _ => {}
-        }
-        Claim {
-            name,
-            span: Some(entry.span),
-            binders,
-            from,
-            form,
-            premise,
-            at_terminal,
-            stretch,
+        let form = self.form(claim);
+        let name = entry.name.text.clone();
+        Claim::new(name, Some(entry.span), binders, from, form, || self.fresh())
+    }
+
+    fn refuse_reserved_name(&mut self, name: &ast::Name) {
+        let text = name.text.as_str();
+        let is_implied =
+            matches!(text, "closure" | "convergence") && self.protocol.legitimate.is_some();
+        if text == WELL_DEFINED || is_implied {
+            self.refuse(
+                Diagnostic::error(format!(
+                    "\"{text}\" is the name of a claim that is always checked"
+                ))
+                .at(name.span, "")
+                .help("give this one another name"),
+            );
         }
     }
 
-    fn form(&mut self, form: &Form<Expr, Expr>) -> Form<Term, Fraction> {
-        let state = |typer: &mut Self, expr| typer.predicate(expr, "this form of claim");
-        let step = |typer: &mut Self, expr| {
-            let term = typer.operand(expr, Want::Bool);
-            typer.confine(term, Uses::STATE | Uses::SEARCH | Uses::STEP, "a claim")
-        };
-        match form {
-            Form::Always(t) => Form::Always(step(self, t)),
-            Form::Closed(p) => Form::Closed(state(self, p)),
-            Form::Eventually(p) => Form::Eventually(state(self, p)),
-            Form::EventuallyAlways(p) => Form::EventuallyAlways(state(self, p)),
-            Form::Attractor { target, basin } => Form::Attractor {
-                target: state(self, target),
-                basin: state(self, basin),
+    /// A condition of a claim that must speak of one configuration.
+    fn on_state(&mut self, condition: &ast::Expr) -> Expr {
+        self.predicate(condition, "this form of claim")
+    }
+
+    /// A condition of a claim that may speak of a step.
+    fn on_step(&mut self, condition: &ast::Expr) -> Expr {
+        let condition = self.operand(condition, Want::Bool);
+        self.confine(
+            condition,
+            Uses::STATE | Uses::SEARCH | Uses::STEP,
+            "a claim",
+        )
+    }
+
+    fn form(&mut self, claim: &ast::Claim) -> Form {
+        use ast::Form as Written;
+        match &claim.form {
+            Written::Always(condition) => Form::Always(self.on_step(condition)),
+            Written::Closed(condition) => Form::Closed(self.on_state(condition)),
+            Written::Eventually(condition) => Form::Eventually(self.on_state(condition)),
+            Written::EventuallyAlways(condition) => {
+                Form::EventuallyAlways(self.on_state(condition))
+            }
+            Written::Attractor { target, basin } => Form::Attractor {
+                target: self.on_state(target),
+                basin: self.on_state(basin),
             },
-            Form::InfinitelyOften(t) => Form::InfinitelyOften(step(self, t)),
-            Form::LeadsTo(p, q) => Form::LeadsTo(state(self, p), state(self, q)),
-            Form::Possibly(p) => Form::Possibly(state(self, p)),
-            Form::Connected(p) => Form::Connected(state(self, p)),
-            Form::Silent => Form::Silent,
-            Form::Between {
+            Written::InfinitelyOften(condition) => Form::InfinitelyOften(self.on_step(condition)),
+            Written::LeadsTo(cause, effect) => {
+                Form::LeadsTo(self.on_state(cause), self.on_state(effect))
+            }
+            Written::Possibly(condition) => Form::Possibly(self.on_state(condition)),
+            Written::Connected(condition) => Form::Connected(self.on_state(condition)),
+            Written::Silent => Form::Silent,
+            Written::Between {
                 opens,
                 closes,
                 counted,
                 comparison,
                 bound,
             } => Form::Between {
-                opens: step(self, opens),
-                closes: closes.as_ref().map(|closes| step(self, closes)),
-                counted: step(self, counted),
+                opens: self.on_step(opens),
+                closes: closes.as_ref().map(|closes| self.on_step(closes)),
+                counted: self.on_step(counted),
                 comparison: *comparison,
                 bound: self.fraction(bound),
             },
-            &Form::Worst {
+            Written::Worst {
                 measure,
-                ref until,
+                until,
                 comparison,
-                ref bound,
+                bound,
             } => Form::Worst {
-                measure,
-                until: state(self, until),
-                comparison,
+                measure: *measure,
+                until: self.on_state(until),
+                comparison: *comparison,
                 bound: self.fraction(bound),
             },
-            &Form::Expected {
-                ref until,
+            Written::Expected {
+                until,
                 comparison,
-                ref bound,
+                bound,
             } => Form::Expected {
-                until: state(self, until),
-                comparison,
+                until: self.on_state(until),
+                comparison: *comparison,
                 bound: self.fraction(bound),
             },
         }
     }
 
-    fn fraction(&mut self, expr: &Expr) -> Fraction {
-        let (op, left, right) = match &expr.without_parentheses().kind {
-            ExprKind::Unary(ast::Unary::Negate, inner) => (
-                Binary::Subtract,
-                Fraction::Whole(literal(Literal::Int(0), expr.span)),
-                &**inner,
-            ),
-            ExprKind::If(condition, then, otherwise) => {
+    /// Types the bound of a claim. Its arithmetic is exact, down to the parts that are plain integers.
+    fn fraction(&mut self, written: &ast::Expr) -> Fraction {
+        let span = written.span;
+        let bare = written.without_parentheses();
+        deeper(|| match &bare.kind {
+            ast::ExprKind::Unary(ast::Unary::Negate, operand) => {
+                let zero = Fraction::Whole(Expr::integer(0, span));
+                Fraction::Arithmetic(
+                    Binary::Subtract,
+                    Box::new([zero, self.fraction(operand)]),
+                    span,
+                )
+            }
+            ast::ExprKind::If(condition, then, otherwise) => {
                 let condition = self.unchanging(condition, Want::Bool, "a bound");
-                let branches = [then, otherwise].map(|branch| deeper(|| self.fraction(branch)));
-                return Fraction::If(condition, Box::new(branches));
+                Fraction::If(
+                    condition,
+                    Box::new([self.fraction(then), self.fraction(otherwise)]),
+                )
             }
-            ExprKind::Apply(apply)
-                if let ([left, right], None) = (&apply.arguments[..], &apply.generator)
-                    && let name @ ("min" | "max") = apply.name.text.as_str()
-                    && !self.values.contains_key(name) =>
-            {
-                let op = if name == "min" {
-                    Binary::Least
-                } else {
-                    Binary::Greatest
+            _ => match self.exact_operation(bare) {
+                Some((op, left, right)) => Fraction::Arithmetic(
+                    op,
+                    Box::new([self.fraction(left), self.fraction(right)]),
+                    span,
+                ),
+                None => Fraction::Whole(self.unchanging(written, Want::Int, "a bound")),
+            },
+        })
+    }
+
+    /// The operator and the operands, if this is an operation that fractions have too.
+    fn exact_operation<'e>(
+        &self,
+        written: &'e ast::Expr,
+    ) -> Option<(Binary, &'e ast::Expr, &'e ast::Expr)> {
+        match &written.kind {
+            ast::ExprKind::Apply(apply) if apply.generator.is_none() => {
+                let name = apply.name.text.as_str();
+                let op = match name {
+                    _ if self.values.contains_key(name) => return None,
+                    "min" => Binary::Least,
+                    "max" => Binary::Greatest,
+                    _ => return None,
                 };
-                (op, deeper(|| self.fraction(left)), right)
+                let [left, right] = &apply.arguments[..] else {
+                    return None;
+                };
+                Some((op, left, right))
             }
-            ExprKind::Binary(sign, left, right) => {
+            ast::ExprKind::Binary(sign, left, right) => {
                 let op = match sign {
                     ast::Binary::Add => Binary::Add,
                     ast::Binary::Subtract => Binary::Subtract,
                     ast::Binary::Multiply => Binary::Multiply,
                     ast::Binary::Ratio => Binary::Quotient,
                     ast::Binary::Power => Binary::Power,
-                    _ => return Fraction::Whole(self.unchanging(expr, Want::Int, "a bound")),
+                    _ => return None,
                 };
-                (op, deeper(|| self.fraction(left)), &**right)
+                Some((op, left, right))
             }
-            _ => return Fraction::Whole(self.unchanging(expr, Want::Int, "a bound")),
-        };
-        Fraction::Arithmetic(
-            op,
-            Box::new([left, deeper(|| self.fraction(right))]),
-            expr.span,
-        )
+            _ => None,
+        }
     }
 }

@@ -1,19 +1,19 @@
 //! Types sets, tuples, sequences, and all that visits the members of a set.
 
-use super::term::{Binary, Fold, Literal, Local, Op, Term};
-use super::typer::{Typer, Want, literal};
-use super::types::{Base, Type};
+use super::requirements::Want;
+use super::typer::{Typer, unknown};
 use crate::base::diagnostic::{Diagnostic, Span};
-use crate::syntax::ast::{self, Binder, Expr, ExprKind, Generator, Quantifier};
+use crate::ir::{Base, Binary, Comprehension, Expr, Fold, Generator, ListKind, Local, Type};
+use crate::syntax::ast::{self, Quantifier};
 
-/// One level of a nest of loops.
+/// A generator as it is written.
 #[derive(Clone, Copy)]
 pub enum Clause<'e> {
-    Each(&'e ast::Name, &'e Expr),
-    When(&'e Expr),
+    Each(&'e ast::Name, &'e ast::Expr),
+    When(&'e ast::Expr),
 }
 
-pub fn clauses(binders: &[Binder]) -> Vec<Clause<'_>> {
+pub fn clauses(binders: &[ast::Binder]) -> Vec<Clause<'_>> {
     binders
         .iter()
         .map(|binder| Clause::Each(&binder.name, &binder.set))
@@ -21,98 +21,101 @@ pub fn clauses(binders: &[Binder]) -> Vec<Clause<'_>> {
 }
 
 impl Typer<'_> {
-    pub fn listed(&mut self, op: Op, items: &[Expr], span: Span) -> Term {
+    /// A tuple, a sequence or a set whose items are written out.
+    pub fn list(&mut self, kind: ListKind, items: &[ast::Expr], span: Span) -> Expr {
         let items = items.iter().map(|item| self.expression(item)).collect();
-        self.listing(op, items, span)
+        self.list_of(kind, items, span)
     }
 
-    pub fn listing(&mut self, op: Op, items: Vec<Term>, span: Span) -> Term {
-        if op == Op::Tuple {
-            let ty = Type::of(Base::Tuple(
-                items.iter().map(|item| item.ty.clone()).collect(),
-            ));
-            return self.term(op, items, ty, span);
+    /// [`Self::list`] of items that are typed already.
+    pub fn list_of(&mut self, kind: ListKind, mut items: Vec<Expr>, span: Span) -> Expr {
+        if kind == ListKind::Tuple {
+            let components = items.iter().map(|item| item.ty.clone()).collect();
+            return Expr::list(kind, items, Type::of(Base::Tuple(components)), span);
         }
-        let model = items
-            .iter()
-            .map(|item| &item.ty)
-            .find(|ty| ty.base == Base::Processor)
-            .cloned();
-        let items = match model {
-            Some(ty) => items
+        if items.iter().any(|item| item.ty.base == Base::Processor) {
+            items = items
                 .into_iter()
-                .map(|item| self.adapt(item, &ty))
-                .collect(),
-            None => items,
-        };
-        let mut member = (Type::NEVER, span);
-        for item in &items {
-            let witness = if member.0.base == Base::Never {
-                item.span
-            } else {
-                member.1
-            };
-            member = (
-                self.join((&member.0, member.1), (&item.ty, item.span)),
-                witness,
-            );
+                .map(|item| self.adapt(item, &Type::PROCESSOR))
+                .collect();
         }
-        let ty = if op == Op::Set {
-            Type::set(member.0)
+        let member = self.common_type(&items, span);
+        let ty = if kind == ListKind::Set {
+            Type::set(member)
         } else {
-            Type::sequence(member.0)
+            Type::sequence(member)
         };
-        self.term(op, items, ty, span)
+        Expr::list(kind, items, ty, span)
     }
 
-    pub fn of_sets(&mut self, op: Binary, operands: [Term; 2], span: Span) -> Term {
-        let [left, right] = operands.map(|operand| self.want(operand, Want::Set));
-        let both = self.join((&left.ty, left.span), (&right.ty, right.span));
-        let ty = if op == Binary::Union {
-            both
-        } else {
-            left.ty.clone()
-        };
-        self.binary(op, [left, right], Type::set(ty.member()), span)
+    /// The type that holds all the items. A clash is blamed on the first item that is neither `⊥`
+    /// nor a symbol.
+    fn common_type(&mut self, items: &[Expr], span: Span) -> Type {
+        let mut common = Type::NEVER;
+        let mut origin = span;
+        for item in items {
+            if common.base == Base::Never {
+                origin = item.span;
+            }
+            common = self.join_type(&common, origin, item);
+        }
+        common
     }
 
-    /// `A × B` holds pairs, and `A × B × C` triples.
-    pub fn product(&mut self, written: &Expr, operands: [Term; 2], span: Span) -> Term {
-        let [left, right] = operands.map(|operand| self.want(operand, Want::Set));
-        let continues = matches!(written.kind, ExprKind::Binary(ast::Binary::Multiply, ..));
-        let mut factors = if continues && left.op == Op::Binary(Binary::Product) {
-            left.args
+    /// A union, an intersection or a difference.
+    pub fn set_operation(&mut self, op: Binary, left: Expr, right: Expr, span: Span) -> Expr {
+        let left = self.want(left, Want::Set);
+        let right = self.want(right, Want::Set);
+        let both = self.join(&left, &right);
+        let member = if op == Binary::Union {
+            both.member()
         } else {
-            vec![left]
+            left.ty.member()
+        };
+        Expr::binary(op, left, right, Type::set(member), span)
+    }
+
+    /// `A × B` holds pairs, and `A × B × C` triples. `written` is the text of `left`.
+    pub fn product(&mut self, written: &ast::Expr, left: Expr, right: Expr, span: Span) -> Expr {
+        let left = self.want(left, Want::Set);
+        let right = self.want(right, Want::Set);
+        let continues = matches!(
+            written.kind,
+            ast::ExprKind::Binary(ast::Binary::Multiply, ..)
+        );
+        let mut factors = match left.as_list(ListKind::Product) {
+            Some(earlier) if continues => earlier.to_vec(),
+            _ => vec![left],
         };
         factors.push(right);
-        let ty = Type::of(Base::Tuple(
-            factors.iter().map(|factor| factor.ty.member()).collect(),
-        ));
-        self.term(Op::Binary(Binary::Product), factors, Type::set(ty), span)
+        let components = factors.iter().map(|factor| factor.ty.member()).collect();
+        Expr::list(
+            ListKind::Product,
+            factors,
+            Type::set(Type::of(Base::Tuple(components))),
+            span,
+        )
     }
 
-    pub fn element(&mut self, whole: &Expr, index: &Expr, span: Span) -> Term {
-        let (whole, index) = (self.expression(whole), self.expression(index));
-        let ty = match (&whole.ty.base, index.op) {
-            _ if whole.ty.is_open() => {
-                let ty = whole.ty.member();
-                return self.binary(Binary::Element, [whole, index], ty, span);
-            }
+    /// An element of a sequence, or a component of a tuple, whose index must then be a literal.
+    pub fn element(&mut self, whole: &ast::Expr, index: &ast::Expr, span: Span) -> Expr {
+        let whole = self.expression(whole);
+        let index = self.expression(index);
+        if whole.ty.is_open() {
+            let ty = whole.ty.member();
+            return Expr::binary(Binary::Element, whole, index, ty, span);
+        }
+        let ty = match (&whole.ty.base, index.as_integer()) {
             (Base::Sequence(_), _) => whole.ty.member(),
-            (Base::Tuple(parts), Op::Literal(Literal::Int(place)))
-                if (1..=parts.len() as i64).contains(&place) =>
-            {
-                parts[place as usize - 1].clone()
+            (Base::Tuple(parts), Some(number)) if (1..=parts.len() as i64).contains(&number) => {
+                parts[number as usize - 1].clone()
             }
             (Base::Tuple(parts), _) => {
                 let error =
-                    Diagnostic::error(format!("expected a number from 1 to {}", parts.len()));
-                return self.refuse(
-                    error
+                    Diagnostic::error(format!("expected a number from 1 to {}", parts.len()))
                         .at(index.span, "")
-                        .note("the components of a tuple are counted from 1"),
-                );
+                        .note("the components of a tuple are counted from 1");
+                return self.refuse(error);
             }
             _ => {
                 let error =
@@ -123,50 +126,66 @@ impl Typer<'_> {
             }
         };
         let index = self.want(index, Want::Int);
-        self.binary(Binary::Element, [whole, index], ty, span)
+        Expr::binary(Binary::Element, whole, index, ty, span)
     }
 
-    /// Types `body` inside loops and conditions. The nest has the type of its body.
-    pub fn nest(
+    /// Types loops and conditions, and runs `body` with their names in scope. `None` past a limit.
+    pub fn generators<T>(
         &mut self,
         clauses: &[Clause<'_>],
-        body: &mut dyn FnMut(&mut Self) -> Term,
-    ) -> Term {
-        let Some((&clause, rest)) = clauses.split_first() else {
-            return body(self);
+        body: &mut dyn FnMut(&mut Self) -> T,
+    ) -> Option<(Vec<Generator>, T)> {
+        let Some((&clause, inner)) = clauses.split_first() else {
+            return Some((Vec::new(), body(self)));
         };
         let (Clause::Each(_, head) | Clause::When(head)) = clause;
-        self.nested(1, head.span, |typer| {
+        self.within_limits(1, head.span, |typer| {
             typer.scoped(|typer| {
-                let (op, head) = match typer.as_binder(clause) {
-                    Clause::When(condition) => (Op::When, typer.operand(condition, Want::Bool)),
-                    Clause::Each(name, set) => {
-                        let (local, set) =
-                            typer.bind_member(name, set, |typer| typer.operand(set, Want::Set));
-                        (Op::Each(local), set)
-                    }
-                };
-                let inner = typer.nest(rest, body);
-                let (ty, span) = (inner.ty.clone(), head.span);
-                typer.term(op, vec![head, inner], ty, span)
+                let first = typer.generator(clause);
+                let (mut generators, body) = typer.generators(inner, body)?;
+                generators.insert(0, first);
+                Some((generators, body))
             })
-        })
+        })?
     }
 
-    /// Binds a name to the members of a set. In `a, b ∈ S`, the set does not see `a`.
+    /// Types one clause, and brings its name into scope if it binds one.
+    fn generator(&mut self, clause: Clause<'_>) -> Generator {
+        match self.as_binder(clause) {
+            Clause::When(condition) => Generator::When(self.operand(condition, Want::Bool)),
+            Clause::Each(name, set) => {
+                let (name, set) =
+                    self.bind_member(name, set, |typer| typer.operand(set, Want::Set));
+                Generator::Each { name, set }
+            }
+        }
+    }
+
+    /// Types `body` inside loops and conditions, of which the first is a loop. `None` past a limit.
+    fn comprehension(
+        &mut self,
+        clauses: &[Clause<'_>],
+        body: &mut dyn FnMut(&mut Self) -> Expr,
+    ) -> Option<Comprehension> {
+        let (generators, body) = self.generators(clauses, body)?;
+        Some(Comprehension::new(generators, body))
+    }
+
+    /// Binds a name to the members of a set, which `check` types. In `a, b ∈ S`, the set does not
+    /// see `a`.
     pub fn bind_member(
         &mut self,
         name: &ast::Name,
-        set: &Expr,
-        check: impl FnOnce(&mut Self) -> Term,
-    ) -> (Local, Term) {
+        set: &ast::Expr,
+        check: impl FnOnce(&mut Self) -> Expr,
+    ) -> (Local, Expr) {
         let bindings = &mut self.scope.bindings;
         let first = bindings
             .iter()
             .position(|binding| binding.set == Some(set.span));
-        let fellows = bindings.split_off(first.unwrap_or(bindings.len()));
+        let names_of_same_set = bindings.split_off(first.unwrap_or(bindings.len()));
         let members = check(self);
-        self.scope.bindings.extend(fellows);
+        self.scope.bindings.extend(names_of_same_set);
         let local = self.bind_fresh(name, members.ty.member());
         self.note_value(local, &members);
         self.scope
@@ -188,17 +207,17 @@ impl Typer<'_> {
         }
     }
 
-    /// `head : generator`, where `check` types the head.
+    /// Types `head : generator`, where `check` puts further demands on the head. `None` past a limit.
     pub fn generated(
         &mut self,
-        head: &Expr,
-        generator: &Generator,
-        check: impl Fn(&mut Self, Term) -> Term,
-    ) -> Term {
+        head: &ast::Expr,
+        generator: &ast::Generator,
+        check: impl Fn(&mut Self, Expr) -> Expr,
+    ) -> Option<Comprehension> {
         self.refuse_doubtful_binders(head, generator);
         let mut clauses = clauses(&generator.binders);
         clauses.extend(generator.conditions.iter().map(Clause::When));
-        self.nest(&clauses, &mut |typer| {
+        self.comprehension(&clauses, &mut |typer| {
             let head = typer.expression(head);
             check(typer, head)
         })
@@ -208,13 +227,13 @@ impl Typer<'_> {
     /// a test of the root, unless `r` is used again.
     fn refuse_doubtful_binders(
         &mut self,
-        head: &Expr,
-        Generator {
+        head: &ast::Expr,
+        ast::Generator {
             binders,
             conditions,
-        }: &Generator,
+        }: &ast::Generator,
     ) {
-        for (place, condition) in conditions.iter().enumerate() {
+        for (index, condition) in conditions.iter().enumerate() {
             let Some((ast::Name { text, span }, _)) = condition.as_membership() else {
                 continue;
             };
@@ -223,7 +242,7 @@ impl Typer<'_> {
                 .chain(binders.iter().map(|binder| &binder.name))
                 .any(|name| name.text == *text);
             let is_root = text == "r"
-                && !conditions[place + 1..]
+                && !conditions[index + 1..]
                     .iter()
                     .chain([head])
                     .any(|expr| expr.mentions("r"));
@@ -245,27 +264,30 @@ impl Typer<'_> {
     pub fn quantified(
         &mut self,
         quantifier: Quantifier,
-        binders: &[Binder],
-        body: &Expr,
+        binders: &[ast::Binder],
+        body: &ast::Expr,
         span: Span,
-    ) -> Term {
+    ) -> Expr {
         let fold = match quantifier {
             Quantifier::All => Fold::All,
             Quantifier::Some => Fold::Some,
             Quantifier::One => Fold::One,
         };
-        let nest = self.nest(&clauses(binders), &mut |typer| {
+        let over = self.comprehension(&clauses(binders), &mut |typer| {
             let condition = typer.operand(body, Want::Bool);
             typer.warn_of_idle_binders(binders.len(), &condition);
             condition
         });
-        self.term(Op::Fold(fold), vec![nest], Type::BOOL, span)
+        match over {
+            Some(over) => Expr::fold(fold, over, Type::BOOL, span),
+            None => unknown(span),
+        }
     }
 
     /// `∃ q ∈ N_p : x_p = 1` most often means `x_q`. `∃ q ∈ S : true` only asks for a member.
-    fn warn_of_idle_binders(&mut self, binders: usize, condition: &Term) {
+    fn warn_of_idle_binders(&mut self, binders: usize, condition: &Expr) {
         let own = &self.scope.bindings[self.scope.bindings.len() - binders..];
-        if !matches!(condition.op, Op::Literal(_))
+        if condition.as_literal().is_none()
             && let Some(idle) = own.iter().find(|binding| !binding.is_used)
         {
             let warning =
@@ -278,52 +300,44 @@ impl Typer<'_> {
         }
     }
 
-    pub fn filter(&mut self, binder: &Binder, condition: &Expr, span: Span) -> Term {
+    /// `{q ∈ S : P}`
+    pub fn filter(&mut self, binder: &ast::Binder, condition: &ast::Expr, span: Span) -> Expr {
         let clause = Clause::Each(&binder.name, &binder.set);
-        let nest = self.nest(&[clause], &mut |typer| typer.operand(condition, Want::Bool));
-        let ty = Type::set(nest.args.first().map_or(Type::ANY, |set| set.ty.member()));
-        self.term(Op::Fold(Fold::Filter), vec![nest], ty, span)
+        let Some(over) =
+            self.comprehension(&[clause], &mut |typer| typer.operand(condition, Want::Bool))
+        else {
+            return unknown(span);
+        };
+        let (_, set) = over.first_binder();
+        let ty = Type::set(set.ty.member());
+        Expr::fold(Fold::Filter, over, ty, span)
     }
 
-    pub fn image(&mut self, image: &Expr, generator: &Generator, span: Span) -> Term {
-        let mut nest = self.generated(image, generator, |_, image| image);
-        let ty = Type::set(nest.ty.clone());
+    /// `{f : q ∈ S, P}`
+    pub fn image(&mut self, image: &ast::Expr, generator: &ast::Generator, span: Span) -> Expr {
+        let Some(mut over) = self.generated(image, generator, |_, image| image) else {
+            return unknown(span);
+        };
+        let ty = Type::set(over.body.ty.clone());
+        let (member, _) = over.first_binder();
         // `{q : q ∈ S, P}` is a filter, and so keeps the order of `S`.
-        let mut leaf = nest.args.last();
-        while let Some(when) = leaf.filter(|term| term.op == Op::When) {
-            leaf = when.args.last();
+        if over.binders().count() == 1 && over.body.is_local(member) {
+            *over.body = Expr::truth(true, over.body.span);
+            return Expr::fold(Fold::Filter, over, ty, span);
         }
-        if !matches!((nest.op, leaf.map(|leaf| leaf.op)), (Op::Each(own), Some(Op::Local(local))) if own == local)
-        {
-            return self.term(Op::Fold(Fold::Image), vec![nest], ty, span);
-        }
-        let mut leaf = &mut nest.args[1];
-        while leaf.op == Op::When {
-            leaf = &mut leaf.args[1];
-        }
-        *leaf = literal(Literal::Bool(true), leaf.span);
-        self.term(Op::Fold(Fold::Filter), vec![nest], ty, span)
+        Expr::fold(Fold::Image, over, ty, span)
     }
 
-    /// `min_{≻_p}(S)` is the member of `S` with the least port.
-    pub fn extreme(&mut self, last: bool, owner: &Expr, set: &Expr, span: Span) -> Term {
-        let (owner, set) = (
-            self.operand(owner, Want::Processor),
-            self.operand(set, Want::Set),
-        );
+    /// `min_{≻_p}(S)` is the member of `S` with the least port, and with `last` the greatest.
+    pub fn extreme(&mut self, last: bool, owner: &ast::Expr, set: &ast::Expr, span: Span) -> Expr {
+        let owner = self.operand(owner, Want::Processor);
+        let set = self.operand(set, Want::Set);
+        let fold = if last { Fold::ArgMax } else { Fold::ArgMin };
         self.sharing(owner, |typer, owner| {
-            let (local, ty) = (typer.fresh(), set.ty.member());
-            let port = typer.port(
-                Term::new(Op::Local(local), Vec::new(), ty.clone(), set.span),
-                owner,
-            );
-            let nest = typer.term(Op::Each(local), vec![set, port], Type::INT, span);
-            typer.term(
-                Op::Fold(if last { Fold::ArgMax } else { Fold::ArgMin }),
-                vec![nest],
-                ty,
-                span,
-            )
+            let member = typer.fresh();
+            let ty = set.ty.member();
+            let port = typer.port(Expr::local(member, ty.clone(), set.span), owner);
+            Expr::fold(fold, Comprehension::each(member, set, port), ty, span)
         })
     }
 }

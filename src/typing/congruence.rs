@@ -1,25 +1,29 @@
 //! In print, `a = b mod K` is a congruence. To the parser it compares `a` with a remainder.
 //! The two agree where `a` lies in `0..K-1`, and this refuses the text unless that is evident.
 
-use super::protocol::Holds;
-use super::term::{Binary, Fold, Given, Literal, Local, Op, Term, Unary};
-use super::typer::Typer;
-use super::types::Base;
+use super::typer::{Ceiling, Typer};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::model::Comparison;
-use crate::syntax::ast::{self, Expr, ExprKind};
+use crate::ir::{
+    Atom, Base, Binary, Expr, ExprKind, Fold, Given, Holds, ListKind, Literal, Local, Token, Unary,
+    VariableId,
+};
+use crate::syntax::ast;
 
-/// How many terms one question may look at. Constants can name each other many times over.
-const MOST_TERMS: usize = 200;
+/// How many expressions one question may look at. Constants can name each other many times over.
+const MOST_EXPRESSIONS: usize = 200;
 
-/// The number `base + offset`, in which `base` is a term spelled as its operators, or nothing for 0.
-#[derive(Clone, Debug, Default)]
-pub struct Ceiling {
-    base: Vec<Op>,
-    offset: i64,
-}
+/// The spelling of `n`.
+const SIZE: [Token; 1] = [Token::Atom(Atom::Given(Given::Size))];
 
 impl Ceiling {
+    fn number(offset: i64) -> Self {
+        Self {
+            base: Vec::new(),
+            offset,
+        }
+    }
+
     fn plus(self, more: i64) -> Option<Self> {
         Some(Self {
             offset: self.offset.checked_add(more)?,
@@ -31,11 +35,12 @@ impl Ceiling {
         self.base.is_empty().then_some(self.offset)
     }
 
+    /// Whether it is evident that this bound is less than a modulus.
     fn is_below(&self, modulus: &Self) -> bool {
         match self.as_number() {
             Some(0) => true,
             // A network has at least one processor.
-            Some(number) if modulus.base == [Op::Given(Given::Size)] => number <= modulus.offset,
+            Some(number) if modulus.base == SIZE => number <= modulus.offset,
             _ => self.base == modulus.base && self.offset < modulus.offset,
         }
     }
@@ -44,31 +49,32 @@ impl Ceiling {
 /// Finds upper bounds of values that cannot be negative. `None` is "not evident".
 struct Bounds<'t, 'a> {
     typer: &'t Typer<'a>,
-    terms_left: usize,
+    budget: usize,
 }
 
 impl Bounds<'_, '_> {
-    fn count_term(&mut self) -> Option<()> {
-        self.terms_left = self.terms_left.checked_sub(1)?;
+    /// Spends one of the expressions that a question may look at. `None` when there are no more.
+    fn spend_one(&mut self) -> Option<()> {
+        self.budget = self.budget.checked_sub(1)?;
         Some(())
     }
 
-    /// A term as a base and an offset.
-    fn exactly(&mut self, term: &Term) -> Option<Ceiling> {
-        self.count_term()?;
-        match term.op {
-            Op::Literal(Literal::Int(offset)) => {
-                return Some(Ceiling {
-                    base: Vec::new(),
-                    offset,
-                });
+    /// The value of an expression as a base and an offset.
+    fn exactly(&mut self, expr: &Expr) -> Option<Ceiling> {
+        self.spend_one()?;
+        match &expr.kind {
+            ExprKind::Literal(Literal::Int(number)) => return Some(Ceiling::number(*number)),
+            ExprKind::Constant(constant) => {
+                return self.exactly(&self.typer.protocol.fixed[*constant as usize].value);
             }
-            Op::Constant(constant) => {
-                return self.exactly(&self.typer.protocol.fixed[constant as usize].value);
-            }
-            Op::Call(_) => return self.exactly(&term.args[0]),
-            Op::Binary(op @ (Binary::Add | Binary::Subtract)) => {
-                let (left, right) = (self.exactly(&term.args[0])?, self.exactly(&term.args[1])?);
+            ExprKind::Call { body, .. } => return self.exactly(body),
+            ExprKind::Binary {
+                op: op @ (Binary::Add | Binary::Subtract),
+                left,
+                right,
+            } => {
+                let left = self.exactly(left)?;
+                let right = self.exactly(right)?;
                 match (op, left.as_number(), right.as_number()) {
                     (Binary::Add, _, Some(number)) => return left.plus(number),
                     (Binary::Add, Some(number), _) => return right.plus(number),
@@ -78,72 +84,95 @@ impl Bounds<'_, '_> {
             }
             _ => {}
         }
-        let mut base = Vec::new();
-        let is_too_large = term.find(&mut |part| {
-            base.push(part.op);
-            base.len() > MOST_TERMS
-        });
-        is_too_large
-            .is_none()
-            .then_some(Ceiling { base, offset: 0 })
+        Some(Ceiling {
+            base: expr.spelling_within(MOST_EXPRESSIONS)?,
+            offset: 0,
+        })
     }
 
     /// For an integer or a set of integers: each value lies between 0 and one of these.
-    fn ceilings(&mut self, term: &Term) -> Option<Vec<Ceiling>> {
-        self.count_term()?;
-        let args = &term.args[..];
-        match term.op {
-            Op::Literal(Literal::Int(..0)) => None,
-            Op::Literal(Literal::Int(_)) => Some(vec![self.exactly(term)?]),
-            Op::Literal(_) => Some(Vec::new()),
-            Op::Local(local) => self.typer.ceilings.get(&local).cloned(),
-            Op::Constant(constant) => {
-                self.ceilings(&self.typer.protocol.fixed[constant as usize].value)
+    fn ceilings(&mut self, expr: &Expr) -> Option<Vec<Ceiling>> {
+        self.spend_one()?;
+        match &expr.kind {
+            ExprKind::Literal(Literal::Int(..0)) => None,
+            ExprKind::Literal(Literal::Int(_)) => Some(vec![self.exactly(expr)?]),
+            ExprKind::Literal(_) => Some(Vec::new()),
+            ExprKind::Local(name) => self.typer.ceilings.get(name).cloned(),
+            ExprKind::Constant(constant) => {
+                self.ceilings(&self.typer.protocol.fixed[*constant as usize].value)
             }
-            Op::Read(variable) => self.of_variable(variable, args.first()?),
-            Op::Unary(Unary::Index) => Some(vec![Ceiling {
-                base: vec![Op::Given(Given::Size)],
+            ExprKind::Read {
+                variable, owner, ..
+            } => self.of_variable(*variable, owner),
+            ExprKind::Unary {
+                op: Unary::Index, ..
+            } => Some(vec![Ceiling {
+                base: SIZE.to_vec(),
                 offset: -1,
             }]),
-            Op::Binary(Binary::Modulo) => Some(vec![self.exactly(&args[1])?.plus(-1)?]),
-            Op::Binary(Binary::Range) => {
-                self.exactly(&args[0])?
-                    .as_number()
-                    .filter(|&least| least >= 0)?;
-                Some(vec![self.exactly(&args[1])?])
+            ExprKind::Unary { op, operand } if op.picks_member() => self.ceilings(operand),
+            ExprKind::Binary { op, left, right } => self.of_binary(*op, left, right),
+            ExprKind::Call { body, .. } | ExprKind::Let { body, .. } | ExprKind::Prime(body) => {
+                self.ceilings(body)
             }
-            Op::Call(_)
-            | Op::Prime
-            | Op::Fold(Fold::Image)
-            | Op::Unary(Unary::Min | Unary::Max | Unary::Only | Unary::Choose | Unary::Random)
-            | Op::Binary(Binary::Difference | Binary::Intersection) => self.ceilings(&args[0]),
-            Op::Fold(Fold::Filter) => self.ceilings(args[0].args.first()?),
-            Op::Let(_) | Op::Each(_) | Op::When | Op::If => self.of_all(&args[1..]),
-            Op::Set | Op::Binary(Binary::Union | Binary::Least | Binary::Greatest) => {
-                self.of_all(args)
+            ExprKind::If {
+                then, otherwise, ..
+            } => self.of_all([&**then, otherwise]),
+            ExprKind::List {
+                kind: ListKind::Set,
+                items,
+            } => self.of_all(items),
+            ExprKind::Fold {
+                kind: Fold::Image,
+                over,
+            } => self.ceilings(&over.body),
+            ExprKind::Fold {
+                kind: Fold::Filter,
+                over,
+            } => {
+                let (_, set) = over.first_binder();
+                self.ceilings(set)
             }
             _ => None,
         }
     }
 
-    fn of_all(&mut self, terms: &[Term]) -> Option<Vec<Ceiling>> {
+    fn of_binary(&mut self, op: Binary, left: &Expr, right: &Expr) -> Option<Vec<Ceiling>> {
+        match op {
+            Binary::Modulo => Some(vec![self.exactly(right)?.plus(-1)?]),
+            Binary::Range if self.exactly(left)?.as_number()? >= 0 => {
+                Some(vec![self.exactly(right)?])
+            }
+            Binary::Difference | Binary::Intersection => self.ceilings(left),
+            Binary::Union | Binary::Least | Binary::Greatest => self.of_all([left, right]),
+            _ => None,
+        }
+    }
+
+    /// The ceilings of a value that may be any of these expressions.
+    fn of_all<'e>(
+        &mut self,
+        alternatives: impl IntoIterator<Item = &'e Expr>,
+    ) -> Option<Vec<Ceiling>> {
         let mut all = Vec::new();
-        for term in terms {
-            all.extend(self.ceilings(term)?);
+        for alternative in alternatives {
+            all.extend(self.ceilings(alternative)?);
         }
         Some(all)
     }
 
-    /// Those of a domain, with the processor that is read in place of the `p` of the declaration.
-    fn of_variable(&mut self, variable: u32, owner: &Term) -> Option<Vec<Ceiling>> {
+    /// The ceilings of a domain, with the processor that is read in place of the `p` of the declaration.
+    fn of_variable(&mut self, variable: VariableId, owner: &Expr) -> Option<Vec<Ceiling>> {
         let declared = self.typer.protocol.variables.get(variable as usize)?;
         if let Holds::Sequence(_) = declared.holds {
             return None;
         }
         let mut ceilings = self.ceilings(&declared.domain)?;
-        for op in ceilings.iter_mut().flat_map(|ceiling| &mut ceiling.base) {
-            if *op == Op::Local(declared.owner) && owner.args.is_empty() {
-                *op = owner.op;
+        if let Some(owner) = owner.as_atom() {
+            for token in ceilings.iter_mut().flat_map(|ceiling| &mut ceiling.base) {
+                if *token == Token::Atom(Atom::Local(declared.owner)) {
+                    *token = Token::Atom(owner);
+                }
             }
         }
         Some(ceilings)
@@ -152,7 +181,7 @@ impl Bounds<'_, '_> {
 
 impl Typer<'_> {
     /// Remembers the bounds of a name that stands for a value, or for each member of a set.
-    pub fn note_value(&mut self, local: Local, value: &Term) {
+    pub fn note_value(&mut self, local: Local, value: &Expr) {
         let holds_integers = value.ty.base == Base::Int || value.ty.member().base == Base::Int;
         if holds_integers && let Some(ceilings) = self.bounds().ceilings(value) {
             self.ceilings.insert(local, ceilings);
@@ -162,24 +191,24 @@ impl Typer<'_> {
     /// Checks `left ⋈ right`, where `written` is the text of `right`.
     pub fn check_congruence(
         &mut self,
-        left: &Term,
+        left: &Expr,
         comparison: Comparison,
-        written: &Expr,
-        right: &Term,
+        written: &ast::Expr,
+        right: &Expr,
     ) {
-        let ExprKind::Binary(ast::Binary::Modulo, _, modulus) = &written.kind else {
+        let ast::ExprKind::Binary(ast::Binary::Modulo, _, modulus) = &written.kind else {
             return;
         };
         let is_equation = matches!(comparison, Comparison::Equal | Comparison::Unequal);
-        if !is_equation || left.ty.base != Base::Int || right.op != Op::Binary(Binary::Modulo) {
+        let Some((_, divisor)) = right.as_binary(Binary::Modulo) else {
             return;
-        }
-        if self.is_residue(left, &right.args[1]) {
+        };
+        if !is_equation || left.ty.base != Base::Int || self.is_residue(left, divisor) {
             return;
         }
         let [value, modulus, remainder] =
             [left.span, modulus.span, written.span].map(|span| self.protocol.sources.quote(span));
-        let value = if left.op == Op::Binary(Binary::Modulo) {
+        let value = if left.as_binary(Binary::Modulo).is_some() {
             format!("({value})")
         } else {
             value
@@ -201,7 +230,8 @@ impl Typer<'_> {
         }
     }
 
-    fn is_residue(&self, value: &Term, modulus: &Term) -> bool {
+    /// Whether it is evident that `value` lies in `0..modulus - 1`.
+    fn is_residue(&self, value: &Expr, modulus: &Expr) -> bool {
         let mut bounds = self.bounds();
         match (bounds.ceilings(value), bounds.exactly(modulus)) {
             (Some(ceilings), Some(modulus)) => {
@@ -214,7 +244,7 @@ impl Typer<'_> {
     fn bounds(&self) -> Bounds<'_, '_> {
         Bounds {
             typer: self,
-            terms_left: MOST_TERMS,
+            budget: MOST_EXPRESSIONS,
         }
     }
 }

@@ -1,46 +1,29 @@
 //! Types the entries of a protocol, each kind in its turn.
 
-use super::protocol::{Action, Holds, NamedConfiguration, Requirement, Variable};
-use super::term::{Local, Term, Uses};
-use super::typer::{Typer, Want};
-use super::types::Type;
+use super::requirements::Want;
+use super::typer::Typer;
 use crate::base::diagnostic::{Diagnostic, MOST_SHOWN};
 use crate::base::text::listed;
-use crate::syntax::ast::{Assumption, Binder, Body, Entry, Expr, ExprKind, Statement};
+use crate::ir::{
+    Action, Expr, Holds, Local, NamedConfiguration, Requirement, Stmt, Type, Uses, Variable,
+};
+use crate::syntax::ast::{self, Assumption, Body, Entry};
 
-impl<'a> Typer<'a> {
+impl Typer<'_> {
+    /// Types the whole document, and then runs the checks that need all of it.
     pub fn declare_all(&mut self) {
-        let document = self.document;
-        let entries = || document.entries.iter().map(|entry| &**entry);
+        let entries = &self.document.entries;
         self.declare_symbols();
-        for entry in entries().filter(|entry| matches!(entry.body, Body::Action { .. })) {
-            if self.numbers.labels[&entry.name.text].1 == entry.name.span {
-                self.protocol.labels.push(entry.name.text.clone());
-            }
-        }
+        self.declare_labels();
         self.assume();
-        entries().for_each(|entry| self.check_head(entry));
-        entries().for_each(|entry| self.declare_variable(entry));
-        for entry in entries() {
-            match &entry.body {
-                Body::Action {
-                    only,
-                    binder,
-                    guard,
-                    statement,
-                } => {
-                    let action = self.afresh(false, |typer| {
-                        typer.action(entry, only.as_deref(), binder, guard, statement)
-                    });
-                    self.protocol.actions.push(action);
-                }
-                Body::Configuration(statement) if !self.exhausted => {
-                    let configuration =
-                        self.afresh(true, |typer| typer.configuration(entry, statement));
-                    self.protocol.configurations.push(configuration);
-                }
-                _ => {}
-            }
+        for entry in entries {
+            self.check_head(entry);
+        }
+        for entry in entries {
+            self.declare_variable(entry);
+        }
+        for entry in entries {
+            self.declare_action_or_configuration(entry);
         }
         self.declare_claims();
         self.check_positions();
@@ -49,6 +32,40 @@ impl<'a> Typer<'a> {
         self.ask_for_identifier_set();
     }
 
+    /// Lists each label once, in the order of its first action.
+    fn declare_labels(&mut self) {
+        for entry in &self.document.entries {
+            if let Body::Action { .. } = entry.body
+                && self.indices.labels[&entry.name.text].first_use == entry.name.span
+            {
+                self.protocol.labels.push(entry.name.text.clone());
+            }
+        }
+    }
+
+    fn declare_action_or_configuration(&mut self, entry: &Entry) {
+        match &entry.body {
+            Body::Action {
+                only,
+                binder,
+                guard,
+                statement,
+            } => {
+                let action = self.afresh(false, |typer| {
+                    typer.action(entry, only.as_deref(), binder.as_ref(), guard, statement)
+                });
+                self.protocol.actions.push(action);
+            }
+            Body::Configuration(statement) if !self.exhausted => {
+                let configuration =
+                    self.afresh(true, |typer| typer.configuration(entry, statement));
+                self.protocol.configurations.push(configuration);
+            }
+            _ => {}
+        }
+    }
+
+    /// Takes in the section `Assume`. The settings come first, since they decide which names are given.
     fn assume(&mut self) {
         let assumed = &mut self.protocol.assumed;
         for (assumption, _) in &self.document.assumptions {
@@ -74,123 +91,132 @@ impl<'a> Typer<'a> {
         }
     }
 
-    /// Types what is settled once the network is known.
-    pub fn unchanging(&mut self, expr: &Expr, want: Want, place: &str) -> Term {
+    /// Types an expression that is settled once the network is known. Messages call it `subject`.
+    pub fn unchanging(&mut self, expr: &ast::Expr, want: Want, subject: &str) -> Expr {
         let global = std::mem::replace(&mut self.scope.global, true);
-        let term = self.operand(expr, want);
+        let typed = self.operand(expr, want);
         self.scope.global = global;
-        self.confine(term, Uses::NOTHING, place)
+        self.confine(typed, Uses::NOTHING, subject)
     }
 
+    /// Refuses a variable or an input that does not belong to exactly one processor.
     fn check_head(&mut self, entry: &Entry) {
-        let what = match entry.body {
-            Body::Variable { .. } => "a variable",
-            Body::Input { .. } => "an input",
+        let name = &entry.name.text;
+        let (what, help) = match (&entry.body, entry.parameters.len()) {
+            (_, 1) => return,
+            (Body::Input { .. }, 0) => (
+                "an input",
+                format!("declare it as `{name}_p`, or under `Constants`"),
+            ),
+            (Body::Input { .. }, _) => (
+                "an input",
+                format!("for a link, declare it as `{name}_p[q]`"),
+            ),
+            (Body::Variable { .. }, 0) => ("a variable", format!("declare it as `{name}_p`")),
+            (Body::Variable { .. }, _) => (
+                "a variable",
+                format!("for a value on each link, declare it as `{name}_p[q ∈ N_p]`"),
+            ),
             _ => return,
         };
-        if entry.parameters.len() != 1 {
-            let name = &entry.name.text;
-            let error = Diagnostic::error(format!("{what} belongs to one processor"))
-                .at(entry.name.span, "");
-            self.diagnostics
-                .push(error.help(match (&entry.body, entry.parameters.len()) {
-                    (Body::Input { .. }, 0) => {
-                        format!("declare it as `{name}_p`, or under `Constants`")
-                    }
-                    (Body::Input { .. }, _) => format!("for a link, declare it as `{name}_p[q]`"),
-                    (_, 0) => format!("declare it as `{name}_p`"),
-                    _ => format!("for a value on each link, declare it as `{name}_p[q ∈ N_p]`"),
-                }));
-            // Its uses are not wrong as well.
-            self.values.remove(name.as_str());
-            self.excused.insert(name.clone());
-        }
+        let error =
+            Diagnostic::error(format!("{what} belongs to one processor")).at(entry.name.span, "");
+        self.diagnostics.push(error.help(help));
+        // Its uses need no message of their own.
+        self.values.remove(name.as_str());
+        self.excused.insert(name.clone());
     }
 
     fn declare_variable(&mut self, entry: &Entry) {
-        let (
-            Body::Variable {
-                index,
-                subset,
-                domain,
-                drawn,
-            },
-            [owner],
-        ) = (&entry.body, &entry.parameters[..])
-        else {
-            return;
-        };
-        let symbols = self.used_symbols;
-        let variable = self.afresh(true, |typer| {
-            let owner = typer.bind_fresh(owner, Type::PROCESSOR);
-            let index = index.as_ref().map(|binder| {
-                let set = typer.unchanging(&binder.set, Want::Set, "the indices of a variable");
-                (typer.bind_fresh(&binder.name, set.ty.member()), set)
-            });
-            let (domain, holds) = match &domain.kind {
-                _ if *subset => (domain, Holds::Subset),
-                ExprKind::Apply(apply)
-                    if apply.name.text == "Seq" && !typer.values.contains_key("Seq") =>
-                {
-                    match &apply.arguments[..] {
-                        [set, longest] => (
-                            set,
-                            Holds::Sequence(typer.unchanging(longest, Want::Int, "a domain")),
-                        ),
-                        _ => (domain, Holds::Member),
-                    }
-                }
-                _ => (domain, Holds::Member),
-            };
-            let domain = typer.unchanging(domain, Want::Set, "a domain");
-            let drawn = drawn
-                .as_ref()
-                .map(|drawn| typer.unchanging(drawn, Want::Set, "a domain"));
-            if let Some(drawn) = &drawn {
-                typer.join((&domain.ty, domain.span), (&drawn.ty, drawn.span));
-            }
-            let ty = match holds {
-                Holds::Member => domain.ty.member(),
-                Holds::Subset => Type::set(domain.ty.member()),
-                Holds::Sequence(_) => Type::sequence(domain.ty.member()),
-            };
-            let reach = typer
-                .protocol
-                .reach_of_domain(owner, index.as_ref(), &domain);
-            Variable {
-                name: entry.name.clone(),
-                owner,
-                index,
-                domain,
-                holds,
-                drawn,
-                ty,
-                reach,
-            }
-        });
-        self.used_symbols = symbols;
+        // Listing a symbol in a domain does not count as a use of it.
+        let used_symbols = self.used_symbols;
+        let variable = self.afresh(true, |typer| typer.variable_of(entry));
+        self.used_symbols = used_symbols;
+        let Some(variable) = variable else { return };
+        let id = self.protocol.variables.len() as u32;
         self.protocol
             .types
             .insert(entry.name.span, variable.ty.clone());
-        self.numbers.variables.insert(
-            entry.name.text.clone(),
-            self.protocol.variables.len() as u32,
-        );
         self.protocol.variables.push(variable);
+        self.indices.variables.insert(entry.name.text.clone(), id);
+    }
+
+    /// The variable that an entry declares, if it declares one with a valid head.
+    fn variable_of(&mut self, entry: &Entry) -> Option<Variable> {
+        let Body::Variable {
+            index,
+            subset,
+            domain,
+            drawn,
+        } = &entry.body
+        else {
+            return None;
+        };
+        let [owner] = &entry.parameters[..] else {
+            return None;
+        };
+        let owner = self.bind_fresh(owner, Type::PROCESSOR);
+        let index = index.as_ref().map(|binder| {
+            let set = self.unchanging(&binder.set, Want::Set, "the indices of a variable");
+            (self.bind_fresh(&binder.name, set.ty.member()), set)
+        });
+        let (holds, domain) = if *subset {
+            (Holds::Subset, domain)
+        } else {
+            self.member_or_sequence(domain)
+        };
+        let domain = self.unchanging(domain, Want::Set, "a domain");
+        let drawn = drawn
+            .as_ref()
+            .map(|drawn| self.unchanging(drawn, Want::Set, "a domain"));
+        if let Some(drawn) = &drawn {
+            self.join(&domain, drawn);
+        }
+        let ty = match holds {
+            Holds::Member => domain.ty.member(),
+            Holds::Subset => Type::set(domain.ty.member()),
+            Holds::Sequence(_) => Type::sequence(domain.ty.member()),
+        };
+        let reach = self
+            .protocol
+            .reach_of_domain(owner, index.as_ref(), &domain);
+        Some(Variable {
+            name: entry.name.clone(),
+            owner,
+            index,
+            domain,
+            holds,
+            drawn,
+            ty,
+            reach,
+        })
+    }
+
+    /// What a variable `x_p ∈ domain` holds, and of which set: `Seq(S, k)` gives sequences over `S`.
+    fn member_or_sequence<'e>(&mut self, domain: &'e ast::Expr) -> (Holds, &'e ast::Expr) {
+        if let ast::ExprKind::Apply(apply) = &domain.kind
+            && apply.name.text == "Seq"
+            && !self.values.contains_key("Seq")
+            && let [set, longest] = &apply.arguments[..]
+        {
+            let longest = self.unchanging(longest, Want::Int, "a domain");
+            return (Holds::Sequence(longest), set);
+        }
+        (Holds::Member, domain)
     }
 
     fn action(
         &mut self,
         entry: &Entry,
-        only: Option<&Expr>,
-        binder: &Option<Binder>,
-        guard: &Expr,
-        statement: &Statement,
+        only: Option<&ast::Expr>,
+        binder: Option<&ast::Binder>,
+        guard: &ast::Expr,
+        statement: &ast::Statement,
     ) -> Action {
         let processor = self.bind_mover(entry.span);
         let only =
             only.map(|only| self.unchanging(only, Want::Bool, "the condition of `Actions for`"));
-        let binder = binder.as_ref().map(|binder| {
+        let binder = binder.map(|binder| {
             let set = self.operand(&binder.set, Want::Set);
             let set = self.confine(set, Uses::STATE, "the set of an action");
             (self.bind_fresh(&binder.name, set.ty.member()), set)
@@ -198,12 +224,9 @@ impl<'a> Typer<'a> {
         let guard = self.operand(guard, Want::Bool);
         let guard = self.confine(guard, Uses::STATE, "a guard");
         let statement = self.statement(statement, processor);
-        let statement = self.confine(
-            statement,
-            Uses::STATE | Uses::WRITE | Uses::CHOICE | Uses::CHANCE,
-            "a statement",
-        );
-        let (label, _) = self.numbers.labels[&entry.name.text];
+        let allowed = Uses::STATE | Uses::CHOICE | Uses::CHANCE;
+        let statement = self.confine_statement(statement, allowed, "a statement");
+        let label = self.indices.labels[&entry.name.text].id;
         let layer = self.document.layers.layer_of(entry);
         let has_priority = self.document.layers.has_priority(layer);
         Action {
@@ -219,51 +242,62 @@ impl<'a> Typer<'a> {
         }
     }
 
-    fn configuration(&mut self, entry: &Entry, statement: &Statement) -> NamedConfiguration {
-        let errors = self.diagnostics.len();
+    /// Types a named configuration, which must assign every variable that its own file knows.
+    fn configuration(&mut self, entry: &Entry, statement: &ast::Statement) -> NamedConfiguration {
+        let diagnostics_before = self.diagnostics.len();
         let (processor, statement) =
-            self.initializer(statement, Uses::WRITE, "a named configuration");
-        let variables = &self.protocol.variables;
-        let free: Vec<bool> = variables
-            .iter()
-            .map(|v| self.document.is_newer_than(&v.name, entry.span.file))
+            self.initializer(statement, Uses::NOTHING, "a named configuration");
+        let variables = self.protocol.variables.iter();
+        let free = variables
+            .map(|variable| self.document.is_newer_than(&variable.name, entry.span.file))
             .collect();
-        let assigned = statement.assigned();
-        let missing: Vec<String> = (0..)
-            .zip(variables)
-            .filter(|&(number, one)| {
-                !free[number as usize] && !one.ty.is_open() && !assigned.contains(&number)
-            })
-            .map(|(_, variable)| format!("`{}`", variable.name.text))
-            .take(MOST_SHOWN)
-            .collect();
-        if !missing.is_empty() && self.diagnostics.len() == errors {
-            let error = Diagnostic::error(format!(
-                "`{}` gives no value to {}",
-                entry.name.text,
-                listed(missing, "or")
-            ))
-            .at(entry.name.span, "")
-            .help("a configuration assigns every variable; for a set of configurations, define a predicate");
-            self.refuse(error);
-        }
-        NamedConfiguration {
+        let configuration = NamedConfiguration {
             name: entry.name.clone(),
             processor,
             statement,
             free,
+        };
+        if self.diagnostics.len() == diagnostics_before {
+            self.refuse_unassigned_variables(&configuration);
         }
+        configuration
+    }
+
+    fn refuse_unassigned_variables(&mut self, configuration: &NamedConfiguration) {
+        let assigned = configuration.statement.assigned();
+        let mut missing = Vec::new();
+        for (id, variable) in (0..).zip(&self.protocol.variables) {
+            if !configuration.free[id as usize] && !variable.ty.is_open() && !assigned.contains(&id)
+            {
+                missing.push(format!("`{}`", variable.name.text));
+            }
+        }
+        if missing.is_empty() {
+            return;
+        }
+        missing.truncate(MOST_SHOWN);
+        let name = &configuration.name;
+        let message = format!(
+            "`{}` gives no value to {}",
+            name.text,
+            listed(missing, "or")
+        );
+        let help = "a configuration assigns every variable; for a set of configurations, define a predicate";
+        self.refuse(Diagnostic::error(message).at(name.span, "").help(help));
     }
 
     /// Types a statement that every processor runs to start.
     pub fn initializer(
         &mut self,
-        statement: &Statement,
+        statement: &ast::Statement,
         allowed: Uses,
-        place: &str,
-    ) -> (Local, Term) {
+        subject: &str,
+    ) -> (Local, Stmt) {
         let processor = self.bind_mover(statement.span);
         let statement = self.statement(statement, processor);
-        (processor, self.confine(statement, allowed, place))
+        (
+            processor,
+            self.confine_statement(statement, allowed, subject),
+        )
     }
 }

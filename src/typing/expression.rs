@@ -1,23 +1,33 @@
-//! Types operators, comparisons and conditions.
+//! Types expressions: the dispatch on their syntax, primes and operators.
 
-use super::given;
-use super::term::{Binary, Fold, Literal, Op, Term, Unary, Uses};
-use super::typer::{Typer, Want, literal, unknown};
-use super::types::{Base, Type};
+use super::requirements::Want;
+use super::typer::{Typer, unknown};
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::limits;
 use crate::base::model::Comparison;
 use crate::base::text::grouped;
-use crate::syntax::ast::{self, Expr, ExprKind, Relation};
-use crate::syntax::deeper;
+use crate::document::given_names;
+use crate::ir::{
+    Base, Binary, Connective, Expr, ExprKind, Fold, ListKind, Literal, Type, Unary, Uses,
+};
+use crate::syntax::{ast, deeper};
 
 impl Typer<'_> {
-    pub fn expression(&mut self, expr: &Expr) -> Term {
-        let term = self.nested(1, expr.span, |typer| typer.unnested(expr));
-        if term.ty.base == Base::Int {
-            self.refuse_division_by_comment(expr.span);
+    /// Types an expression. After an error, the result has a type that fits everywhere.
+    pub fn expression(&mut self, written: &ast::Expr) -> Expr {
+        let typed = self.nested(1, written.span, |typer| typer.by_syntax(written));
+        if typed.ty.size() > limits::NESTING {
+            let message = format!("this value has more than {} nested parts", limits::NESTING);
+            return self.exhaust(
+                message,
+                typed.span,
+                "use fewer tuples and sets inside each other",
+            );
         }
-        term
+        if typed.ty.base == Base::Int {
+            self.refuse_division_by_comment(written.span);
+        }
+        typed
     }
 
     /// Refuses a `//` comment after an integer, if all the names of what would be the divisor have a meaning.
@@ -32,7 +42,7 @@ impl Typer<'_> {
         let has_meaning = |name: &String| {
             self.is_known(name)
                 || self.values.contains_key(name.as_str())
-                || given::usage(name).is_some()
+                || given_names::usage(name).is_some()
         };
         // A name that needs a subscript and has none, such as `id`, is prose.
         let is_lone_word = matches!(&division.names[..], [name] if !self.is_known(name));
@@ -41,111 +51,132 @@ impl Typer<'_> {
         }
     }
 
-    /// Checks what will stand `levels` deeper in the typed tree.
+    /// Checks an expression that will stand `levels` deeper in the typed tree.
     pub fn nested(
         &mut self,
         levels: usize,
         span: Span,
-        check: impl FnOnce(&mut Self) -> Term,
-    ) -> Term {
+        check: impl FnOnce(&mut Self) -> Expr,
+    ) -> Expr {
+        self.within_limits(levels, span, check)
+            .unwrap_or_else(|| unknown(span))
+    }
+
+    /// Checks text that will stand `levels` deeper in the typed tree, unless the expanded macros
+    /// have made the tree too deep or too large.
+    pub fn within_limits<T>(
+        &mut self,
+        levels: usize,
+        span: Span,
+        check: impl FnOnce(&mut Self) -> T,
+    ) -> Option<T> {
         if self.exhausted {
-            return unknown(span);
+            return None;
         }
         if self.depth + levels > limits::EXPANDED_DEPTH {
-            let message = format!(
-                "with its macros expanded, this is more than {} deep",
-                grouped(limits::EXPANDED_DEPTH)
-            );
-            return self.exhaust(
+            let limit = grouped(limits::EXPANDED_DEPTH);
+            let message = format!("with its macros expanded, this is more than {limit} deep");
+            self.exhaust(
                 message,
                 span,
                 "shorten the chain of macros that use one another",
             );
+            return None;
         }
-        // A start may spell out millions of values, and is never copied.
-        self.expanded += usize::from(self.directory.is_none() || !self.calls.is_empty());
+        // A start on the command line may spell out millions of values, and is never copied.
+        if self.directory.is_none() || !self.calls.is_empty() {
+            self.expanded += 1;
+        }
         if self.expanded > limits::EXPANDED_TERMS {
             let limit = grouped(limits::EXPANDED_TERMS);
             let message = format!("with its macros expanded, this has more than {limit} terms");
-            return self.exhaust(
+            self.exhaust(
                 message,
                 span,
                 "use fewer copies of each macro: every use is expanded in place",
             );
+            return None;
         }
         self.depth += levels;
-        let term = deeper(|| check(self));
+        let checked = deeper(|| check(self));
         self.depth -= levels;
-        term
+        Some(checked)
     }
 
-    pub fn operand(&mut self, expr: &Expr, want: Want) -> Term {
-        let term = self.expression(expr);
-        self.want(term, want)
+    /// Types an expression whose values must be of one kind.
+    pub fn operand(&mut self, expr: &ast::Expr, want: Want) -> Expr {
+        let typed = self.expression(expr);
+        self.want(typed, want)
     }
 
-    pub fn unary(&mut self, op: Unary, operand: Term, ty: Type, span: Span) -> Term {
-        self.term(Op::Unary(op), vec![operand], ty, span)
-    }
-
-    pub fn binary(&mut self, op: Binary, operands: [Term; 2], ty: Type, span: Span) -> Term {
-        self.term(Op::Binary(op), operands.into(), ty, span)
-    }
-
-    fn unnested(&mut self, expr: &Expr) -> Term {
-        let span = expr.span;
-        match &expr.kind {
-            ExprKind::Integer(number) => literal(Literal::Int(*number), span),
-            ExprKind::Boolean(truth) => literal(Literal::Bool(*truth), span),
-            ExprKind::Bottom => literal(Literal::Bottom, span),
-            ExprKind::Quoted(name) => self.quoted(name, span),
-            ExprKind::Apply(apply) => self.apply(apply, None, span),
-            ExprKind::Index(whole, index) => match &whole.kind {
-                ExprKind::Apply(apply) if self.is_indexed(apply) => {
-                    self.apply(apply, Some(index), span)
+    fn by_syntax(&mut self, written: &ast::Expr) -> Expr {
+        use ast::ExprKind as Syntax;
+        let span = written.span;
+        match &written.kind {
+            Syntax::Integer(number) => Expr::integer(*number, span),
+            Syntax::Boolean(truth) => Expr::truth(*truth, span),
+            Syntax::Bottom => Expr::literal(Literal::Bottom, span),
+            Syntax::Quoted(name) => self.quoted(name, span),
+            Syntax::Apply(apply) => self.apply(apply, None, span),
+            Syntax::Index(whole, index) => self.indexed(whole, index, span),
+            Syntax::Prime(inner) => {
+                let inner = self.expression(inner);
+                if written.is_primed_name() {
+                    self.prime_name(0, inner, span)
+                } else {
+                    self.prime(inner, span)
                 }
-                ExprKind::Prime(inner) if matches!(&inner.kind, ExprKind::Apply(apply) if self.is_indexed(apply)) =>
-                {
-                    let read = self.expression(&Expr {
-                        kind: ExprKind::Index(inner.clone(), index.clone()),
-                        span,
-                    });
-                    self.prime_before(usize::from(!whole.is_primed_name()), read, span)
-                }
-                _ => self.element(whole, index, span),
-            },
-            ExprKind::Prime(inner) => match self.expression(inner) {
-                inner if expr.is_primed_name() => self.prime_before(0, inner, span),
-                inner => self.prime(inner, span),
-            },
-            ExprKind::Parenthesized(inner) => self.unnested(inner),
-            ExprKind::Tuple(items) => self.listed(Op::Tuple, items, span),
-            ExprKind::Sequence(items) => self.listed(Op::Sequence, items, span),
-            ExprKind::Set(items) => self.listed(Op::Set, items, span),
-            ExprKind::Filter(binder, condition) => self.filter(binder, condition, span),
-            ExprKind::Image(image, generator) => self.image(image, generator, span),
-            ExprKind::Extreme { last, owner, set } => self.extreme(*last, owner, set, span),
-            ExprKind::Quantified(quantifier, binders, body) => {
+            }
+            Syntax::Parenthesized(inner) => self.by_syntax(inner),
+            Syntax::Tuple(items) => self.list(ListKind::Tuple, items, span),
+            Syntax::Sequence(items) => self.list(ListKind::Sequence, items, span),
+            Syntax::Set(items) => self.list(ListKind::Set, items, span),
+            Syntax::Filter(binder, condition) => self.filter(binder, condition, span),
+            Syntax::Image(image, generator) => self.image(image, generator, span),
+            Syntax::Extreme { last, owner, set } => self.extreme(*last, owner, set, span),
+            Syntax::Quantified(quantifier, binders, body) => {
                 self.quantified(*quantifier, binders, body, span)
             }
-            ExprKind::If(condition, then, otherwise) => {
+            Syntax::If(condition, then, otherwise) => {
                 let condition = self.operand(condition, Want::Bool);
-                let (then, otherwise) = (self.expression(then), self.expression(otherwise));
-                let ty = self.join((&then.ty, then.span), (&otherwise.ty, otherwise.span));
-                self.term(Op::If, vec![condition, then, otherwise], ty, span)
+                let then = self.expression(then);
+                let otherwise = self.expression(otherwise);
+                let ty = self.join(&then, &otherwise);
+                Expr::conditional(condition, then, otherwise, ty, span)
             }
-            ExprKind::Unary(sign, operand) => self.prefixed(*sign, operand, span),
-            ExprKind::Binary(sign, left, right) => self.infix(*sign, left, right, span),
-            ExprKind::Chain(first, links) => {
+            Syntax::Unary(sign, operand) => self.prefixed(*sign, operand, span),
+            Syntax::Binary(sign, left, right) => self.infix(*sign, left, right, span),
+            Syntax::Chain(first, links) => {
                 let first = self.expression(first);
-                self.chain_of(first, links)
+                self.comparisons(first, links)
             }
         }
     }
 
-    fn quoted(&mut self, name: &str, span: Span) -> Term {
+    /// `whole[index]`: an entry of a variable or an input, or an element of a sequence or a tuple.
+    fn indexed(&mut self, whole: &ast::Expr, index: &ast::Expr, span: Span) -> Expr {
+        match &whole.kind {
+            ast::ExprKind::Apply(apply) if self.is_indexed(apply) => {
+                self.apply(apply, Some(index), span)
+            }
+            // In `x'_p[q]` and `x_p'[q]`, the prime stands between the variable and its index.
+            ast::ExprKind::Prime(inner)
+                if let ast::ExprKind::Apply(apply) = &inner.kind
+                    && self.is_indexed(apply) =>
+            {
+                let kind = ast::ExprKind::Index(inner.clone(), Box::new(index.clone()));
+                let entry = self.expression(&ast::Expr { kind, span });
+                let first_unprimed = if whole.is_primed_name() { 0 } else { 1 };
+                self.prime_name(first_unprimed, entry, span)
+            }
+            _ => self.element(whole, index, span),
+        }
+    }
+
+    /// A processor by its name in quotes, which only the command line may use.
+    fn quoted(&mut self, name: &str, span: Span) -> Expr {
         match self.directory.map(|directory| directory(name)) {
-            Some(Some(p)) => literal(Literal::Processor(p), span),
+            Some(Some(p)) => Expr::literal(Literal::Processor(p), span),
             Some(None) => self
                 .refuse(Diagnostic::error(format!("there is no processor `{name}`")).at(span, "")),
             None => self.refuse(
@@ -156,36 +187,47 @@ impl Typer<'_> {
         }
     }
 
-    /// A prime covers only what stands before it, so arguments from `first` on keep their old values.
-    fn prime_before(&mut self, first: usize, mut inner: Term, span: Span) -> Term {
-        let is_argument = |place: usize| match inner.op {
-            Op::Read(_) | Op::Input(_) => true,
-            Op::Unary(_) | Op::Binary(_) => inner.args[place].ty.base == Base::Processor,
-            Op::Chain(_) => place == 0,
-            _ => false,
-        };
-        let varies = |&place: &usize| {
-            is_argument(place)
-                && inner.args[place]
-                    .uses
-                    .any(Uses::STATE | Uses::STEP | Uses::SEARCH)
-        };
-        match (inner.op, (first..inner.args.len()).find(varies)) {
-            (Op::Let(local), _) => {
-                let [argument, call] = inner.args.try_into().expect("it has a value and a body");
-                let call = self.prime_before(first, call, span);
-                self.binding(local, argument, call)
-            }
-            (_, Some(place)) => self.sharing(inner.args.remove(place), |typer, argument| {
-                inner.args.insert(place, argument);
-                let inner = typer.term(inner.op, inner.args, inner.ty, inner.span);
-                typer.prime_before(place + 1, inner, span)
-            }),
-            _ => self.prime(inner, span),
+    /// Primes a name that has arguments, as in `x'_{P_q}`. A prime covers only what stands before it,
+    /// so the children from `first` on are bound outside the prime, and keep their old values.
+    fn prime_name(&mut self, first: usize, inner: Expr, span: Span) -> Expr {
+        if let ExprKind::Let { name, value, body } = &inner.kind {
+            let call = self.prime_name(first, Expr::clone(body), span);
+            return Expr::binding(*name, Expr::clone(value), call);
         }
+        let is_varying_argument = |&(index, child): &(usize, &Expr)| {
+            let is_argument = match inner.kind {
+                ExprKind::Read { .. } | ExprKind::Input { .. } => true,
+                ExprKind::Unary { .. } | ExprKind::Binary { .. } => {
+                    child.ty.base == Base::Processor
+                }
+                ExprKind::Chain { .. } => index == 0,
+                _ => false,
+            };
+            is_argument && child.uses.any(Uses::STATE | Uses::STEP | Uses::SEARCH)
+        };
+        let varying = inner
+            .children()
+            .into_iter()
+            .enumerate()
+            .skip(first)
+            .find(is_varying_argument);
+        let Some((index, argument)) = varying else {
+            return self.prime(inner, span);
+        };
+        self.sharing(argument.clone(), |typer, old_value| {
+            let rest = inner.map_children(|child| {
+                if std::ptr::eq(child, argument) {
+                    old_value.clone()
+                } else {
+                    child.clone()
+                }
+            });
+            typer.prime_name(index + 1, rest, span)
+        })
     }
 
-    fn prime(&mut self, inner: Term, span: Span) -> Term {
+    /// The value of `inner` after the step. Refuses a prime that could have no effect.
+    fn prime(&mut self, inner: Expr, span: Span) -> Expr {
         let inner = self.confine(
             inner,
             Uses::STATE | Uses::SEARCH,
@@ -200,271 +242,131 @@ impl Typer<'_> {
             .help("a prime gives the value after a step, and is no part of a name");
             return self.refuse(error);
         }
-        let ty = inner.ty.clone();
-        self.term(Op::Prime, vec![inner], ty, span)
+        Expr::prime(inner, span)
     }
 
-    fn prefixed(&mut self, sign: ast::Unary, operand: &Expr, span: Span) -> Term {
+    fn prefixed(&mut self, sign: ast::Unary, operand: &ast::Expr, span: Span) -> Expr {
         let operand = self.expression(operand);
-        match (sign, &operand.ty.base, operand.op) {
-            (ast::Unary::Not, ..) => {
-                let operand = self.want(operand, Want::Bool);
-                self.term(Op::Not, vec![operand], Type::BOOL, span)
-            }
-            (ast::Unary::Negate, _, Op::Literal(Literal::Int(number))) if number != i64::MIN => {
-                literal(Literal::Int(-number), span)
-            }
-            (ast::Unary::Negate, ..) => {
-                let operand = self.want(operand, Want::Int);
-                self.unary(Unary::Negate, operand, Type::INT, span)
-            }
-            (ast::Unary::Bars, Base::Int, _) => self.unary(Unary::Abs, operand, Type::INT, span),
-            (_, Base::Sequence(_), _) => self.unary(Unary::Size, operand, Type::INT, span),
-            (_, _, Op::Fold(Fold::Filter)) => {
-                self.term(Op::Fold(Fold::Count), operand.args, Type::INT, span)
-            }
-            _ => {
-                let operand = self.want(operand, Want::Set);
-                self.refuse_lost_counts(&operand);
-                self.unary(Unary::Size, operand, Type::INT, span)
-            }
-        }
-    }
-
-    fn infix(&mut self, sign: ast::Binary, left: &Expr, right: &Expr, span: Span) -> Term {
-        use ast::Binary as Sign;
-        let operands = [self.expression(left), self.expression(right)];
-        let (op, want, ty) = match sign {
-            Sign::Iff => (
-                Op::Binary(Binary::Compare(Comparison::Equal)),
-                Want::Bool,
-                Type::BOOL,
-            ),
-            Sign::Implies => (Op::Implies, Want::Bool, Type::BOOL),
-            Sign::Or => (Op::Or, Want::Bool, Type::BOOL),
-            Sign::And => (Op::And, Want::Bool, Type::BOOL),
-            Sign::Union => return self.of_sets(Binary::Union, operands, span),
-            Sign::Intersection => return self.of_sets(Binary::Intersection, operands, span),
-            Sign::Difference => return self.of_sets(Binary::Difference, operands, span),
-            Sign::Multiply
-                if operands
-                    .iter()
-                    .find(|operand| !operand.ty.is_open())
-                    .is_some_and(|known| matches!(known.ty.base, Base::Set(_))) =>
-            {
-                return self.product(left, operands, span);
-            }
-            Sign::Append => {
-                let [left, right] = operands.map(|operand| self.want(operand, Want::Sequence));
-                let ty = self.join((&left.ty, left.span), (&right.ty, right.span));
-                return self.binary(Binary::Append, [left, right], ty, span);
-            }
-            Sign::Ratio => {
-                let error = Diagnostic::error(
-                    "`/` divides exactly, which only the bound of a claim may do",
-                );
-                return self.refuse(error.at(span, "").help("`div` divides and rounds down"));
-            }
-            Sign::Range => (Op::Binary(Binary::Range), Want::Int, Type::set(Type::INT)),
-            Sign::Modulo => (Op::Binary(Binary::Modulo), Want::Int, Type::INT),
-            Sign::Add => (Op::Binary(Binary::Add), Want::Int, Type::INT),
-            Sign::Subtract => (Op::Binary(Binary::Subtract), Want::Int, Type::INT),
-            Sign::Multiply => (Op::Binary(Binary::Multiply), Want::Int, Type::INT),
-            Sign::Quotient => (Op::Binary(Binary::Quotient), Want::Int, Type::INT),
-            Sign::Power => (Op::Binary(Binary::Power), Want::Int, Type::INT),
-        };
-        if sign == Sign::Subtract && matches!(operands[0].ty.base, Base::Set(_)) {
-            let error = Diagnostic::error("`-` subtracts integers").at(left.span, "this is a set");
-            return self.refuse(error.help("the difference of sets is `∖`, or `minus`"));
-        }
-        let mut operands = operands.map(|operand| self.want(operand, want));
-        if sign == Sign::Iff {
-            // Equality takes `⊥` for a value, and `¬` takes it for a fault.
-            operands = operands.map(|side| match side.ty == Type::BOOL {
-                true => side,
-                false => {
-                    let [yes, no] =
-                        [true, false].map(|truth| literal(Literal::Bool(truth), side.span));
-                    let span = side.span;
-                    self.term(Op::If, vec![side, yes, no], Type::BOOL, span)
-                }
-            });
-        }
-        self.term(op, operands.into(), ty, span)
-    }
-
-    /// `a < b ≤ c` is `a < b ∧ b ≤ c`, with `b` evaluated once.
-    fn chain_of(&mut self, left: Term, links: &[(Relation, Expr)]) -> Term {
-        let ((relation, written), rest) = links.split_first().expect("a chain has a link");
-        let right = self.expression(written);
-        if let Relation::Compare(comparison) = relation {
-            self.check_congruence(&left, *comparison, written, &right);
-        }
-        let Some((_, last)) = rest.last() else {
-            return self.related(left, relation, right);
-        };
-        let span = left.span.to(last.span);
-        self.nested(2, span, |typer| {
-            typer.sharing(right, |typer, middle| {
-                let parts = vec![
-                    typer.related(left, relation, middle.clone()),
-                    typer.chain_of(middle, rest),
-                ];
-                typer.term(Op::And, parts, Type::BOOL, span)
-            })
-        })
-    }
-
-    fn related(&mut self, left: Term, relation: &Relation, right: Term) -> Term {
-        let span = left.span.to(right.span);
-        match relation {
-            Relation::Compare(comparison) => {
-                let right = self.adapt(right, &left.ty);
-                let operands = [self.adapt(left, &right.ty), right];
-                let [left, right] = match comparison {
-                    Comparison::Equal | Comparison::Unequal => operands,
-                    _ => {
-                        let [left, right] = operands;
-                        let (was_known, left) = (!left.ty.is_open(), self.ordered(left));
-                        let is_refused = was_known && left.ty.is_open();
-                        [
-                            left,
-                            if is_refused {
-                                right
-                            } else {
-                                self.ordered(right)
-                            },
-                        ]
-                    }
-                };
-                self.check_overlap(
-                    &left,
-                    (&right.ty, right.span),
-                    "this is",
-                    *comparison == Comparison::Unequal,
-                );
-                self.binary(
-                    Binary::Compare(*comparison),
-                    [left, right],
-                    Type::BOOL,
+        match sign {
+            ast::Unary::Not => Expr::negation(self.want(operand, Want::Bool), span),
+            ast::Unary::Negate => match operand.as_integer().and_then(i64::checked_neg) {
+                Some(negated) => Expr::integer(negated, span),
+                None => Expr::unary(
+                    Unary::Negate,
+                    self.want(operand, Want::Int),
+                    Type::INT,
                     span,
-                )
+                ),
+            },
+            ast::Unary::Bars if operand.ty.base == Base::Int => {
+                Expr::unary(Unary::Abs, operand, Type::INT, span)
             }
-            Relation::Member | Relation::NonMember => {
-                let right = self.adapt(right, &Type::set(left.ty.clone()));
-                let set = self.want(right, Want::Set);
-                let member = self.adapt(left, &set.ty.member());
-                let is_negated = matches!(relation, Relation::NonMember);
-                self.check_overlap(
-                    &member,
-                    (&set.ty.member(), set.span),
-                    "a member of this is",
-                    is_negated,
-                );
-                let test = self.binary(Binary::Member, [member, set], Type::BOOL, span);
-                match relation {
-                    Relation::Member => test,
-                    _ => self.term(Op::Not, vec![test], Type::BOOL, span),
-                }
-            }
-            Relation::Subset => {
-                let [left, right] = [left, right].map(|operand| self.want(operand, Want::Set));
-                self.check_overlap(&left, (&right.ty, right.span), "this is", false);
-                self.binary(Binary::Subset, [left, right], Type::BOOL, span)
-            }
-            Relation::After(owner) | Relation::Before(owner) => {
-                let order = if let Relation::After(_) = relation {
-                    Comparison::Greater
-                } else {
-                    Comparison::Less
-                };
-                let owner = self.operand(owner, Want::Processor);
-                self.sharing(owner, |typer, owner| {
-                    let ports = [left, right].map(|neighbour| typer.port(neighbour, owner.clone()));
-                    typer.binary(Binary::Compare(order), ports, Type::BOOL, span)
-                })
-            }
+            ast::Unary::Bars | ast::Unary::Size => self.size(operand, span),
         }
     }
 
-    pub fn port(&mut self, neighbour: Term, owner: Term) -> Term {
-        let span = neighbour.span;
-        let neighbour = if neighbour.ty == Type::BOTTOM {
-            neighbour
-        } else {
-            self.want(neighbour, Want::Processor)
-        };
-        self.binary(Binary::Port, [neighbour, owner], Type::INT, span)
+    /// `#operand`. The size of a filter is a count, for which no set is built.
+    fn size(&mut self, mut operand: Expr, span: Span) -> Expr {
+        if let Some(over) = operand.as_fold(Fold::Filter) {
+            return Expr::fold(Fold::Count, over.clone(), Type::INT, span);
+        }
+        if !matches!(operand.ty.base, Base::Sequence(_)) {
+            operand = self.want(operand, Want::Set);
+            self.refuse_lost_counts(&operand);
+        }
+        Expr::unary(Unary::Size, operand, Type::INT, span)
     }
 
-    /// A test that is always true is harmless, and only warned of, unless it mixes kinds.
-    fn check_overlap(
+    fn infix(
         &mut self,
-        left: &Term,
-        (other, span): (&Type, Span),
-        phrase: &str,
-        is_negated: bool,
-    ) {
-        if left.ty.overlaps(other) {
-            return;
-        }
-        let is_harmless = is_negated && left.ty.join(other).is_some();
-        let mut error = match is_harmless {
-            true => Diagnostic::warning("these always differ, so the comparison says nothing"),
-            false => Diagnostic::error("these can never be equal"),
-        }
-        .at(left.span, format!("this is {}", self.describe(&left.ty)))
-        .at(span, format!("{phrase} {}", self.describe(other)));
-        error = match (&left.ty.base, &other.base) {
-            (Base::Processor, Base::Int) | (Base::Int, Base::Processor) => {
-                error.help("a processor is not a number: compare it with `r` or `⊥`, or use `id_p`")
+        sign: ast::Binary,
+        written_left: &ast::Expr,
+        written_right: &ast::Expr,
+        span: Span,
+    ) -> Expr {
+        use ast::Binary as Sign;
+        let left = self.expression(written_left);
+        let right = self.expression(written_right);
+        let first_known = [&left, &right].into_iter().find(|side| !side.ty.is_open());
+        let is_of_sets = first_known.is_some_and(|side| matches!(side.ty.base, Base::Set(_)));
+        match sign {
+            Sign::Iff => self.equivalence(left, right, span),
+            Sign::Implies => self.logical(Connective::Implies, left, right, span),
+            Sign::Or => self.logical(Connective::Or, left, right, span),
+            Sign::And => self.logical(Connective::And, left, right, span),
+            Sign::Union => self.set_operation(Binary::Union, left, right, span),
+            Sign::Intersection => self.set_operation(Binary::Intersection, left, right, span),
+            Sign::Difference => self.set_operation(Binary::Difference, left, right, span),
+            Sign::Multiply if is_of_sets => self.product(written_left, left, right, span),
+            Sign::Append => {
+                let left = self.want(left, Want::Sequence);
+                let right = self.want(right, Want::Sequence);
+                let ty = self.join(&left, &right);
+                Expr::binary(Binary::Append, left, right, ty, span)
             }
-            (Base::Bool, Base::Int) | (Base::Int, Base::Bool) => {
-                error.help("`true` and `false` are not numbers")
-            }
-            (Base::Never, _) | (_, Base::Never) => error.help("check the domain of the variable"),
-            (_, Base::Set(_)) => error.help("membership is `∈`"),
-            _ => error,
-        };
-        if is_harmless {
-            self.diagnostics.push(error)
-        } else {
-            drop(self.refuse(error))
-        }
-    }
-
-    /// Refuses a value that `<` and `min` cannot compare.
-    pub fn ordered(&mut self, term: Term) -> Term {
-        let ty = term.ty.clone();
-        self.ordered_as(term, &ty)
-    }
-
-    pub fn ordered_as(&mut self, term: Term, ty: &Type) -> Term {
-        fn has_order(ty: &Type, inside: bool) -> bool {
-            match ty.base {
-                Base::Int | Base::Any => true,
-                Base::Bool => inside,
-                Base::Never => ty.is_open(),
-                Base::Processor | Base::Set(_) => false,
-                Base::Tuple(_) | Base::Sequence(_) => {
-                    ty.parts().iter().all(|part| has_order(part, true))
-                }
-            }
-        }
-        if has_order(ty, false) {
-            return term;
-        }
-        if matches!(term.ty.base, Base::Set(_)) && *ty == term.ty {
-            return self.want(term, Want::Int);
-        }
-        let found = format!("this is {}", self.describe(&term.ty));
-        self.refuse(match ty.holds_processor() {
-            true => Diagnostic::error("processors have no order of their own").at(term.span, found).help(
-                "use a local order (`≻_p`, `min_{≻_p}(S)`), identifiers (`id_q`), or `argmin(f : q ∈ S)`",
+            Sign::Ratio => self.refuse(
+                Diagnostic::error("`/` divides exactly, which only the bound of a claim may do")
+                    .at(span, "")
+                    .help("`div` divides and rounds down"),
             ),
-            false => Diagnostic::error("only integers, tuples and sequences are ordered")
-                .at(term.span, found)
-                .help("to compare named values, make them constants: `Low = 0`, `High = 1`"),
-        })
+            Sign::Subtract if matches!(left.ty.base, Base::Set(_)) => self.refuse(
+                Diagnostic::error("`-` subtracts integers")
+                    .at(written_left.span, "this is a set")
+                    .help("the difference of sets is `∖`, or `minus`"),
+            ),
+            Sign::Range => self.arithmetic(Binary::Range, left, right, span),
+            Sign::Modulo => self.arithmetic(Binary::Modulo, left, right, span),
+            Sign::Add => self.arithmetic(Binary::Add, left, right, span),
+            Sign::Subtract => self.arithmetic(Binary::Subtract, left, right, span),
+            Sign::Multiply => self.arithmetic(Binary::Multiply, left, right, span),
+            Sign::Quotient => self.arithmetic(Binary::Quotient, left, right, span),
+            Sign::Power => self.arithmetic(Binary::Power, left, right, span),
+        }
+    }
+
+    /// An operator on two integers.
+    fn arithmetic(&mut self, op: Binary, left: Expr, right: Expr, span: Span) -> Expr {
+        let left = self.want(left, Want::Int);
+        let right = self.want(right, Want::Int);
+        let ty = if op == Binary::Range {
+            Type::set(Type::INT)
+        } else {
+            Type::INT
+        };
+        Expr::binary(op, left, right, ty, span)
+    }
+
+    fn logical(&mut self, op: Connective, left: Expr, right: Expr, span: Span) -> Expr {
+        let left = self.want(left, Want::Bool);
+        let right = self.want(right, Want::Bool);
+        Expr::logical(op, left, right, span)
+    }
+
+    /// `left ⇔ right` is the equality of two truth values.
+    fn equivalence(&mut self, left: Expr, right: Expr, span: Span) -> Expr {
+        // Equality accepts `⊥` as a value. A side that may be `⊥` goes through an `if`, which makes
+        // that an error, as every other connective does.
+        let strict = |side: Expr| {
+            if side.ty == Type::BOOL {
+                return side;
+            }
+            let span = side.span;
+            Expr::conditional(
+                side,
+                Expr::truth(true, span),
+                Expr::truth(false, span),
+                Type::BOOL,
+                span,
+            )
+        };
+        let left = strict(self.want(left, Want::Bool));
+        let right = strict(self.want(right, Want::Bool));
+        Expr::binary(
+            Binary::Compare(Comparison::Equal),
+            left,
+            right,
+            Type::BOOL,
+            span,
+        )
     }
 }

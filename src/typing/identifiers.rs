@@ -2,11 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::protocol::Protocol;
-use super::term::{Binary, Fold, Literal, Local, Op, Term, Unary};
-use super::typer::{Typer, Want};
-use super::types::{Base, Type};
+use super::requirements::Want;
+use super::typer::Typer;
 use crate::base::diagnostic::Diagnostic;
+use crate::ir::analysis::passes_values_on;
+use crate::ir::{
+    Base, Binary, Comprehension, Expr, ExprKind, Fold, ListKind, Local, Protocol, Stmt, StmtKind,
+    Type, Unary, VariableId,
+};
 use crate::syntax::ast::Assumption;
 use crate::syntax::deeper;
 
@@ -41,8 +44,10 @@ impl Typer<'_> {
         self.protocol.identifiers = Some(set);
     }
 
-    /// A fake identifier below the real ones is the hard case of an election. With the default identifiers,
-    /// from 0, a range from 0 holds none, and a wrong protocol would pass.
+    /// Warns of a variable that stores identifiers, if `Assume` names no set of them.
+    ///
+    /// A fake identifier below the real ones is the hard case of an election. With the default
+    /// identifiers, from 0, a range from 0 holds none, and a wrong protocol would pass.
     pub fn ask_for_identifier_set(&mut self) {
         if self.protocol.identifiers.is_some() || !self.protocol.uses_ids {
             return;
@@ -76,19 +81,21 @@ impl Typer<'_> {
 }
 
 impl Protocol {
-    /// Whether a term uses `id`, itself or through a constant or the default of an input.
-    fn reads_identifiers(&self, term: &Term) -> bool {
+    /// Whether an expression uses `id`, itself or through a constant or the default of an input.
+    fn reads_identifiers(&self, typed: &Expr) -> bool {
         let mut followed = HashSet::new();
-        let mut pending = vec![term];
-        while let Some(term) = pending.pop() {
-            match term.op {
-                Op::Unary(Unary::Id) => return true,
-                Op::Constant(fixed) | Op::Input(fixed) if followed.insert(fixed) => {
+        let mut pending = vec![typed];
+        while let Some(part) = pending.pop() {
+            match part.kind {
+                ExprKind::Unary { op: Unary::Id, .. } => return true,
+                ExprKind::Constant(fixed) | ExprKind::Input { input: fixed, .. }
+                    if followed.insert(fixed) =>
+                {
                     pending.push(&self.fixed[fixed as usize].value);
                 }
                 _ => {}
             }
-            pending.extend(&term.args);
+            pending.extend(part.children());
         }
         false
     }
@@ -98,14 +105,15 @@ impl Protocol {
 /// For a set or a sequence, it speaks of the members.
 type Parts = u64;
 
-/// Follows identifiers, as long as no arithmetic changes them, into the variables that store them.
+/// A forward data-flow analysis. It follows identifiers, as long as no arithmetic changes them, into the variables that store them.
 struct Flow<'a> {
     protocol: &'a Protocol,
     locals: HashMap<Local, Parts>,
-    variables: HashMap<u32, Parts>,
+    variables: HashMap<VariableId, Parts>,
 }
 
 impl Flow<'_> {
+    /// Visits the actions until no variable is found to hold identifiers in a further part.
     fn follow_actions(&mut self) {
         loop {
             let known = self.variables.clone();
@@ -113,7 +121,7 @@ impl Flow<'_> {
                 if let Some((local, set)) = &action.binder {
                     self.bind(*local, set);
                 }
-                self.carried(&action.statement);
+                self.follow_statement(&action.statement);
             }
             if self.variables == known {
                 return;
@@ -121,55 +129,87 @@ impl Flow<'_> {
         }
     }
 
-    fn bind(&mut self, local: Local, value: &Term) {
+    fn bind(&mut self, local: Local, value: &Expr) {
         let parts = self.carried(value);
         self.locals.insert(local, parts);
     }
 
-    /// Where the value of a term may hold identifiers. Notes the variables that are given one.
-    fn carried(&mut self, term: &Term) -> Parts {
-        use Binary::*;
-        let args = &term.args[..];
-        deeper(|| match term.op {
-            Op::Unary(Unary::Id) => 1,
-            Op::Local(local) => self.locals.get(&local).copied().unwrap_or(0),
-            Op::Read(variable) => self.variables.get(&variable).copied().unwrap_or(0),
-            Op::Let(local) | Op::Each(local) => {
-                self.bind(local, &args[0]);
-                self.carried(&args[1])
-            }
-            Op::Assign(variable) => {
-                let parts = self.carried(&args[args.len() - 1]);
-                *self.variables.entry(variable).or_default() |= parts;
-                0
-            }
-            Op::Tuple => {
-                let components = args.iter().zip(0..Parts::BITS);
-                components
-                    .map(|(component, bit)| Parts::from(self.carried(component) != 0) << bit)
-                    .sum()
-            }
-            Op::Binary(Element) => match (&args[0].ty.base, args[1].op) {
-                (Base::Tuple(_), Op::Literal(Literal::Int(place @ 1..=64))) => {
-                    self.carried(&args[0]) >> (place - 1) & 1
+    /// Notes the variables that a statement gives an identifier.
+    fn follow_statement(&mut self, statement: &Stmt) {
+        for statement in statement.statements() {
+            match &statement.kind {
+                StmtKind::For {
+                    name, set: value, ..
                 }
-                _ => self.carried(&args[0]),
-            },
-            Op::Fold(Fold::Filter | Fold::ArgMin | Fold::ArgMax) => {
-                args[0].args.first().map_or(0, |set| self.carried(set))
+                | StmtKind::Let { name, value, .. } => self.bind(*name, value),
+                StmtKind::Assign {
+                    variable, value, ..
+                } => {
+                    let parts = self.carried(value);
+                    *self.variables.entry(*variable).or_default() |= parts;
+                }
+                StmtKind::Block(_) | StmtKind::If { .. } => {}
             }
-            Op::Unary(Unary::Min | Unary::Max | Unary::Only | Unary::Choose | Unary::Random)
-            | Op::Binary(Least | Greatest | Append | Take | Union | Intersection | Difference)
-            | Op::Fold(Fold::Image | Fold::Kth)
-            | Op::If
-            | Op::When
-            | Op::Call(_)
-            | Op::Sequence
-            | Op::Set
-            | Op::Block => args
-                .iter()
-                .fold(0, |parts, part| parts | self.carried(part)),
+        }
+    }
+
+    /// The parts of the value of an expression that may be identifiers.
+    fn carried(&mut self, expr: &Expr) -> Parts {
+        deeper(|| match &expr.kind {
+            ExprKind::Unary { op: Unary::Id, .. } => 1,
+            ExprKind::Local(name) => self.locals.get(name).copied().unwrap_or(0),
+            ExprKind::Read { variable, .. } => self.variables.get(variable).copied().unwrap_or(0),
+            ExprKind::Let { name, value, body } => {
+                self.bind(*name, value);
+                self.carried(body)
+            }
+            ExprKind::If {
+                then, otherwise, ..
+            } => self.carried(then) | self.carried(otherwise),
+            ExprKind::List {
+                kind: ListKind::Tuple,
+                items,
+            } => {
+                let mut parts = 0;
+                for (component, bit) in items.iter().zip(0..Parts::BITS) {
+                    if self.carried(component) != 0 {
+                        parts |= 1 << bit;
+                    }
+                }
+                parts
+            }
+            ExprKind::Binary {
+                op: Binary::Element | Binary::Take,
+                left,
+                right,
+            } => {
+                let whole = self.carried(left);
+                match (&left.ty.base, right.as_integer()) {
+                    (Base::Tuple(_), Some(number @ 1..=64)) => whole >> (number - 1) & 1,
+                    _ => whole,
+                }
+            }
+            ExprKind::Fold { kind, over } if kind.selects_members() => {
+                let (_, set) = over.first_binder();
+                self.carried(set)
+            }
+            ExprKind::Fold {
+                kind: Fold::Image,
+                over,
+            }
+            | ExprKind::Kth { over, .. } => self.carried_by_body(over),
+            _ if passes_values_on(expr) => expr
+                .children()
+                .into_iter()
+                .fold(0, |parts, child| parts | self.carried(child)),
             _ => 0,
         })
+    }
+
+    fn carried_by_body(&mut self, over: &Comprehension) -> Parts {
+        for (name, set) in over.binders() {
+            self.bind(name, set);
+        }
+        self.carried(&over.body)
     }
 }

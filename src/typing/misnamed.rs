@@ -1,10 +1,10 @@
 //! Says why a name, with the arguments that it was given, means nothing.
 
-use super::given;
-use super::term::Term;
-use super::typer::{Typer, unknown};
+use super::typer::{Binding, Typer, unknown};
 use crate::base::diagnostic::{Diagnostic, MOST_SHOWN, Span};
 use crate::base::text::counted;
+use crate::document::given_names;
+use crate::ir::Expr;
 use crate::syntax::ast::{Apply, Entry, Section};
 
 /// What to write for a name that other notations give.
@@ -31,13 +31,14 @@ fn advice(name: &str) -> Option<&'static str> {
 }
 
 impl Typer<'_> {
-    pub fn refuse_name(&mut self, apply: &Apply, span: Span) -> Term {
+    /// Refuses a name that resolves to nothing, with the likeliest cause.
+    pub fn refuse_name(&mut self, apply: &Apply, span: Span) -> Expr {
         let name = &apply.name.text;
         if name.is_empty() || self.excused.contains(name) {
             return unknown(span);
         }
         let entry = self.values.get(name.as_str()).copied();
-        let error = match (entry, given::usage(name)) {
+        let error = match (entry, given_names::usage(name)) {
             _ if self.is_known(name) && entry.is_none_or(|entry| entry.parameters.is_empty()) => {
                 self.refuse_arguments(apply, span)
             }
@@ -51,6 +52,7 @@ impl Typer<'_> {
         self.refuse(error)
     }
 
+    /// The error for arguments after a name that takes none.
     fn refuse_arguments(&self, apply: &Apply, span: Span) -> Diagnostic {
         let name = &apply.name.text;
         let error = Diagnostic::error(format!("`{name}` takes no argument")).at(span, "");
@@ -64,6 +66,7 @@ impl Typer<'_> {
         }
     }
 
+    /// The error for a name that nothing defines, with advice for the slips that are common.
     fn unknown_name(&self, apply: &Apply) -> Diagnostic {
         let name = &apply.name.text;
         let error = Diagnostic::error(format!("unknown name `{name}`")).at(apply.name.span, "");
@@ -71,19 +74,12 @@ impl Typer<'_> {
             .scope
             .bindings
             .first()
-            .is_some_and(|mover| mover.name.span.range().is_empty());
+            .is_some_and(Binding::is_implicit);
         let owned = self.document.entries.iter().find(|entry| {
             entry.section == Section::Variables
                 && entry.parameters.iter().any(|owner| owner.text == *name)
         });
-        let subscripted = self.document.entries.iter().find(|entry| {
-            let first = entry
-                .parameters
-                .first()
-                .filter(|first| first.text == *name && name.chars().count() > 1);
-            first.is_some_and(|first| self.quote(entry.name.span.to(first.span)).contains('_'))
-        });
-        if let Some(entry) = subscripted {
+        if let Some(entry) = self.entry_with_subscript(name) {
             let head = &entry.name.text;
             return error
                 .at(
@@ -93,7 +89,7 @@ impl Typer<'_> {
                 .help("`_` is the subscript, so a name holds only letters and digits");
         }
         match (advice(name), owned) {
-            _ if self.numbers.labels.contains_key(name) => error.help(format!(
+            _ if self.indices.labels.contains_key(name) => error.help(format!(
                 "this is the label of an action: use `enabled({name}, q)` or `fired({name})`"
             )),
             (Some(advice), _) => error.help(advice),
@@ -120,10 +116,23 @@ impl Typer<'_> {
                 let names = bound
                     .chain(self.values.keys().copied())
                     .chain(symbols)
-                    .chain(given::names());
+                    .chain(given_names::names());
                 self.explain_absence(error, name, names.chain(["true", "false", "bot"]))
             }
         }
+    }
+
+    /// An entry such as `is_root`, whose author took the subscript `root` for a part of its name.
+    fn entry_with_subscript(&self, subscript: &str) -> Option<&Entry> {
+        if subscript.chars().count() <= 1 {
+            return None;
+        }
+        let mut entries = self.document.entries.iter().map(|entry| &**entry);
+        entries.find(|entry| {
+            entry.parameters.first().is_some_and(|first| {
+                first.text == subscript && self.quote(entry.name.span.to(first.span)).contains('_')
+            })
+        })
     }
 
     /// Shows where the name was removed, or else suggests the nearest of the others.
@@ -149,6 +158,7 @@ impl Typer<'_> {
     }
 }
 
+/// The error for a use of an entry with the wrong number of arguments.
 fn wrong_arguments(entry: &Entry, apply: &Apply, span: Span) -> Diagnostic {
     let name = &entry.name.text;
     let found = match apply.arguments.len() {

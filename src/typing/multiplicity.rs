@@ -2,243 +2,261 @@
 
 use std::collections::HashSet;
 
-use super::term::{Binary, Fold, Literal, Local, Op, Term, Unary, Uses};
 use super::typer::Typer;
-use super::types::Base;
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::model::Comparison;
-use crate::syntax::deeper;
+use crate::ir::analysis::is_injective;
+use crate::ir::{
+    Base, Binary, Comprehension, Connective, Expr, ExprKind, Fold, Generator, ListKind, Local, Uses,
+};
 
-/// The loops of a nest, and the term inside them.
-fn open_nest(mut nest: &Term) -> (Vec<(Local, &Term)>, &Term) {
-    let mut loops = Vec::new();
-    while let Op::Each(_) | Op::When = nest.op {
-        if let Op::Each(local) = nest.op {
-            loops.push((local, &nest.args[0]));
-        }
-        nest = &nest.args[1];
-    }
-    (loops, nest)
+/// A set whose members are written or computed one by one, so that a value may repeat.
+struct Source<'e> {
+    set: &'e Expr,
+    members: SourceMembers<'e>,
 }
 
-/// Whether the form of a term shows that it has a different value for each value of a name.
-pub fn is_injective(term: &Term, local: Local) -> bool {
-    let args = &term.args[..];
-    deeper(|| match term.op {
-        Op::Local(own) => own == local,
-        Op::Call(_)
-        | Op::Unary(Unary::Id | Unary::Index | Unary::Negate | Unary::Left | Unary::Right) => {
-            is_injective(&args[0], local)
-        }
-        Op::Unary(Unary::InReach) => is_injective(&args[0], local),
-        Op::Tuple | Op::Sequence => args.iter().any(|part| is_injective(part, local)),
-        Op::Binary(Binary::Port) => is_injective(&args[0], local) && !args[1].mentions(local),
-        Op::Binary(Binary::Add | Binary::Subtract) => {
-            let varying: Vec<&Term> = args
-                .iter()
-                .filter(|operand| operand.mentions(local))
-                .collect();
-            matches!(varying[..], [operand] if is_injective(operand, local))
-        }
-        Op::Binary(Binary::Multiply) => {
-            let is_factor =
-                |term: &Term| matches!(term.op, Op::Literal(Literal::Int(factor)) if factor != 0);
-            args.iter().any(is_factor) && args.iter().any(|operand| is_injective(operand, local))
-        }
-        Op::Let(_) => !args[0].mentions(local) && is_injective(&args[1], local),
-        _ => false,
-    })
-}
-
-/// The same, or `(x + k) mod K`, which turns a range of `k` without folding it.
-fn is_injective_shift(term: &Term, local: Local) -> bool {
-    match (term.op, term.args.first()) {
-        (Op::Binary(Binary::Modulo), Some(sum)) if matches!(sum.op, Op::Binary(_)) => {
-            is_injective(sum, local)
-        }
-        _ => is_injective(term, local),
-    }
+enum SourceMembers<'e> {
+    Listed(&'e [Expr]),
+    Image(&'e Comprehension),
 }
 
 /// The listed sets and the images from which a set takes its members.
-fn sources(set: &Term) -> Vec<&Term> {
+fn sources(set: &Expr) -> Vec<Source<'_>> {
     let mut found = Vec::new();
     let mut pending = vec![set];
-    while let Some(term) = pending.pop() {
-        match term.op {
-            Op::Set | Op::Fold(Fold::Image) => found.push(term),
-            Op::Call(_) | Op::Binary(Binary::Difference) => pending.push(&term.args[0]),
-            Op::Let(_) | Op::If => pending.extend(&term.args[1..]),
-            Op::Binary(Binary::Union) => pending.extend(&term.args),
+    while let Some(set) = pending.pop() {
+        match &set.kind {
+            ExprKind::List {
+                kind: ListKind::Set,
+                items,
+            } => {
+                found.push(Source {
+                    set,
+                    members: SourceMembers::Listed(items),
+                });
+            }
+            ExprKind::Fold {
+                kind: Fold::Image,
+                over,
+            } => {
+                found.push(Source {
+                    set,
+                    members: SourceMembers::Image(over),
+                });
+            }
+            ExprKind::Call { body, .. } | ExprKind::Let { body, .. } => pending.push(body),
+            ExprKind::If {
+                then, otherwise, ..
+            } => pending.extend([&**then, otherwise]),
+            ExprKind::Binary {
+                op: Binary::Difference,
+                left,
+                ..
+            } => pending.push(left),
+            ExprKind::Binary {
+                op: Binary::Union,
+                left,
+                right,
+            } => pending.extend([&**left, right]),
             _ => {}
         }
     }
     found
 }
 
+/// Whether `image` is injective in `name`, or is `(x + k) mod K`, which rotates a range of `k`.
+fn is_injective_shift(image: &Expr, name: Local) -> bool {
+    match image.as_binary(Binary::Modulo) {
+        Some((sum, _)) if matches!(sum.kind, ExprKind::Binary { .. }) => is_injective(sum, name),
+        _ => is_injective(image, name),
+    }
+}
+
+/// Whether an expression uses a name that the comprehension binds.
+fn varies_within(expr: &Expr, over: &Comprehension) -> bool {
+    over.binders().any(|(name, _)| expr.mentions(name))
+}
+
 impl Typer<'_> {
     /// Refuses `#{P : q ∈ S}`, which is at most 2, and `#{1 : q ∈ S, P}`, which is at most 1.
-    pub fn refuse_lost_counts(&mut self, set: &Term) {
-        for source in sources(set) {
-            let of_conditions = source.ty.member().base == Base::Bool;
-            let counting = if source.op == Op::Set {
-                if !of_conditions
-                    || source.args.len() < 2
-                    || !source.uses.any(Uses::STATE | Uses::STEP)
-                {
-                    continue;
-                }
-                let term =
-                    |member: &Term| format!("(if {} then 1 else 0)", self.quote(member.span));
-                source.args.iter().map(term).collect::<Vec<_>>().join(" + ")
-            } else {
-                let (loops, image) = open_nest(&source.args[0]);
-                let varies = loops.iter().any(|&(local, _)| image.mentions(local));
-                if !of_conditions && varies && !self.is_pinned(&source.args[0]) {
-                    continue;
-                }
-                self.counting_form(source, image, of_conditions)
+    pub fn refuse_lost_counts(&mut self, set: &Expr) {
+        for Source { set, members } in sources(set) {
+            let counting = match members {
+                SourceMembers::Listed(items) => self.count_of_listed(set, items),
+                SourceMembers::Image(over) => self.count_of_image(set, over),
             };
-            let distinct = format!(
-                "#{{v ∈ {} : true}}",
-                self.protocol.sources.quote(source.span)
-            );
+            let Some(counting) = counting else { continue };
+            let distinct = format!("#{{v ∈ {} : true}}", self.text_of(set));
             let message = "this counts different values, and not how often one occurs";
             self.diagnostics.push(Diagnostic::two_readings(
                 message,
-                source.span,
+                set.span,
                 [counting, distinct],
             ));
         }
     }
 
-    /// Whether a condition of a nest fixes the value of its image, as in `{x_q : q ∈ V, x_q = 1}`.
-    fn is_pinned(&self, mut nest: &Term) -> bool {
-        let (loops, image) = open_nest(nest);
-        let quote = |term: &Term| self.protocol.sources.quote(term.span);
+    fn text_of(&self, expr: &Expr) -> String {
+        self.protocol.sources.quote(expr.span)
+    }
+
+    /// The sum that `#{A, B}` was probably meant to be, if `A` and `B` are conditions that vary.
+    fn count_of_listed(&self, set: &Expr, items: &[Expr]) -> Option<String> {
+        let of_conditions = set.ty.member().base == Base::Bool;
+        if !of_conditions || items.len() < 2 || !set.uses.any(Uses::STATE | Uses::STEP) {
+            return None;
+        }
+        let summand = |item: &Expr| format!("(if {} then 1 else 0)", self.quote(item.span));
+        Some(items.iter().map(summand).collect::<Vec<_>>().join(" + "))
+    }
+
+    /// The count that the size of an image was probably meant to be, if the image has at most two values.
+    fn count_of_image(&self, set: &Expr, over: &Comprehension) -> Option<String> {
+        let of_conditions = set.ty.member().base == Base::Bool;
+        if !of_conditions && varies_within(&over.body, over) && !self.is_pinned(over) {
+            return None;
+        }
+        let after_body = self.protocol.sources.quote(Span {
+            start: over.body.span.end,
+            ..set.span
+        });
+        let generators = after_body
+            .trim_start_matches([')', ' ', ':', '|'])
+            .strip_suffix('}')
+            .unwrap_or("…");
+        let condition = self.text_of(&over.body);
+        Some(if !of_conditions {
+            format!("sum(1 : {generators})")
+        } else if over.inner_generators().is_empty() {
+            format!("#{{{generators} : {condition}}}")
+        } else {
+            format!("sum(1 : {generators}, {condition})")
+        })
+    }
+
+    /// Whether a condition fixes the value of an image, as in `{x_q : q ∈ V, x_q = 1}`.
+    fn is_pinned(&self, over: &Comprehension) -> bool {
+        let image = self.text_of(&over.body);
+        let pins =
+            |side: &Expr, value: &Expr| self.text_of(side) == image && !varies_within(value, over);
         let mut conditions = Vec::new();
-        while let Op::Each(_) | Op::When = nest.op {
-            conditions.extend((nest.op == Op::When).then_some(&nest.args[0]));
-            nest = &nest.args[1];
+        for generator in &over.generators {
+            if let Generator::When(condition) = generator {
+                conditions.push(condition);
+            }
         }
         while let Some(condition) = conditions.pop() {
-            match (condition.op, &condition.args[..]) {
-                (Op::And, parts) => conditions.extend(parts),
-                (Op::Binary(Binary::Compare(Comparison::Equal)), [own, value] | [value, own])
-                    if quote(own) == quote(image)
-                        && loops.iter().all(|&(local, _)| !value.mentions(local)) =>
-                {
-                    return true;
-                }
-                _ => {}
+            if let ExprKind::Logical {
+                op: Connective::And,
+                left,
+                right,
+            } = &condition.kind
+            {
+                conditions.extend([&**left, right]);
+            } else if let Some((left, right)) =
+                condition.as_binary(Binary::Compare(Comparison::Equal))
+                && (pins(left, right) || pins(right, left))
+            {
+                return true;
             }
         }
         false
     }
 
-    /// The sum that counts what an image was probably meant to.
-    fn counting_form(&self, set: &Term, image: &Term, of_conditions: bool) -> String {
-        let sources = &self.protocol.sources;
-        let generator = sources.quote(Span {
-            start: image.span.end,
-            ..set.span
-        });
-        let generator = generator
-            .trim_start_matches([')', ' ', ':', '|'])
-            .strip_suffix('}')
-            .unwrap_or("…");
-        let condition = sources.quote(image.span);
-        match (of_conditions, &set.args[0].args[1].op) {
-            (false, _) => format!("sum(1 : {generator})"),
-            (true, Op::Each(_) | Op::When) => format!("sum(1 : {generator}, {condition})"),
-            (true, _) => format!("#{{{generator} : {condition}}}"),
-        }
-    }
-
-    /// Refuses `random(S)` where `S` is written with values that may repeat.
-    pub fn refuse_lost_weights(&mut self, set: &Term) {
-        for source in sources(set) {
-            let error = match source.op {
-                Op::Set => self.repeats_in_list(source, set),
-                _ => self.repeats_in_image(source, set),
+    /// Refuses `random(whole)` where `whole` is written with values that may repeat.
+    pub fn refuse_lost_weights(&mut self, whole: &Expr) {
+        for Source { set, members } in sources(whole) {
+            let error = match members {
+                SourceMembers::Listed(items) => self
+                    .repeated_item(set, items)
+                    .or_else(|| self.repeats_in_list(set, items, whole)),
+                SourceMembers::Image(over) => self.repeats_in_image(set, over, whole),
             };
-            self.diagnostics.extend(error);
+            if let Some(error) = error {
+                self.diagnostics.push(error);
+            }
         }
     }
 
-    fn repeats_in_list(&self, list: &Term, whole: &Term) -> Option<Diagnostic> {
-        let quote = |term: &Term| self.protocol.sources.quote(term.span);
+    /// The error for an item that is written twice.
+    fn repeated_item(&self, set: &Expr, items: &[Expr]) -> Option<Diagnostic> {
         let mut seen = HashSet::new();
         // The members of `Bool` have no text of their own.
-        let mut written = list.args.iter().filter(|member| member.span != list.span);
-        if let Some(again) = written.find(|member| !seen.insert(quote(member))) {
-            let message =
-                "a set holds each member once, so repeating one does not make it likelier";
-            let help = "for a biased draw write, for example, `if random(1..3) = 1 then a else b`";
-            return Some(
-                Diagnostic::ambiguity(message)
-                    .at(again.span, "repeated here")
-                    .help(help),
-            );
-        }
-        // Two members are drawn alike whether or not they are equal. So are `x - 1`, `x` and `x + 1`.
-        let variables_read = |member: &Term| {
-            let mut reads = Vec::new();
-            member.walk(&mut |part| {
-                if let Op::Read(_) = part.op {
-                    reads.push(quote(part));
-                }
-            });
-            reads
-        };
-        let members: Vec<&Term> = list
-            .args
-            .iter()
-            .filter(|member| member.ty.base != Base::Never)
-            .collect();
-        if list.args.len() < 3
-            || members
-                .windows(2)
-                .all(|pair| variables_read(pair[0]) == variables_read(pair[1]))
-        {
-            return None;
-        }
-        let items: Vec<String> = list.args.iter().map(quote).collect();
-        let by_place = format!("write `[{}][random(1..{})]`", items.join(", "), items.len());
-        Some(self.lost_weights(whole, (list.span == whole.span).then_some(by_place)))
+        let mut written = items.iter().filter(|item| item.span != set.span);
+        let again = written.find(|item| !seen.insert(self.text_of(item)))?;
+        let message = "a set holds each member once, so repeating one does not make it likelier";
+        let help = "for a biased draw write, for example, `if random(1..3) = 1 then a else b`";
+        Some(
+            Diagnostic::ambiguity(message)
+                .at(again.span, "repeated here")
+                .help(help),
+        )
     }
 
-    fn repeats_in_image(&self, set: &Term, whole: &Term) -> Option<Diagnostic> {
-        let (loops, image) = open_nest(&set.args[0]);
-        if loops
-            .iter()
-            .all(|&(local, _)| is_injective_shift(image, local))
+    /// The error for items that may be equal in some configuration. Two items are drawn alike whether
+    /// or not they are equal, and so are items that read the same variables, like `x - 1`, `x`, `x + 1`.
+    fn repeats_in_list(&self, set: &Expr, items: &[Expr], whole: &Expr) -> Option<Diagnostic> {
+        let values = items.iter().filter(|item| item.ty.base != Base::Never);
+        let different_reads: HashSet<Vec<String>> =
+            values.map(|item| self.variables_read(item)).collect();
+        if items.len() < 3 || different_reads.len() <= 1 {
+            return None;
+        }
+        let texts: Vec<String> = items.iter().map(|item| self.text_of(item)).collect();
+        let by_index = format!("write `[{}][random(1..{})]`", texts.join(", "), texts.len());
+        Some(self.lost_weights(whole, (set.span == whole.span).then_some(by_index)))
+    }
+
+    /// The text of each read of a variable in an expression.
+    fn variables_read(&self, expr: &Expr) -> Vec<String> {
+        let mut reads = Vec::new();
+        expr.walk(&mut |part| {
+            if let ExprKind::Read { .. } = part.kind {
+                reads.push(self.text_of(part));
+            }
+        });
+        reads
+    }
+
+    /// The error for an image in which two members may have one value.
+    fn repeats_in_image(
+        &self,
+        set: &Expr,
+        over: &Comprehension,
+        whole: &Expr,
+    ) -> Option<Diagnostic> {
+        if over
+            .binders()
+            .all(|(name, _)| is_injective_shift(&over.body, name))
         {
             return None;
         }
-        let by_member = match (image.op, &loops[..], &image.args[..]) {
-            (Op::Read(variable), [(local, members)], [owner])
-                if owner.op == Op::Local(*local) && set.args[0].args[1].op != Op::When =>
-            {
-                let name = &self.protocol.variables.get(variable as usize)?.name.text;
-                Some(format!(
-                    "write `{name}_{{random({})}}`",
-                    self.protocol.sources.quote(members.span)
-                ))
-            }
-            _ => None,
-        };
-        Some(self.lost_weights(whole, by_member.filter(|_| set.span == whole.span)))
+        let mut by_member = None;
+        if let [Generator::Each { name, set: members }] = &over.generators[..]
+            && let ExprKind::Read {
+                variable,
+                owner,
+                index: None,
+            } = &over.body.kind
+            && owner.is_local(*name)
+            && set.span == whole.span
+        {
+            let variable = &self.protocol.variables.get(*variable as usize)?.name.text;
+            by_member = Some(format!(
+                "write `{variable}_{{random({})}}`",
+                self.text_of(members)
+            ));
+        }
+        Some(self.lost_weights(whole, by_member))
     }
 
     /// `weighted` says how to make a value as likely as it is frequent, if there is an exact spelling.
-    fn lost_weights(&self, set: &Term, weighted: Option<String>) -> Diagnostic {
+    fn lost_weights(&self, set: &Expr, weighted: Option<String>) -> Diagnostic {
         let weighted = weighted
-            .unwrap_or("draw a member and then take its value, as in `x_{random(N_p)}`".to_owned());
-        let uniform = format!(
-            "random({{v ∈ {} : true}})",
-            self.protocol.sources.quote(set.span)
-        );
+            .as_deref()
+            .unwrap_or("draw a member and then take its value, as in `x_{random(N_p)}`");
+        let uniform = format!("random({{v ∈ {} : true}})", self.text_of(set));
         Diagnostic::ambiguity("a value that occurs twice here would be no likelier to be drawn")
             .at(set.span, "this can be read in two ways")
             .help(format!(

@@ -1,14 +1,19 @@
 //! Resolves a name with its arguments, and expands definitions where they are used.
 
-use super::given;
-use super::protocol::Fixed;
-use super::term::{Fold, Given, Literal, Op, Term, Unary, Uses};
-use super::typer::{Call, Typer, Want, literal, unknown};
-use super::types::{Base, Type};
+use std::sync::Arc;
+
+use super::given::PICKS;
+use super::requirements::Want;
+use super::typer::{Call, Typer, unknown};
 use crate::base::diagnostic::{Diagnostic, Span};
-use crate::syntax::ast::{Apply, Body, Entry, Expr, Namespace, Section};
+use crate::document::given_names;
+use crate::ir::{
+    Base, Expr, ExprKind, Fixed, FixedId, Literal, Local, Type, Unary, Uses, VariableId,
+};
+use crate::syntax::ast::{self, Apply, Body, Entry, Name, Namespace, Section};
 
 impl<'a> Typer<'a> {
+    /// The constant, input, variable or macro of this name, if it takes this many arguments.
     fn entry(&self, name: &str, arity: usize) -> Option<&'a Entry> {
         self.values
             .get(name)
@@ -17,7 +22,7 @@ impl<'a> Typer<'a> {
     }
 
     pub fn symbol(&self, name: &str) -> Option<u32> {
-        self.numbers.symbols.get(name).copied()
+        self.indices.symbols.get(name).copied()
     }
 
     /// Whether a name has a meaning when it stands alone.
@@ -28,7 +33,7 @@ impl<'a> Typer<'a> {
             .any(|binding| binding.name.text == name)
             || self.entry(name, 0).is_some()
             || self.symbol(name).is_some()
-            || given::is_given(name, 0)
+            || given_names::is_given(name, 0)
     }
 
     /// Whether it names a variable or an input that takes an index.
@@ -42,150 +47,155 @@ impl<'a> Typer<'a> {
             })
     }
 
-    pub fn apply(&mut self, apply: &Apply, index: Option<&Expr>, span: Span) -> Term {
-        let (name, arity) = (&apply.name, apply.arguments.len());
-        if arity == 0
-            && let Some(binding) = self
-                .scope
-                .bindings
-                .iter_mut()
-                .rfind(|binding| binding.name.text == name.text)
-        {
-            binding.is_used = true;
-            self.protocol
-                .references
-                .insert(name.span, binding.name.span);
-            return Term::new(
-                Op::Local(binding.local),
-                Vec::new(),
-                binding.ty.clone(),
-                span,
-            );
-        }
-        if let Some(entry) = self
-            .entry(&name.text, arity)
-            .filter(|_| apply.generator.is_none())
-        {
-            let mut arguments: Vec<_> = apply
-                .arguments
-                .iter()
-                .map(|argument| self.expression(argument))
-                .collect();
-            // A variable `max_p` does not hide `max(S)`.
-            if (entry.subscripts, apply.subscripts) == (1, 0)
-                && given::PICKS.contains(&name.text.as_str())
-                && matches!(
-                    arguments[..],
-                    [Term {
-                        ty: Type {
-                            base: Base::Set(_),
-                            ..
-                        },
-                        ..
-                    }]
-                )
-            {
-                return self.member_of(&name.text, arguments.remove(0), span);
-            }
-            self.refuse_captures(name, entry);
-            self.protocol.references.insert(name.span, entry.name.span);
-            return self.use_entry(entry, arguments, index, span);
-        }
-        let has_another_meaning =
-            given::is_given(&name.text, arity) || arity == 0 && self.symbol(&name.text).is_some();
-        if has_another_meaning
-            && apply.generator.is_none()
-            && self.document.was_defined(name, arity) == Some(true)
-        {
-            let error = Diagnostic::error(format!(
-                "a later file takes away the definition of `{}`",
-                name.text
-            ))
-            .at(name.span, "so this would mean something else");
-            return self.refuse(error.help("keep the definition, or replace what uses it too"));
-        }
-        if let Some(symbol) = self.symbol(&name.text).filter(|_| arity == 0) {
-            self.used_symbols |= Type::symbol(symbol).symbols;
-            self.protocol.references.extend(
-                self.symbol_spans
-                    .get(symbol as usize)
-                    .map(|&place| (name.span, place)),
-            );
-            return literal(Literal::Symbol(symbol), span);
-        }
-        if let Some(term) = self.given(apply, span) {
-            return term;
-        }
-        if let Some(p) = self
-            .directory
-            .filter(|_| arity == 0)
-            .and_then(|directory| directory(&name.text))
-        {
-            return literal(Literal::Processor(p), span);
+    /// Types a name with its arguments. A bound name hides an entry, which hides a symbol, which
+    /// hides a given name, which hides the name of a processor.
+    pub fn apply(&mut self, apply: &Apply, index: Option<&ast::Expr>, span: Span) -> Expr {
+        let name = &apply.name;
+        let arity = apply.arguments.len();
+        let is_bare = arity == 0;
+        if is_bare && let Some(bound) = self.use_bound_name(name, span) {
+            return bound;
         }
         if apply.generator.is_none() {
-            apply
-                .arguments
-                .iter()
-                .for_each(|argument| self.check_quietly(argument));
+            if let Some(entry) = self.entry(&name.text, arity) {
+                return self.apply_entry(entry, apply, index, span);
+            }
+            if let Some(error) = self.lost_definition(name, arity) {
+                return self.refuse(error);
+            }
+        }
+        if is_bare && let Some(symbol) = self.use_symbol(name, span) {
+            return symbol;
+        }
+        if let Some(given) = self.given(apply, span) {
+            return given;
+        }
+        if is_bare
+            && let Some(directory) = self.directory
+            && let Some(p) = directory(&name.text)
+        {
+            return Expr::literal(Literal::Processor(p), span);
+        }
+        if apply.generator.is_none() {
+            self.check_arguments_of_unknown(apply);
         }
         self.refuse_name(apply, span)
     }
 
-    /// Finds the errors in the argument of an unknown name, unless that is a bare name too, as in `is_root`.
-    fn check_quietly(&mut self, argument: &Expr) {
-        if argument.as_name().is_none() {
-            self.expression(argument);
+    fn use_bound_name(&mut self, name: &Name, span: Span) -> Option<Expr> {
+        let mut bindings = self.scope.bindings.iter_mut();
+        let binding = bindings.rfind(|binding| binding.name.text == name.text)?;
+        binding.is_used = true;
+        self.protocol
+            .references
+            .insert(name.span, binding.name.span);
+        Some(Expr::local(binding.local, binding.ty.clone(), span))
+    }
+
+    fn use_symbol(&mut self, name: &Name, span: Span) -> Option<Expr> {
+        let symbol = self.symbol(&name.text)?;
+        self.used_symbols |= Type::symbol(symbol).symbols;
+        if let Some(&declaration) = self.symbol_spans.get(symbol as usize) {
+            self.protocol.references.insert(name.span, declaration);
+        }
+        Some(Expr::literal(Literal::Symbol(symbol), span))
+    }
+
+    fn apply_entry(
+        &mut self,
+        entry: &'a Entry,
+        apply: &Apply,
+        index: Option<&ast::Expr>,
+        span: Span,
+    ) -> Expr {
+        let name = &apply.name;
+        let mut arguments = self.arguments(apply);
+        // A variable `max_p` does not hide `max(S)`.
+        let lacks_subscript = entry.subscripts == 1 && apply.subscripts == 0;
+        let is_of_set = matches!(&arguments[..], [only] if matches!(only.ty.base, Base::Set(_)));
+        if lacks_subscript && is_of_set && PICKS.contains(&name.text.as_str()) {
+            return self.member_of(&name.text, arguments.remove(0), span);
+        }
+        self.refuse_captures(name, entry);
+        self.protocol.references.insert(name.span, entry.name.span);
+        self.use_entry(entry, arguments, index, span)
+    }
+
+    fn arguments(&mut self, apply: &Apply) -> Vec<Expr> {
+        apply
+            .arguments
+            .iter()
+            .map(|argument| self.expression(argument))
+            .collect()
+    }
+
+    /// The error for a name that was defined where it is written, and that a later `Remove` has
+    /// turned into a given name or a symbol.
+    fn lost_definition(&self, name: &Name, arity: usize) -> Option<Diagnostic> {
+        let has_another_meaning = given_names::is_given(&name.text, arity)
+            || arity == 0 && self.symbol(&name.text).is_some();
+        if !has_another_meaning || self.document.was_defined(name, arity) != Some(true) {
+            return None;
+        }
+        let error = Diagnostic::error(format!(
+            "a later file takes away the definition of `{}`",
+            name.text
+        ))
+        .at(name.span, "so this would mean something else")
+        .help("keep the definition, or replace what uses it too");
+        Some(error)
+    }
+
+    /// Finds the errors in the arguments of an unknown name. A bare name is skipped: `is_root` is one
+    /// mistake, and not two.
+    fn check_arguments_of_unknown(&mut self, apply: &Apply) {
+        for argument in &apply.arguments {
+            if argument.as_name().is_none() {
+                self.expression(argument);
+            }
         }
     }
 
+    /// A use of an entry: a read of a constant, an input or a variable, or the expansion of a macro.
     pub fn use_entry(
         &mut self,
         entry: &'a Entry,
-        arguments: Vec<Term>,
-        index: Option<&Expr>,
+        arguments: Vec<Expr>,
+        index: Option<&ast::Expr>,
         span: Span,
-    ) -> Term {
+    ) -> Expr {
         self.used.insert(entry.name.span);
         let name = &entry.name.text;
-        let term = match &entry.body {
-            Body::Constant(_) if arguments.is_empty() => match self.fixed(entry, span) {
-                Some((constant, ty)) => {
-                    self.used_symbols |= ty.all_symbols();
-                    self.term(Op::Constant(constant), Vec::new(), ty, span)
-                }
-                None => unknown(span),
-            },
+        let is_global = matches!(
+            entry.section,
+            Section::Specification | Section::Configurations
+        );
+        let typed = match &entry.body {
+            Body::Constant(_) if arguments.is_empty() => self.use_constant(entry, span),
             Body::Input { link, .. } => {
                 let Some((input, ty)) = self.fixed(entry, span) else {
                     return unknown(span);
                 };
-                let index = link.as_ref().map(|_| (Type::PROCESSOR, index));
-                self.read(Op::Input(input), arguments, index, ty, span)
-            }
-            Body::Variable { .. } => {
-                // A variable that is not yet declared is being read by a domain, which is refused later.
-                let Some(variable) = self.variable(name) else {
-                    return self.term(Op::Read(0), arguments, Type::ANY, span);
-                };
-                let declared = &self.protocol.variables[variable as usize];
-                let index = declared
-                    .index
+                let owner = self.owner(arguments, span);
+                let neighbour = link
                     .as_ref()
-                    .map(|(_, set)| (set.ty.member(), index));
-                self.read(
-                    Op::Read(variable),
-                    arguments,
-                    index,
-                    declared.ty.clone(),
+                    .map(|_| Box::new(self.index(&Type::PROCESSOR, index, span)));
+                Expr::new(
+                    ExprKind::Input {
+                        input,
+                        owner,
+                        neighbour,
+                    },
+                    ty,
                     span,
                 )
             }
-            _ if (entry.section == Section::Specification
-                || entry.section == Section::Configurations)
-                && !self.scope.global =>
-            {
-                let error = Diagnostic::error(format!(
+            Body::Variable { .. } => match self.variable(name) {
+                Some(variable) => self.read(variable, arguments, index, span),
+                None => return undeclared_read(span),
+            },
+            _ if is_global && !self.scope.global => self.refuse(
+                Diagnostic::error(format!(
                     "`{name}` may speak of the whole network, so actions cannot use it"
                 ))
                 .at(span, "")
@@ -193,18 +203,14 @@ impl<'a> Typer<'a> {
                     entry.name.span,
                     format!("it is defined under `{:?}`", entry.section),
                 )
-                .help("define what actions use under `Macros` or `Predicates`");
-                self.refuse(error)
-            }
+                .help("define what actions use under `Macros` or `Predicates`"),
+            ),
             Body::Configuration(_) => {
-                let number = self.numbers.configurations[name];
-                let everywhere = self.everywhere(Unary::At(number), true, span);
-                self.term(
-                    Op::Call(entry.name.span),
-                    vec![everywhere],
-                    Type::BOOL,
-                    span,
-                )
+                let test = Unary::At(self.indices.configurations[name]);
+                let everywhere = Expr::for_all_processors(self.fresh(), span, |processor| {
+                    Expr::unary(test, processor, Type::BOOL, span)
+                });
+                Expr::call(entry.name.span, everywhere, span)
             }
             Body::Constant(value) | Body::Definition { value, .. } => {
                 self.expand(entry, value, arguments, span)
@@ -214,54 +220,56 @@ impl<'a> Typer<'a> {
         self.protocol
             .types
             .entry(entry.name.span)
-            .or_insert_with(|| term.ty.clone());
-        term
+            .or_insert_with(|| typed.ty.clone());
+        typed
     }
 
-    /// `∀ q ∈ V : test(q)`, or `∀ q ∈ V : ¬test(q)`.
-    pub fn everywhere(&mut self, test: Unary, wanted: bool, span: Span) -> Term {
-        let local = self.fresh();
-        let everyone = Term::new(
-            Op::Given(Given::Everyone),
-            Vec::new(),
-            Type::set(Type::PROCESSOR),
-            span,
-        );
-        let mut body = self.unary(
-            test,
-            Term::new(Op::Local(local), Vec::new(), Type::PROCESSOR, span),
-            Type::BOOL,
-            span,
-        );
-        if !wanted {
-            body = self.term(Op::Not, vec![body], Type::BOOL, span);
-        }
-        let nest = self.term(Op::Each(local), vec![everyone, body], Type::BOOL, span);
-        self.term(Op::Fold(Fold::All), vec![nest], Type::BOOL, span)
+    fn use_constant(&mut self, entry: &'a Entry, span: Span) -> Expr {
+        let Some((constant, ty)) = self.fixed(entry, span) else {
+            return unknown(span);
+        };
+        self.used_symbols |= ty.all_symbols();
+        Expr::new(ExprKind::Constant(constant), ty, span)
     }
 
-    pub fn variable(&self, name: &str) -> Option<u32> {
-        self.numbers.variables.get(name).copied()
+    pub fn variable(&self, name: &str) -> Option<VariableId> {
+        self.indices.variables.get(name).copied()
     }
 
-    /// `index` is the type of index that is needed, if one is, and what was written for it.
+    /// `x_owner`, or `x_owner[index]` if the variable is declared with an index.
     fn read(
         &mut self,
-        op: Op,
-        owner: Vec<Term>,
-        index: Option<(Type, Option<&Expr>)>,
-        ty: Type,
+        variable: VariableId,
+        arguments: Vec<Expr>,
+        index: Option<&ast::Expr>,
         span: Span,
-    ) -> Term {
-        let mut args: Vec<Term> = owner
-            .into_iter()
-            .map(|owner| self.want(owner, Want::Processor))
-            .collect();
-        args.extend(index.map(|(ty, written)| self.index(&ty, written, span)));
-        self.term(op, args, ty, span)
+    ) -> Expr {
+        let declared = &self.protocol.variables[variable as usize];
+        let ty = declared.ty.clone();
+        let index_type = declared.index.as_ref().map(|(_, set)| set.ty.member());
+        let owner = self.owner(arguments, span);
+        let index = index_type.map(|expected| Box::new(self.index(&expected, index, span)));
+        Expr::new(
+            ExprKind::Read {
+                variable,
+                owner,
+                index,
+            },
+            ty,
+            span,
+        )
     }
 
-    pub fn index(&mut self, ty: &Type, written: Option<&Expr>, whole: Span) -> Term {
+    /// The one argument of a variable or an input. A declaration with none is refused elsewhere.
+    fn owner(&mut self, arguments: Vec<Expr>, span: Span) -> Box<Expr> {
+        Box::new(match arguments.into_iter().next() {
+            Some(owner) => self.want(owner, Want::Processor),
+            None => unknown(span),
+        })
+    }
+
+    /// Types the index of the read `whole`, which needs one of the type `ty`.
+    fn index(&mut self, ty: &Type, written: Option<&ast::Expr>, whole: Span) -> Expr {
         let Some(written) = written else {
             let error =
                 Diagnostic::error(format!("`{}` needs an index", self.quote(whole))).at(whole, "");
@@ -278,27 +286,12 @@ impl<'a> Typer<'a> {
         index
     }
 
-    /// Checks the body of an entry, unless it is being checked already.
+    /// Checks the body of an entry in a scope of its own. `None` if the entry uses itself.
     fn inside<T>(&mut self, call: Call<'a>, check: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        if let Some(start) = self
-            .calls
-            .iter()
-            .position(|outer| std::ptr::eq(outer.entry, call.entry))
-        {
-            let circle = self.calls[start..]
-                .iter()
-                .chain([&call])
-                .map(|call| call.entry.name.text.as_str());
-            let name = &call.entry.name.text;
-            let error = Diagnostic::error(format!("`{name}` is defined in terms of itself"))
-                .at(call.span, circle.collect::<Vec<_>>().join(" → "));
-            self.refuse(match self.document.replaced.iter().any(|old| old.name.text == *name) {
-                true => {
-                    error.help(format!("the one that it replaces is `inherited({})`", self.quote(call.span)))
-                }
-                false => error
-                    .help("definitions cannot recurse; in a specification, `chain(q, D)` follows pointers"),
-            });
+        let is_same = |outer: &Call<'_>| std::ptr::eq(outer.entry, call.entry);
+        if let Some(start) = self.calls.iter().position(is_same) {
+            let error = self.recursion(&self.calls[start..], &call);
+            self.refuse(error);
             return None;
         }
         let global = !matches!(call.entry.section, Section::Macros | Section::Predicates);
@@ -308,140 +301,186 @@ impl<'a> Typer<'a> {
         Some(checked)
     }
 
-    fn expand(&mut self, entry: &'a Entry, value: &Expr, arguments: Vec<Term>, span: Span) -> Term {
+    /// The error for a `call` that leads back to the first of the calls in `circle`.
+    fn recursion(&self, circle: &[Call<'a>], call: &Call<'a>) -> Diagnostic {
+        let name = &call.entry.name.text;
+        let names: Vec<&str> = circle
+            .iter()
+            .chain([call])
+            .map(|call| call.entry.name.text.as_str())
+            .collect();
+        let error = Diagnostic::error(format!("`{name}` is defined in terms of itself"))
+            .at(call.span, names.join(" → "));
+        if self
+            .document
+            .replaced
+            .iter()
+            .any(|old| old.name.text == *name)
+        {
+            error.help(format!(
+                "the one that it replaces is `inherited({})`",
+                self.quote(call.span)
+            ))
+        } else {
+            error.help(
+                "definitions cannot recurse; in a specification, `chain(q, D)` follows pointers",
+            )
+        }
+    }
+
+    /// Expands a macro in place. Each argument is evaluated once, in a `Let` around the body, unless
+    /// it is a bound name, which the body then uses itself.
+    fn expand(
+        &mut self,
+        entry: &'a Entry,
+        value: &ast::Expr,
+        arguments: Vec<Expr>,
+        span: Span,
+    ) -> Expr {
         let suspect = arguments
             .iter()
             .any(|argument| !matches!(argument.ty.base, Base::Processor | Base::Any));
-        let locals: Vec<_> = arguments
+        let parameters: Vec<Local> = arguments
             .iter()
-            .map(|argument| {
-                if let Op::Local(local) = argument.op {
-                    local
-                } else {
-                    self.fresh()
-                }
-            })
+            .map(|argument| argument.as_local().unwrap_or_else(|| self.fresh()))
             .collect();
-        let body = self.inside(
-            Call {
-                entry,
-                span,
-                suspect,
-            },
-            |typer| {
-                for ((name, &local), argument) in
-                    entry.parameters.iter().zip(&locals).zip(&arguments)
-                {
-                    typer.bind(name, local, argument.ty.widened());
-                    typer.note_value(local, argument);
-                }
-                let body = typer.nested(arguments.len(), span, |typer| typer.expression(value));
-                match entry.body {
-                    Body::Definition {
-                        predicate: true, ..
-                    } => typer.want(body, Want::Bool),
-                    Body::Constant(_) => typer.confine(body, Uses::NOTHING, "a constant"),
-                    _ => body,
-                }
-            },
-        );
+        let call = Call {
+            entry,
+            span,
+            suspect,
+        };
+        let body = self.inside(call, |typer| {
+            for (name, &local, argument) in
+                itertools::izip!(&entry.parameters, &parameters, &arguments)
+            {
+                typer.bind(name, local, argument.ty.widened());
+                typer.note_value(local, argument);
+            }
+            let body = typer.nested(arguments.len(), span, |typer| typer.expression(value));
+            match entry.body {
+                Body::Definition {
+                    predicate: true, ..
+                } => typer.want(body, Want::Bool),
+                Body::Constant(_) => typer.confine(body, Uses::NOTHING, "a constant"),
+                _ => body,
+            }
+        });
         let Some(body) = body else {
             return unknown(span);
         };
-        let ty = body.ty.clone();
-        let call = self.term(Op::Call(entry.name.span), vec![body], ty, span);
-        let bindings = locals
-            .into_iter()
-            .zip(arguments)
-            .filter(|(local, argument)| argument.op != Op::Local(*local));
-        bindings.rfold(call, |body, (local, argument)| {
-            self.binding(local, argument, body)
-        })
+        let mut expansion = Expr::call(entry.name.span, body, span);
+        for (parameter, argument) in parameters.into_iter().zip(arguments).rev() {
+            if !argument.is_local(parameter) {
+                expansion = Expr::binding(parameter, argument, expansion);
+            }
+        }
+        expansion
     }
 
-    /// The number and the type of a constant or an input, which is checked when it is first used.
-    pub fn fixed(&mut self, entry: &'a Entry, span: Span) -> Option<(u32, Type)> {
-        if let Some(&place) = self.numbers.fixed.get(&entry.name.span) {
-            return Some((place, self.protocol.fixed[place as usize].ty.clone()));
+    /// The index and the type of a constant or an input, which is checked when it is first used.
+    pub fn fixed(&mut self, entry: &'a Entry, span: Span) -> Option<(FixedId, Type)> {
+        if let Some(&known) = self.indices.fixed.get(&entry.name.span) {
+            return Some((known, self.protocol.fixed[known as usize].ty.clone()));
         }
-        let (link, value, place) = match &entry.body {
+        let (link, value, subject) = match &entry.body {
             Body::Input { link, default } => (link.as_ref(), default, "the default of an input"),
             Body::Constant(value) => (None, value, "a constant"),
             _ => return None,
         };
-        let symbols = self.used_symbols;
-        let (parameters, value) = self.inside(
-            Call {
-                entry,
-                span,
-                suspect: false,
-            },
-            |typer| {
-                let names = entry.parameters.iter().chain(link);
-                let parameters: Vec<_> = names
-                    .map(|name| typer.bind_fresh(name, Type::PROCESSOR))
-                    .collect();
-                let value = typer.expression(value);
-                (parameters, typer.confine(value, Uses::NOTHING, place))
-            },
-        )?;
-        self.used_symbols = symbols;
-        let ty = match value.ty.base {
-            _ if parameters.is_empty() => value.ty.clone(),
-            // A file may give any symbol, and gives integers where the default is only `⊥`.
-            Base::Never if value.ty.symbols == 0 => Type {
-                bottom: true,
-                ..Type::INT
-            },
-            _ if value.ty.symbols != 0 => Type {
-                symbols: u64::MAX >> 1 | value.ty.symbols,
-                ..value.ty.clone()
-            },
-            _ => value.ty.clone(),
+        // A symbol that is only listed in a constant counts as used when the constant is.
+        let used_symbols = self.used_symbols;
+        let call = Call {
+            entry,
+            span,
+            suspect: false,
         };
-        self.numbers
-            .fixed
-            .insert(entry.name.span, self.protocol.fixed.len() as u32);
+        let (parameters, value) = self.inside(call, |typer| {
+            let names = entry.parameters.iter().chain(link);
+            let parameters: Vec<_> = names
+                .map(|name| typer.bind_fresh(name, Type::PROCESSOR))
+                .collect();
+            let value = typer.expression(value);
+            (parameters, typer.confine(value, Uses::NOTHING, subject))
+        })?;
+        self.used_symbols = used_symbols;
+
+        let ty = if parameters.is_empty() {
+            value.ty.clone()
+        } else {
+            input_type(&value.ty)
+        };
+        let id = self.protocol.fixed.len() as u32;
         self.protocol.fixed.push(Fixed {
             name: entry.name.clone(),
             parameters,
             value,
             ty: ty.clone(),
         });
-        Some((self.protocol.fixed.len() as u32 - 1, ty))
+        self.indices.fixed.insert(entry.name.span, id);
+        Some((id, ty))
     }
 
     /// `inherited(Name(p))`: the definition that the entry `Name` of this file replaces.
-    pub fn inherited(&mut self, written: &Expr, span: Span) -> Term {
-        if let crate::syntax::ast::ExprKind::Apply(apply) = &written.kind {
-            let is_meant = |entry: &&'a std::sync::Arc<Entry>| {
-                let is_definition =
-                    matches!(entry.body, Body::Definition { .. } | Body::Constant(_));
-                is_definition
-                    && entry.namespace() == Namespace::Values
-                    && entry.span.file > span.file
-                    && (&entry.name.text, entry.parameters.len())
-                        == (&apply.name.text, apply.arguments.len())
-            };
-            if let Some(entry) = self.document.replaced.iter().rfind(is_meant) {
-                self.protocol
-                    .references
-                    .insert(apply.name.span, entry.name.span);
-                let arguments = apply
-                    .arguments
-                    .iter()
-                    .map(|argument| self.expression(argument))
-                    .collect();
-                self.inheriting.push(span);
-                let term = self.use_entry(entry, arguments, None, span);
-                self.inheriting.pop();
-                return term;
-            }
+    pub fn inherited(&mut self, written: &ast::Expr, span: Span) -> Expr {
+        if let ast::ExprKind::Apply(apply) = &written.kind
+            && let Some(entry) = self.replaced_definition(apply, span.file)
+        {
+            self.protocol
+                .references
+                .insert(apply.name.span, entry.name.span);
+            let arguments = self.arguments(apply);
+            self.inheriting.push(span);
+            let typed = self.use_entry(entry, arguments, None, span);
+            self.inheriting.pop();
+            return typed;
         }
-        let error = Diagnostic::error("this is not a definition that the file replaces")
-            .at(written.span, "");
         self.refuse(
-            error.help("write, for example, `Forward(p) ≡ inherited(Forward(p)) ∧ Ready(p)`"),
+            Diagnostic::error("this is not a definition that the file replaces")
+                .at(written.span, "")
+                .help("write, for example, `Forward(p) ≡ inherited(Forward(p)) ∧ Ready(p)`"),
         )
     }
+
+    /// The newest replaced definition that `apply` names, among the files that `file` extends.
+    fn replaced_definition(&self, apply: &Apply, file: u32) -> Option<&'a Entry> {
+        let mut replaced = self.document.replaced.iter().map(Arc::as_ref);
+        replaced.rfind(|entry| {
+            matches!(entry.body, Body::Definition { .. } | Body::Constant(_))
+                && entry.namespace() == Namespace::Values
+                && entry.span.file > file
+                && entry.name.text == apply.name.text
+                && entry.parameters.len() == apply.arguments.len()
+        })
+    }
+}
+
+/// The type of an input whose default has the type `default`. A graph file may give any symbol, and
+/// gives integers where the default is only `⊥`.
+fn input_type(default: &Type) -> Type {
+    // One bit stays clear, since all bits mark a widened parameter.
+    const ANY_SYMBOL: u64 = u64::MAX >> 1;
+    if default.symbols != 0 {
+        Type {
+            symbols: ANY_SYMBOL | default.symbols,
+            ..default.clone()
+        }
+    } else if default.base == Base::Never {
+        Type {
+            bottom: true,
+            ..Type::INT
+        }
+    } else {
+        default.clone()
+    }
+}
+
+/// Stands for the read of a variable that is not declared yet. Only a domain or an assumption can do
+/// that, and is then refused for reading a variable.
+fn undeclared_read(span: Span) -> Expr {
+    let kind = ExprKind::Read {
+        variable: 0,
+        owner: Box::new(unknown(span)),
+        index: None,
+    };
+    Expr::new(kind, Type::ANY, span)
 }

@@ -1,10 +1,10 @@
 //! Types text that comes from outside the file: the value of a flag, or a line at the prompt.
 
-use super::protocol::Protocol;
-use super::term::{Local, Term, Uses};
-use super::typer::{Directory, Typer, Want};
+use super::requirements::Want;
+use super::typer::{Directory, Typer};
 use crate::base::diagnostic::{Diagnostic, Error, Result, Span};
-use crate::syntax::ast::{self, Expr, ExprKind, Name};
+use crate::ir::{Expr, Local, Protocol, Stmt, Uses, VariableId};
+use crate::syntax::ast::{self, Name};
 use crate::syntax::{read_expression, read_start};
 
 /// Some text, and how to read it.
@@ -40,29 +40,36 @@ impl<'a> Outside<'a> {
     }
 }
 
-/// A term in which `p` may stand for a processor.
+/// An expression in which `p` may stand for a processor.
 #[derive(Clone, Debug)]
 pub struct Open {
     pub processor: Local,
-    pub term: Term,
+    pub term: Expr,
+}
+
+/// A statement that the processor `p` runs.
+pub struct OpenStatement {
+    pub processor: Local,
+    pub statement: Stmt,
 }
 
 /// A configuration that is spelled out.
 pub enum Start {
-    Statement(Open),
+    Statement(OpenStatement),
     Columns(Vec<Column>),
 }
 
 /// The values of one variable, a processor at a time.
 pub struct Column {
-    pub variable: u32,
+    pub variable: VariableId,
     pub span: Span,
     /// For each processor its value, or one value for each index.
-    pub values: Vec<(Span, Vec<Term>)>,
+    pub values: Vec<(Span, Vec<Expr>)>,
 }
 
 impl Protocol {
-    /// `directory` finds processors by name, so that the text may speak of `C_3` or `C_Denver`.
+    /// Types an expression. `directory` finds processors by name, so that the text may speak of `C_3`
+    /// or `C_Denver`.
     pub(crate) fn expression(
         &mut self,
         outside: Outside<'_>,
@@ -75,14 +82,14 @@ impl Protocol {
             } else {
                 typer.fresh()
             };
-            let term = if outside.condition {
+            let typed = if outside.condition {
                 typer.operand(&expr, Want::Bool)
             } else {
                 typer.expression(&expr)
             };
             Open {
                 processor,
-                term: typer.confine(term, outside.allowed, &format!("`{}`", outside.origin)),
+                term: typer.confine(typed, outside.allowed, &format!("`{}`", outside.origin)),
             }
         })
     }
@@ -96,10 +103,13 @@ impl Protocol {
         let start = read_start(self.sources.add(outside.origin, outside.text), outside.text);
         self.outside(start, directory, |typer, start| match start {
             ast::Start::Statement(statement) => {
-                let place = format!("`{}`", outside.origin);
-                let (processor, term) =
-                    typer.initializer(&statement, outside.allowed | Uses::WRITE, &place);
-                Start::Statement(Open { processor, term })
+                let subject = format!("`{}`", outside.origin);
+                let (processor, statement) =
+                    typer.initializer(&statement, outside.allowed, &subject);
+                Start::Statement(OpenStatement {
+                    processor,
+                    statement,
+                })
             }
             ast::Start::Columns(columns) => Start::Columns(
                 columns
@@ -110,6 +120,7 @@ impl Protocol {
         })
     }
 
+    /// Types a syntax tree against this protocol, and leaves no new `reachable` behind if it is refused.
     fn outside<A, T>(
         &mut self,
         read: Result<A, Vec<Diagnostic>>,
@@ -117,7 +128,8 @@ impl Protocol {
         check: impl FnOnce(&mut Typer<'_>, A) -> T,
     ) -> Result<T> {
         let tree = read.map_err(|errors| Error::new(&self.sources, errors))?;
-        let (document, reachables) = (self.document.clone(), self.reachables.len());
+        let document = self.document.clone();
+        let reachables = self.reachables.len();
         let mut typer = Typer::new(self, &document, Some(directory));
         let checked = typer.afresh(true, |typer| check(typer, tree));
         let (errors, _) = typer.finish();
@@ -130,7 +142,8 @@ impl Protocol {
 }
 
 impl Typer<'_> {
-    fn column(&mut self, name: &Name, list: &Expr) -> Option<Column> {
+    /// Types `name = list`, which gives a variable its value at each processor.
+    fn column(&mut self, name: &Name, list: &ast::Expr) -> Option<Column> {
         let Some(variable) = self.variable(&name.text) else {
             let error = Diagnostic::error(format!("there is no variable `{}`", name.text))
                 .at(name.span, "");
@@ -164,8 +177,9 @@ impl Typer<'_> {
         })
     }
 
-    fn bracketed<'e>(&mut self, list: &'e Expr, each: &str) -> Option<&'e [Expr]> {
-        if let ExprKind::Sequence(items) = &list.kind {
+    /// The items of a list in brackets, which has one for `each` of something.
+    fn bracketed<'e>(&mut self, list: &'e ast::Expr, each: &str) -> Option<&'e [ast::Expr]> {
+        if let ast::ExprKind::Sequence(items) = &list.kind {
             return Some(items);
         }
         let error = Diagnostic::error(format!(

@@ -3,154 +3,227 @@
 use std::collections::HashSet;
 
 use super::collection::clauses;
-use super::term::{Binary, Given, Local, Op, Term};
-use super::typer::{Typer, Want, unknown};
-use super::types::{Base, Type};
+use super::requirements::Want;
+use super::typer::Typer;
 use crate::base::diagnostic::{Diagnostic, Span};
-use crate::syntax::ast::{Expr, ExprKind, Statement, StatementKind};
+use crate::ir::{
+    Base, Binary, Expr, ExprKind, Given, ListKind, Local, Stmt, StmtKind, Type, VariableId,
+};
+use crate::syntax::ast::{self, StatementKind};
+
+/// One `target := value` of an assignment.
+struct Write {
+    variable: VariableId,
+    index: Option<Expr>,
+    value: Expr,
+    target: Span,
+    span: Span,
+}
+
+impl Write {
+    fn into_statement(self) -> Stmt {
+        let Self {
+            variable,
+            index,
+            value,
+            span,
+            ..
+        } = self;
+        Stmt::new(
+            StmtKind::Assign {
+                variable,
+                index,
+                value,
+            },
+            span,
+        )
+    }
+}
 
 impl Typer<'_> {
-    /// `mover` is the processor that runs it.
-    pub fn statement(&mut self, statement: &Statement, mover: Local) -> Term {
-        let span = statement.span;
-        self.nested(1, span, |typer| {
-            let (op, args) = match &statement.kind {
-                StatementKind::Skip => (Op::Block, Vec::new()),
-                StatementKind::Block(inner) => (
-                    Op::Block,
-                    inner
-                        .iter()
-                        .map(|one| typer.statement(one, mover))
-                        .collect(),
-                ),
-                StatementKind::If(condition, then, otherwise) => {
-                    let (condition, then) = (
-                        typer.operand(condition, Want::Bool),
-                        typer.statement(then, mover),
-                    );
-                    let otherwise = match otherwise {
-                        Some(otherwise) => typer.statement(otherwise, mover),
-                        None => Term::new(Op::Block, Vec::new(), Type::NEVER, span),
-                    };
-                    (Op::If, vec![condition, then, otherwise])
-                }
-                StatementKind::For(binders, body) => {
-                    return typer
-                        .nest(&clauses(binders), &mut |typer| typer.statement(body, mover));
-                }
-                StatementKind::Assign(pairs) => {
-                    return typer.nested(2 * pairs.len(), span, |typer| {
-                        typer.assignments(pairs, mover, span)
-                    });
-                }
-            };
-            typer.term(op, args, Type::NEVER, span)
-        })
+    /// Types a statement that the processor `mover` runs. What is refused becomes `skip`.
+    pub fn statement(&mut self, written: &ast::Statement, mover: Local) -> Stmt {
+        let span = written.span;
+        let typed = self.within_limits(1, span, |typer| match &written.kind {
+            StatementKind::Skip => None,
+            StatementKind::Block(inner) => {
+                let inner = inner
+                    .iter()
+                    .map(|one| typer.statement(one, mover))
+                    .collect();
+                Some(Stmt::new(StmtKind::Block(inner), span))
+            }
+            StatementKind::If(condition, then, otherwise) => {
+                let condition = typer.operand(condition, Want::Bool);
+                let then = Box::new(typer.statement(then, mover));
+                let otherwise = Box::new(match otherwise {
+                    Some(otherwise) => typer.statement(otherwise, mover),
+                    None => Stmt::skip(span),
+                });
+                Some(Stmt::new(
+                    StmtKind::If {
+                        condition,
+                        then,
+                        otherwise,
+                    },
+                    span,
+                ))
+            }
+            StatementKind::For(binders, body) => typer.for_loop(binders, body, mover),
+            // Each pair may need a `Let` for its index and one for its value.
+            StatementKind::Assign(pairs) => typer.within_limits(2 * pairs.len(), span, |typer| {
+                typer.assignment(pairs, mover, span)
+            }),
+        });
+        typed.flatten().unwrap_or_else(|| Stmt::skip(span))
     }
 
-    fn assignments(&mut self, pairs: &[(Expr, Expr)], mover: Local, span: Span) -> Term {
-        let mut writes: Vec<Term> = pairs
+    /// One `For` for each binder, inside each other.
+    fn for_loop(
+        &mut self,
+        binders: &[ast::Binder],
+        body: &ast::Statement,
+        mover: Local,
+    ) -> Option<Stmt> {
+        let (generators, mut statement) =
+            self.generators(&clauses(binders), &mut |typer| typer.statement(body, mover))?;
+        for (name, set) in generators
             .iter()
-            .map(|(target, value)| self.assignment(target, value, mover))
+            .rev()
+            .filter_map(|generator| generator.as_binder())
+        {
+            let kind = StmtKind::For {
+                name,
+                set: set.clone(),
+                body: Box::new(statement),
+            };
+            statement = Stmt::new(kind, set.span);
+        }
+        Some(statement)
+    }
+
+    /// `x_p := a`, or the simultaneous `x_p, y_p := a, b`.
+    fn assignment(&mut self, pairs: &[(ast::Expr, ast::Expr)], mover: Local, span: Span) -> Stmt {
+        let mut writes: Vec<Write> = pairs
+            .iter()
+            .filter_map(|(target, value)| self.write(target, value, mover))
             .collect();
         if writes.len() == 1 {
-            return writes.remove(0);
+            return writes.remove(0).into_statement();
         }
-        self.refuse_repeated_targets(pairs, &writes);
-
-        // All are read before any is written.
-        let mut values = Vec::new();
-        for value in writes.iter_mut().flat_map(|write| &mut write.args) {
-            let local = self.fresh();
-            let name = Term::new(Op::Local(local), Vec::new(), value.ty.clone(), value.span);
-            values.push((local, std::mem::replace(value, name)));
-        }
-        let mut block = Vec::new();
-        for (index, write) in writes.iter().enumerate() {
-            let mut args = write.args.clone();
-            if let [entry, value] = &mut args[..] {
-                for earlier in writes[..index]
-                    .iter()
-                    .filter(|earlier| earlier.op == write.op)
-                {
-                    *value = unless_it_clashes(entry, value, earlier, write.span);
-                }
-            }
-            block.push(Term::new(write.op, args, write.ty.clone(), write.span));
-        }
-        let block = Term::new(Op::Block, block, Type::NEVER, span);
-        values.into_iter().rfold(block, |body, (local, value)| {
-            self.binding(local, value, body)
-        })
+        self.refuse_repeated_targets(&writes);
+        self.simultaneously(writes, span)
     }
 
-    fn refuse_repeated_targets(&mut self, pairs: &[(Expr, Expr)], writes: &[Term]) {
+    /// Binds every index and every value to a name first, so that all are read before any is written.
+    fn simultaneously(&mut self, mut writes: Vec<Write>, span: Span) -> Stmt {
+        let mut bindings = Vec::new();
+        for write in &mut writes {
+            for operand in write.index.iter_mut().chain([&mut write.value]) {
+                let name = self.fresh();
+                let named = Expr::local(name, operand.ty.clone(), operand.span);
+                bindings.push((name, std::mem::replace(operand, named)));
+            }
+        }
+
+        let mut block = Vec::new();
+        for (position, write) in writes.iter().enumerate() {
+            let kind = StmtKind::Assign {
+                variable: write.variable,
+                index: write.index.clone(),
+                value: value_unless_clashing(write, &writes[..position]),
+            };
+            block.push(Stmt::new(kind, write.span));
+        }
+
+        let mut statement = Stmt::new(StmtKind::Block(block), span);
+        for (name, value) in bindings.into_iter().rev() {
+            let body = Box::new(statement);
+            statement = Stmt::new(StmtKind::Let { name, value, body }, span);
+        }
+        statement
+    }
+
+    /// Refuses two targets of one assignment that are written alike.
+    fn refuse_repeated_targets(&mut self, writes: &[Write]) {
         let mut seen = HashSet::new();
-        for ((target, _), write) in pairs.iter().zip(writes) {
-            let Op::Assign(variable) = write.op else {
-                continue;
-            };
-            let index = match &write.args[..] {
-                [index, _] => Some(self.protocol.sources.quote(index.span)),
-                _ => None,
-            };
-            if !seen.insert((variable, index)) {
+        for write in writes {
+            let index = write
+                .index
+                .as_ref()
+                .map(|index| self.protocol.sources.quote(index.span));
+            if !seen.insert((write.variable, index)) {
                 self.refuse(
                     Diagnostic::error("this variable is assigned twice at once")
-                        .at(target.span, "")
+                        .at(write.target, "")
                         .help("to assign it twice in turn, separate the two with `;`"),
                 );
             }
         }
     }
 
-    fn assignment(&mut self, target: &Expr, value: &Expr, mover: Local) -> Term {
-        let (mut place, value) = (self.expression(target), self.expression(value));
-        let Op::Read(variable) = place.op else {
-            if self.is_refused(&place) {
-                return unknown(target.span);
-            }
-            let help = match (place.op, &target.kind) {
-                (Op::Input(_), _) => "inputs are read-only",
-                (_, ExprKind::Index(..)) => "assign the whole tuple or sequence",
-                _ => "only what `Variables` declares can be assigned",
-            };
-            let error =
-                Diagnostic::error(format!("`{}` is not a variable", self.quote(target.span)));
-            return self.refuse(error.at(target.span, "").help(help));
-        };
-        if place.args.is_empty() || self.is_refused(&place) {
-            return unknown(target.span);
+    /// Types `target := value`. `None` if the target is refused.
+    fn write(&mut self, target: &ast::Expr, value: &ast::Expr, mover: Local) -> Option<Write> {
+        let read = self.expression(target);
+        let value = self.expression(value);
+        if self.is_refused(&read) {
+            return None;
         }
-        let owner = place.args.remove(0);
-        if owner.op != Op::Local(mover) && !self.is_refused(&owner) {
-            let error = Diagnostic::error("a processor writes only its own variables")
-                .at(
-                    target.span,
-                    format!("this belongs to `{}`", self.quote(owner.span)),
-                )
-                .help(match owner.op {
-                    Op::Given(Given::Root) => {
-                        "the root too calls itself `p`, under `Actions for p = r`"
-                    }
-                    _ => "let the other processor read a variable of `p`, and act on it",
-                });
-            return self.refuse(error);
+        let is_input = matches!(read.kind, ExprKind::Input { .. });
+        let ExprKind::Read {
+            variable,
+            owner,
+            index,
+        } = read.into_kind()
+        else {
+            self.refuse_target(target, is_input);
+            return None;
+        };
+        if !owner.is_local(mover) && !self.is_refused(&owner) {
+            self.refuse_foreign_owner(target, &owner);
+            return None;
         }
         let value = self.assignable(value, variable, target.span);
-        let span = target.span.to(value.span);
-        place.args.push(value);
-        self.term(Op::Assign(variable), place.args, Type::NEVER, span)
+        Some(Write {
+            variable,
+            index: index.map(|index| *index),
+            target: target.span,
+            span: target.span.to(value.span),
+            value,
+        })
+    }
+
+    fn refuse_target(&mut self, target: &ast::Expr, is_input: bool) {
+        let help = match target.kind {
+            _ if is_input => "inputs are read-only",
+            ast::ExprKind::Index(..) => "assign the whole tuple or sequence",
+            _ => "only what `Variables` declares can be assigned",
+        };
+        let error = Diagnostic::error(format!("`{}` is not a variable", self.quote(target.span)));
+        self.refuse(error.at(target.span, "").help(help));
+    }
+
+    fn refuse_foreign_owner(&mut self, target: &ast::Expr, owner: &Expr) {
+        let help = if owner.is_given(Given::Root) {
+            "the root too calls itself `p`, under `Actions for p = r`"
+        } else {
+            "let the other processor read a variable of `p`, and act on it"
+        };
+        let error = Diagnostic::error("a processor writes only its own variables").at(
+            target.span,
+            format!("this belongs to `{}`", self.quote(owner.span)),
+        );
+        self.refuse(error.help(help));
     }
 
     /// Refuses a value that no domain of the variable can hold.
-    pub fn assignable(&mut self, value: Term, variable: u32, target: Span) -> Term {
-        let declared = &self.protocol.variables[variable as usize];
-        let (name, ty) = (declared.name.text.clone(), declared.ty.clone());
+    pub fn assignable(&mut self, value: Expr, variable: VariableId, target: Span) -> Expr {
+        let ty = self.protocol.variables[variable as usize].ty.clone();
         let value = self.adapt(value, &ty);
         if value.ty.overlaps(&ty) {
             return value;
         }
+        let name = &self.protocol.variables[variable as usize].name.text;
         let error = Diagnostic::error(format!("`{name}` cannot hold this value"))
             .at(value.span, format!("this is {}", self.describe(&value.ty)))
             .at(target, format!("this holds {}", self.describe(&ty)));
@@ -158,16 +231,23 @@ impl Typer<'_> {
     }
 }
 
-/// The value for an entry of a variable, or a fault if an earlier write of the same assignment gives that
-/// entry another.
-fn unless_it_clashes(entry: &Term, value: &Term, earlier: &Term, span: Span) -> Term {
-    let [earlier_entry, earlier_value] = &earlier.args[..] else {
-        return value.clone();
+/// The value of a write, with a test at run time that none of the `earlier` writes of the same
+/// assignment gives the same entry another value.
+fn value_unless_clashing(write: &Write, earlier: &[Write]) -> Expr {
+    let pair = |index: &Expr, value: Expr| {
+        let ty = Type::of(Base::Tuple([index.ty.clone(), value.ty.clone()].into()));
+        Expr::list(ListKind::Tuple, vec![index.clone(), value], ty, write.span)
     };
-    let tuple = |entry: &Term, value: &Term| {
-        let ty = Type::of(Base::Tuple([entry.ty.clone(), value.ty.clone()].into()));
-        Term::new(Op::Tuple, vec![entry.clone(), value.clone()], ty, span)
-    };
-    let operands = vec![tuple(earlier_entry, earlier_value), tuple(entry, value)];
-    Term::new(Op::Binary(Binary::Agree), operands, value.ty.clone(), span)
+    let mut value = write.value.clone();
+    for other in earlier
+        .iter()
+        .filter(|other| other.variable == write.variable)
+    {
+        if let (Some(index), Some(other_index)) = (&write.index, &other.index) {
+            let ty = value.ty.clone();
+            let first = pair(other_index, other.value.clone());
+            value = Expr::binary(Binary::Agree, first, pair(index, value), ty, write.span);
+        }
+    }
+    value
 }

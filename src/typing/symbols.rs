@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::given;
 use super::typer::Typer;
 use crate::base::diagnostic::{Diagnostic, Span};
+use crate::document::given_names;
 use crate::syntax::ast::{Binder, Body, Entry, Expr, ExprKind, Name};
 
 impl<'a> Typer<'a> {
@@ -49,7 +49,9 @@ impl<'a> Typer<'a> {
         else {
             return;
         };
-        if self.document.was_defined(name, 0) == Some(false) && !given::is_given(&name.text, 0) {
+        if self.document.was_defined(name, 0) == Some(false)
+            && !given_names::is_given(&name.text, 0)
+        {
             let error = Diagnostic::error(format!("`{}` is an inherited symbol", name.text))
                 .at(entry.name.span, "this would take its place")
                 .at(name.span, "it is declared here");
@@ -74,7 +76,7 @@ impl<'a> Typer<'a> {
         for name in &names {
             self.refuse_capture(name);
             if !self.is_known(&name.text) && !self.document.unread.contains(&name.text) {
-                self.numbers
+                self.indices
                     .symbols
                     .insert(name.text.clone(), self.protocol.symbols.len() as u32);
                 self.protocol.symbols.push(name.text.clone());
@@ -105,7 +107,7 @@ impl<'a> Typer<'a> {
                         }
                 )
             }
-            _ => given::is_given(&name.text, 0),
+            _ => given_names::is_given(&name.text, 0),
         };
         if let (Some(symbol), Some(given)) = (symbol, names.iter().find(is_given)) {
             let name = &given.text;

@@ -1,62 +1,58 @@
 //! Checks the definitions that nothing uses, and warns of what may be a slip.
 
-use super::term::{Literal, Term};
-use super::typer::{Typer, literal, unknown};
-use super::types::Type;
+use super::typer::{Typer, unknown};
 use crate::base::diagnostic::{Diagnostic, MOST_SHOWN};
+use crate::ir::{Expr, Literal, Type};
 use crate::syntax::ast::{Body, Entry, Name};
 
 /// An argument for a definition that nothing uses. Only of `p` is the type known.
-fn stand_in(parameter: &Name) -> Term {
+fn stand_in(parameter: &Name) -> Expr {
     if parameter.text == "p" {
-        literal(Literal::Processor(0), parameter.span)
+        Expr::literal(Literal::Processor(0), parameter.span)
     } else {
         unknown(parameter.span)
     }
 }
 
 impl<'a> Typer<'a> {
+    /// Warns of the definitions that nothing uses, and finds the errors in them.
     pub fn check_the_unused(&mut self) {
-        let is_definition = |entry: &&Entry| {
+        let is_unused = |entry: &&Entry| {
             matches!(
                 entry.body,
                 Body::Constant(_) | Body::Input { .. } | Body::Definition { .. }
-            )
+            ) && !self.used.contains(&entry.name.span)
         };
-        let entries = self
-            .document
-            .entries
-            .iter()
-            .map(|entry| &**entry)
-            .filter(is_definition);
-        let unused: Vec<&Entry> = entries
-            .filter(|entry| !self.used.contains(&entry.name.span))
-            .collect();
-        unused
-            .iter()
-            .filter(|entry| entry.span.file == 0)
-            .take(MOST_SHOWN + 1)
-            .for_each(|entry| self.warn_of_entry(entry));
+        let entries = self.document.entries.iter().map(|entry| &**entry);
+        let unused: Vec<&Entry> = entries.filter(is_unused).collect();
+        let own = unused.iter().filter(|entry| entry.span.file == 0);
+        for entry in own.take(MOST_SHOWN + 1) {
+            self.warn_of_entry(entry);
+        }
+        // A later definition may use an earlier one, and so give it better arguments than stand-ins.
         for entry in unused.into_iter().rev() {
-            if self.used.contains(&entry.name.span)
-                || !self.values.contains_key(entry.name.text.as_str())
-            {
-                continue;
-            }
-            match entry.body {
-                Body::Input { .. } => drop(self.fixed(entry, entry.name.span)),
-                _ => {
-                    let arguments = entry.parameters.iter().map(stand_in).collect();
-                    self.afresh(true, |typer| {
-                        typer.use_entry(entry, arguments, None, entry.name.span)
-                    });
-                }
+            let is_valid = self.values.contains_key(entry.name.text.as_str());
+            if is_valid && !self.used.contains(&entry.name.span) {
+                self.check_alone(entry);
             }
         }
         self.warn_of_symbols();
         self.warn_of_legitimate();
     }
 
+    /// Types a definition apart from any use.
+    fn check_alone(&mut self, entry: &'a Entry) {
+        if let Body::Input { .. } = entry.body {
+            self.fixed(entry, entry.name.span);
+        } else {
+            let arguments = entry.parameters.iter().map(stand_in).collect();
+            self.afresh(true, |typer| {
+                typer.use_entry(entry, arguments, None, entry.name.span)
+            });
+        }
+    }
+
+    /// Warns of an unused entry. In a variant, it may be a misspelt replacement.
     fn warn_of_entry(&mut self, entry: &Entry) {
         let name = &entry.name.text;
         let inherited = self
@@ -87,6 +83,7 @@ impl<'a> Typer<'a> {
         );
     }
 
+    /// Warns of the unused symbols of the protocol's own file, which may be misspelt names.
     fn warn_of_symbols(&mut self) {
         let symbols = (0..).zip(&self.protocol.symbols).zip(&self.symbol_spans);
         let unused = symbols.filter(|((symbol, _), span)| {
@@ -102,6 +99,7 @@ impl<'a> Typer<'a> {
         }
     }
 
+    /// Warns if `Legitimate` is missing, or is inherited from before a variable was added.
     fn warn_of_legitimate(&mut self) {
         let warning = match self.values.get("Legitimate") {
             None => {

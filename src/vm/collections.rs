@@ -10,7 +10,7 @@ use super::machine::Vm;
 use super::value::Value;
 use crate::base::limits;
 use crate::base::text::counted;
-use crate::typing::{Binary, Unary};
+use crate::ir::{Binary, Unary};
 
 impl Vm {
     /// The index of the first least key if `better` is `Less`, and of the first greatest if it is `Greater`.

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use super::{Code, Instruction, MOVER, Program, Register};
-use crate::typing::{Binary, Given, Literal, Op, Protocol, Unary};
+use super::instruction::{Instruction, Register};
+use super::program::{Code, MOVER, Program};
+use crate::ir::{Atom, Binary, Given, Literal, Protocol, Unary};
 
 struct Listing<'a> {
     program: &'a Program,
@@ -40,19 +41,19 @@ impl Program {
     }
 }
 
-fn preloaded(op: Op, protocol: &Protocol) -> String {
-    match op {
-        Op::Literal(Literal::Bottom) => "⊥".to_owned(),
-        Op::Literal(Literal::Bool(truth)) => truth.to_string(),
-        Op::Literal(Literal::Int(number)) => number.to_string(),
-        Op::Literal(Literal::Symbol(symbol)) => protocol.symbols[symbol as usize].clone(),
-        Op::Constant(constant) => protocol.fixed[constant as usize].name.text.clone(),
-        Op::Given(Given::Size) => "n".to_owned(),
-        Op::Given(Given::Edges) => "m".to_owned(),
-        Op::Given(Given::Root) => "r".to_owned(),
-        Op::Given(Given::Everyone) => "V".to_owned(),
-        Op::Given(Given::MaxDegree) => "Δ".to_owned(),
-        _ => word(op),
+fn preloaded(atom: Atom, protocol: &Protocol) -> String {
+    match atom {
+        Atom::Literal(Literal::Bottom) => "⊥".to_owned(),
+        Atom::Literal(Literal::Bool(truth)) => truth.to_string(),
+        Atom::Literal(Literal::Int(number)) => number.to_string(),
+        Atom::Literal(Literal::Symbol(symbol)) => protocol.symbols[symbol as usize].clone(),
+        Atom::Constant(constant) => protocol.fixed[constant as usize].name.text.clone(),
+        Atom::Given(Given::Size) => "n".to_owned(),
+        Atom::Given(Given::Edges) => "m".to_owned(),
+        Atom::Given(Given::Root) => "r".to_owned(),
+        Atom::Given(Given::Everyone) => "V".to_owned(),
+        Atom::Given(Given::MaxDegree) => "Δ".to_owned(),
+        _ => word(atom),
     }
 }
 

@@ -1,16 +1,16 @@
 //! Compiling and evaluating expressions.
 
-use super::Code;
 use super::choice::NoChoice;
 use super::context::EvalContext;
 use super::error::EvalError;
 use super::machine::Vm;
+use super::program::Code;
 use super::value::{Slice, Value};
-use crate::typing::{Local, Term};
+use crate::ir::{Expr, Local};
 
 impl Vm {
     /// Compiles a term whose free names are `parameters`.
-    pub fn compile(&mut self, term: &Term, parameters: &[Local]) -> Code {
+    pub fn compile(&mut self, term: &Expr, parameters: &[Local]) -> Code {
         self.program.expression(term, parameters)
     }
 
@@ -42,7 +42,7 @@ impl Vm {
     }
 
     /// The value of a term that reads no variable, kept for good.
-    pub fn settle(&mut self, term: &Term, bound: &[(Local, Value)]) -> Result<Value, EvalError> {
+    pub fn settle(&mut self, term: &Expr, bound: &[(Local, Value)]) -> Result<Value, EvalError> {
         let (parameters, arguments): (Vec<Local>, Vec<Value>) = bound.iter().copied().unzip();
         let code = self.compile(term, &parameters);
         let value = self.evaluate(code, &arguments, &EvalContext::default())?;
@@ -53,7 +53,7 @@ impl Vm {
     /// The members of a set that reads no variable, in the order in which it is visited.
     pub fn settle_members(
         &mut self,
-        set: &Term,
+        set: &Expr,
         bound: &[(Local, Value)],
     ) -> Result<Vec<Value>, EvalError> {
         let value = self.settle(set, bound)?;

@@ -1,7 +1,7 @@
 //! The instruction set.
 
 use crate::base::model::Comparison;
-use crate::typing::{Binary, Given, Unary};
+use crate::ir::{Binary, Given, Unary};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Register(pub u32);

@@ -1,12 +1,12 @@
 //! The loop that runs instructions.
 
-use super::Code;
 use super::choice::{Chooser, EnabledAction};
 use super::context::{EvalContext, State};
 use super::error::EvalError;
 use super::heap::too_many_members;
 use super::instruction::{Instruction, Register};
 use super::machine::Vm;
+use super::program::Code;
 use super::value::Value;
 use crate::base::limits;
 use crate::base::text::grouped;

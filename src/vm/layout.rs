@@ -5,7 +5,7 @@ use std::ops::Range;
 use prefetch_index::prefetch_index;
 
 use super::domain::{Members, Slot};
-use crate::typing::{Holds, Protocol};
+use crate::ir::{Holds, Protocol};
 
 /// The row of cells of each processor, and the slots in it.
 #[derive(Debug, Default)]

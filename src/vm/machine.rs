@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::Program;
 use super::choice::EnabledAction;
 use super::heap::Heap;
 use super::printer::Printer;
+use super::program::Program;
 use super::system::System;
 use super::value::Value;
 use crate::base::control::Control;

@@ -5,12 +5,12 @@ use super::context::EvalContext;
 use super::domain::Slot;
 use super::error::EvalError;
 use super::machine::Vm;
+use super::program::{Code, MOVER};
 use super::system::System;
 use super::value::Value;
-use super::{Code, MOVER};
 use crate::base::limits;
 use crate::base::text::grouped;
-use crate::typing::Open;
+use crate::typing::OpenStatement;
 
 impl Vm {
     /// Makes `p` the processor from which read distance is measured.
@@ -130,9 +130,9 @@ impl Vm {
     }
 
     /// Compiles a statement from the command line, for [`Self::apply`].
-    pub fn compile_statement(&mut self, statement: &Open) -> Code {
+    pub fn compile_statement(&mut self, statement: &OpenStatement) -> Code {
         self.program
-            .statement(&statement.term, statement.processor, None)
+            .statement(&statement.statement, statement.processor, None)
     }
 
     /// Runs a statement at one processor. Gives its new row, and for each slot whether it was written.

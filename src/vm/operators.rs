@@ -7,7 +7,7 @@ use super::error::EvalError;
 use super::machine::Vm;
 use super::value::{Slice, Value};
 use crate::base::model::Comparison;
-use crate::typing::{Binary, Given, Unary};
+use crate::ir::{Binary, Given, Unary};
 
 /// A processor, or `⊥` for none.
 fn pointer(processor: Option<u32>) -> Value {

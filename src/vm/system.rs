@@ -11,10 +11,10 @@ use super::domain::Slot;
 use super::heap::Heap;
 use super::layout::Layout;
 use super::printer::Printer;
+use super::program::{Code, Program};
 use super::value::Value;
-use super::{Code, Program};
+use crate::ir::{Atom, Fixed, Protocol};
 use crate::network::Network;
-use crate::typing::{Fixed, Op, Protocol};
 
 /// A protocol bound to a network. It never changes once it is bound, and a clone shares every table.
 ///
@@ -130,7 +130,7 @@ impl System {
                 .fixed
                 .iter()
                 .position(|fixed| fixed.name.text == name && !is_replaced(fixed))?;
-            Some((name, self.program.preloaded(Op::Constant(place as u32))?))
+            Some((name, self.program.preloaded(Atom::Constant(place as u32))?))
         };
         self.protocol.constants().filter_map(value).collect()
     }

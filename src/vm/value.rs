@@ -1,6 +1,6 @@
 //! What a register holds.
 
-use crate::typing::Literal;
+use crate::ir::Literal;
 
 /// Sixteen bytes that are copied freely. The parts of a compound value lie in a heap.
 ///

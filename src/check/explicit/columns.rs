@@ -12,7 +12,7 @@ use crate::base::model::Comparison;
 use crate::check::graph::passes::Passes;
 use crate::check::graph::set::{StateSet, bits};
 use crate::check::graph::state_graph::Halt;
-use crate::typing::Binary;
+use crate::ir::Binary;
 
 /// Consecutive configurations that differ only in their lowest chunk of digits.
 struct StateRun<'a> {

@@ -11,8 +11,8 @@ use crate::check::graph::passes::Passes;
 use crate::check::graph::set::StateSet;
 use crate::check::graph::state_graph::Halt;
 use crate::check::solver::Computations;
+use crate::ir::Expr;
 use crate::system::{Binding, Vm};
-use crate::typing::{Op, Term};
 
 pub struct ConditionCache<'a> {
     graph: &'a DenseGraph<'a>,
@@ -48,7 +48,7 @@ impl<'a> ConditionCache<'a> {
     /// Prepares a condition for evaluation on the configurations of a set, or on their steps.
     pub fn plan(
         &mut self,
-        condition: &Term,
+        condition: &Expr,
         binding: &Binding,
         among: &StateSet,
     ) -> Result<Predicate, Halt> {
@@ -58,14 +58,9 @@ impl<'a> ConditionCache<'a> {
     }
 
     /// Computes the sets that the `reachable`s of a condition name, unless they are known.
-    fn find_reachable_sets(&mut self, condition: &Term) -> Result<(), Halt> {
-        let mut named = Vec::new();
-        condition.walk(&mut |part| {
-            if let Op::Reachable(set) = part.op {
-                named.push(set as usize);
-            }
-        });
-        for set in named {
+    fn find_reachable_sets(&mut self, condition: &Expr) -> Result<(), Halt> {
+        for set in condition.reachable_sets() {
+            let set = set as usize;
             if self.predicates.reachable[set].is_none() {
                 let from = &self.graph.machine.protocol.reachables[set];
                 let computations = self.starting_in(from, &Binding::new())?;
@@ -78,7 +73,7 @@ impl<'a> ConditionCache<'a> {
     /// The members of a set in which a condition holds.
     pub fn satisfying(
         &mut self,
-        condition: &Term,
+        condition: &Expr,
         binding: &Binding,
         among: &Arc<StateSet>,
     ) -> Result<Arc<StateSet>, Halt> {
@@ -110,7 +105,7 @@ impl<'a> ConditionCache<'a> {
     /// The computations that start where a condition holds.
     pub fn starting_in(
         &mut self,
-        from: &Term,
+        from: &Expr,
         binding: &Binding,
     ) -> Result<Computations<Arc<StateSet>>, Halt> {
         let graph = self.graph;
@@ -128,6 +123,6 @@ impl<'a> ConditionCache<'a> {
 }
 
 /// The same for all conditions that are written alike. One with a free name has none, and is not cached.
-fn cache_key(condition: &Term) -> Option<Shape> {
+fn cache_key(condition: &Expr) -> Option<Shape> {
     condition.is_closed().then(|| shape(condition, &[]))
 }

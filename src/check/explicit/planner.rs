@@ -11,37 +11,39 @@ use super::views::{Keys, Table, tabulate};
 use crate::base::model::Comparison;
 use crate::check::graph::set::StateSet;
 use crate::check::graph::state_graph::Halt;
+use crate::ir::{
+    Atom, Binary, Comprehension, Connective, ConstantEvaluator, Expr, ExprKind, Fold, Generator,
+    Given, LabelId, Local, Token, Unary, Uses, unroll,
+};
 use crate::system::{Binding, Code, EvalContext, Value, Vm};
-use crate::typing::{Binary, Fold, Given, Local, Op, Term, Unary, Uses};
 
-/// A term with values for its free names, the same for all terms that are written alike.
-pub type Shape = Vec<(Op, usize, Value)>;
+/// An expression with values for its free names, as a key. Expressions that differ only in the names
+/// that they bind (that are α-equivalent) have the same key.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Shape {
+    /// The spelling, with a hole for each use of a free name, and the bound names numbered from 0.
+    tokens: Vec<Token>,
+    /// The value for each hole.
+    values: Vec<Value>,
+}
 
-pub fn shape(term: &Term, binding: &[(Local, Value)]) -> Shape {
-    let (mut shape, mut names) = (Shape::new(), FxHashMap::default());
-    term.walk(&mut |term| {
-        let mut renamed = |local| {
-            let fresh = Local(names.len() as u32);
-            *names.entry(local).or_insert(fresh)
-        };
+pub fn shape(expr: &Expr, binding: &[(Local, Value)]) -> Shape {
+    let mut tokens = expr.spelling();
+    let mut values = Vec::new();
+    let mut renamed = FxHashMap::default();
+    for token in &mut tokens {
         let given = binding
             .iter()
-            .find(|(local, _)| term.op == Op::Local(*local));
-        let op = match term.op {
-            Op::Local(_) if given.is_some() => Op::Block,
-            Op::Local(local) => Op::Local(renamed(local)),
-            Op::Let(local) => Op::Let(renamed(local)),
-            Op::Each(local) => Op::Each(renamed(local)),
-            Op::Chain(local) => Op::Chain(renamed(local)),
-            op => op,
-        };
-        shape.push((
-            op,
-            term.args.len(),
-            given.map_or(Value::Bottom, |given| given.1),
-        ));
-    });
-    shape
+            .find(|&&(name, _)| *token == Token::Atom(Atom::Local(name)));
+        if let Some(&(_, value)) = given {
+            *token = Token::Hole(values.len());
+            values.push(value);
+        } else if let Some(name) = token.name_mut() {
+            let next = Local(renamed.len() as u32);
+            *name = *renamed.entry(*name).or_insert(next);
+        }
+    }
+    Shape { tokens, values }
 }
 
 /// What the predicates of one check share.
@@ -49,63 +51,72 @@ pub fn shape(term: &Term, binding: &[(Local, Value)]) -> Shape {
 pub struct Shelf {
     tables: FxHashMap<Shape, Arc<Table<Word>>>,
     memories: FxHashMap<Shape, Arc<Memory>>,
-    /// Whether terms may be evaluated again, so that costly ones are worth a [`Memory`].
+    /// Whether expressions may be evaluated again, so that costly ones are worth a [`Memory`].
     pub remembers: bool,
+    /// The protocol's reachable sets, as far as they are known.
     pub reachable: Vec<Option<Arc<StateSet>>>,
 }
 
-/// Parts in one plan, how deep they lie, and views in one table. Past them, the VM evaluates.
-const PARTS: usize = 5_000;
-const DEPTH: usize = 60;
-const VIEWS: u64 = 1 << 20;
-const MEMORIES: usize = 8;
+/// The parts of one plan, and how deep they lie. Past these limits, the VM evaluates what is left.
+const MOST_PARTS: usize = 5_000;
+const DEEPEST: usize = 60;
+/// The views in one table. A table may always have the lower number, however rarely it is asked.
+const FEW_VIEWS: u64 = 256;
+const MOST_VIEWS: u64 = 1 << 20;
+/// Each memory takes a byte for every configuration.
+const MOST_MEMORIES: usize = 8;
 
 struct Planner<'a> {
     graph: &'a DenseGraph<'a>,
-    shelf: &'a mut Shelf,
-    machine: Vm,
+    cache: &'a mut Shelf,
+    vm: Vm,
     binding: Binding,
+    /// The different sets of processors that the tables of the plan read.
     supports: Vec<Support>,
-    /// The number of configurations that it will be asked about.
+    /// The number of configurations that the plan will be asked about.
     asked: u64,
     parts: usize,
     depth: usize,
-    /// How many `Run`s so far have no memory above them.
-    runs: usize,
+    /// How many [`Plan::Run`]s so far have no memory above them.
+    bare_runs: usize,
+}
+
+/// Why a comprehension was not unrolled.
+enum NotUnrolled {
+    /// One of its sets varies, or is too large.
+    Loop,
+    Halt(Halt),
 }
 
 impl Shelf {
-    /// The sets that the term's `reachable`s name must be on the shelf. `machine` holds the bound values.
+    /// Plans a condition that will be asked about `asked` configurations. The sets that its
+    /// `reachable`s name must be known. `vm` holds the values of the binding.
     pub fn plan(
         &mut self,
         graph: &DenseGraph<'_>,
-        machine: &Vm,
-        term: &Term,
+        vm: &Vm,
+        condition: &Expr,
         binding: &[(Local, Value)],
         asked: u64,
     ) -> Result<Predicate, Halt> {
-        let (machine, binding, supports) = (machine.clone(), binding.to_vec(), Vec::new());
         let mut planner = Planner {
             graph,
-            shelf: self,
-            machine,
-            binding,
-            supports,
+            cache: self,
+            vm: vm.clone(),
+            binding: binding.to_vec(),
+            supports: Vec::new(),
             asked,
             parts: 0,
             depth: 0,
-            runs: 0,
+            bare_runs: 0,
         };
-        let (whole, arguments) = planner.compile(term);
-        let plan = planner.plan(term)?;
-        let Planner {
-            machine, supports, ..
-        } = planner;
-        let keys = Keys::new(&graph.space, &supports, graph.budget)?;
+        let (whole, arguments) = planner.compile(condition);
+        let plan = planner.plan(condition)?;
+        let keys = Keys::new(&graph.space, &planner.supports, graph.budget)?;
         Ok(Predicate {
             plan,
             keys,
-            machine,
+            machine: planner.vm,
             whole,
             arguments,
             reachable: self.reachable.clone(),
@@ -113,119 +124,142 @@ impl Shelf {
     }
 }
 
+impl ConstantEvaluator for Planner<'_> {
+    type Value = Value;
+
+    /// Each member takes up one of the parts that a plan may have.
+    fn members(&mut self, set: &Expr) -> Option<Vec<Value>> {
+        let set = self.constant(set)?;
+        let count = usize::try_from(self.vm.count(set)?).ok()?;
+        self.parts = self.parts.saturating_add(count);
+        if self.parts >= MOST_PARTS {
+            return None;
+        }
+        self.vm.members(set).ok()
+    }
+
+    fn truth(&mut self, condition: &Expr) -> Option<bool> {
+        Word::of(self.constant(condition)?).as_truth()
+    }
+
+    fn bindings(&mut self) -> &mut Binding {
+        &mut self.binding
+    }
+}
+
 impl Planner<'_> {
-    fn compile(&mut self, term: &Term) -> (Code, Vec<Value>) {
+    /// Code for an expression, with the arguments that the present binding gives it.
+    fn compile(&mut self, expr: &Expr) -> (Code, Vec<Value>) {
         let (parameters, arguments): (Vec<Local>, Vec<Value>) =
             self.binding.iter().copied().unzip();
-        (self.machine.compile(term, &parameters), arguments)
+        (self.vm.compile(expr, &parameters), arguments)
     }
 
-    fn constant(&mut self, term: &Term) -> Option<Value> {
-        (term.uses == Uses::NOTHING).then(|| self.machine.settle(term, &self.binding).ok())?
+    /// The value of an expression under the present binding, unless it varies or is an error.
+    fn constant(&mut self, expr: &Expr) -> Option<Value> {
+        if expr.uses != Uses::NOTHING {
+            return None;
+        }
+        self.vm.settle(expr, &self.binding).ok()
     }
 
-    /// The members of a constant set, if the plan has room for them.
-    fn members(&mut self, set: &Term) -> Option<Vec<Value>> {
-        let set = self.constant(set)?;
-        self.parts = self
-            .parts
-            .saturating_add(self.machine.count(set)?.try_into().ok()?);
-        (self.parts < PARTS).then(|| self.machine.members(set).ok())?
-    }
-
-    fn with<T>(&mut self, local: Local, value: Value, inside: impl FnOnce(&mut Self) -> T) -> T {
-        self.binding.push((local, value));
-        let made = inside(self);
-        self.binding.pop();
-        made
-    }
-
-    fn plan(&mut self, term: &Term) -> Result<Plan, Halt> {
-        if term.uses == Uses::NOTHING {
+    /// The cheapest way to evaluate an expression: a constant, a table, its parts, or else the VM.
+    fn plan(&mut self, expr: &Expr) -> Result<Plan, Halt> {
+        if expr.uses == Uses::NOTHING {
             return Ok(Plan::Constant(
-                self.constant(term).map_or(Word::UNSURE, Word::of),
+                self.constant(expr).map_or(Word::UNSURE, Word::of),
             ));
         }
-        if let Some(table) = self.table(term)? {
-            return Ok(table);
+        if let Some(table) = self.table(expr)? {
+            let key = self.key_of(table.support);
+            return Ok(Plan::Table(table, key));
         }
-        let runs = self.runs;
-        (self.parts, self.depth) = (self.parts.saturating_add(1), self.depth + 1);
-        let parts = if self.parts < PARTS && self.depth < DEPTH {
-            self.take_apart(term)?
-        } else {
-            None
-        };
-        self.depth -= 1;
-        Ok(match parts {
-            _ if term.uses.any(Uses::STEP) => parts.unwrap_or(Plan::Constant(Word::UNSURE)),
-            Some(plan) if self.runs == runs => plan,
-            _ => {
-                let plan = parts.unwrap_or_else(|| {
-                    let (code, arguments) = self.compile(term);
-                    Plan::Run(code, arguments)
-                });
-                let plan = if term.is_closed() {
-                    self.remembered(term, plan)
-                } else {
-                    plan
-                };
-                self.runs = runs + usize::from(!matches!(plan, Plan::Remembered(..)));
-                plan
+
+        let runs_before = self.bare_runs;
+        let by_parts = self.take_apart_if_room(expr)?;
+        // A part cannot be run on a step. Where a plan is unsure, the VM evaluates the whole predicate.
+        if expr.uses.any(Uses::STEP) {
+            return Ok(by_parts.unwrap_or(Plan::Constant(Word::UNSURE)));
+        }
+        let mut plan = match by_parts {
+            Some(plan) if self.bare_runs == runs_before => return Ok(plan),
+            Some(plan) => plan,
+            None => {
+                let (code, arguments) = self.compile(expr);
+                Plan::Run(code, arguments)
             }
-        })
+        };
+        // The plan needs the VM, which is slow enough to be worth a memory.
+        if expr.is_closed() {
+            plan = self.remembered(expr, plan);
+        }
+        let is_remembered = matches!(plan, Plan::Remembered(..));
+        self.bare_runs = if is_remembered {
+            runs_before
+        } else {
+            runs_before + 1
+        };
+        Ok(plan)
     }
 
-    /// A table of a term that seems to read a few processors.
-    fn table(&mut self, term: &Term) -> Result<Option<Plan>, Halt> {
-        let mut roams = |term: &Term| matches!(term.op, Op::Given(Given::Everyone) | Op::Chain(_));
-        if term.uses != Uses::STATE || term.find(&mut roams).is_some() {
+    /// The table of an expression, if it reads few enough processors.
+    fn table(&mut self, expr: &Expr) -> Result<Option<Arc<Table<Word>>>, Halt> {
+        let may_read_all = |part: &Expr| {
+            matches!(
+                part.kind,
+                ExprKind::Given(Given::Everyone) | ExprKind::Chain { .. }
+            )
+        };
+        if expr.uses != Uses::STATE || expr.contains(may_read_all) {
             return Ok(None);
         }
-        let shape = shape(term, &self.binding);
-        let mut table = self.shelf.tables.get(&shape).cloned();
-        if table.is_none() {
-            let ((code, arguments), most) =
-                (self.compile(term), (self.asked / 4).clamp(256, VIEWS));
-            let evaluate = |machine: &mut Vm, _, cells: &[Value]| {
-                Ok(machine
-                    .evaluate(code, &arguments, &EvalContext::of(cells))
-                    .map_or(Word::UNSURE, Word::of))
-            };
-            let DenseGraph { space, budget, .. } = self.graph;
-            table = tabulate(space, &mut self.machine, 0, most, budget, evaluate)?.map(Arc::new);
-            // A compound value that this plan made means nothing to another.
-            let is_shared = shape.iter().all(|part| part.2.is_scalar());
-            self.shelf.tables.extend(
-                table
-                    .clone()
-                    .filter(|_| is_shared)
-                    .map(|table| (shape, table)),
-            );
+        let shape = shape(expr, &self.binding);
+        if let Some(known) = self.cache.tables.get(&shape) {
+            return Ok(Some(known.clone()));
         }
-        Ok(table.map(|table| {
-            let key = self
-                .supports
-                .iter()
-                .position(|&support| support == table.support);
-            let key = key.unwrap_or_else(|| {
-                self.supports.push(table.support);
-                self.supports.len() - 1
-            });
-            Plan::Table(table, key)
-        }))
+
+        let (code, arguments) = self.compile(expr);
+        let evaluate = |vm: &mut Vm, _, cells: &[Value]| {
+            let value = vm.evaluate(code, &arguments, &EvalContext::of(cells));
+            Ok(value.map_or(Word::UNSURE, Word::of))
+        };
+        let most_views = (self.asked / 4).clamp(FEW_VIEWS, MOST_VIEWS);
+        let DenseGraph { space, budget, .. } = self.graph;
+        let Some(table) = tabulate(space, &mut self.vm, 0, most_views, budget, evaluate)? else {
+            return Ok(None);
+        };
+        let table = Arc::new(table);
+        // A compound value points into the heap of this plan's VM, and means nothing to another plan.
+        if shape.values.iter().all(|value| value.is_scalar()) {
+            self.cache.tables.insert(shape, table.clone());
+        }
+        Ok(Some(table))
     }
 
-    fn remembered(&mut self, term: &Term, plan: Plan) -> Plan {
-        let (shape, size, budget) = (shape(term, &[]), self.graph.space.size, self.graph.budget);
-        let memories = &mut self.shelf.memories;
-        let is_worth = self.shelf.remembers && self.asked >= size / 16 && memories.len() < MEMORIES;
-        if is_worth && size <= budget.memory / 32 && !memories.contains_key(&shape) {
-            memories.extend(
-                budget
-                    .lease(size)
-                    .map(|lease| (shape.clone(), Arc::new(Memory::new(size, lease)))),
-            );
+    /// The index of the key into the tables with this support. Such tables share one key.
+    fn key_of(&mut self, support: Support) -> usize {
+        if let Some(known) = self.supports.iter().position(|&other| other == support) {
+            return known;
+        }
+        self.supports.push(support);
+        self.supports.len() - 1
+    }
+
+    /// Puts the plan of a closed expression behind a memory of its value in each configuration, if it
+    /// has one already, or if one would pay and fits.
+    fn remembered(&mut self, expr: &Expr, plan: Plan) -> Plan {
+        let shape = shape(expr, &[]);
+        let size = self.graph.space.size;
+        let budget = self.graph.budget;
+        let memories = &mut self.cache.memories;
+        let would_pay = self.cache.remembers && self.asked >= size / 16;
+        let fits = memories.len() < MOST_MEMORIES && size <= budget.memory / 32;
+        if would_pay
+            && fits
+            && !memories.contains_key(&shape)
+            && let Ok(lease) = budget.lease(size)
+        {
+            memories.insert(shape.clone(), Arc::new(Memory::new(size, lease)));
         }
         match memories.get(&shape) {
             Some(memory) => Plan::Remembered(memory.clone(), Box::new(plan)),
@@ -233,164 +267,175 @@ impl Planner<'_> {
         }
     }
 
-    /// In a predicate on steps, each configuration is asked about many times.
-    fn operand(&mut self, whole: &Term, place: usize) -> Result<Plan, Halt> {
-        let term = &whole.args[place];
-        let plan = self.plan(term)?;
+    /// Plans an operand of `whole`. A predicate on steps asks about each configuration many times, so
+    /// a costly operand that speaks of one configuration is remembered.
+    fn operand(&mut self, whole: &Expr, operand: &Expr) -> Result<Plan, Halt> {
+        let plan = self.plan(operand)?;
         let is_costly = matches!(
             plan,
             Plan::Until(..) | Plan::Count(_) | Plan::Sum(_) | Plan::Binary(..)
         );
-        let is_again = whole.uses.any(Uses::STEP) && !term.uses.any(Uses::STEP) && term.is_closed();
-        Ok(if is_costly && is_again {
-            self.remembered(term, plan)
-        } else {
-            plan
-        })
+        let is_asked_again = whole.uses.any(Uses::STEP) && !operand.uses.any(Uses::STEP);
+        if is_costly && is_asked_again && operand.is_closed() {
+            return Ok(self.remembered(operand, plan));
+        }
+        Ok(plan)
     }
 
-    fn take_apart(&mut self, term: &Term) -> Result<Option<Plan>, Halt> {
-        let args = &term.args[..];
-        Ok(Some(match term.op {
-            Op::Call(_) => self.plan(&args[0])?,
-            Op::Let(local) => match self.constant(&args[0]) {
-                Some(value) => self.with(local, value, |planner| planner.plan(&args[1]))?,
+    fn take_apart_if_room(&mut self, expr: &Expr) -> Result<Option<Plan>, Halt> {
+        self.parts = self.parts.saturating_add(1);
+        self.depth += 1;
+        let has_room = self.parts < MOST_PARTS && self.depth < DEEPEST;
+        let plan = if has_room {
+            self.take_apart(expr)
+        } else {
+            Ok(None)
+        };
+        self.depth -= 1;
+        plan
+    }
+
+    /// A plan from the plans of the children, if plans have the operation of this expression.
+    fn take_apart(&mut self, expr: &Expr) -> Result<Option<Plan>, Halt> {
+        if let Some((kind, over)) = expr.as_aggregate() {
+            return self.aggregate(kind, over);
+        }
+        let plan = match &expr.kind {
+            ExprKind::Call { body, .. } => self.plan(body)?,
+            ExprKind::Let { name, value, body } => match self.constant(value) {
+                Some(value) => self.with(*name, value, |planner| planner.plan(body))?,
                 None => return Ok(None),
             },
-            Op::Reachable(set) => {
-                return Ok(self.shelf.reachable[set as usize].clone().map(Plan::Within));
+            ExprKind::Reachable(set) => {
+                return Ok(self.cache.reachable[*set as usize]
+                    .clone()
+                    .map(Plan::Within));
             }
-            Op::Not => Plan::Not(Box::new(self.operand(term, 0)?)),
-            Op::And | Op::Or => until(
-                term.op == Op::Or,
-                [self.operand(term, 0)?, self.operand(term, 1)?],
-            ),
-            Op::Implies => until(
-                true,
-                [
-                    Plan::Not(Box::new(self.operand(term, 0)?)),
-                    self.operand(term, 1)?,
-                ],
-            ),
-            Op::If => Plan::If(Box::new([
-                self.operand(term, 0)?,
-                self.operand(term, 1)?,
-                self.operand(term, 2)?,
+            ExprKind::Not(operand) => Plan::Not(Box::new(self.operand(expr, operand)?)),
+            ExprKind::Logical { op, left, right } => {
+                let mut left = self.operand(expr, left)?;
+                if *op == Connective::Implies {
+                    left = Plan::Not(Box::new(left));
+                }
+                until(op.decided_result(), [left, self.operand(expr, right)?])
+            }
+            ExprKind::If {
+                condition,
+                then,
+                otherwise,
+            } => Plan::If(Box::new([
+                self.operand(expr, condition)?,
+                self.operand(expr, then)?,
+                self.operand(expr, otherwise)?,
             ])),
-            Op::Prime => Plan::After(Box::new(self.operand(term, 0)?)),
-            Op::Unary(Unary::Abs) => Plan::Abs(Box::new(self.operand(term, 0)?)),
-            Op::AnyFired(label) => Plan::Moves(u64::MAX, Some(label)),
-            Op::Unary(op @ (Unary::Moved | Unary::Fired(_))) => {
-                let Some(Value::Processor(p)) = self.constant(&args[0]) else {
-                    return Ok(None);
-                };
-                Plan::Moves(
-                    1 << p,
-                    if let Unary::Fired(label) = op {
-                        Some(label)
-                    } else {
-                        None
-                    },
-                )
-            }
-            Op::Binary(
-                op @ (Binary::Compare(_) | Binary::Add | Binary::Subtract | Binary::Multiply),
-            ) if args.iter().all(|arg| arg.ty.is_scalar()) => Plan::Binary(
-                op,
-                Box::new([self.operand(term, 0)?, self.operand(term, 1)?]),
-            ),
-            Op::Binary(Binary::Member) if args[0].ty.is_scalar() => {
-                let number = |member| {
-                    if let Value::Int(number) = member {
-                        Some(number)
-                    } else {
-                        None
-                    }
-                };
-                let members = self
-                    .members(&args[1])
-                    .and_then(|members| members.into_iter().map(number).collect());
-                let Some(members) = members else {
-                    return Ok(None);
-                };
-                Plan::Among(Box::new(self.operand(term, 0)?), members)
-            }
-            Op::Unary(Unary::Size) if args[0].unfolded().op == Op::Fold(Fold::Filter) => {
-                return self.fold(Fold::Count, &args[0].unfolded().args[0]);
-            }
-            Op::Fold(fold @ (Fold::All | Fold::Some | Fold::Count | Fold::Sum)) => {
-                return self.fold(fold, &args[0]);
-            }
-            Op::Fold(Fold::One) => {
-                let Some(count) = self.fold(Fold::Count, &args[0])? else {
-                    return Ok(None);
-                };
-                Plan::Binary(
-                    Binary::Compare(Comparison::Equal),
-                    Box::new([count, Plan::Constant(Word::number(1))]),
-                )
-            }
+            ExprKind::Prime(operand) => Plan::After(Box::new(self.operand(expr, operand)?)),
+            ExprKind::AnyFired(label) => Plan::Moves(u64::MAX, Some(*label)),
+            ExprKind::Unary { op, operand } => match *op {
+                Unary::Abs => Plan::Abs(Box::new(self.operand(expr, operand)?)),
+                Unary::Moved => return Ok(self.moved(operand, None)),
+                Unary::Fired(label) => return Ok(self.moved(operand, Some(label))),
+                _ => return Ok(None),
+            },
+            ExprKind::Binary { op, left, right } if left.ty.is_scalar() => match op {
+                Binary::Compare(_) | Binary::Add | Binary::Subtract | Binary::Multiply
+                    if right.ty.is_scalar() =>
+                {
+                    Plan::Binary(
+                        *op,
+                        Box::new([self.operand(expr, left)?, self.operand(expr, right)?]),
+                    )
+                }
+                Binary::Member => match self.integers(right) {
+                    Some(members) => Plan::Among(Box::new(self.operand(expr, left)?), members),
+                    None => return Ok(None),
+                },
+                _ => return Ok(None),
+            },
             _ => return Ok(None),
-        }))
+        };
+        Ok(Some(plan))
     }
 
-    fn fold(&mut self, fold: Fold, nest: &Term) -> Result<Option<Plan>, Halt> {
-        let Some(parts) = self.unroll(fold, nest)? else {
-            return Ok(None);
+    /// Whether a constant processor made a move, of this label if there is one.
+    fn moved(&mut self, processor: &Expr, label: Option<LabelId>) -> Option<Plan> {
+        match self.constant(processor)? {
+            Value::Processor(p) => Some(Plan::Moves(1 << p, label)),
+            _ => None,
+        }
+    }
+
+    /// The members of a constant set of integers.
+    fn integers(&mut self, set: &Expr) -> Option<Vec<i64>> {
+        let as_integer = |member| match member {
+            Value::Int(number) => Some(number),
+            _ => None,
         };
-        Ok(Some(match fold {
+        self.members(set)?.into_iter().map(as_integer).collect()
+    }
+
+    /// A quantifier, a count or a sum, with one part for each binding, if its sets are constant.
+    fn aggregate(&mut self, kind: Fold, over: &Comprehension) -> Result<Option<Plan>, Halt> {
+        let neutral = match kind {
+            Fold::Sum => Word::number(0),
+            _ => Word::truth(kind == Fold::All),
+        };
+        let mut parts = Vec::new();
+        let unrolled = unroll(self, &over.generators, &mut |planner, remaining| {
+            if remaining
+                .iter()
+                .any(|generator| generator.as_binder().is_some())
+            {
+                return Err(NotUnrolled::Loop);
+            }
+            let part = planner.conditional_part(remaining, &over.body, neutral);
+            parts.push(part.map_err(NotUnrolled::Halt)?);
+            Ok(())
+        });
+        match unrolled {
+            Ok(()) => {}
+            Err(NotUnrolled::Loop) => return Ok(None),
+            Err(NotUnrolled::Halt(halt)) => return Err(halt),
+        }
+        Ok(Some(match kind {
             Fold::Count => Plan::Count(parts),
             Fold::Sum => Plan::Sum(parts),
-            _ => until(fold == Fold::Some, parts),
+            Fold::One => {
+                let operands = [Plan::Count(parts), Plan::Constant(Word::number(1))];
+                Plan::Binary(Binary::Compare(Comparison::Equal), Box::new(operands))
+            }
+            _ => until(kind == Fold::Some, parts),
         }))
     }
 
-    /// One part for each binding of a nest, if its sets are constant.
-    fn unroll(&mut self, fold: Fold, nest: &Term) -> Result<Option<Vec<Plan>>, Halt> {
-        match nest.op {
-            Op::Each(local) => {
-                let Some(members) = self.members(&nest.args[0]) else {
-                    return Ok(None);
-                };
-                let mut parts = Vec::new();
-                for member in members {
-                    match self.with(local, member, |planner| planner.unroll(fold, &nest.args[1]))? {
-                        Some(inner) => parts.extend(inner),
-                        None => return Ok(None),
-                    }
-                }
-                Ok(Some(parts))
-            }
-            Op::When if matches!(nest.args[1].op, Op::Each(_)) => Ok(None),
-            Op::When => {
-                let condition = self.plan(&nest.args[0])?;
-                let neutral = if fold == Fold::Sum {
-                    Word::number(0)
-                } else {
-                    Word::truth(fold == Fold::All)
-                };
-                let only = self
-                    .unroll(fold, &nest.args[1])?
-                    .and_then(|parts| <[Plan; 1]>::try_from(parts).ok());
-                Ok(only.map(|[only]| {
-                    vec![Plan::If(Box::new([
-                        condition,
-                        only,
-                        Plan::Constant(neutral),
-                    ]))]
-                }))
-            }
-            _ => Ok(Some(vec![self.plan(nest)?])),
+    /// The plan of `body` where all the conditions hold, and `neutral` elsewhere.
+    fn conditional_part(
+        &mut self,
+        conditions: &[Generator],
+        body: &Expr,
+        neutral: Word,
+    ) -> Result<Plan, Halt> {
+        let conditions: Vec<Plan> = conditions
+            .iter()
+            .map(|condition| self.plan(condition.expr()))
+            .collect::<Result<_, _>>()?;
+        let mut part = self.plan(body)?;
+        for condition in conditions.into_iter().rev() {
+            part = Plan::If(Box::new([condition, part, Plan::Constant(neutral)]));
         }
+        Ok(part)
     }
 }
 
-/// Joins parts by one connective, flatly and without those that cannot end it.
+/// A disjunction if `end` is true, and otherwise a conjunction: the parts are evaluated until one is
+/// `end`. Nested ones are flattened, and constants that cannot end it are dropped.
 fn until(end: bool, parts: impl IntoIterator<Item = Plan>) -> Plan {
-    let flat = parts.into_iter().flat_map(|part| match part {
-        Plan::Until(inner, parts) if inner == end => parts,
-        Plan::Constant(word) if word == Word::truth(!end) => Vec::new(),
-        part => vec![part],
-    });
-    Plan::Until(end, flat.collect())
+    let mut flat = Vec::new();
+    for part in parts {
+        match part {
+            Plan::Until(inner_end, inner) if inner_end == end => flat.extend(inner),
+            Plan::Constant(word) if word == Word::truth(!end) => {}
+            part => flat.push(part),
+        }
+    }
+    Plan::Until(end, flat)
 }

@@ -15,8 +15,8 @@ use crate::check::Lease;
 use crate::check::graph::set::{StateSet, bits};
 use crate::check::graph::state_graph::Halt;
 use crate::check::graph::state_graph::Step;
+use crate::ir::Binary;
 use crate::system::{Code, EvalContext, State, System, Value, Vm};
-use crate::typing::Binary;
 
 /// A scalar value in four bytes. Small integers stand for themselves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -18,9 +18,9 @@ use crate::check::lowering::{Condition, Role};
 use crate::check::result::{Coverage, Witness};
 use crate::check::session::{Pacing, Session, Unevaluated};
 use crate::check::solver::Computations;
+use crate::ir::Expr;
 use crate::system::{Binding, EvalError, Value, Vm};
 use crate::trace::{Move, Trace};
-use crate::typing::Term;
 
 /// Up to this many configurations, claims are decided in the order of the text. A claim that waits has to be
 /// evaluated twice, which a quick check does not repay.
@@ -142,7 +142,7 @@ impl<'a, 'p> Session<'p> for ExplicitSession<'a> {
 
     fn starting_in(
         &mut self,
-        from: &'p Term,
+        from: &'p Expr,
         binding: &Binding,
     ) -> Result<Computations<Arc<StateSet>>, Unevaluated> {
         let computations = self.conditions.starting_in(from, binding);

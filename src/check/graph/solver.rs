@@ -18,7 +18,7 @@ use crate::base::model::{Fairness, Measure};
 use crate::check::query::{Bound, LongRun};
 use crate::check::result::Figure;
 use crate::check::solver::{Computations, Disconnection, Solver, StretchCounts};
-use crate::typing::Marks;
+use crate::ir::Marks;
 
 type States = Arc<StateSet>;
 

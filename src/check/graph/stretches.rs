@@ -13,8 +13,8 @@ use crate::base::limits;
 use crate::base::text::grouped;
 use crate::check::query::Bound;
 use crate::check::solver::StretchCounts;
-use crate::typing::Marks;
-use crate::typing::StretchState::{self, Closed, Open};
+use crate::ir::Marks;
+use crate::ir::StretchState::{self, Closed, Open};
 
 /// How far above the bound counts are told apart, to show how tight it is.
 const COUNTS_ABOVE_BOUND: u64 = 32;

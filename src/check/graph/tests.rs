@@ -18,8 +18,8 @@ use crate::base::model::{Comparison, Fairness, Measure};
 use crate::check::query::{Bound, LongRun};
 use crate::check::result::Figure;
 use crate::check::solver::{Computations, Solver, StretchCounts};
+use crate::ir::Marks;
 use crate::system::Ratio;
-use crate::typing::Marks;
 
 /// Three processors, as sets of movers.
 const A: u64 = 1;

@@ -4,6 +4,7 @@ mod bdd;
 mod cases;
 mod cycles;
 mod engine;
+mod folds;
 mod image;
 mod liveness;
 mod moves;

@@ -15,8 +15,8 @@ use crate::check::lowering::{Condition, Role};
 use crate::check::result::{Coverage, Witness};
 use crate::check::session::{Pacing, Session, Unevaluated};
 use crate::check::solver::{Computations, Solver};
+use crate::ir::{Expr, Protocol, Uses};
 use crate::system::{Binding, EvalContext, EvalError, State, Value, Vm};
-use crate::typing::{Op, Protocol, Term, Uses};
 
 /// The effort, about a second, after which the conditions of a claim are put off until the others are decided.
 const PATIENCE: u64 = 3_000_000_000;
@@ -71,14 +71,9 @@ impl<'a> SymbolicSession<'a> {
     }
 
     /// Computes the sets that the `reachable`s of a condition name, unless they are known.
-    fn find_reachable_sets(&mut self, condition: &Term) -> Result<(), Unevaluated> {
-        let mut named = Vec::new();
-        condition.walk(&mut |part| {
-            if let Op::Reachable(set) = part.op {
-                named.push(set as usize);
-            }
-        });
-        for set in named {
+    fn find_reachable_sets(&mut self, condition: &Expr) -> Result<(), Unevaluated> {
+        for set in condition.reachable_sets() {
+            let set = set as usize;
             if !self.evaluator.reachable.contains_key(&set) {
                 let from = &self.protocol.reachables[set];
                 let computations = self.starting_in(from, &Binding::new())?;
@@ -90,7 +85,7 @@ impl<'a> SymbolicSession<'a> {
 
     /// The error that the VM meets in a condition, in the last configuration of a witness or on its last step.
     /// A diagram knows only that there is one.
-    fn error_at_end(&mut self, condition: &Term, witness: &Witness) -> Result<EvalError> {
+    fn error_at_end(&mut self, condition: &Expr, witness: &Witness) -> Result<EvalError> {
         let vm = &mut *self.evaluator.machine;
         let mut trace = witness.trace.clone();
         let after = trace.last(vm);
@@ -163,7 +158,7 @@ impl<'a> Session<'a> for SymbolicSession<'a> {
 
     fn starting_in(
         &mut self,
-        from: &'a Term,
+        from: &'a Expr,
         binding: &Binding,
     ) -> Result<Computations<Set>, Unevaluated> {
         let all = self.solver.all_computations();

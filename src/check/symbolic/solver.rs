@@ -11,7 +11,7 @@ use crate::base::model::Measure;
 use crate::check::query::{Bound, LongRun};
 use crate::check::result::Figure;
 use crate::check::solver::{Computations, Disconnection, Found, Solver, StretchCounts};
-use crate::typing::Marks;
+use crate::ir::Marks;
 
 impl Solver for SymbolicSolver<'_> {
     /// An assignment to all levels.

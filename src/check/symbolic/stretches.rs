@@ -12,7 +12,7 @@ use crate::base::limits;
 use crate::base::text::grouped;
 use crate::check::query::Bound;
 use crate::check::solver::{Computations, StretchCounts};
-use crate::typing::Marks;
+use crate::ir::Marks;
 
 /// The steps by what they do to a stretch. A pair is indexed by what its steps add to the count.
 pub struct Stretches<'a> {

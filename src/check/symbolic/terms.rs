@@ -1,7 +1,7 @@
-//! Evaluates terms on diagrams.
+//! Evaluates expressions on decision diagrams.
 //!
-//! The machine computes every value. Only what makes a term read the whole network is taken apart here:
-//! connectives, binders and folds, in the machine's order and with its early stops.
+//! The VM computes every value. Only what makes an expression read the whole network is taken apart
+//! here: connectives, binders and folds, in the VM's order and with its early stops.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -18,189 +18,286 @@ use crate::base::diagnostic::Span;
 use crate::base::limits;
 use crate::base::text::grouped;
 use crate::check::Stop;
+use crate::ir::{
+    Base, Binary, Comprehension, Connective, ConstantEvaluator, Expr, ExprKind, Fold, LabelId,
+    Local, Unary, Uses,
+};
 use crate::syntax::deeper;
 use crate::system::{Code, EvalContext, Value, Vm};
-use crate::typing::{Base, Binary, Fold, Local, Op, Term, Type, Unary, Uses};
 
-/// Compiled code, and the bound names that it takes after its holes.
-type Compiled = Rc<(Code, Vec<Local>)>;
+/// A cap on counts that tells all of them apart.
+const NO_CAP: i64 = i64::MAX;
 
-/// Terms are known by their addresses, so all must outlive this.
+/// The code of an expression from which some operands are cut out.
+struct Compiled {
+    code: Code,
+    /// The bound names whose values the code takes, after those of its holes.
+    names: Vec<Local>,
+    reads_state: bool,
+}
+
+/// Expressions are known by their addresses, so all must outlive this.
 pub struct Evaluator<'a> {
-    space: &'a Space,
+    pub(super) space: &'a Space,
     pub machine: &'a mut Vm,
     /// The protocol's reachable sets, as far as they are known.
     pub reachable: BTreeMap<usize, Set>,
     bound: Vec<(Local, Value)>,
-    code: FxHashMap<(*const Term, Vec<usize>), Compiled>,
+    /// By the address of the expression, and the number of its holes.
+    code: FxHashMap<(*const Expr, usize), Rc<Compiled>>,
+    /// The results of code that reads variables, by its first instruction and its arguments.
     runs: FxHashMap<(u32, Vec<Value>), Cases>,
+    /// The values of closed macros, by the spans of their names.
     definitions: FxHashMap<Span, Cases>,
-    /// One lasting copy of each compound value, so that equal values are equal keys.
-    compounds: FxHashMap<Vec<Value>, Value>,
+    compounds: Interner,
 }
 
-fn varies(term: &Term) -> bool {
-    term.uses.any(Uses::STATE | Uses::STEP)
+/// Keeps one lasting copy of each compound value, so that equal values are equal keys.
+#[derive(Default)]
+struct Interner {
+    by_spelling: FxHashMap<Vec<Value>, Value>,
 }
 
-/// Whether a term is better taken apart than run whole, or must be.
-fn is_wide(term: &Term) -> bool {
-    let mut is_loop =
-        |term: &Term| matches!(term.op, Op::Each(_)) && !varies(&term.args[0]) && varies(term);
-    term.uses.any(Uses::STEP | Uses::SEARCH) || term.find(&mut is_loop).is_some()
-}
-
-/// A name that no term binds.
-fn hole(place: usize, ty: Type, span: Span) -> (Local, Term) {
-    let local = Local(u32::MAX - place as u32);
-    (local, Term::new(Op::Local(local), Vec::new(), ty, span))
-}
-
-fn lasting(machine: &mut Vm, known: &mut FxHashMap<Vec<Value>, Value>, value: Value) -> Value {
-    if value.is_scalar() {
-        return value;
+impl Interner {
+    /// The lasting copy of the result of the VM's last evaluation.
+    fn intern(&mut self, vm: &mut Vm, value: Value) -> Value {
+        if value.is_scalar() {
+            return value;
+        }
+        *self
+            .by_spelling
+            .entry(vm.spelled(value))
+            .or_insert_with(|| {
+                vm.keep();
+                value
+            })
     }
-    *known.entry(machine.spelled(value)).or_insert_with(|| {
-        machine.keep();
-        value
-    })
+}
+
+fn varies(expr: &Expr) -> bool {
+    expr.uses.any(Uses::STATE | Uses::STEP)
+}
+
+/// Whether an expression is better taken apart than run whole, or must be. Running it whole branches
+/// on every variable that it reads, which is too many for a loop over a constant set such as `V`.
+fn is_wide(expr: &Expr) -> bool {
+    expr.uses.any(Uses::STEP | Uses::SEARCH)
+        || expr.contains(|part| part.comprehension().is_some_and(varies_over_constant_set))
+}
+
+/// Whether some loop has a constant set, and something within it that varies.
+fn varies_over_constant_set(over: &Comprehension) -> bool {
+    let mut varies_within = varies(&over.body);
+    for generator in over.generators.iter().rev() {
+        if varies(generator.expr()) {
+            varies_within = true;
+        } else if varies_within && generator.as_binder().is_some() {
+            return true;
+        }
+    }
+    false
+}
+
+/// A value that is left alone here, as after an error, is met again by the general case of a loop,
+/// which reports it.
+impl ConstantEvaluator for Evaluator<'_> {
+    type Value = Value;
+
+    fn members(&mut self, set: &Expr) -> Option<Vec<Value>> {
+        let set = self.constant(set)?;
+        if self.machine.count(set)? > limits::DIAGRAM_VALUES {
+            return None;
+        }
+        self.machine.members(set).ok()
+    }
+
+    fn truth(&mut self, condition: &Expr) -> Option<bool> {
+        match self.constant(condition)? {
+            Value::Bool(truth) => Some(truth),
+            _ => None,
+        }
+    }
+
+    fn bindings(&mut self) -> &mut Vec<(Local, Value)> {
+        &mut self.bound
+    }
 }
 
 impl<'a> Evaluator<'a> {
     pub fn new(space: &'a Space, machine: &'a mut Vm) -> Self {
-        let (reachable, bound, code, runs, definitions, compounds) = Default::default();
         Self {
             space,
             machine,
-            reachable,
-            bound,
-            code,
-            runs,
-            definitions,
-            compounds,
+            reachable: BTreeMap::new(),
+            bound: Vec::new(),
+            code: FxHashMap::default(),
+            runs: FxHashMap::default(),
+            definitions: FxHashMap::default(),
+            compounds: Interner::default(),
         }
     }
 
-    /// Where a condition holds, and where it faults. Its reachable sets must be known.
-    pub fn condition(&mut self, term: &'a Term, bound: &[(Local, Value)]) -> Result<(Set, Set)> {
+    /// Where a condition holds, and where it is an error. Its reachable sets must be known.
+    pub fn condition(
+        &mut self,
+        condition: &'a Expr,
+        bound: &[(Local, Value)],
+    ) -> Result<(Set, Set)> {
         self.bound = bound.to_vec();
-        let cases = self.test(term, true)?;
+        let cases = self.test(condition, true)?;
         Ok((cases.holds(self.space), cases.faulty))
     }
 
-    fn test(&mut self, term: &'a Term, wanted: bool) -> Result<Cases> {
-        self.cases(term)?.tested(self.space, wanted)
+    /// Whether a condition is `wanted`. A value that is no truth value is an error.
+    pub(super) fn test(&mut self, condition: &'a Expr, wanted: bool) -> Result<Cases> {
+        self.cases(condition)?.tested(self.space, wanted)
     }
 
-    fn cases(&mut self, term: &'a Term) -> Result<Cases> {
-        self.capped(term, i64::MAX)
+    /// Each value of an expression, with the set on which it has that value.
+    pub(super) fn cases(&mut self, expr: &'a Expr) -> Result<Cases> {
+        self.capped(expr, NO_CAP)
     }
 
-    /// A count above `cap` may be given as `cap`.
-    fn capped(&mut self, term: &'a Term, cap: i64) -> Result<Cases> {
-        let cases = deeper(|| self.take_apart(term, cap))?;
-        few_enough(cases.values.len()).map(|()| cases)
+    /// Like [`Self::cases`], but a count above `cap` may be given as `cap`.
+    fn capped(&mut self, expr: &'a Expr, cap: i64) -> Result<Cases> {
+        let cases = deeper(|| self.by_structure(expr, cap))?;
+        few_enough(cases.values.len())?;
+        Ok(cases)
     }
 
-    fn take_apart(&mut self, term: &'a Term, cap: i64) -> Result<Cases> {
-        let (space, args) = (self.space, &term.args[..]);
-        match term.op {
-            _ if !varies(term) => self.run(term, &[], &[]),
-            Op::Call(name) if term.is_closed() && cap == i64::MAX => {
-                if !self.definitions.contains_key(&name) {
-                    let cases = self.cases(&args[0])?;
-                    self.definitions.insert(name, cases);
+    /// Takes apart the connectives and the macros of any expression that varies, and more of a wide one.
+    fn by_structure(&mut self, expr: &'a Expr, cap: i64) -> Result<Cases> {
+        match &expr.kind {
+            _ if !varies(expr) => self.run_whole(expr),
+            ExprKind::Call { definition, body } if expr.is_closed() && cap == NO_CAP => {
+                if !self.definitions.contains_key(definition) {
+                    let cases = self.cases(body)?;
+                    self.definitions.insert(*definition, cases);
                 }
-                Ok(self.definitions[&name].clone())
+                Ok(self.definitions[definition].clone())
             }
-            Op::Call(_) => self.capped(&args[0], cap),
-            Op::Not => self.test(&args[0], false),
-            Op::And | Op::Or | Op::Implies => {
-                let (left, stops) = (
-                    self.test(&args[0], term.op != Op::Implies)?,
-                    Value::Bool(term.op != Op::And),
-                );
-                self.split(&left, |this, value| match value == stops {
-                    true => Cases::constant(space, Some(stops)),
-                    false => this.test(&args[1], true),
+            ExprKind::Call { body, .. } => self.capped(body, cap),
+            ExprKind::Not(operand) => self.test(operand, false),
+            ExprKind::Logical { op, left, right } => self.connective(*op, left, right),
+            ExprKind::If {
+                condition,
+                then,
+                otherwise,
+            } => {
+                let condition = self.test(condition, true)?;
+                self.split(&condition, |this, truth| {
+                    this.cases(if truth == Value::Bool(true) {
+                        then
+                    } else {
+                        otherwise
+                    })
                 })
             }
-            Op::If => {
-                let condition = self.test(&args[0], true)?;
-                self.split(&condition, |this, value| {
-                    this.cases(&args[if value == Value::Bool(true) { 1 } else { 2 }])
-                })
-            }
-            Op::Let(local) if !varies(&args[0]) || is_wide(term) => {
-                let values = self.cases(&args[0])?;
+            ExprKind::Let { name, value, body } if !varies(value) || is_wide(expr) => {
+                let values = self.cases(value)?;
                 self.split(&values, |this, value| {
-                    this.with(local, value, |this| this.capped(&args[1], cap))
+                    this.with(*name, value, |this| this.capped(body, cap))
                 })
             }
-            _ if !is_wide(term) => self.run(term, &[], &[]),
-            Op::Prime => {
-                let (before, mut after) = (self.cases(&args[0])?, Cases::nowhere(space));
-                before
-                    .iter()
-                    .try_for_each(|(value, set)| after.add(value, space.after(set)?))?;
-                Ok(after)
+            _ if is_wide(expr) => self.wide(expr, cap),
+            _ => self.run_whole(expr),
+        }
+    }
+
+    /// Takes apart an expression that [`is_wide`].
+    fn wide(&mut self, expr: &'a Expr, cap: i64) -> Result<Cases> {
+        if let Some((kind, over)) = expr.as_aggregate() {
+            return self.aggregate(kind, over, cap);
+        }
+        match &expr.kind {
+            ExprKind::Prime(operand) => self.after_step(operand),
+            ExprKind::Reachable(set) => {
+                Cases::condition(self.space, self.reachable[&(*set as usize)].clone())
             }
-            Op::Reachable(set) => Cases::condition(space, self.reachable[&(set as usize)].clone()),
-            Op::AnyFired(label) => {
-                let mut processors = space.encoding.order.iter().rev();
-                Cases::condition(
-                    space,
-                    processors.try_fold(space.none.clone(), |any, &p| {
-                        any.or(&space.fired(p, label)?)
-                    })?,
-                )
-            }
-            Op::Unary(op @ (Unary::Moved | Unary::Fired(_))) => {
-                let movers = self.cases(&args[0])?;
-                self.split(&movers, |_, mover| match (mover, op) {
-                    (Value::Processor(p), Unary::Fired(label)) => {
-                        Cases::condition(space, space.fired(p, label)?)
-                    }
-                    (Value::Processor(p), _) => Cases::condition(space, space.moved(p)?),
-                    _ => Cases::constant(space, None),
-                })
-            }
-            Op::Unary(Unary::Size) if args[0].unfolded().op == Op::Fold(Fold::Filter) => {
-                self.fold(Fold::Count, &args[0].unfolded().args[0], cap)
-            }
-            Op::Unary(op @ (Unary::Min | Unary::Max))
-                if is_image_of_integers(args[0].unfolded()) =>
+            ExprKind::AnyFired(label) => self.any_fired(*label),
+            ExprKind::Unary {
+                op: Unary::Moved,
+                operand,
+            } => self.moved(operand, None),
+            ExprKind::Unary {
+                op: Unary::Fired(label),
+                operand,
+            } => self.moved(operand, Some(*label)),
+            ExprKind::Unary {
+                op: op @ (Unary::Min | Unary::Max),
+                operand,
+            } if let Some(over) = operand.unfolded().as_fold(Fold::Image)
+                && over.body.ty.base == Base::Int =>
             {
-                self.extreme(op, &args[0].unfolded().args[0])
+                let better = if *op == Unary::Min {
+                    Binary::Least
+                } else {
+                    Binary::Greatest
+                };
+                self.extremum(better, over)
             }
-            Op::Fold(fold @ (Fold::All | Fold::Some | Fold::One | Fold::Count | Fold::Sum)) => {
-                self.fold(fold, &args[0], cap)
-            }
-            Op::Fold(Fold::Image) => self.image(&args[0]),
-            Op::Unary(_)
-            | Op::Binary(_)
-            | Op::Read(_)
-            | Op::Input(_)
-            | Op::Tuple
-            | Op::Sequence
-            | Op::Set => self.operator(term),
-            _ if !term.uses.any(Uses::STEP | Uses::SEARCH) => self.run(term, &[], &[]),
+            ExprKind::Fold {
+                kind: Fold::Image,
+                over,
+            } => self.image(over),
+            ExprKind::Unary { .. }
+            | ExprKind::Binary { .. }
+            | ExprKind::Read { .. }
+            | ExprKind::Input { .. }
+            | ExprKind::List { .. } => self.strict_operation(expr),
+            _ if !expr.uses.any(Uses::STEP | Uses::SEARCH) => self.run_whole(expr),
             _ => Err(Stop::Beyond(format!(
                 "diagrams do not follow a step or `reachable` within `{}`",
-                self.machine.protocol.sources.quote(term.span)
+                self.machine.protocol.sources.quote(expr.span)
             ))),
         }
     }
 
-    fn with<T>(&mut self, local: Local, value: Value, body: impl FnOnce(&mut Self) -> T) -> T {
-        self.bound.push((local, value));
-        let made = body(self);
-        self.bound.pop();
-        made
+    /// The right operand counts, and can be an error, only where the left one does not decide.
+    fn connective(&mut self, op: Connective, left: &'a Expr, right: &'a Expr) -> Result<Cases> {
+        // `A ⇒ B` is `¬A ∨ B`.
+        let left = self.test(left, op != Connective::Implies)?;
+        let decided = Value::Bool(op.decided_result());
+        self.split(&left, |this, truth| {
+            if truth == decided {
+                Cases::constant(this.space, Some(decided))
+            } else {
+                this.test(right, true)
+            }
+        })
     }
 
-    /// What follows from each value of some cases, where they have it.
-    fn split(
+    fn after_step(&mut self, expr: &'a Expr) -> Result<Cases> {
+        let mut after = Cases::nowhere(self.space);
+        for (value, set) in self.cases(expr)?.iter() {
+            after.add(value, self.space.after(set)?)?;
+        }
+        Ok(after)
+    }
+
+    fn any_fired(&mut self, label: LabelId) -> Result<Cases> {
+        let space = self.space;
+        let mut any = space.none.clone();
+        // From the bottom of the diagram up, where it grows most cheaply.
+        for &p in space.encoding.order.iter().rev() {
+            any = any.or(&space.fired(p, label)?)?;
+        }
+        Cases::condition(space, any)
+    }
+
+    /// Whether a processor made a move, of this label if there is one.
+    fn moved(&mut self, processor: &'a Expr, label: Option<LabelId>) -> Result<Cases> {
+        let space = self.space;
+        let movers = self.cases(processor)?;
+        self.split(&movers, |_, mover| match (mover, label) {
+            (Value::Processor(p), Some(label)) => Cases::condition(space, space.fired(p, label)?),
+            (Value::Processor(p), None) => Cases::condition(space, space.moved(p)?),
+            _ => Cases::constant(space, None),
+        })
+    }
+
+    /// A case split: what `then` makes of each value of `cases`, on the set where they have it.
+    pub(super) fn split(
         &mut self,
         cases: &Cases,
         mut then: impl FnMut(&mut Self, Value) -> Result<Cases>,
@@ -215,67 +312,74 @@ impl<'a> Evaluator<'a> {
         Ok(joined)
     }
 
-    /// An operator that evaluates all its operands: the machine runs it on each value of the wide ones.
-    fn operator(&mut self, term: &'a Term) -> Result<Cases> {
-        let holes: Vec<usize> = (0..term.args.len())
-            .filter(|&place| is_wide(&term.args[place]))
+    /// An operation that evaluates all its operands. The wide ones are cut out, and the VM runs the
+    /// rest on each combination of their values.
+    fn strict_operation(&mut self, expr: &'a Expr) -> Result<Cases> {
+        let wide: Vec<&Expr> = expr
+            .children()
+            .into_iter()
+            .filter(|operand| is_wide(operand))
             .collect();
-        // A comparison with a constant tells no larger counts apart.
-        let mut cap = i64::MAX;
-        if let (Op::Binary(Binary::Compare(_)), Some(other)) =
-            (term.op, term.args.iter().find(|arg| !varies(arg)))
-            && let Some(Value::Int(bound)) = self.cases(other)?.values.into_keys().next()
-        {
-            cap = bound.saturating_add(1).max(0);
-        }
-        let operands: Vec<Cases> = holes
+        let cap = self.cap_of_operands(expr)?;
+        let operands: Vec<Cases> = wide
             .iter()
-            .map(|&place| self.capped(&term.args[place], cap))
+            .map(|operand| self.capped(operand, cap))
             .collect::<Result<_>>()?;
-        self.fill(term, &holes, &operands, &[])
+        let compiled = self.compile(expr, &wide);
+        self.fill_holes(&compiled, &operands, &[])
     }
 
-    fn fill(
+    /// A comparison with a constant tells no larger counts apart.
+    fn cap_of_operands(&mut self, expr: &'a Expr) -> Result<i64> {
+        if let ExprKind::Binary {
+            op: Binary::Compare(_),
+            left,
+            right,
+        } = &expr.kind
+            && let Some(constant) = [left, right].into_iter().find(|side| !varies(side))
+            && let Some(Value::Int(bound)) = self.cases(constant)?.values.into_keys().next()
+        {
+            return Ok(bound.saturating_add(1).max(0));
+        }
+        Ok(NO_CAP)
+    }
+
+    /// Runs code whose first holes have the values `filled`, for every value of the other `operands`.
+    fn fill_holes(
         &mut self,
-        term: &'a Term,
-        holes: &[usize],
+        compiled: &Compiled,
         operands: &[Cases],
-        values: &[Value],
+        filled: &[Value],
     ) -> Result<Cases> {
-        let Some(operand) = operands.get(values.len()) else {
-            return self.run(term, holes, values);
+        let Some(operand) = operands.get(filled.len()) else {
+            return self.run(compiled, filled);
         };
         self.split(operand, |this, value| {
-            deeper(|| this.fill(term, holes, operands, &[values, &[value]].concat()))
+            deeper(|| this.fill_holes(compiled, operands, &[filled, &[value]].concat()))
         })
     }
 
-    /// Runs a term on the machine, with values in place of some of its operands.
-    fn run(&mut self, term: &'a Term, holes: &[usize], values: &[Value]) -> Result<Cases> {
-        let compiled = self.compile(term, holes);
-        let (code, space) = (compiled.0, self.space);
-        let value = |local: &Local| {
-            self.bound
-                .iter()
-                .rfind(|bound| bound.0 == *local)
-                .map(|bound| bound.1)
-        };
-        let arguments: Vec<Value> = values
-            .iter()
-            .copied()
-            .chain(compiled.1.iter().filter_map(value))
-            .collect();
-        let reads = |(place, arg): (usize, &Term)| !holes.contains(&place) && varies(arg);
-        if !term.op.uses().any(Uses::STATE) && !term.args.iter().enumerate().any(reads) {
+    fn run_whole(&mut self, expr: &'a Expr) -> Result<Cases> {
+        let compiled = self.compile(expr, &[]);
+        self.run(&compiled, &[])
+    }
+
+    /// Runs code on the VM, and branches on each variable that it reads.
+    fn run(&mut self, compiled: &Compiled, holes: &[Value]) -> Result<Cases> {
+        let space = self.space;
+        let code = compiled.code;
+        let arguments = self.arguments(compiled, holes);
+        if !compiled.reads_state {
             return Cases::constant(space, self.evaluate(code, &arguments)?);
         }
         let key = (code.start, arguments);
         if let Some(known) = self.runs.get(&key) {
             return Ok(known.clone());
         }
-        let tree = Tree::grow(space, self.machine, &[], |machine, cells| {
-            let value = unless_faulty(machine.evaluate(code, &key.1, &EvalContext::of(cells)))?;
-            Ok(value.map(|value| lasting(machine, &mut self.compounds, value)))
+        let (_, arguments) = &key;
+        let tree = Tree::grow(space, self.machine, &[], |vm, cells| {
+            let value = unless_faulty(vm.evaluate(code, arguments, &EvalContext::of(cells)))?;
+            Ok(value.map(|value| self.compounds.intern(vm, value)))
         })?;
         few_enough(tree.leaves().count())?;
         let mut cases = Cases::nowhere(space);
@@ -286,220 +390,64 @@ impl<'a> Evaluator<'a> {
         Ok(cases)
     }
 
-    fn compile(&mut self, term: &'a Term, holes: &[usize]) -> Compiled {
-        let compile = || {
-            let (mut args, mut parameters) = (term.args.clone(), Vec::new());
-            for &place in holes {
-                let (local, term) = hole(place, args[place].ty.clone(), args[place].span);
-                args[place] = term;
-                parameters.push(local);
+    /// The values of the holes, and then those of the bound names that the code uses.
+    fn arguments(&self, compiled: &Compiled, holes: &[Value]) -> Vec<Value> {
+        let mut arguments = holes.to_vec();
+        for name in &compiled.names {
+            if let Some(&(_, value)) = self.bound.iter().rfind(|(bound, _)| bound == name) {
+                arguments.push(value);
             }
-            let term = Term::new(term.op, args, term.ty.clone(), term.span);
-            let names: Vec<Local> = self
-                .bound
-                .iter()
-                .map(|bound| bound.0)
-                .filter(|&local| term.mentions(local))
-                .collect();
-            parameters.extend(&names);
-            Rc::new((self.machine.compile(&term, &parameters), names))
+        }
+        arguments
+    }
+
+    /// The code of an expression with holes for the operands `cut_out`, which is compiled once.
+    fn compile(&mut self, expr: &Expr, cut_out: &[&Expr]) -> Rc<Compiled> {
+        let compile = || {
+            let is_cut_out = |part| cut_out.iter().any(|&operand| std::ptr::eq(operand, part));
+            let rest = expr.cut(|part| is_cut_out(part).then_some(())).rest;
+            let bound = self.bound.iter().map(|&(name, _)| name);
+            let names: Vec<Local> = bound.filter(|&name| rest.mentions(name)).collect();
+            Rc::new(Compiled {
+                code: self.machine.compile(&rest, &names),
+                names,
+                reads_state: varies(&rest),
+            })
         };
         self.code
-            .entry((term, holes.to_vec()))
+            .entry((expr, cut_out.len()))
             .or_insert_with(compile)
             .clone()
     }
 
-    /// The value of code that reads no variable.
-    fn evaluate(&mut self, code: Code, arguments: &[Value]) -> Result<Option<Value>> {
+    /// The value of an expression that reads no variable, unless its evaluation fails.
+    fn constant(&mut self, expr: &Expr) -> Option<Value> {
+        let compiled = self.compile(expr, &[]);
+        let arguments = self.arguments(&compiled, &[]);
+        self.evaluate(compiled.code, &arguments).ok()?
+    }
+
+    /// The value of code that reads no variable, or `None` for an error of evaluation.
+    pub(super) fn evaluate(&mut self, code: Code, arguments: &[Value]) -> Result<Option<Value>> {
         let value = unless_faulty(
             self.machine
                 .evaluate(code, arguments, &EvalContext::default()),
         )?;
-        Ok(value.map(|value| lasting(self.machine, &mut self.compounds, value)))
+        Ok(value.map(|value| self.intern(value)))
     }
 
-    /// The terms of a nest in the order in which they are met, each where it is met.
-    fn items(&mut self, nest: &'a Term) -> Result<Vec<Cases>> {
-        let (Op::Each(_) | Op::When) = nest.op else {
-            return Ok(vec![self.cases(nest)?]);
-        };
-        let head = if nest.op == Op::When {
-            self.test(&nest.args[0], true)?
-        } else {
-            self.cases(&nest.args[0])?
-        };
-        let mut items = Vec::new();
-        for (value, set) in head.iter() {
-            let mut inner = Vec::new();
-            match (nest.op, value) {
-                (Op::When, Some(Value::Bool(false))) => {}
-                (Op::When, Some(_)) => inner = deeper(|| self.items(&nest.args[1]))?,
-                (Op::Each(local), Some(value)) if value.is_set() => {
-                    let members = unless_faulty(self.machine.members(value))?.unwrap_or_default();
-                    few_enough(members.len())?;
-                    for member in members {
-                        inner.extend(
-                            self.with(local, member, |this| deeper(|| this.items(&nest.args[1])))?,
-                        );
-                    }
-                }
-                _ => inner.push(Cases::constant(self.space, None)?),
-            }
-            for item in inner {
-                let mut met = Cases::nowhere(self.space);
-                met.extend(&item, set)?;
-                items.push(met);
-            }
-            few_enough(items.len())?;
-        }
-        Ok(items)
-    }
-
-    /// Folds items into a total, except where the total is `last` already.
-    fn accumulate(
-        &mut self,
-        items: &[Cases],
-        (first, last): (Value, Option<Value>),
-        mut add: impl FnMut(&mut Self, Value, Value) -> Result<Option<Value>>,
-    ) -> Result<Cases> {
-        let mut totals = Cases::constant(self.space, Some(first))?;
-        for item in items {
-            let skipped = item.evaluated(self.space)?.not()?;
-            totals = self.split(&totals, |this, total| {
-                if Some(total) == last {
-                    return Cases::constant(this.space, last);
-                }
-                let mut sums = Cases::nowhere(this.space);
-                sums.add(Some(total), skipped.clone())?;
-                for (value, set) in item.iter() {
-                    sums.add(
-                        value.map_or(Ok(None), |value| add(this, total, value))?,
-                        set.clone(),
-                    )?;
-                }
-                Ok(sums)
-            })?;
-            few_enough(totals.values.len())?;
-        }
-        Ok(totals)
-    }
-
-    fn fold(&mut self, fold: Fold, nest: &'a Term, cap: i64) -> Result<Cases> {
-        let (space, mut items) = (self.space, self.items(nest)?);
-        if fold != Fold::Sum {
-            items = items
-                .iter()
-                .map(|item| item.tested(space, true))
-                .collect::<Result<_>>()?;
-        }
-        // Only a fault can tell the order, and a sum of small numbers cannot overflow.
-        let is_tame = |value: Option<Value>| match value {
-            Some(Value::Int(number)) => i32::try_from(number).is_ok(),
-            _ => matches!(value, Some(Value::Bool(_))),
-        };
-        if items
-            .iter()
-            .all(|item| item.iter().all(|(value, _)| is_tame(value)))
-        {
-            sort_upwards(&mut items);
-        }
-        let count = |cap: i64| {
-            move |_: &mut Self, total: Value, item: Value| {
-                let Value::Int(total) = total else {
-                    return Ok(None);
-                };
-                Ok(Some(Value::Int(
-                    cap.min(total + i64::from(item == Value::Bool(true))),
-                )))
-            }
-        };
-        match fold {
-            Fold::All | Fold::Some => {
-                let ends = (
-                    Value::Bool(fold == Fold::All),
-                    Some(Value::Bool(fold == Fold::Some)),
-                );
-                self.accumulate(&items, ends, |_, _, item| Ok(Some(item)))
-            }
-            Fold::One => {
-                let counts =
-                    self.accumulate(&items, (Value::Int(0), Some(Value::Int(2))), count(2))?;
-                counts.map(space, |count| Some(Value::Bool(count == Value::Int(1))))
-            }
-            Fold::Count => self.accumulate(&items, (Value::Int(0), None), count(cap)),
-            _ => {
-                let add = self.binary(Binary::Add, nest.span, |item| item);
-                self.accumulate(&items, (Value::Int(0), None), |this, total, item| {
-                    this.evaluate(add, &[total, item])
-                })
-            }
-        }
-    }
-
-    /// The least or the greatest of some integers. `⊥` stands for none so far.
-    fn extreme(&mut self, op: Unary, nest: &'a Term) -> Result<Cases> {
-        let mut items = self.items(nest)?;
-        sort_upwards(&mut items);
-        let best = self.binary(
-            if op == Unary::Min {
-                Binary::Least
-            } else {
-                Binary::Greatest
-            },
-            nest.span,
-            |item| item,
-        );
-        let totals = self.accumulate(&items, (Value::Bottom, None), |this, total, item| {
-            this.evaluate(
-                best,
-                &[if total == Value::Bottom { item } else { total }, item],
-            )
-        })?;
-        totals.map(self.space, |total| {
-            (total != Value::Bottom).then_some(total)
-        })
-    }
-
-    fn image(&mut self, nest: &'a Term) -> Result<Cases> {
-        let mut items = self.items(nest)?;
-        sort_upwards(&mut items);
-        let insert = self.binary(Binary::Union, nest.span, |item| {
-            Term::new(Op::Set, vec![item], Type::ANY, nest.span)
-        });
-        let empty = lasting(
-            self.machine,
-            &mut self.compounds,
-            Value::Set(Default::default()),
-        );
-        self.accumulate(&items, (empty, None), |this, total, item| {
-            this.evaluate(insert, &[total, item])
-        })
-    }
-
-    /// Code for an operator, of a total and of what `wrap` makes of an item.
-    fn binary(&mut self, op: Binary, span: Span, wrap: impl FnOnce(Term) -> Term) -> Code {
-        let [total, item] = [0, 1].map(|place| hole(place, Type::ANY, span));
-        let term = Term::new(Op::Binary(op), vec![total.1, wrap(item.1)], Type::ANY, span);
-        self.machine.compile(&term, &[total.0, item.0])
+    pub(super) fn intern(&mut self, value: Value) -> Value {
+        self.compounds.intern(self.machine, value)
     }
 }
 
-fn is_image_of_integers(term: &Term) -> bool {
-    term.op == Op::Fold(Fold::Image) && term.ty.member().base == Base::Int
-}
-
-/// A diagram grows most cheaply at its top.
-fn sort_upwards(items: &mut [Cases]) {
-    items.sort_by_cached_key(|item| std::cmp::Reverse(item.iter().map(|(_, set)| set.top()).min()));
-}
-
-fn few_enough(count: usize) -> Result<()> {
-    match count as u64 <= limits::DIAGRAM_VALUES {
-        true => Ok(()),
-        false => Err(Stop::Beyond(format!(
-            "the values of a term exceed the limit of {}",
-            grouped(limits::DIAGRAM_VALUES)
-        ))),
+/// Stops the engine where an expression has more values, or a fold more items, than the limit.
+pub(super) fn few_enough(count: usize) -> Result<()> {
+    if count as u64 <= limits::DIAGRAM_VALUES {
+        return Ok(());
     }
+    let limit = grouped(limits::DIAGRAM_VALUES);
+    Err(Stop::Beyond(format!(
+        "the values of a term exceed the limit of {limit}"
+    )))
 }

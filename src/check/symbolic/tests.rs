@@ -8,9 +8,9 @@ use num_bigint::BigUint;
 use crate::base::model::{Daemon, Fairness, Measure};
 use crate::base::rng::Rng;
 use crate::check::{Budget, CheckRequest, Checked, EngineChoice, Figure, Stop, Verdict, check};
+use crate::ir::Protocol;
 use crate::network::Network;
 use crate::system::{System, Vm};
-use crate::typing::Protocol;
 
 const DAEMONS: [Daemon; 4] = [
     Daemon::Central,

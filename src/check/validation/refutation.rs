@@ -4,14 +4,14 @@ use super::replay::{Doubt, ReplayedWitness, ensure};
 use super::stretches::{SeenStretch, stretches};
 use crate::base::model::{Comparison, Measure};
 use crate::check::result::Figure;
-use crate::syntax::ast::Form;
-use crate::typing::{Claim, Fraction, Term, Uses};
+use crate::ir::Form;
+use crate::ir::{Claim, Expr, Fraction, Uses};
 
 /// Why a witness shows what it does.
 pub struct Explanation<'c> {
     pub reason: String,
     /// The condition to blame, and the number of steps before it is evaluated.
-    pub culprit: Option<(&'c Term, usize)>,
+    pub culprit: Option<(&'c Expr, usize)>,
 }
 
 impl<'c> Explanation<'c> {
@@ -20,7 +20,7 @@ impl<'c> Explanation<'c> {
         Self { reason, culprit }
     }
 
-    fn blaming(condition: &'c Term, at: usize, reason: String) -> Self {
+    fn blaming(condition: &'c Expr, at: usize, reason: String) -> Self {
         let culprit = Some((condition, at));
         Self { reason, culprit }
     }
@@ -85,7 +85,7 @@ pub fn explain_refutation<'c>(
 /// Confirms that a witness attains a worst case in a measure or, without one, starts where an expectation is largest.
 pub fn explain_worst_case<'c>(
     replay: &mut ReplayedWitness<'_>,
-    goal: &'c Term,
+    goal: &'c Expr,
     measure: Option<Measure>,
     value: Option<Figure>,
 ) -> Explained<'c> {
@@ -114,7 +114,7 @@ pub fn explain_worst_case<'c>(
 fn false_at_end<'c>(
     replay: &mut ReplayedWitness<'_>,
     claim: &'c Claim,
-    condition: &'c Term,
+    condition: &'c Expr,
 ) -> Explained<'c> {
     let quote = replay.quote(condition);
     let truths = replay.truths(condition);
@@ -140,8 +140,9 @@ fn false_at_terminal<'c>(
     quote: &str,
 ) -> Explained<'c> {
     let last = replay.last();
-    let implication = claim.at_terminal.as_ref();
-    let demanded = &implication.ok_or("the predicate holds at its end")?.args[1];
+    let demanded = claim
+        .demand_at_terminal()
+        .ok_or("the predicate holds at its end")?;
     ensure(
         replay.ends_in_terminal(),
         "it does not end in a terminal configuration",
@@ -157,7 +158,7 @@ fn false_at_terminal<'c>(
 }
 
 /// Refutes `closed`: the last step leads out of the set.
-fn leaves<'c>(replay: &mut ReplayedWitness<'_>, set: &'c Term) -> Explained<'c> {
+fn leaves<'c>(replay: &mut ReplayedWitness<'_>, set: &'c Expr) -> Explained<'c> {
     let does_leave = replay.truths(set).ends_with(&[Some(true), Some(false)]);
     ensure(does_leave, "its last step does not leave")?;
     let last = replay.last();
@@ -168,7 +169,7 @@ fn leaves<'c>(replay: &mut ReplayedWitness<'_>, set: &'c Term) -> Explained<'c> 
 /// The witness is maximal, and a condition is false after `from` steps and ever after. `phrase` says so.
 fn never_holds<'c>(
     replay: &mut ReplayedWitness<'_>,
-    condition: &'c Term,
+    condition: &'c Expr,
     from: usize,
     phrase: &str,
 ) -> Explained<'c> {
@@ -188,7 +189,7 @@ fn never_holds<'c>(
 }
 
 /// Refutes `eventually always`: the witness is maximal, and the target is false at its end or somewhere in its loop.
-fn never_settles<'c>(replay: &mut ReplayedWitness<'_>, target: &'c Term) -> Explained<'c> {
+fn never_settles<'c>(replay: &mut ReplayedWitness<'_>, target: &'c Expr) -> Explained<'c> {
     let ending = replay.ending()?;
     let offset = replay.truths(target)[ending.stays_from..]
         .iter()
@@ -214,8 +215,8 @@ fn never_settles<'c>(replay: &mut ReplayedWitness<'_>, target: &'c Term) -> Expl
 /// Refutes `leads to`: the cause holds after the last time that the effect does.
 fn never_follows<'c>(
     replay: &mut ReplayedWitness<'_>,
-    cause: &Term,
-    effect: &'c Term,
+    cause: &Expr,
+    effect: &'c Expr,
 ) -> Explained<'c> {
     let effects = replay.truths(effect);
     let last_effect = effects.iter().rposition(|&truth| truth != Some(false));
@@ -236,7 +237,7 @@ fn never_follows<'c>(
 }
 
 /// As much of a refutation of `possibly` as one computation can show: it ends outside the goal.
-fn ends_outside<'c>(replay: &mut ReplayedWitness<'_>, goal: &'c Term) -> Explained<'c> {
+fn ends_outside<'c>(replay: &mut ReplayedWitness<'_>, goal: &'c Expr) -> Explained<'c> {
     let last = replay.last();
     ensure(
         replay.truths(goal)[last] == Some(false),
@@ -248,7 +249,7 @@ fn ends_outside<'c>(replay: &mut ReplayedWitness<'_>, goal: &'c Term) -> Explain
 }
 
 /// As much of a refutation of `connected` as one computation can show: it ends in the set.
-fn ends_inside<'c>(replay: &mut ReplayedWitness<'_>, set: &Term) -> Explained<'c> {
+fn ends_inside<'c>(replay: &mut ReplayedWitness<'_>, set: &Expr) -> Explained<'c> {
     let last = replay.last();
     ensure(
         replay.truths(set)[last] == Some(true),

@@ -2,9 +2,9 @@
 
 use crate::check::checked::Checked;
 use crate::check::result::Witness;
+use crate::ir::{Expr, Local, Uses};
 use crate::system::{EvalContext, State, Value, Vm};
 use crate::trace::Counts;
-use crate::typing::{Local, Op, Term, Uses};
 
 /// Why a witness does not show what it is said to. Any is a bug in an engine.
 pub type Doubt = String;
@@ -100,7 +100,7 @@ impl<'a> ReplayedWitness<'a> {
     }
 
     /// The truth of a condition in each configuration, or on each step if it speaks of one. An error is `None`.
-    pub fn truths(&mut self, condition: &Term) -> Vec<Option<bool>> {
+    pub fn truths(&mut self, condition: &Expr) -> Vec<Option<bool>> {
         let (parameters, arguments): (Vec<Local>, Vec<Value>) =
             self.witness.binding.iter().copied().unzip();
         let code = self.vm.compile(condition, &parameters);
@@ -157,12 +157,13 @@ impl<'a> ReplayedWitness<'a> {
     }
 
     /// The text of a condition, in backquotes.
-    pub fn quote(&self, condition: &Term) -> String {
+    pub fn quote(&self, condition: &Expr) -> String {
         let protocol = &self.vm.protocol;
         // A bound without `until` is about `Legitimate`, which its text does not name.
-        let is_legitimate = protocol.legitimate.as_ref().is_some_and(|legitimate| {
-            matches!(condition.op, Op::Call(_)) && legitimate.op == condition.op
-        });
+        let is_legitimate = protocol
+            .legitimate
+            .as_ref()
+            .is_some_and(|legitimate| legitimate.calls_same_macro(condition));
         let written = protocol.sources.quote(condition.span);
         let is_implied = is_legitimate && !written.contains("Legitimate");
         format!("`{}`", if is_implied { "Legitimate" } else { &written })

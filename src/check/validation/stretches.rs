@@ -2,7 +2,7 @@
 
 use super::replay::ReplayedWitness;
 use crate::base::text::counted;
-use crate::typing::{Term, Uses};
+use crate::ir::{Expr, Uses};
 
 /// A stretch in a witness. Steps are numbered from 1.
 pub struct SeenStretch {
@@ -51,7 +51,7 @@ struct Occurrences {
 }
 
 impl Occurrences {
-    fn of(replay: &mut ReplayedWitness<'_>, condition: &Term) -> Self {
+    fn of(replay: &mut ReplayedWitness<'_>, condition: &Expr) -> Self {
         let truths = replay.truths(condition).into_iter();
         Self {
             holds: truths.map(|truth| truth == Some(true)).collect(),
@@ -72,9 +72,9 @@ impl Occurrences {
 /// The stretches of a witness, in order. Only the last can be open.
 pub fn stretches(
     replay: &mut ReplayedWitness<'_>,
-    opens: &Term,
-    closes: Option<&Term>,
-    counted: &Term,
+    opens: &Expr,
+    closes: Option<&Expr>,
+    counted: &Expr,
 ) -> Vec<SeenStretch> {
     let last = replay.last();
     let opens = Occurrences::of(replay, opens);

@@ -5,9 +5,9 @@ use super::replay::{Doubt, ReplayedWitness, ensure};
 use crate::base::model::{Fairness, Measure};
 use crate::check::checked::Checked;
 use crate::check::result::{Figure, Subject, Witness};
-use crate::syntax::ast::Form;
+use crate::ir::Expr;
+use crate::ir::Form;
 use crate::system::Clause;
-use crate::typing::Term;
 
 /// How a computation breaks a claim, or attains a worst case.
 pub struct ValidatedWitness<'a> {
@@ -16,7 +16,7 @@ pub struct ValidatedWitness<'a> {
     /// One sentence, without a capital or a full stop.
     pub reason: String,
     /// The condition to blame, and the number of steps before it is evaluated.
-    pub culprit: Option<(&'a Term, usize)>,
+    pub culprit: Option<(&'a Expr, usize)>,
     /// The least fairness that forbids its loop, and the processors that the loop starves.
     pub starved: Option<(Fairness, Vec<u32>)>,
     /// For each configuration, whether it is legitimate, if that is defined.

@@ -5,11 +5,11 @@ use crate::base::diagnostic::Result;
 use crate::base::model::Fairness;
 use crate::base::text::quoted;
 use crate::check::{Subject, ValidatedWitness, Witness};
+use crate::ir::Uses;
 use crate::report::picture::{self, Finding, Medium, PictureWriter};
 use crate::study::check::{CheckedCase, worst_name};
 use crate::system::{System, Value, Vm};
 use crate::trace::{Header, JsonWriter, TextWriter, Writer, configuration, starvation};
-use crate::typing::Uses;
 
 /// A validated counterexample, or a computation that attains a worst case.
 pub struct Exhibit<'a> {

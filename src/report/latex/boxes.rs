@@ -3,9 +3,9 @@
 use super::formula::{self, FormulaWriter};
 use super::letters;
 use crate::base::model::{Fairness, Topology};
+use crate::ir::{Action, Protocol};
 use crate::syntax::ast::{Assumption, Body, Entry, File, Section};
 use crate::syntax::read_file;
-use crate::typing::{Action, Protocol};
 
 const MACROS: &str = include_str!("macros.tex");
 

@@ -5,11 +5,11 @@ use itertools::Itertools;
 use super::letters;
 use crate::base::diagnostic::Span;
 use crate::base::model::Comparison;
+use crate::ir::Protocol;
 use crate::syntax::ast::{
     Apply, Binary, Binder, Expr, ExprKind, Generator, Quantifier, Relation, Unary,
 };
 use crate::syntax::deeper;
-use crate::typing::Protocol;
 
 /// Writes the parts of a protocol in mathematics mode.
 #[derive(Clone, Copy)]

@@ -3,8 +3,8 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::timeline::Timeline;
+use crate::ir::{Base, Holds, Variable};
 use crate::system::{Holding, System, Value, Vm};
-use crate::typing::{Base, Holds, Variable};
 
 /// A colour as `0xRRGGBB`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -2,10 +2,11 @@
 
 use crate::base::diagnostic::{Result, Span};
 use crate::base::limits;
+use crate::ir::{Base, Elsewhere, Expr, Uses};
 use crate::syntax::ast::{Body, Entry};
 use crate::syntax::deeper;
 use crate::system::{Code, System, Vm};
-use crate::typing::{Base, Elsewhere, Op, Open, Outside, Term, Uses};
+use crate::typing::{Open, Outside};
 
 /// A compiled expression whose value a picture shows.
 #[derive(serde::Serialize)]
@@ -153,10 +154,13 @@ fn typed(vm: &mut Vm, text: &str, condition: bool) -> Result<Open> {
     })
 }
 
-/// The definitions that a term uses itself, and not through another.
-fn calls(term: &Term, found: &mut Vec<Span>) {
-    match term.op {
-        Op::Call(name) => found.push(name),
-        _ => deeper(|| term.args.iter().for_each(|arg| calls(arg, found))),
+/// The definitions that an expression uses itself, and not through another.
+fn calls(expr: &Expr, found: &mut Vec<Span>) {
+    if let Some(name) = expr.definition() {
+        found.push(name);
+        return;
+    }
+    for child in expr.children() {
+        deeper(|| calls(child, found));
     }
 }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::model::{Daemon, Fairness, Measure};
 use crate::check::CheckRequest;
-use crate::typing::{Protocol, WELL_DEFINED};
+use crate::ir::{Protocol, WELL_DEFINED};
 
 /// What a user asks of a protocol. The default is every claim, in the model that the protocol assumes.
 #[derive(Clone, Debug, Default)]

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use crate::base::diagnostic::{Diagnostic, Result};
+use crate::ir::Protocol;
 use crate::study::instance::Instance;
 use crate::study::observed::Observed;
 use crate::study::settings::{self, Settings, Variant};
 use crate::study::size::within_sweep;
 use crate::study::sweep::{Sweep, SweepRequest};
 use crate::system::IdentifierSet;
-use crate::typing::Protocol;
 
 pub struct Pairs {
     /// The cases that suit both, from the smallest network. There is at least one.

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::text::listed;
 use crate::check::{CheckRequest, Checked, Stop, Verdict};
+use crate::ir::Protocol;
 use crate::study::instance::Instance;
-use crate::typing::Protocol;
 
 /// The verdicts in one case.
 pub struct Baseline<'a> {

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use crate::base::diagnostic::{Diagnostic, Result, Span};
+use crate::document::Text;
+use crate::ir::Protocol;
 use crate::syntax::ast::{Binary, Body, Entry, Expr, ExprKind, Statement, StatementKind};
 use crate::syntax::deeper;
-use crate::typing::{Op, Protocol, Text};
 
 #[derive(Clone, Debug)]
 pub struct Mutant {
@@ -23,16 +24,11 @@ pub struct Mutant {
 pub fn mutants(protocol: &Protocol) -> Vec<Mutant> {
     let mut used = BTreeSet::new();
     for action in &protocol.actions {
-        for term in [&action.guard, &action.statement]
-            .into_iter()
-            .chain(action.binder.iter().map(|b| &b.1))
-        {
-            term.walk(&mut |term| {
-                used.extend(if let Op::Call(name) = term.op {
-                    Some(name)
-                } else {
-                    None
-                })
+        for root in action.expressions() {
+            root.walk(&mut |expr| {
+                if let Some(name) = expr.definition() {
+                    used.insert(name);
+                }
             });
         }
     }

@@ -7,13 +7,13 @@ use super::mutants::{Mutant, mutants};
 use crate::base::control::WorkUnit;
 use crate::base::diagnostic::{Error, Result};
 use crate::check::{CheckRequest, Checked, Stop, ValidatedWitness};
+use crate::ir::Protocol;
 use crate::study::check::{CheckJob, Checker, Selection};
 use crate::study::compare::MoveDiff;
 use crate::study::instance::Instance;
 use crate::study::scheduler::Demand;
 use crate::study::sweep::Sweep;
 use crate::system::Vm;
-use crate::typing::Protocol;
 
 /// What became of a protocol without one clause.
 pub enum MutantFate {

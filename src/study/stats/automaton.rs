@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use crate::base::model::{Comparison, Measure};
 use crate::check::{Bound, LoweredClaim, Query};
-use crate::typing::{Marks, StretchState, Term};
+use crate::ir::{Expr, Marks, StretchState};
 
 /// The kind of automaton that monitors a query.
 #[derive(Clone, Copy)]
@@ -37,7 +37,7 @@ pub enum Phase {
 /// A condition that an automaton reads.
 #[derive(Clone, Copy)]
 pub struct Observation<'p> {
-    pub condition: &'p Term,
+    pub condition: &'p Expr,
     /// Whether it is read on the last step, and not on the present configuration.
     pub is_on_steps: bool,
 }
@@ -56,7 +56,7 @@ pub const MARK_OBSERVATIONS: Marks<usize> = Marks {
 pub const START_OBSERVATION: usize = 5;
 
 impl<'p> Observation<'p> {
-    pub fn on_states(condition: &'p Term) -> Self {
+    pub fn on_states(condition: &'p Expr) -> Self {
         let is_on_steps = false;
         Self {
             condition,
@@ -64,7 +64,7 @@ impl<'p> Observation<'p> {
         }
     }
 
-    fn on_steps(condition: &'p Term) -> Self {
+    fn on_steps(condition: &'p Expr) -> Self {
         let is_on_steps = true;
         Self {
             condition,

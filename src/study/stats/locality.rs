@@ -1,9 +1,9 @@
 //! Spares a monitor the instances of its claim that a step cannot have affected.
 
 use super::probe::Past;
+use crate::ir::{Elsewhere, Expr, ExprKind, Local, Unary};
 use crate::system::{System, Value};
 use crate::trace::Surroundings;
-use crate::typing::{Elsewhere, Local, Op, Term, Unary};
 
 /// For a claim `for q ∈ V` whose conditions look only around `q`. An instance that was left unchanged by what it
 /// read, and would read the same again, can be skipped.
@@ -23,7 +23,7 @@ impl Locality {
         system: &System,
         local: Local,
         instances: impl Iterator<Item = &'a [Value]>,
-        conditions: impl Iterator<Item = &'a Term>,
+        conditions: impl Iterator<Item = &'a Expr>,
     ) -> Option<Self> {
         let radius = radius(system, local, conditions)?;
         let mut instance_of = vec![None; system.size() as usize];
@@ -65,11 +65,14 @@ impl Locality {
 fn radius<'a>(
     system: &System,
     local: Local,
-    conditions: impl Iterator<Item = &'a Term>,
+    conditions: impl Iterator<Item = &'a Expr>,
 ) -> Option<u32> {
-    let mut is_remote = |term: &Term| match term.op {
-        Op::Unary(Unary::Moved | Unary::Fired(_)) => term.args[0].op != Op::Local(local),
-        op => matches!(op, Op::AnyFired(_)),
+    let mut is_remote = |term: &Expr| match &term.kind {
+        ExprKind::Unary {
+            op: Unary::Moved | Unary::Fired(_),
+            operand,
+        } => !operand.is_local(local),
+        kind => matches!(kind, ExprKind::AnyFired(_)),
     };
     let mut radius = 0;
     for term in conditions.filter(|term| !term.is_closed()) {

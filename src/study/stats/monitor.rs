@@ -10,11 +10,11 @@ use super::batch::Reading;
 use super::locality::Locality;
 use super::probe::{Past, Probe};
 use crate::base::diagnostic::Result;
-use crate::check::{Bound, LoweredClaim, Query};
+use crate::check::{Bound, LoweredClaim};
+use crate::ir::{Claim, Local};
 use crate::simulate::Computation;
 use crate::system::{Code, EvalContext, EvalError, State, Value, Vm};
 use crate::trace::Counts;
-use crate::typing::{Claim, Local};
 
 pub struct Monitor {
     automaton: Automaton,
@@ -74,14 +74,10 @@ impl Monitor {
             .map(|seen| Probe::new(computation, seen.condition, &binders, seen.is_on_steps))
             .collect::<Result<_>>()?;
         let (vm, _) = computation.parts();
-        let at_terminal = match lowered.query {
-            // The computation knows when it is terminal, so only the conclusion of `terminal ⇒ R` is compiled.
-            Query::StepInvariant {
-                at_terminal: Some(implication),
-                ..
-            } => Some(vm.compile(&implication.expr.args[1], &binders)),
-            _ => None,
-        };
+        // The computation knows when it is terminal, so only the conclusion of `terminal ⇒ R` is compiled.
+        let at_terminal = claim
+            .demand_at_terminal()
+            .map(|demand| vm.compile(demand, &binders));
         let instances = instances(vm, &lowered).map_err(|error| vm.explain(&error, None))?;
         let locality = match binders[..] {
             // A count changes with every step, wherever that is.

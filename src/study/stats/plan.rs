@@ -9,9 +9,9 @@ use super::monitor;
 use crate::base::model::Measure;
 use crate::base::rng::{Rng, stream};
 use crate::check::{LoweredClaim, Query};
+use crate::ir::{Protocol, WELL_DEFINED};
 use crate::study::scope::Scope;
 use crate::study::shard::Manifest;
-use crate::typing::{Protocol, WELL_DEFINED};
 
 /// What every trial counts.
 pub const MEASURES: [Measure; 3] = [Measure::Steps, Measure::Moves, Measure::Rounds];
@@ -206,7 +206,7 @@ impl MonitoredClaim {
                     let is_legitimate = protocol
                         .legitimate
                         .as_ref()
-                        .is_some_and(|term| term.op == until.op);
+                        .is_some_and(|term| term.calls_same_macro(until));
                     let is_plain =
                         is_legitimate && claim.from.is_none() && claim.binders.is_empty();
                     ClaimedBound {

@@ -1,10 +1,9 @@
 //! The truth of one condition of a claim, as a computation goes on.
 
 use crate::base::diagnostic::Result;
+use crate::ir::{Expr, Local, Type, Uses};
 use crate::simulate::{Computation, Tracked};
-use crate::syntax::deeper;
 use crate::system::{Code, EvalContext, EvalError, State, Value};
-use crate::typing::{Local, Op, Term, Type, Uses};
 
 /// The last step, and the configuration before it.
 #[derive(Default)]
@@ -15,92 +14,87 @@ pub struct Past {
     pub moves: Vec<(u32, u32)>,
 }
 
+/// Evaluates one condition of a claim after each step, incrementally where it is closed.
 pub struct Probe {
-    way: Way,
-    /// Whether all instances of the claim give it the same value.
+    method: Method,
+    /// Whether all instances of the claim give the condition the same value.
     is_shared: bool,
+    /// The shared value since the last step, once it has been asked for.
     known: Option<bool>,
 }
 
-enum Way {
+enum Method {
+    /// A closed condition on configurations, which the computation keeps up to date.
     Tracked(Tracked),
+    /// A condition on configurations that uses the names of the claim.
     State(Code),
-    /// `rest` is the term with a parameter in place of each part.
-    Step {
-        whole: Code,
-        rest: Code,
-        parts: Vec<Part>,
-        values: Vec<Value>,
-    },
+    Step(StepCondition),
 }
 
-/// A piece of a step's condition that speaks of one configuration, and so need not be evaluated afresh.
-struct Part {
-    gauge: Tracked,
+/// A condition on steps, whose costly parts are kept up to date by the computation.
+struct StepCondition {
+    whole: Code,
+    /// The condition with a hole in place of each part.
+    rest: Code,
+    parts: Vec<TrackedPart>,
+    /// The values for the holes. A part that is an error is left out, and `whole` then decides.
+    values: Vec<Value>,
+}
+
+/// A part of a condition on steps that speaks of one configuration.
+struct TrackedPart {
+    tracked: Tracked,
     is_primed: bool,
-    /// `None` where it faults.
+    /// The value in the present configuration, or `None` for an error.
     last: Option<Value>,
 }
 
 impl Probe {
-    /// A condition on the last step if `of_step`, else on the present configuration.
+    /// A condition on the last step if `of_step`, and otherwise on the present configuration.
     pub fn new(
         computation: &mut Computation,
-        term: &Term,
+        condition: &Expr,
         binders: &[Local],
         of_step: bool,
     ) -> Result<Self> {
-        computation.prepare(term)?;
-        let way = if of_step {
-            let mut parts = Vec::new();
-            let whole = computation.parts().0.compile(term, binders);
-            let rest = term
-                .is_closed()
-                .then(|| without_parts(computation, term, false, &mut parts))
-                .transpose()?;
-            let parameters: Vec<Local> = (0..parts.len()).map(parameter).collect();
-            let rest = rest.map_or(whole, |rest| {
-                computation.parts().0.compile(&rest, &parameters)
-            });
-            Way::Step {
-                whole,
-                rest,
-                parts,
-                values: Vec::new(),
-            }
-        } else if term.is_closed() {
-            Way::Tracked(computation.track(term)?)
+        computation.prepare(condition)?;
+        let method = if of_step {
+            Method::Step(StepCondition::new(computation, condition, binders)?)
+        } else if condition.is_closed() {
+            Method::Tracked(computation.track(condition)?)
         } else {
-            Way::State(computation.parts().0.compile(term, binders))
+            let (vm, _) = computation.parts();
+            Method::State(vm.compile(condition, binders))
         };
         Ok(Self {
-            way,
-            is_shared: term.is_closed(),
+            method,
+            is_shared: condition.is_closed(),
             known: None,
         })
     }
 
-    /// There is a new configuration. With `compare`, says whether a shared value may have changed.
+    /// Takes note of a new configuration. If `compare` gives the arguments of any instance, says
+    /// whether a shared value may have changed.
     pub fn renew(
         &mut self,
         computation: &mut Computation,
         past: &Past,
         compare: Option<&[Value]>,
     ) -> bool {
-        if let Way::Step { parts, values, .. } = &mut self.way {
-            values.clear();
-            for part in parts {
-                let before = std::mem::replace(&mut part.last, computation.value(part.gauge).ok());
-                values.extend(if part.is_primed { part.last } else { before });
-            }
+        if let Method::Step(condition) = &mut self.method {
+            condition.advance(computation);
         }
-        let was = self.known.take();
-        compare.filter(|_| self.is_shared).is_some_and(|arguments| {
-            let is = self.holds(computation, past, arguments).ok();
-            is.is_none() || is != was
-        })
+        let before = self.known.take();
+        match compare {
+            Some(arguments) if self.is_shared => {
+                let now = self.holds(computation, past, arguments).ok();
+                now.is_none() || now != before
+            }
+            _ => false,
+        }
     }
 
+    /// The truth of the condition for the instance of the claim with these arguments.
     pub fn holds(
         &mut self,
         computation: &mut Computation,
@@ -111,81 +105,85 @@ impl Probe {
             return Ok(known);
         }
         let reachable = computation.state().reachable;
-        let (machine, cells) = computation.parts();
+        let (vm, cells) = computation.parts();
         let now = State { cells, reachable };
-        let truth = match &self.way {
-            Way::Tracked(gauge) => computation.holds(*gauge)?,
-            Way::State(code) => machine.holds(*code, arguments, &EvalContext::at(now))?,
-            Way::Step {
-                whole,
-                rest,
-                parts,
-                values,
-            } => {
+        let truth = match &self.method {
+            Method::Tracked(tracked) => computation.holds(*tracked)?,
+            Method::State(code) => vm.holds(*code, arguments, &EvalContext::at(now))?,
+            Method::Step(condition) => {
                 let before = State {
                     cells: &past.cells,
                     reachable: past.reachable,
                 };
-                let scene = EvalContext {
+                let step = EvalContext {
                     before,
                     after: now,
                     moves: &past.moves,
                 };
-                match !parts.is_empty() && values.len() == parts.len() {
-                    true => machine.holds(*rest, values, &scene)?,
-                    false => machine.holds(*whole, arguments, &scene)?,
+                if condition.has_all_parts() {
+                    vm.holds(condition.rest, &condition.values, &step)?
+                } else {
+                    vm.holds(condition.whole, arguments, &step)?
                 }
             }
         };
-        self.known = self.is_shared.then_some(truth);
+        if self.is_shared {
+            self.known = Some(truth);
+        }
         Ok(truth)
     }
 }
 
-/// A name that no text binds.
-fn parameter(part: usize) -> Local {
-    Local(u32::MAX - part as u32)
+impl StepCondition {
+    /// Only a closed condition is cut, since the code of the rest takes no other arguments.
+    fn new(computation: &mut Computation, condition: &Expr, binders: &[Local]) -> Result<Self> {
+        let (vm, _) = computation.parts();
+        let whole = vm.compile(condition, binders);
+        let mut rest = whole;
+        let mut parts = Vec::new();
+        if condition.is_closed() {
+            let cut = condition.cut(|part| is_worth_tracking(part).then_some(part));
+            rest = vm.compile(&cut.rest, &[]);
+            for piece in cut.pieces {
+                let tracked = computation.track(piece.chosen)?;
+                parts.push(TrackedPart {
+                    tracked,
+                    is_primed: piece.is_primed,
+                    last: None,
+                });
+            }
+        }
+        Ok(Self {
+            whole,
+            rest,
+            parts,
+            values: Vec::new(),
+        })
+    }
+
+    /// After a step, a primed part has its new value, and any other part the value that it had before.
+    fn advance(&mut self, computation: &mut Computation) {
+        self.values.clear();
+        for part in &mut self.parts {
+            let now = computation.value(part.tracked).ok();
+            let before = std::mem::replace(&mut part.last, now);
+            let value = if part.is_primed { now } else { before };
+            if let Some(value) = value {
+                self.values.push(value);
+            }
+        }
+    }
+
+    fn has_all_parts(&self) -> bool {
+        !self.parts.is_empty() && self.values.len() == self.parts.len()
+    }
 }
 
-fn without_parts(
-    computation: &mut Computation,
-    term: &Term,
-    is_primed: bool,
-    parts: &mut Vec<Part>,
-) -> Result<Term> {
-    let is_part = term.is_closed()
-        && term.uses.any(Uses::STATE)
-        && !term.uses.any(Uses::STEP)
-        && [Type::INT, Type::BOOL].contains(&term.ty)
-        && !matches!(term.op, Op::Each(_) | Op::When)
-        && term
-            .find(&mut |inner| matches!(inner.op, Op::Fold(_)))
-            .is_some();
-    if is_part {
-        let mut name = Term::new(
-            Op::Local(parameter(parts.len())),
-            Vec::new(),
-            term.ty.clone(),
-            term.span,
-        );
-        // So that the compiler takes nothing around it for a constant.
-        name.uses = Uses::STATE;
-        parts.push(Part {
-            gauge: computation.track(term)?,
-            is_primed,
-            last: None,
-        });
-        return Ok(name);
-    }
-    let is_primed = is_primed || term.op == Op::Prime;
-    let args = term
-        .args
-        .iter()
-        .map(|arg| deeper(|| without_parts(computation, arg, is_primed, parts)));
-    Ok(Term::new(
-        term.op,
-        args.collect::<Result<_>>()?,
-        term.ty.clone(),
-        term.span,
-    ))
+/// Whether an expression is a number or a truth value of one configuration, with a fold in it.
+fn is_worth_tracking(expr: &Expr) -> bool {
+    expr.is_closed()
+        && expr.uses.any(Uses::STATE)
+        && !expr.uses.any(Uses::STEP)
+        && (expr.ty == Type::INT || expr.ty == Type::BOOL)
+        && expr.contains(Expr::is_fold)
 }

@@ -7,6 +7,7 @@ use super::plan::{CampaignPlan, MonitoredClaim, PlanCell, Precision, SearchPlan}
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::limits;
 use crate::base::text::{counted, flag, grouped};
+use crate::ir::{Protocol, WELL_DEFINED};
 use crate::simulate::{Request, Strategy};
 use crate::study::coverage::Ids;
 use crate::study::instance::Instance;
@@ -14,7 +15,6 @@ use crate::study::settings::settings_for;
 use crate::study::shard::{self, Manifest};
 use crate::study::size::within_sweep;
 use crate::study::sweep::SweepRequest;
-use crate::typing::{Protocol, WELL_DEFINED};
 
 /// What to measure on each instance.
 pub struct StatsRequest {

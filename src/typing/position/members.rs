@@ -3,20 +3,25 @@
 //! The rules for `∪` and `∩` follow `Vm::combine`: a set that is drawn from a neighbourhood remembers
 //! whose local order it has, and of two such operands the left one decides.
 
-use crate::typing::term::Op;
+use crate::ir::Local;
 
-/// A processor that can be told again where it is named twice: a bound name, or the root.
-pub type Centre = Op;
+/// A processor that can be recognized where it is named twice.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Centre {
+    Bound(Local),
+    Root,
+}
 
 /// The order in which a set is visited. Each case covers those before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Order {
-    /// It holds no processor.
+    /// The set holds no processor.
     Plain,
-    /// It holds at most one.
+    /// The set holds at most one processor.
     Single,
-    /// If it holds more, they are in some processor's local order.
+    /// The processors of the set are in some processor's local order.
     Local,
+    /// The processors may ascend by their position.
     ByPosition,
 }
 
@@ -41,6 +46,7 @@ impl Orderer {
         }
     }
 
+    /// Weakens the knowledge, for a value that may also have no orderer.
     fn or_nobody(self) -> Self {
         if let Self::Surely(centre) = self {
             Self::Perhaps(centre)
@@ -49,7 +55,7 @@ impl Orderer {
         }
     }
 
-    /// That of the left operand if it has one, and otherwise that of the right.
+    /// The orderer of the left operand if it has one, and otherwise that of the right.
     fn or_else(self, right: Self) -> Self {
         match (self, right) {
             (Self::Surely(_), _) => self,
@@ -63,7 +69,7 @@ impl Orderer {
 /// Where the processors in a value lie.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Location {
-    /// They all lie in `N_c ∪ {c}` for each of these. `None` if there are no processors.
+    /// The processors all lie in `N_c ∪ {c}` for each of these. `None` if there are no processors.
     around: Option<Vec<Centre>>,
     /// Whether the processor that moves is surely not among them.
     pub excludes_mover: bool,
@@ -79,6 +85,7 @@ impl Location {
         excludes_mover: false,
     };
 
+    /// Within the closed neighbourhood of a processor, or anywhere if that has no name.
     pub fn around(centre: Option<Centre>) -> Self {
         Self {
             around: Some(centre.into_iter().collect()),
@@ -92,6 +99,7 @@ impl Location {
             .is_none_or(|centres| centres.contains(&centre))
     }
 
+    /// The location of a value that lies in one of two locations.
     pub fn either(&self, other: &Self) -> Self {
         let around = match &self.around {
             Some(centres) => Some(
@@ -109,6 +117,7 @@ impl Location {
         }
     }
 
+    /// The location of a value that lies in two locations at once.
     pub fn both(&self, other: &Self) -> Self {
         let around = self
             .around
@@ -125,6 +134,7 @@ impl Location {
     }
 }
 
+/// What is known of the processors in a value.
 #[derive(Clone)]
 pub struct Members {
     pub order: Order,
@@ -174,7 +184,7 @@ impl Members {
         }
     }
 
-    /// One of them.
+    /// What is known of one member of the set.
     pub fn member(self) -> Self {
         Self::at(self.location)
     }
@@ -189,10 +199,8 @@ impl Members {
     }
 
     pub fn union(&self, right: &Self) -> Self {
-        let (orderer, location) = (
-            self.orderer.or_else(right.orderer),
-            self.location.either(&right.location),
-        );
+        let orderer = self.orderer.or_else(right.orderer);
+        let location = self.location.either(&right.location);
         if let Orderer::Surely(centre) = orderer
             && location.is_around(centre)
         {

@@ -13,8 +13,8 @@ use imports::{Imports, Sources, imports};
 
 /// The modules at the top of `src/`, lowest first. Each may import only from those before it.
 const LAYERS: &[&str] = &[
-    "base", "syntax", "ir", "typing", "library", "network", "vm", "system", "trace", "simulate", "check",
-    "study", "report", "api", "lsp", "cli", "lib",
+    "base", "syntax", "document", "ir", "typing", "library", "network", "vm", "system", "trace", "simulate",
+    "check", "study", "report", "api", "lsp", "cli", "lib",
 ];
 
 #[test]

@@ -6,9 +6,9 @@ use serde::Serialize;
 
 use super::outcome::{PageContext, claim_span};
 use crate::base::diagnostic::Span;
+use crate::ir::{Protocol, WELL_DEFINED};
 use crate::report::picture::timeline::Timeline;
 use crate::syntax::ast::Namespace;
-use crate::typing::{Protocol, WELL_DEFINED};
 
 #[derive(Serialize)]
 pub struct ListedFile<'a> {

@@ -4,11 +4,11 @@ use serde::Serialize;
 
 use crate::base::diagnostic::{Error, Span};
 use crate::base::text::grouped;
+use crate::ir::Protocol;
 use crate::report::picture::finding::Finding;
 use crate::report::picture::timeline::Timeline;
 use crate::syntax::ast::{Assumption, Namespace};
 use crate::trace::{Header, Summary, starvation};
-use crate::typing::Protocol;
 
 /// All that is known of a computation besides its timeline.
 pub struct PageContext<'a> {

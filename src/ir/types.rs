@@ -6,8 +6,9 @@ use std::sync::Arc;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Type {
     pub base: Base,
+    /// Whether `⊥` is among the values.
     pub bottom: bool,
-    /// One bit a symbol. Those past the 63rd share the last.
+    /// One bit for each symbol. The symbols past the 63rd share the last bit.
     pub symbols: u64,
 }
 
@@ -83,6 +84,7 @@ impl Type {
         }
     }
 
+    /// The number of nodes in the type.
     pub fn size(&self) -> usize {
         1 + self.parts().iter().map(Self::size).sum::<usize>()
     }
@@ -98,25 +100,27 @@ impl Type {
         self.base == Base::Processor || self.parts().iter().any(Self::holds_processor)
     }
 
-    /// What is not known may be a processor.
+    /// Like [`Self::holds_processor`], but an unknown type may be a processor too.
     pub fn may_hold_processor(&self) -> bool {
         matches!(self.base, Base::Processor | Base::Any)
             || self.parts().iter().any(Self::may_hold_processor)
     }
 
+    /// The symbols at any depth of a value, one bit for each.
     pub fn all_symbols(&self) -> u64 {
         self.parts()
             .iter()
             .fold(self.symbols, |symbols, part| symbols | part.all_symbols())
     }
 
-    /// Whether there is nothing to refuse: it is unknown, or has no values, or is that of a parameter that
-    /// is given `⊥` or a symbol, whose other uses the definition may guard.
+    /// Whether the type checker accepts this type anywhere: it is unknown, or has no values, or is
+    /// that of a parameter that is given `⊥` or a symbol, whose other uses the macro may guard.
     pub fn is_open(&self) -> bool {
         self.base == Base::Any || *self == Self::NEVER || *self == Self::NEVER.widened()
     }
 
-    /// As a parameter: a definition may test for `⊥` or a symbol that this argument cannot be.
+    /// The type of a parameter that gets an argument of this type. The macro may test for `⊥` or a
+    /// symbol that this argument cannot be.
     pub fn widened(&self) -> Self {
         Self {
             base: self.base.clone(),
@@ -138,7 +142,8 @@ impl Type {
                     .map(|(a, b)| a.join(b))
                     .collect::<Option<_>>()?,
             ),
-            (a, b) => (a == b).then(|| a.clone())?,
+            (a, b) if a == b => a.clone(),
+            _ => return None,
         };
         Some(Self {
             base,
@@ -149,15 +154,15 @@ impl Type {
 
     /// Whether a value of one can equal a value of the other.
     pub fn overlaps(&self, other: &Self) -> bool {
-        let Some(_) = self.join(other) else {
+        if self.join(other).is_none() {
             return false;
-        };
-        let bases = match (&self.base, &other.base) {
+        }
+        let bases_overlap = match (&self.base, &other.base) {
             (Base::Never, _) | (_, Base::Never) => false,
             (Base::Tuple(a), Base::Tuple(b)) => a.iter().zip(b.iter()).all(|(a, b)| a.overlaps(b)),
             _ => true,
         };
-        bases
+        bases_overlap
             || self.is_open()
             || other.is_open()
             || self.bottom && other.bottom
@@ -170,16 +175,13 @@ impl Type {
     }
 
     fn words(&self, symbols: &[String], plural: bool) -> String {
-        let noun = |one: &str, many: &str| {
-            if plural {
-                many.to_owned()
+        let noun = |one: &str, many: &str| if plural { many } else { one }.to_owned();
+        let collection = |noun: String, part: &Self| {
+            if part.is_open() {
+                noun
             } else {
-                one.to_owned()
+                format!("{noun} of {}", part.words(symbols, true))
             }
-        };
-        let holding = |noun: String, part: &Self| match part.is_open() {
-            true => noun,
-            false => format!("{noun} of {}", part.words(symbols, true)),
         };
         let mut kinds = match &self.base {
             Base::Never => Vec::new(),
@@ -187,8 +189,8 @@ impl Type {
             Base::Int => vec![noun("an integer", "integers")],
             Base::Bool => vec![noun("a truth value", "truth values")],
             Base::Processor => vec![noun("a processor", "processors")],
-            Base::Set(member) => vec![holding(noun("a set", "sets"), member)],
-            Base::Sequence(element) => vec![holding(noun("a sequence", "sequences"), element)],
+            Base::Set(member) => vec![collection(noun("a set", "sets"), member)],
+            Base::Sequence(element) => vec![collection(noun("a sequence", "sequences"), element)],
             Base::Tuple(parts) => {
                 let parts: Vec<String> = parts.iter().map(|part| part.describe(symbols)).collect();
                 vec![format!(
@@ -198,12 +200,17 @@ impl Type {
                 )]
             }
         };
-        if self.symbols != u64::MAX {
-            let own = (0..)
-                .zip(symbols)
-                .filter(|(symbol, _)| Self::symbol(*symbol).symbols & self.symbols != 0);
-            kinds.extend(own.map(|(_, name)| format!("`{name}`")));
-            kinds.extend(self.bottom.then(|| "`⊥`".to_owned()));
+        // A widened parameter allows every symbol, and listing them would only confuse.
+        let is_widened = self.symbols == u64::MAX;
+        if !is_widened {
+            for (symbol, name) in (0..).zip(symbols) {
+                if Self::symbol(symbol).symbols & self.symbols != 0 {
+                    kinds.push(format!("`{name}`"));
+                }
+            }
+            if self.bottom {
+                kinds.push("`⊥`".to_owned());
+            }
         }
         if kinds.is_empty() {
             noun("no value", "no values")

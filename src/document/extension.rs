@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::document::Document;
-use super::given;
+use super::given_names;
 use super::layers::{Placement, place_restated_actions};
+use super::merged::Document;
 use crate::base::diagnostic::{Diagnostic, Sources, Span};
 use crate::syntax::ast::{Assumption, Body, Entry, ExprKind, File, Name, Namespace};
 
@@ -171,7 +171,7 @@ impl Document {
         {
             let is_named =
                 |entry: &Arc<Entry>| can_name(*namespace, entry) && entry.name.text == name.text;
-            if !self.entries.iter().any(is_named) && given::usage(&name.text).is_none() {
+            if !self.entries.iter().any(is_named) && given_names::usage(&name.text).is_none() {
                 errors.push(self.nothing_inherited(name, *namespace, "replace"));
             } else if !own.iter().any(is_named) {
                 let error =

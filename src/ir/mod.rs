@@ -1,0 +1,36 @@
+//! The typed intermediate representation (IR) of a protocol, with the rewrites and analyses on it.
+//!
+//! Names are resolved and macros are expanded, so nothing here needs a symbol table.
+
+pub mod analysis;
+mod claim;
+mod expr;
+mod holes;
+mod ids;
+mod logic;
+mod obligations;
+mod operators;
+mod protocol;
+mod spelling;
+mod stmt;
+mod stretch;
+mod terminal;
+mod traversal;
+mod types;
+mod unroll;
+mod uses;
+
+pub use self::analysis::distance::{Elsewhere, Reach};
+pub use self::claim::{Claim, Form, Fraction, WELL_DEFINED};
+pub use self::expr::{Atom, Comprehension, Expr, ExprKind, Generator};
+pub use self::ids::{ConfigurationId, FixedId, LabelId, Local, VariableId};
+pub use self::operators::{Binary, Connective, Fold, Given, ListKind, Literal, Unary};
+pub use self::protocol::{
+    Action, Changes, Fixed, Holds, NamedConfiguration, Protocol, Requirement, Variable,
+};
+pub use self::spelling::Token;
+pub use self::stmt::{Node, Stmt, StmtKind};
+pub use self::stretch::{Marks, StretchState};
+pub use self::types::{Base, Type};
+pub use self::unroll::{ConstantEvaluator, unroll};
+pub use self::uses::Uses;
