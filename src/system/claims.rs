@@ -4,6 +4,7 @@ use super::ratio::Ratio;
 use crate::base::limits;
 use crate::base::text::grouped;
 use crate::ir::{Claim, Fraction, Local};
+use crate::syntax::deeper;
 use crate::vm::{EvalError, Value, Vm};
 
 /// Values for the names that a claim's `for` binds.
@@ -21,55 +22,56 @@ impl Vm {
                     let message = format!("this claim has more than the limit of {most} instances");
                     return Err(EvalError::limit(message).at(set.span));
                 }
-                instances.extend(
-                    members
-                        .into_iter()
-                        .map(|member| [&outer[..], &[(*local, member)]].concat()),
-                );
+                for member in members {
+                    let mut binding = outer.clone();
+                    binding.push((*local, member));
+                    instances.push(binding);
+                }
             }
         }
         Ok(instances)
     }
 
-    /// The value of the bound of a claim.
+    /// The exact value of the bound of a claim, in one of its instances.
     pub fn bound(
         &mut self,
         bound: &Fraction,
         binding: &[(Local, Value)],
     ) -> Result<Ratio, EvalError> {
         match bound {
-            Fraction::Whole(term) => {
-                let value = self.settle(term, binding)?;
-                let numerator = self.integer(value).map_err(|fault| fault.at(term.span))?;
-                Ok(Ratio::whole(numerator))
+            Fraction::Whole(expr) => {
+                let value = self.settle(expr, binding)?;
+                let whole = self.integer(value).map_err(|error| error.at(expr.span))?;
+                Ok(Ratio::whole(whole))
             }
             Fraction::If(condition, branches) => {
+                let [then, otherwise] = &**branches;
                 let value = self.settle(condition, binding)?;
                 let holds = self
                     .truth(value)
-                    .map_err(|fault| fault.at(condition.span))?;
-                crate::syntax::deeper(|| self.bound(&branches[usize::from(!holds)], binding))
+                    .map_err(|error| error.at(condition.span))?;
+                deeper(|| self.bound(if holds { then } else { otherwise }, binding))
             }
-            Fraction::Arithmetic(op, operands, span) => crate::syntax::deeper(|| {
-                let (left, right) = (
-                    self.bound(&operands[0], binding)?,
-                    self.bound(&operands[1], binding)?,
-                );
-                left.combine(*op, right).map_err(|fault| fault.at(*span))
-            }),
+            Fraction::Arithmetic(op, operands, span) => {
+                let [left, right] = &**operands;
+                let left = deeper(|| self.bound(left, binding))?;
+                let right = deeper(|| self.bound(right, binding))?;
+                left.combine(*op, right).map_err(|error| error.at(*span))
+            }
         }
     }
 
     /// An instance as `q = 3, s = 0`.
     pub fn show_binding(&self, binding: &[(Local, Value)]) -> String {
-        let name = |local: Local| {
-            self.system.protocol.locals[local.0 as usize]
-                .as_deref()
-                .unwrap_or_default()
-        };
-        let each = binding
-            .iter()
-            .map(|&(local, value)| format!("{} = {}", name(local), self.show(value)));
-        each.collect::<Vec<_>>().join(", ")
+        let mut parts = Vec::new();
+        for &(Local(number), value) in binding {
+            let name = self.protocol.locals[number as usize].as_deref();
+            parts.push(format!(
+                "{} = {}",
+                name.unwrap_or_default(),
+                self.show(value)
+            ));
+        }
+        parts.join(", ")
     }
 }

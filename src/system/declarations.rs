@@ -1,320 +1,240 @@
-//! Evaluates the domains at every processor, and lays the variables out in rows of cells.
+//! Evaluates the declarations of the variables at every processor, and lays the variables out in rows of cells.
 
 use rustc_hash::FxHashMap;
 
+use super::declared_sets::{DeclaredSet, MemberLists, evaluate_at};
 use crate::base::limits;
 use crate::base::text::grouped;
-use crate::ir::{Binary, Expr, Holds, Local, Variable};
+use crate::ir::{Holds, Variable};
 use crate::vm::{
-    Code, EvalContext, EvalError, Holding, Layout, Members, Shape, Slice, Slot, Value, Vm,
+    Code, EvalError, Heap, Holding, Layout, Members, Shape, Slot, Value, VariableSlots, Vm,
     single_cells,
 };
 
-/// A set in a declaration: the operands of its unions, compiled apart so that a range is never listed.
-struct Declared<'a> {
-    term: &'a Expr,
-    parts: Vec<Code>,
-    /// Its value, once found, if it is the same for all.
-    constant: Option<Members>,
+/// The memory that describing one slot takes, in cells.
+const SLOT_CELLS: u64 = (2 * size_of::<Slot>() / size_of::<Value>()) as u64;
+
+/// The layout of a configuration. The constants and the inputs must have their values.
+pub(super) fn lay_out(vm: &mut Vm) -> Result<Layout, EvalError> {
+    let protocol = vm.protocol.clone();
+    let singles = single_cells(&protocol);
+    let single_count = singles.iter().flatten().count() as u64;
+    let mut declarations = Vec::new();
+    for (number, variable) in (0..).zip(&protocol.variables) {
+        declarations.push(CompiledDeclaration::new(
+            vm,
+            number,
+            variable,
+            singles[number as usize],
+        ));
+    }
+    let mut builder = LayoutBuilder::default();
+    builder.layout.starts.push(0);
+    for p in vm.network.processors() {
+        builder.begin_row(single_count);
+        for declaration in &mut declarations {
+            builder.add_variable(vm, p, declaration)?;
+        }
+        builder.end_row();
+    }
+    let mut layout = builder.layout;
+    let width = layout.row(0).len();
+    if vm
+        .network
+        .processors()
+        .all(|p| layout.row(p).len() == width)
+    {
+        layout.width = Some(width);
+    }
+    Ok(layout)
 }
 
-struct Declaration<'a> {
-    indices: Option<Declared<'a>>,
-    domain: Declared<'a>,
-    drawn: Option<Declared<'a>>,
+/// Builds a layout, a row at a time.
+#[derive(Default)]
+struct LayoutBuilder {
+    layout: Layout,
+    /// The index of each shape in the layout.
+    shape_numbers: FxHashMap<Shape, u32>,
+    lists: MemberLists,
+    /// The shape of the present row so far.
+    shape: Shape,
+    /// The cells of the present row so far.
+    width: u64,
+}
+
+impl LayoutBuilder {
+    /// Begins a row whose first cells are reserved for the variables that take one each.
+    fn begin_row(&mut self, single_cells: u64) {
+        self.shape.slots.clear();
+        self.shape.variables.clear();
+        self.width = single_cells;
+    }
+
+    /// Adds the slots of a variable to the row of `p`: one, or one for each index.
+    fn add_variable(
+        &mut self,
+        vm: &mut Vm,
+        p: u32,
+        declaration: &mut CompiledDeclaration<'_>,
+    ) -> Result<(), EvalError> {
+        let indices = match &mut declaration.indices {
+            Some(set) => Some(set.members(vm, p, Value::Bottom, &mut self.lists)?),
+            None => None,
+        };
+        let count = indices.map_or(1, |indices| indices.count());
+        self.check_room(count.saturating_mul(SLOT_CELLS), declaration.variable)?;
+        let first = self.shape.slots.len() as u32;
+        for number in 0..count {
+            let index = indices.map_or(Value::Bottom, |indices| indices.get(&vm.heap, p, number));
+            let cell = declaration.single_cell.unwrap_or(self.width as u32);
+            let slot = declaration.slot(vm, p, index, cell, &mut self.lists)?;
+            if declaration.single_cell.is_none() {
+                self.width = self.width.saturating_add(slot.width());
+            }
+            self.shape.slots.push(slot);
+            self.check_room(self.width, declaration.variable)?;
+        }
+        self.shape.variables.push(VariableSlots {
+            slots: first..self.shape.slots.len() as u32,
+            indices: indices.unwrap_or_default(),
+        });
+        Ok(())
+    }
+
+    /// An error that blames a variable, if the finished rows and `more` cells would pass the limit.
+    fn check_room(&self, more: u64, variable: &Variable) -> Result<(), EvalError> {
+        if more.saturating_add(self.layout.cells() as u64) <= limits::CELLS as u64 {
+            return Ok(());
+        }
+        let most = grouped(limits::CELLS);
+        let message = format!("a configuration would hold more than the limit of {most} values");
+        Err(EvalError::limit(message).at(variable.name.span))
+    }
+
+    fn end_row(&mut self) {
+        let number = self.intern_shape();
+        let end = self.layout.cells() as u64 + self.width;
+        self.layout.shape_of.push(number);
+        self.layout.starts.push(end as u32);
+    }
+
+    /// The index of the present shape, which is stored if it is new. Most rows are like the last, so that is tried first.
+    fn intern_shape(&mut self) -> u32 {
+        if let Some(&last) = self.layout.shape_of.last()
+            && self.layout.shapes[last as usize] == self.shape
+        {
+            return last;
+        }
+        if let Some(&number) = self.shape_numbers.get(&self.shape) {
+            return number;
+        }
+        let number = self.layout.shapes.len() as u32;
+        self.shape_numbers.insert(self.shape.clone(), number);
+        self.layout.shapes.push(self.shape.clone());
+        number
+    }
+}
+
+/// The declaration of a variable, ready to be evaluated at any processor.
+struct CompiledDeclaration<'a> {
+    number: u32,
+    variable: &'a Variable,
+    /// The variable's cell in every row, if it takes just one.
+    single_cell: Option<u32>,
+    indices: Option<DeclaredSet<'a>>,
+    domain: DeclaredSet<'a>,
+    drawn: Option<DeclaredSet<'a>>,
+    /// The greatest length, if the variable holds a sequence.
     longest: Option<Code>,
 }
 
-/// The lists that have been stored.
-#[derive(Default)]
-struct Known {
-    lists: FxHashMap<Vec<Value>, Slice>,
-    spare: Vec<Value>,
-}
-
-impl Vm {
-    pub(super) fn lay_out(&mut self) -> Result<Layout, EvalError> {
-        let protocol = self.system.protocol.clone();
-        let singles = single_cells(&protocol);
-        let mut declarations: Vec<_> = protocol
-            .variables
-            .iter()
-            .map(|variable| self.declaration(variable))
-            .collect();
-        let mut layout = Layout {
-            starts: vec![0],
-            ..Layout::default()
-        };
-        let (mut known, mut numbers) = (Known::default(), FxHashMap::<Shape, u32>::default());
-        let mut shape = Shape::default();
-        for p in self.system.network.processors() {
-            let mut width = singles.iter().flatten().count() as u64;
-            shape.slots.clear();
-            shape.variables.clear();
-            for ((variable, declaration), single) in (0..).zip(&mut declarations).zip(&singles) {
-                let fits = |cells: u64| match cells.saturating_add(layout.cells() as u64)
-                    <= limits::CELLS as u64
-                {
-                    true => Ok(()),
-                    false => {
-                        Err(too_many_cells().at(protocol.variables[variable as usize].name.span))
-                    }
-                };
-                let indices = declaration
-                    .indices
-                    .as_mut()
-                    .map(|set| self.declared(set, p, Value::Bottom, &mut known));
-                let (first, indices) = (shape.slots.len() as u32, indices.transpose()?);
-                let count = indices.map_or(1, |indices| indices.count());
-                fits(count.saturating_mul(SLOT_CELLS))?;
-                for number in 0..count {
-                    let index =
-                        indices.map_or(Value::Bottom, |indices| indices.get(&self.heap, p, number));
-                    let slot = self.slot(variable, declaration, p, index, &mut known)?;
-                    shape.slots.push(Slot {
-                        cell: single.unwrap_or(width as u32),
-                        ..slot
-                    });
-                    width = width.saturating_add(if single.is_some() { 0 } else { slot.width() });
-                    fits(width)?;
-                }
-                shape.variables.push(crate::vm::VariableSlots {
-                    slots: first..shape.slots.len() as u32,
-                    indices: indices.unwrap_or_default(),
-                });
-            }
-            let last = layout
-                .shape_of
-                .last()
-                .copied()
-                .filter(|&last| layout.shapes[last as usize] == shape);
-            let number = last
-                .or_else(|| numbers.get(&shape).copied())
-                .unwrap_or_else(|| {
-                    numbers.insert(shape.clone(), layout.shapes.len() as u32);
-                    layout.shapes.push(shape.clone());
-                    layout.shapes.len() as u32 - 1
-                });
-            layout.shape_of.push(number);
-            layout.starts.push((layout.cells() as u64 + width) as u32);
+impl<'a> CompiledDeclaration<'a> {
+    fn new(vm: &mut Vm, number: u32, variable: &'a Variable, single_cell: Option<u32>) -> Self {
+        let mut parameters = vec![variable.owner];
+        if let Some((index, _)) = &variable.index {
+            parameters.push(*index);
         }
-        let width = layout.row(0).len();
-        layout.width = self
-            .system
-            .network
-            .processors()
-            .all(|p| layout.row(p).len() == width)
-            .then_some(width);
-        Ok(layout)
-    }
-
-    fn declaration<'a>(&mut self, variable: &'a Variable) -> Declaration<'a> {
-        let parameters: Vec<Local> = [variable.owner]
-            .into_iter()
-            .chain(variable.index.iter().map(|i| i.0))
-            .collect();
-        let mut declare = |term: &'a Expr| {
-            let (mut left, mut parts) = (vec![term], Vec::new());
-            while let Some(part) = left.pop().map(Expr::unfolded) {
-                match part.as_binary(Binary::Union) {
-                    Some((first, second)) => left.extend([second, first]),
-                    None => parts.push(self.compile(part, &parameters)),
-                }
-            }
-            Declared {
-                term,
-                parts,
-                constant: None,
-            }
+        let mut compile = |set| DeclaredSet::compile(vm, set, &parameters);
+        let indices = variable.index.as_ref().map(|(_, set)| compile(set));
+        let domain = compile(&variable.domain);
+        let drawn = variable.drawn.as_ref().map(compile);
+        let longest = match &variable.holds {
+            Holds::Sequence(longest) => Some(vm.compile(longest, &parameters)),
+            Holds::Member | Holds::Subset => None,
         };
-        let indices = variable.index.as_ref().map(|(_, set)| declare(set));
-        let (domain, drawn) = (
-            declare(&variable.domain),
-            variable.drawn.as_ref().map(declare),
-        );
-        let longest = if let Holds::Sequence(longest) = &variable.holds {
-            Some(longest)
-        } else {
-            None
-        };
-        Declaration {
+        Self {
+            number,
+            variable,
+            single_cell,
             indices,
             domain,
             drawn,
-            longest: longest.map(|term| self.compile(term, &parameters)),
+            longest,
         }
     }
 
-    fn at_index(&mut self, code: Code, p: u32, index: Value) -> Result<Value, EvalError> {
-        self.evaluate(
-            code,
-            &[Value::Processor(p), index][..code.arity as usize],
-            &EvalContext::default(),
-        )
-    }
-
+    /// The slot of the variable at one processor and index. It is an error if no value can be drawn for it.
     fn slot(
         &mut self,
-        variable: u32,
-        declaration: &mut Declaration<'_>,
+        vm: &mut Vm,
         p: u32,
         index: Value,
-        known: &mut Known,
+        cell: u32,
+        lists: &mut MemberLists,
     ) -> Result<Slot, EvalError> {
-        let span = declaration.domain.term.span;
-        let members = self.declared(&mut declaration.domain, p, index, known)?;
-        let holding = match (
-            declaration.longest,
-            &self.system.protocol.variables[variable as usize].holds,
-        ) {
-            (Some(code), _) => {
-                let longest = self.at_index(code, p, index)?;
-                match self.integer(longest).map_err(|fault| fault.at(span))? {
-                    ..0 => {
-                        return Err(
-                            EvalError::new("the length of this sequence is negative").at(span)
-                        );
-                    }
-                    longest => Holding::Sequence(longest.min(u32::MAX.into()) as u32),
-                }
-            }
-            (None, Holds::Subset) => Holding::Subset,
-            (None, _) => Holding::Member,
-        };
+        let members = self.domain.members(vm, p, index, lists)?;
+        let holding = self.holding(vm, p, index)?;
         let mut drawn = members;
-        let mut last = span;
-        if let Some(declared) = &mut declaration.drawn {
-            (drawn, last) = (
-                self.declared(declared, p, index, known)?,
-                declared.term.span,
-            );
-            if !self.includes(&members, &drawn, p) {
-                return Err(
-                    EvalError::new("this has members outside the variable's domain").at(last),
-                );
+        if let Some(set) = &mut self.drawn {
+            drawn = set.members(vm, p, index, lists)?;
+            if !includes(&vm.heap, p, &members, &drawn) {
+                let error = EvalError::new("this has members outside the variable's domain");
+                return Err(error.at(set.span()));
             }
         }
         if holding == Holding::Member && drawn.count() == 0 {
-            return Err(EvalError::new(format!(
-                "this set is empty at processor {}",
-                self.show(Value::Processor(p))
-            ))
-            .at(last));
+            let set = self.drawn.as_ref().unwrap_or(&self.domain);
+            let message = format!("this set is empty at processor {}", vm.show_processor(p));
+            return Err(EvalError::new(message).at(set.span()));
         }
         Ok(Slot {
-            variable,
-            cell: 0,
+            variable: self.number,
+            cell,
             holding,
             members,
             drawn,
         })
     }
 
-    fn includes(&self, whole: &Members, part: &Members, p: u32) -> bool {
-        let member = |number| part.get(&self.heap, p, number);
-        let span = u64::from(part.below)..part.span.saturating_add(part.below.into());
-        let ends = [span.start, span.end.saturating_sub(1)];
-        let is_inside = part.span > 0
-            && ends
-                .iter()
-                .all(|&end| whole.index_in_span(member(end)).is_some());
-        let skipped = if is_inside { span } else { 0..0 };
-        (0..skipped.start)
-            .chain(skipped.end..part.count())
-            .all(|number| whole.find(&self.heap, p, member(number)).is_some())
-    }
-
-    fn declared(
-        &mut self,
-        set: &mut Declared<'_>,
-        p: u32,
-        index: Value,
-        known: &mut Known,
-    ) -> Result<Members, EvalError> {
-        if let Some(members) = set.constant {
-            return Ok(members);
-        }
-        let members = self
-            .gather_members(set, p, index, known)
-            .map_err(|fault| fault.at(set.term.span))?;
-        if set.term.is_closed() && !set.term.ty.may_hold_processor() {
-            set.constant = Some(members);
-        }
-        Ok(members)
-    }
-
-    fn gather_members(
-        &mut self,
-        set: &Declared<'_>,
-        p: u32,
-        index: Value,
-        known: &mut Known,
-    ) -> Result<Members, EvalError> {
-        let mut members = Members::default();
-        let listed = &mut known.spare;
-        listed.clear();
-        for &code in &set.parts {
-            let part = self.at_index(code, p, index)?;
-            members.is_local |= part.orderer() == Some(p);
-            match self.set(part)? {
-                // A large constant is shared, not copied for each processor.
-                Value::Set(slice)
-                    if set.parts.len() == 1 && slice.length > 64 && self.heap.is_lasting(slice) =>
-                {
-                    return Ok(Members {
-                        listed: slice,
-                        ..members
-                    });
-                }
-                Value::Range(range) if members.span == 0 => {
-                    let (low, high) = self.heap.ends(range);
-                    members.is_unbounded = low == i64::MIN || high == i64::MAX;
-                    (members.first, members.span) = (Value::Int(low), self.heap.count(part));
-                }
-                Value::Everyone => {
-                    (members.first, members.span) = (Value::Processor(0), self.size().into())
-                }
-                _ => {
-                    self.heap.list(part, listed)?;
-                    if !listed.iter().all(|member| member.is_scalar()) {
-                        self.heap.keep();
-                    }
-                }
-            }
-        }
-        listed.retain(|&member| members.index_in_span(member).is_none());
-        listed.sort_unstable_by(|&a, &b| self.heap.ascending(a, b));
-        listed.dedup_by(|a, b| self.heap.equal(*a, *b));
-
-        let is_neighbour = |member: &Value| matches!(self.heap.port(p, *member), Some(1..));
-        let degree = self.system.network.neighbours(p).len();
-        if listed.iter().filter(|member| is_neighbour(member)).count() == degree {
-            members.neighbours = degree as u32;
-            listed.retain(|member| !is_neighbour(member));
-        }
-        members.own = listed.contains(&Value::Processor(p));
-        listed.retain(|&member| member != Value::Processor(p));
-        members.below = listed.partition_point(|&member| member < members.first) as u32;
-        members.listed = match known.lists.get(listed) {
-            Some(&slice) => slice,
-            None => {
-                self.heap.clear();
-                let slice = self.heap.put(listed)?;
-                self.heap.keep();
-                known.lists.insert(listed.clone(), slice);
-                slice
-            }
+    /// Whether the slot holds a member, a subset or a sequence, and how long that may be.
+    fn holding(&self, vm: &mut Vm, p: u32, index: Value) -> Result<Holding, EvalError> {
+        let Some(code) = self.longest else {
+            let is_subset = matches!(self.variable.holds, Holds::Subset);
+            return Ok(if is_subset {
+                Holding::Subset
+            } else {
+                Holding::Member
+            });
         };
-        Ok(members)
+        let span = self.domain.span();
+        let value = evaluate_at(vm, code, p, index)?;
+        let longest = vm.integer(value).map_err(|error| error.at(span))?;
+        if longest < 0 {
+            return Err(EvalError::new("the length of this sequence is negative").at(span));
+        }
+        Ok(Holding::Sequence(
+            u32::try_from(longest).unwrap_or(u32::MAX),
+        ))
     }
 }
 
-/// The memory that describing one slot takes, in cells.
-const SLOT_CELLS: u64 = (2 * size_of::<Slot>() / size_of::<Value>()) as u64;
-
-fn too_many_cells() -> EvalError {
-    EvalError::limit(format!(
-        "a configuration would hold more than the limit of {} values",
-        grouped(limits::CELLS)
-    ))
+/// Whether `part ⊆ whole` at `p`. A span that lies within the other's is judged by its ends, as it may be vast.
+fn includes(heap: &Heap, p: u32, whole: &Members, part: &Members) -> bool {
+    let member = |number| part.get(heap, p, number);
+    let is_in_span = |number| whole.index_in_span(member(number)).is_some();
+    let span = u64::from(part.below)..part.span.saturating_add(part.below.into());
+    let is_span_inside = !span.is_empty() && is_in_span(span.start) && is_in_span(span.end - 1);
+    let skipped = if is_span_inside { span } else { 0..0 };
+    let mut others = (0..skipped.start).chain(skipped.end..part.count());
+    others.all(|number| whole.find(heap, p, member(number)).is_some())
 }

@@ -16,7 +16,8 @@ impl Vm {
         let network = &self.system.network;
         let open = Arc::make_mut(&mut self.system.protocol)
             .expression(outside, &|name| network.find(name))?;
-        self.check_ids().map(|()| open)
+        self.check_ids()?;
+        Ok(open)
     }
 
     /// Types a configuration that is spelled out on the command line.
@@ -24,11 +25,13 @@ impl Vm {
         let network = &self.system.network;
         let start =
             Arc::make_mut(&mut self.system.protocol).start(outside, &|name| network.find(name))?;
-        self.check_ids().map(|()| start)
+        self.check_ids()?;
+        Ok(start)
     }
 }
 
 impl System {
+    /// It is an error if the protocol reads identifiers, and the network's cannot serve.
     pub(super) fn check_ids(&self) -> Result<()> {
         if self.protocol.uses_ids {
             self.network.check_ids()

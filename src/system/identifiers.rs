@@ -3,13 +3,14 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use super::constants::{settle_fixed, unbound_vm};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::text::{counted, printable};
 use crate::ir::{Expr, Protocol};
 use crate::network::Network;
-use crate::vm::{Value, Vm};
+use crate::vm::{EvalError, Value, Vm};
 
-/// It has at least as many members as its network has processors.
+/// The integers that identifiers come from: at least as many as the network has processors.
 #[derive(Clone, Debug)]
 pub struct IdentifierSet {
     /// Ascending and disjoint.
@@ -18,33 +19,26 @@ pub struct IdentifierSet {
 }
 
 impl IdentifierSet {
-    /// `None` if the protocol names no set.
+    /// The set on a network, or `None` if the protocol names none. It is an error if it has too few members.
     pub fn of(protocol: &Arc<Protocol>, network: &Arc<Network>) -> Result<Option<Self>> {
-        let Some(term) = &protocol.identifiers else {
+        let Some(expr) = &protocol.identifiers else {
             return Ok(None);
         };
-        let mut machine = Vm::unbound(protocol.clone(), network.clone())?;
-        machine.fix_up_to(fixed_needed_by(term))?;
-        let ranges = machine
-            .settle_ranges(term)
-            .map_err(|fault| machine.refusal(&fault))?;
+        // Later constants may read identifiers, so only those that the set needs are settled.
+        let mut vm = unbound_vm(protocol.clone(), network.clone())?;
+        settle_fixed(&mut vm, fixed_needed_by(expr))?;
         let set = Self {
-            ranges,
-            text: protocol.sources.quote(term.span),
+            ranges: evaluate_ranges(&mut vm, expr).map_err(|error| vm.refusal(&error))?,
+            text: protocol.sources.quote(expr.span),
         };
         if set.count() < network.size().into() {
+            let members = counted(set.count(), "member");
             let processors = counted(network.size(), "processor");
             let error = Diagnostic::error(format!(
                 "there are too few identifiers for `{}`",
                 network.title()
             ))
-            .at(
-                term.span,
-                format!(
-                    "this has {} for {processors}",
-                    counted(set.count(), "member")
-                ),
-            )
+            .at(expr.span, format!("this has {members} for {processors}"))
             .help("let the set grow with the network, as in `identifiers 1..n + 1`");
             return Err(protocol.error(error));
         }
@@ -56,7 +50,7 @@ impl IdentifierSet {
         &self.text
     }
 
-    /// It saturates for `ℤ`.
+    /// The number of members. It saturates for `ℤ`.
     pub fn count(&self) -> u64 {
         let sizes = self
             .ranges
@@ -91,43 +85,42 @@ impl IdentifierSet {
         else {
             return Ok(network);
         };
-        let (name, title, id) = (network.name(p), network.title(), network.id(p));
+        let name = network.name(p);
+        let title = network.title();
+        let id = network.id(p);
         let message = format!(
             "processor {} of `{title}` has the identifier {id}",
             printable(&name)
         );
         let mut error = Diagnostic::error(message)
             .help("give members of the set with `--ids`, or widen the set");
-        if let Some(term) = &protocol.identifiers {
-            error = error.at(term.span, format!("{id} is not in this set"));
+        if let Some(expr) = &protocol.identifiers {
+            error = error.at(expr.span, format!("{id} is not in this set"));
         }
         Err(protocol.error(error))
     }
 }
 
-impl Vm {
-    fn settle_ranges(
-        &mut self,
-        set: &Expr,
-    ) -> Result<Vec<RangeInclusive<i64>>, crate::vm::EvalError> {
-        let value = self.settle(set, &[])?;
-        if let Value::Range(range) = value {
-            let (low, high) = self.heap.ends(range);
-            return Ok(vec![low..=high]);
-        }
-        let members = self.members(value).map_err(|fault| fault.at(set.span))?;
-        members
-            .into_iter()
-            .map(|member| self.integer(member).map(|id| id..=id))
-            .collect()
+/// A set of integers as ascending ranges. A set that is a range is never listed.
+fn evaluate_ranges(vm: &mut Vm, set: &Expr) -> Result<Vec<RangeInclusive<i64>>, EvalError> {
+    let value = vm.settle(set, &[])?;
+    if let Value::Range(range) = value {
+        let (low, high) = vm.heap.ends(range);
+        return Ok(vec![low..=high]);
     }
+    let mut ranges = Vec::new();
+    for member in vm.members(value).map_err(|error| error.at(set.span))? {
+        let id = vm.integer(member)?;
+        ranges.push(id..=id);
+    }
+    Ok(ranges)
 }
 
-/// How many of the protocol's constants and inputs must be settled before a term can be.
-fn fixed_needed_by(term: &Expr) -> usize {
+/// How many of the protocol's constants and inputs must be settled before an expression can be.
+fn fixed_needed_by(expr: &Expr) -> usize {
     let mut needed = 0;
-    term.walk(&mut |term| {
-        if let Some(index) = term.fixed() {
+    expr.walk(&mut |expr| {
+        if let Some(index) = expr.fixed() {
             needed = needed.max(index as usize + 1);
         }
     });

@@ -1,183 +1,229 @@
 //! The values of inputs: a graph file's attributes, or else the defaults.
 
-use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::diagnostic::{Diagnostic, Error, Result};
 use crate::base::text::{counted, listed, quoted};
 use crate::ir::{Base, Fixed};
-use crate::vm::{EvalContext, Input, System, Value, Vm};
+use crate::network::Network;
+use crate::vm::{Code, EvalContext, Input, System, Value, Vm};
+
+/// The most attributes of a file that a warning lists.
+const SHOWN_ATTRIBUTES: usize = 8;
 
 impl System {
     /// A sentence for each input that a graph file seems meant to give, and does not give everywhere.
     pub fn gaps_in_inputs(&self) -> impl Iterator<Item = &str> {
-        let is_from_file = self.network.is_from_file();
-        self.inputs
-            .iter()
-            .filter_map(|input| input.gap.as_deref())
-            .filter(move |_| is_from_file)
+        let inputs = if self.network.is_from_file() {
+            &self.inputs[..]
+        } else {
+            &[]
+        };
+        inputs.iter().filter_map(|input| input.gap.as_deref())
     }
 
     /// The values of an input in a few words. `None` if the protocol has no such input, or it has no values.
     pub fn describe_input(&self, name: &str) -> Option<String> {
-        let mut named = self
-            .protocol
-            .fixed
-            .iter()
-            .zip(&self.inputs)
-            .filter(|(fixed, _)| fixed.name.text == name);
-        let (fixed, input) = named.rfind(|(fixed, _)| !fixed.parameters.is_empty())?;
+        let mut all = self.protocol.fixed.iter().zip(&self.inputs);
+        let (fixed, input) =
+            all.rfind(|(fixed, _)| fixed.name.text == name && !fixed.parameters.is_empty())?;
         let first = *input.values.first()?;
-        if input
+        if !input
             .values
             .iter()
-            .any(|&value| !self.lasting.equal(value, first))
+            .all(|&value| self.lasting.equal(value, first))
         {
             return Some("as given".to_owned());
         }
-        let place = if fixed.parameters.len() == 2 {
+        let everywhere = if is_on_links(fixed) {
             "on every link"
         } else {
             "at every processor"
         };
-        Some(format!("{} {place}", self.printer().show(first)))
-    }
-
-    fn unreadable(&self, fixed: &Fixed, p: u32, q: u32, text: &str) -> crate::Error {
-        let name = |p| self.network.name(p);
-        let owner = if p == q {
-            format!("node `{}`", name(p))
-        } else {
-            format!("the edge `{}`–`{}`", name(p), name(q))
-        };
-        let error = Diagnostic::error(format!(
-            "in `{}`, {owner} has `{}` = `{text}`",
-            self.network.title(),
-            fixed.name.text
-        ))
-        .at(
-            fixed.name.span,
-            format!(
-                "this input is {}",
-                fixed.ty.describe(&self.protocol.symbols)
-            ),
-        );
-        self.protocol.error(match text.parse::<f64>() {
-            Ok(number)
-                if fixed.ty.base == Base::Int && number.is_finite() && number.fract() != 0.0 =>
-            {
-                let flag = quoted(&format!("{}=100", fixed.name.text));
-                error.help(format!(
-                    "values are whole numbers: `--scale {flag}` multiplies them by 100 and rounds"
-                ))
-            }
-            _ => error.help("mend the file, or rename the input so that it takes its default"),
-        })
+        Some(format!("{} {everywhere}", self.printer().show(first)))
     }
 }
 
-impl Vm {
-    pub(super) fn read_input(&mut self, fixed: &Fixed) -> Result<Input> {
-        let (network, name, on_links) = (
-            self.system.network.clone(),
-            &fixed.name.text,
-            fixed.parameters.len() == 2,
+/// Whether an input is `w_p[q]`, and not `w_p`.
+fn is_on_links(input: &Fixed) -> bool {
+    input.parameters.len() == 2
+}
+
+/// Finds the value of an input at each processor, or at each end of each link.
+pub(super) fn read_input(vm: &mut Vm, fixed: &Fixed) -> Result<Input> {
+    let network = vm.network.clone();
+    let source = InputSource::find(vm, &network, fixed)?;
+    let mut input = Input {
+        gap: source.naming_gap(),
+        ..Input::default()
+    };
+    if source.attribute.is_none() && fixed.value.is_closed() {
+        let value = vm
+            .settle(&fixed.value, &[])
+            .map_err(|error| vm.refusal(&error))?;
+        input.values.push(value);
+        input.is_symmetric = true;
+        return Ok(input);
+    }
+    let defaulted = source.read_values(vm, &mut input)?;
+    if source.attribute.is_some() && defaulted > 0 {
+        let name = &fixed.name.text;
+        let owners = counted(defaulted, source.owner_noun());
+        let gap = format!(
+            "`{name}` takes its default at {owners} of `{}`",
+            network.title()
         );
-        let names: Vec<&str> = match on_links {
-            true => network.link_attribute_names().collect(),
-            false => network.node_attribute_names().collect(),
-        };
-        let is_declared = |known: &str| {
-            self.system
-                .protocol
-                .fixed
-                .iter()
-                .any(|other| other.name.text == known)
-        };
+        input.gap = Some(match input.gap {
+            Some(earlier) => format!("{earlier}; {gap}"),
+            None => gap,
+        });
+    }
+    input.is_symmetric = is_on_links(fixed) && is_symmetric(&network, &input);
+    Ok(input)
+}
+
+/// Whether both ends of every link have the same value.
+fn is_symmetric(network: &Network, input: &Input) -> bool {
+    let value = |p: u32, q| Some(input.values[input.starts[p as usize] + network.port(p, q)?]);
+    network.processors().all(|p| {
+        network
+            .neighbours(p)
+            .iter()
+            .all(|&q| value(p, q) == value(q, p))
+    })
+}
+
+/// An input, and the attribute of the network that gives its values, if one does.
+struct InputSource<'a> {
+    network: &'a Network,
+    fixed: &'a Fixed,
+    attribute: Option<&'a str>,
+}
+
+impl<'a> InputSource<'a> {
+    /// It is an error if the network leaves in doubt which attribute is meant.
+    fn find(system: &System, network: &'a Network, fixed: &'a Fixed) -> Result<Self> {
+        let protocol = &system.protocol;
+        let is_declared = |name: &str| protocol.fixed.iter().any(|other| other.name.text == name);
         let attribute = network
-            .attribute_for_input(name, on_links, is_declared)
-            .map_err(|refusal| {
-                self.system
-                    .protocol
-                    .error(refusal.at(fixed.name.span, "this input"))
-            })?;
-        let (title, owner) = (network.title(), if on_links { "edge" } else { "node" });
-        let gap = match attribute {
-            Some(attribute) if attribute != name => Some(format!(
-                "`{name}` takes the {owner} attribute `{attribute}` of `{title}`"
-            )),
-            None if !names.is_empty() => {
-                let others = listed(names.iter().take(8).map(|name| format!("`{name}`")), "and");
-                Some(format!(
-                    "`{name}` takes its default: no {owner} of `{title}` has it, though some have {others}"
-                ))
-            }
-            _ => None,
-        };
-        if attribute.is_none() && fixed.value.is_closed() {
-            let value = self
-                .settle(&fixed.value, &[])
-                .map_err(|fault| self.refusal(&fault))?;
-            return Ok(Input {
-                values: vec![value],
-                starts: Vec::new(),
-                is_symmetric: true,
-                gap,
+            .attribute_for_input(&fixed.name.text, is_on_links(fixed), is_declared)
+            .map_err(|doubt| protocol.error(doubt.at(fixed.name.span, "this input")))?;
+        Ok(Self {
+            network,
+            fixed,
+            attribute,
+        })
+    }
+
+    /// What a graph file calls the things that have this input.
+    fn owner_noun(&self) -> &'static str {
+        if is_on_links(self.fixed) {
+            "edge"
+        } else {
+            "node"
+        }
+    }
+
+    /// A warning if the attribute is spelt otherwise than the input, or if the file has only other attributes.
+    fn naming_gap(&self) -> Option<String> {
+        let name = &self.fixed.name.text;
+        let title = self.network.title();
+        let owner = self.owner_noun();
+        if let Some(attribute) = self.attribute {
+            return (attribute != name).then(|| {
+                format!("`{name}` takes the {owner} attribute `{attribute}` of `{title}`")
             });
         }
-        let default = self.compile(&fixed.value, &fixed.parameters);
-        let (mut input, mut lacking) = (
-            Input {
-                gap,
-                ..Input::default()
-            },
-            0,
-        );
-        for p in network.processors() {
-            input.starts.extend(on_links.then_some(input.values.len()));
-            for &q in if on_links {
-                network.neighbours(p)
-            } else {
-                std::slice::from_ref(&p)
-            } {
-                let text = attribute.and_then(|attribute| match on_links {
-                    true => network.link_attribute(attribute, p, q),
-                    false => network.node_attribute(attribute, p),
-                });
-                let value = match text.map(str::trim).filter(|text| !text.is_empty()) {
-                    Some(text) => self
-                        .parse(text, &fixed.ty)
-                        .ok_or_else(|| self.unreadable(fixed, p, q, text))?,
-                    None => {
-                        lacking += usize::from(p <= q);
-                        let arguments = &[p, q].map(Value::Processor)[..fixed.parameters.len()];
-                        self.evaluate(default, arguments, &EvalContext::default())
-                            .map_err(|fault| self.refusal(&fault))?
-                    }
-                };
-                if !value.is_scalar() {
-                    self.heap.keep();
+        let others: Vec<&str> = if is_on_links(self.fixed) {
+            self.network.link_attribute_names().collect()
+        } else {
+            self.network.node_attribute_names().collect()
+        };
+        if others.is_empty() {
+            return None;
+        }
+        let shown = others.iter().take(SHOWN_ATTRIBUTES);
+        let others = listed(shown.map(|other| format!("`{other}`")), "and");
+        Some(format!(
+            "`{name}` takes its default: no {owner} of `{title}` has it, though some have {others}"
+        ))
+    }
+
+    /// Fills in the values of the input, and counts the nodes or edges that take the default.
+    fn read_values(&self, vm: &mut Vm, input: &mut Input) -> Result<usize> {
+        let default = vm.compile(&self.fixed.value, &self.fixed.parameters);
+        let mut defaulted = 0;
+        for p in self.network.processors() {
+            // An input of processors is read as if on a link from each to itself.
+            let mut far_ends = std::slice::from_ref(&p);
+            if is_on_links(self.fixed) {
+                far_ends = self.network.neighbours(p);
+                input.starts.push(input.values.len());
+            }
+            for &q in far_ends {
+                let text = self.text(p, q);
+                if text.is_none() && p <= q {
+                    defaulted += 1;
                 }
+                let value = match text {
+                    Some(text) => vm
+                        .parse(text, &self.fixed.ty)
+                        .ok_or_else(|| self.unreadable(vm, p, q, text))?,
+                    None => evaluate_default(vm, default, p, q)?,
+                };
                 input.values.push(value);
             }
         }
-        if attribute.is_some() && lacking > 0 {
-            let gap = format!(
-                "`{name}` takes its default at {} of `{title}`",
-                counted(lacking, owner)
-            );
-            input.gap = Some(
-                input
-                    .gap
-                    .map_or(gap.clone(), |taken| format!("{taken}; {gap}")),
-            );
-        }
-        let at = |p: u32, q| {
-            network
-                .port(p, q)
-                .map(|port| input.values[input.starts[p as usize] + port])
-        };
-        input.is_symmetric = on_links
-            && network
-                .processors()
-                .all(|p| network.neighbours(p).iter().all(|&q| at(p, q) == at(q, p)));
-        Ok(input)
+        Ok(defaulted)
     }
+
+    /// The text of the attribute at `p`, or on its link to `q`, unless that is missing or blank.
+    fn text(&self, p: u32, q: u32) -> Option<&'a str> {
+        let attribute = self.attribute?;
+        let text = if is_on_links(self.fixed) {
+            self.network.link_attribute(attribute, p, q)?
+        } else {
+            self.network.node_attribute(attribute, p)?
+        };
+        Some(text.trim()).filter(|text| !text.is_empty())
+    }
+
+    /// The error for a text that is no value of the input's type.
+    fn unreadable(&self, system: &System, p: u32, q: u32, text: &str) -> Error {
+        let Self { network, fixed, .. } = self;
+        let name = &fixed.name.text;
+        let owner = if p == q {
+            format!("node `{}`", network.name(p))
+        } else {
+            format!("the edge `{}`–`{}`", network.name(p), network.name(q))
+        };
+        let is_fraction = text
+            .parse()
+            .is_ok_and(|number: f64| number.is_finite() && number.fract() != 0.0);
+        let help = if fixed.ty.base == Base::Int && is_fraction {
+            let flag = quoted(&format!("{name}=100"));
+            format!("values are whole numbers: `--scale {flag}` multiplies them by 100 and rounds")
+        } else {
+            "mend the file, or rename the input so that it takes its default".to_owned()
+        };
+        let ty = fixed.ty.describe(&system.protocol.symbols);
+        let error = Diagnostic::error(format!(
+            "in `{}`, {owner} has `{name}` = `{text}`",
+            network.title()
+        ))
+        .at(fixed.name.span, format!("this input is {ty}"))
+        .help(help);
+        system.protocol.error(error)
+    }
+}
+
+/// The default of an input at `p`, or on its link to `q`, kept for good.
+fn evaluate_default(vm: &mut Vm, default: Code, p: u32, q: u32) -> Result<Value> {
+    let ends = [Value::Processor(p), Value::Processor(q)];
+    let arguments = &ends[..default.arity as usize];
+    let value = vm
+        .evaluate(default, arguments, &EvalContext::default())
+        .map_err(|error| vm.refusal(&error))?;
+    if !value.is_scalar() {
+        vm.keep();
+    }
+    Ok(value)
 }

@@ -1,47 +1,40 @@
 //! The bytecode of a protocol's actions, which is the same on every network.
 
-use crate::ir::{Atom, Given, Protocol};
+use super::constants::PRELOADED;
+use crate::base::text::printable;
+use crate::ir::{Atom, Protocol};
 use crate::vm::{Program, Value, single_cells};
-
-/// What is put in a register when a protocol is bound, like its constants.
-pub const PRELOADED: [Given; 5] = [
-    Given::Size,
-    Given::Edges,
-    Given::Root,
-    Given::MaxDegree,
-    Given::Everyone,
-];
 
 /// The guard and the statement of each action, disassembled.
 pub fn listing(protocol: &Protocol) -> String {
-    let mut program = Program::new(single_cells(protocol));
-    let constants = (0..)
-        .zip(&protocol.fixed)
-        .filter(|(_, fixed)| fixed.parameters.is_empty());
-    for atom in PRELOADED
-        .map(Atom::Given)
-        .into_iter()
-        .chain(constants.map(|(place, _)| Atom::Constant(place)))
-    {
-        program.preload(atom, Value::Bottom);
-    }
-    let mut parts = Vec::new();
+    let mut program = program_without_values(protocol);
+    let mut sections = Vec::new();
     for (number, action) in (0..).zip(&protocol.actions) {
         let guard = program.guard(number, action);
         let statement =
             program.statement(&action.statement, action.processor, action.binder.as_ref());
-        let only = action
-            .only
-            .as_ref()
-            .map(|only| format!(" for {}", protocol.sources.quote(only.span)));
-        let title = format!("{}{}", protocol.label(number), only.unwrap_or_default());
+        let mut title = protocol.label(number).to_owned();
+        if let Some(only) = &action.only {
+            title += &format!(" for {}", protocol.sources.quote(only.span));
+        }
         for (part, code) in [("guard", guard), ("statement", statement)] {
-            parts.push(format!(
-                "{}, {part}\n{}",
-                crate::base::text::printable(&title),
-                program.disassemble(code, protocol)
-            ));
+            let instructions = program.disassemble(code, protocol);
+            sections.push(format!("{}, {part}\n{instructions}", printable(&title)));
         }
     }
-    parts.join("\n")
+    sections.join("\n")
+}
+
+/// An empty program with the registers that binding would preload, each holding `⊥` for want of a network.
+fn program_without_values(protocol: &Protocol) -> Program {
+    let mut program = Program::new(single_cells(protocol));
+    for given in PRELOADED {
+        program.preload(Atom::Given(given), Value::Bottom);
+    }
+    for (index, fixed) in (0..).zip(&protocol.fixed) {
+        if fixed.parameters.is_empty() {
+            program.preload(Atom::Constant(index), Value::Bottom);
+        }
+    }
+    program
 }

@@ -9,9 +9,9 @@ use super::value::{Slice, Value};
 use crate::ir::{Expr, Local};
 
 impl Vm {
-    /// Compiles a term whose free names are `parameters`.
-    pub fn compile(&mut self, term: &Expr, parameters: &[Local]) -> Code {
-        self.program.expression(term, parameters)
+    /// Compiles an expression whose free names are `parameters`.
+    pub fn compile(&mut self, expr: &Expr, parameters: &[Local]) -> Code {
+        self.program.expression(expr, parameters)
     }
 
     /// The value of compiled code. A compound value lasts until the next evaluation, unless it is kept.
@@ -20,12 +20,12 @@ impl Vm {
         &mut self,
         code: Code,
         arguments: &[Value],
-        scene: &EvalContext<'_>,
+        context: &EvalContext<'_>,
     ) -> Result<Value, EvalError> {
         self.begin();
         self.program.registers[code.parameters.index()..][..arguments.len()]
             .copy_from_slice(arguments);
-        self.run(code, scene, &mut NoChoice)
+        self.run(code, context, &mut NoChoice)
     }
 
     /// The truth of a compiled condition.
@@ -34,17 +34,17 @@ impl Vm {
         &mut self,
         code: Code,
         arguments: &[Value],
-        scene: &EvalContext<'_>,
+        context: &EvalContext<'_>,
     ) -> Result<bool, EvalError> {
-        let value = self.evaluate(code, arguments, scene)?;
+        let value = self.evaluate(code, arguments, context)?;
         self.truth(value)
-            .map_err(|fault| fault.at(self.program.spans[code.end as usize - 1]))
+            .map_err(|error| error.at(self.program.spans[code.end as usize - 1]))
     }
 
-    /// The value of a term that reads no variable, kept for good.
-    pub fn settle(&mut self, term: &Expr, bound: &[(Local, Value)]) -> Result<Value, EvalError> {
+    /// The value of an expression that reads no variable, kept for good.
+    pub fn settle(&mut self, expr: &Expr, bound: &[(Local, Value)]) -> Result<Value, EvalError> {
         let (parameters, arguments): (Vec<Local>, Vec<Value>) = bound.iter().copied().unzip();
-        let code = self.compile(term, &parameters);
+        let code = self.compile(expr, &parameters);
         let value = self.evaluate(code, &arguments, &EvalContext::default())?;
         self.heap.keep();
         Ok(value)
@@ -57,7 +57,7 @@ impl Vm {
         bound: &[(Local, Value)],
     ) -> Result<Vec<Value>, EvalError> {
         let value = self.settle(set, bound)?;
-        self.members(value).map_err(|fault| fault.at(set.span))
+        self.members(value).map_err(|error| error.at(set.span))
     }
 
     /// The number of members, if it is a set.
@@ -65,6 +65,7 @@ impl Vm {
         set.is_set().then(|| self.heap.count(set))
     }
 
+    /// The members of a set, in the order in which it is visited, unless they are too many.
     pub fn members(&self, set: Value) -> Result<Vec<Value>, EvalError> {
         let mut members = Vec::new();
         self.heap.list(self.set(set)?, &mut members)?;
@@ -81,15 +82,11 @@ impl Vm {
             Value::Range(start) => (Value::Range(0), Slice { start, length: 2 }),
             _ => return vec![value],
         };
-        let spelled = self
-            .heap
-            .get(parts)
-            .iter()
-            .flat_map(|&part| self.spelled(part));
-        [head, Value::Int(parts.length.into())]
-            .into_iter()
-            .chain(spelled)
-            .collect()
+        let mut list = vec![head, Value::Int(parts.length.into())];
+        for &part in self.heap.get(parts) {
+            list.extend(self.spelled(part));
+        }
+        list
     }
 
     /// Makes the value of the last evaluation last for good.

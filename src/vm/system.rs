@@ -121,18 +121,20 @@ impl System {
 
     /// The name and the value of each constant, in the order of the text.
     pub fn constants(&self) -> Vec<(&str, Value)> {
+        let names = self.protocol.constants();
+        names
+            .filter_map(|name| Some((name, self.constant(name)?)))
+            .collect()
+    }
+
+    /// The value of a constant. A definition that an extending file has replaced does not count.
+    fn constant(&self, name: &str) -> Option<Value> {
         let replaced = &self.protocol.document.replaced;
         let is_replaced =
             |fixed: &Fixed| replaced.iter().any(|old| old.name.span == fixed.name.span);
-        let value = |name| {
-            let place = self
-                .protocol
-                .fixed
-                .iter()
-                .position(|fixed| fixed.name.text == name && !is_replaced(fixed))?;
-            Some((name, self.program.preloaded(Atom::Constant(place as u32))?))
-        };
-        self.protocol.constants().filter_map(value).collect()
+        let mut all = self.protocol.fixed.iter();
+        let index = all.position(|fixed| fixed.name.text == name && !is_replaced(fixed))?;
+        self.program.preloaded(Atom::Constant(index as u32))
     }
 
     /// Writes the values of rows, constants and inputs. The result of an evaluation needs its VM's printer.
