@@ -56,7 +56,7 @@ impl Budget {
     }
 
     /// Counts work, in units of about a nanosecond. It is counted and not timed, so that which engine
-    /// answers does not depend on the machine.
+    /// answers does not depend on the computer.
     pub fn spend(&self, work: u64) -> Result<(), Stop> {
         let left = self.effort.load(Relaxed).saturating_sub(work);
         self.effort.store(left, Relaxed);

@@ -12,10 +12,10 @@ use crate::system::Vm;
 /// A request with its answers.
 pub struct Checked {
     /// The VM that holds the values which the witnesses name.
-    pub machine: Vm,
-    pub question: CheckRequest,
+    pub vm: Vm,
+    pub request: CheckRequest,
     pub configurations: BigUint,
-    pub findings: CheckResult,
+    pub result: CheckResult,
     /// The engines that decided something.
     pub engines: Vec<EngineChoice>,
 }
@@ -23,11 +23,11 @@ pub struct Checked {
 impl Checked {
     /// The verdicts that were asked for, by name. `well-defined` is among them whenever it fails.
     pub fn verdicts(&self) -> impl Iterator<Item = (Subject, &str, &Verdict)> {
-        let well_defined = &self.findings.well_defined;
-        let is_shown = self.question.well_defined || well_defined.witness().is_some();
+        let well_defined = &self.result.well_defined;
+        let is_shown = self.request.well_defined || well_defined.witness().is_some();
         let first = is_shown.then_some((Subject::WellDefined, WELL_DEFINED, well_defined));
-        let claims = self.findings.claims.iter().map(|(&index, decision)| {
-            let name = self.machine.protocol.claims[index].name.as_str();
+        let claims = self.result.claims.iter().map(|(&index, decision)| {
+            let name = self.vm.protocol.claims[index].name.as_str();
             (Subject::Claim(index), name, &decision.verdict)
         });
         first.into_iter().chain(claims)
@@ -37,7 +37,7 @@ impl Checked {
     pub fn worst_cases(&self) -> impl Iterator<Item = (Subject, &Result<Worst, Stop>)> {
         let CheckResult {
             worst, expected, ..
-        } = &self.findings;
+        } = &self.result;
         let worst = worst
             .iter()
             .map(|(&measure, worst)| (Subject::Worst(measure), worst));

@@ -92,7 +92,7 @@ pub struct Witness {
     /// For `connected`, the configuration that the last one cannot reach.
     pub unreached: Option<Vec<Value>>,
     /// For `well-defined`, what goes wrong in the last configuration or step.
-    pub fault: Option<EvalError>,
+    pub error: Option<EvalError>,
 }
 
 /// What all configurations together exercise.
@@ -150,7 +150,7 @@ impl Witness {
         Self {
             trace: Trace::new(cells, Vec::new(), None),
             reachable: vec![0],
-            fault: Some(error),
+            error: Some(error),
             ..Self::default()
         }
     }

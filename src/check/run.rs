@@ -37,10 +37,10 @@ pub fn check(
         budget.control.set_caution(None);
     }
     let mut checked = Checked {
-        machine: vm,
-        question: request,
+        vm,
+        request,
         configurations,
-        findings: result,
+        result,
         engines,
     };
     withdraw_unconfirmed(&mut checked);
@@ -87,6 +87,6 @@ fn withdraw_unconfirmed(checked: &mut Checked) {
     }
     for (subject, doubt) in doubts {
         let reason = format!("its witness does not replay, which is a bug in Attractor: {doubt}");
-        checked.findings.withdraw(subject, Stop::Beyond(reason));
+        checked.result.withdraw(subject, Stop::Beyond(reason));
     }
 }

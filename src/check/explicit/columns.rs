@@ -6,8 +6,8 @@
 use std::ops::RangeInclusive;
 
 use super::graph::DenseGraph;
-use super::predicate::{Plan, Predicate, Word, combine};
-use super::views::{Keys, Lanes};
+use super::predicate::{Plan, Predicate, Scalar, combine};
+use super::views::{Lanes, ViewKeys};
 use crate::base::model::Comparison;
 use crate::check::graph::passes::Passes;
 use crate::check::graph::set::{StateSet, bits};
@@ -16,7 +16,7 @@ use crate::ir::Binary;
 
 /// Consecutive configurations that differ only in their lowest chunk of digits.
 struct StateRun<'a> {
-    keys: &'a Keys,
+    keys: &'a ViewKeys,
     /// The views of its first configuration.
     first: Vec<Lanes>,
     length: usize,
@@ -69,8 +69,8 @@ impl Predicate {
             let of_block = &column[(start % length) as usize..];
             for (index, truths) in words.zip(of_block.chunks(64)) {
                 let asked = among.word(index);
-                let mut holds = mask(truths, Word::TRUE) & asked;
-                let unsure = asked & !holds & !mask(truths, Word::FALSE);
+                let mut holds = mask(truths, Scalar::TRUE) & asked;
+                let unsure = asked & !holds & !mask(truths, Scalar::FALSE);
                 for bit in bits(unsure) {
                     graph.budget.go_on()?;
                     let state = 64 * index as u64 + u64::from(bit);
@@ -85,7 +85,7 @@ impl Predicate {
 }
 
 /// A bit for each word that is the wanted one. Most often that is all of them, or none.
-fn mask(words: &[Word], wanted: Word) -> u64 {
+fn mask(words: &[Scalar], wanted: Scalar) -> u64 {
     match words.iter().map(|&word| u32::from(word == wanted)).sum() {
         0u32 => 0,
         64 => u64::MAX,
@@ -97,7 +97,7 @@ fn mask(words: &[Word], wanted: Word) -> u64 {
 
 impl StateRun<'_> {
     /// The value of a plan in each configuration of the run.
-    fn column(&self, plan: &Plan) -> Vec<Word> {
+    fn column(&self, plan: &Plan) -> Vec<Scalar> {
         let same = |word| vec![word; self.length];
         match plan {
             Plan::Constant(word) => same(*word),
@@ -111,15 +111,15 @@ impl StateRun<'_> {
                 }
             }
             Plan::Not(plan) => {
-                let negated = |word: Word| {
+                let negated = |word: Scalar| {
                     word.as_truth()
-                        .map_or(Word::UNSURE, |truth| Word::truth(!truth))
+                        .map_or(Scalar::UNSURE, |truth| Scalar::truth(!truth))
                 };
                 self.column(plan).into_iter().map(negated).collect()
             }
             Plan::Until(end, parts) => self.connective(*end, parts),
-            Plan::Count(parts) => self.fold(same(Word::number(0)), parts, Word::counting),
-            Plan::Sum(parts) => self.fold(same(Word::number(0)), parts, |a, b| {
+            Plan::Count(parts) => self.fold(same(Scalar::number(0)), parts, Scalar::counting),
+            Plan::Sum(parts) => self.fold(same(Scalar::number(0)), parts, |a, b| {
                 combined(Binary::Add, a, b)
             }),
             // Equality is the commonest operator, and gets a loop without a test of the operator.
@@ -134,32 +134,32 @@ impl StateRun<'_> {
                 })
             }
             Plan::If(parts) => self.conditional(parts),
-            _ => same(Word::UNSURE),
+            _ => same(Scalar::UNSURE),
         }
     }
 
     /// The column of `∨` if `end` is true, and else of `∧`. A part counts only where none before it has ended the whole.
-    fn connective(&self, end: bool, parts: &[Plan]) -> Vec<Word> {
-        let goes_on = Word::truth(!end);
+    fn connective(&self, end: bool, parts: &[Plan]) -> Vec<Scalar> {
+        let goes_on = Scalar::truth(!end);
         let first_ending = |so_far, next| if so_far == goes_on { next } else { so_far };
         let endings = self.fold(vec![goes_on; self.length], parts, first_ending);
-        let as_truth = |word: Word| {
+        let as_truth = |word: Scalar| {
             if word.as_truth().is_some() {
                 word
             } else {
-                Word::UNSURE
+                Scalar::UNSURE
             }
         };
         endings.into_iter().map(as_truth).collect()
     }
 
     /// The column of `if`, whose parts are the condition and the two branches.
-    fn conditional(&self, parts: &[Plan; 3]) -> Vec<Word> {
+    fn conditional(&self, parts: &[Plan; 3]) -> Vec<Scalar> {
         let [condition, then, otherwise] = parts.each_ref().map(|part| self.column(part));
         let pick = |index: usize| match condition[index].as_truth() {
             Some(true) => then[index],
             Some(false) => otherwise[index],
-            None => Word::UNSURE,
+            None => Scalar::UNSURE,
         };
         (0..self.length).map(pick).collect()
     }
@@ -167,10 +167,10 @@ impl StateRun<'_> {
     /// Joins the column of each part in turn to a first one, entry by entry.
     fn fold(
         &self,
-        mut column: Vec<Word>,
+        mut column: Vec<Scalar>,
         parts: &[Plan],
-        join: impl Fn(Word, Word) -> Word,
-    ) -> Vec<Word> {
+        join: impl Fn(Scalar, Scalar) -> Scalar,
+    ) -> Vec<Scalar> {
         for part in parts {
             for (so_far, &next) in column.iter_mut().zip(&self.column(part)) {
                 *so_far = join(*so_far, next);
@@ -182,9 +182,9 @@ impl StateRun<'_> {
 
 /// [`combine`] for operands that may be unsure.
 #[inline(always)]
-fn combined(op: Binary, a: Word, b: Word) -> Word {
+fn combined(op: Binary, a: Scalar, b: Scalar) -> Scalar {
     a.sure()
         .zip(b.sure())
         .and_then(|(a, b)| combine(op, a, b))
-        .unwrap_or(Word::UNSURE)
+        .unwrap_or(Scalar::UNSURE)
 }

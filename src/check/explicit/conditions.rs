@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::graph::DenseGraph;
-use super::planner::{Shape, Shelf, shape};
+use super::planner::{ExprShape, PredicateCache, shape};
 use super::predicate::{Plan, Predicate};
 use crate::check::graph::passes::Passes;
 use crate::check::graph::set::StateSet;
@@ -18,17 +18,17 @@ pub struct ConditionCache<'a> {
     graph: &'a DenseGraph<'a>,
     /// The VM that holds the values of the bindings.
     pub vm: &'a mut Vm,
-    predicates: Shelf,
+    predicates: PredicateCache,
     /// For a condition without free names, all the configurations that satisfy it.
-    satisfying: FxHashMap<Shape, Arc<StateSet>>,
+    satisfying: FxHashMap<ExprShape, Arc<StateSet>>,
     /// For a condition without free names, all the configurations that those lead to.
-    reached: FxHashMap<Shape, Arc<StateSet>>,
+    reached: FxHashMap<ExprShape, Arc<StateSet>>,
 }
 
 impl<'a> ConditionCache<'a> {
     /// If expressions may be `evaluated_again`, the values of costly ones are remembered too.
     pub fn new(graph: &'a DenseGraph<'a>, vm: &'a mut Vm, evaluated_again: bool) -> Self {
-        let mut predicates = Shelf::default();
+        let mut predicates = PredicateCache::default();
         predicates.remembers = evaluated_again;
         predicates.reachable = vec![None; vm.protocol.reachables.len()];
         Self {
@@ -62,7 +62,7 @@ impl<'a> ConditionCache<'a> {
         for set in condition.reachable_sets() {
             let set = set as usize;
             if self.predicates.reachable[set].is_none() {
-                let from = &self.graph.machine.protocol.reachables[set];
+                let from = &self.graph.vm.protocol.reachables[set];
                 let computations = self.starting_in(from, &Binding::new())?;
                 self.predicates.reachable[set] = Some(computations.reached);
             }
@@ -123,6 +123,6 @@ impl<'a> ConditionCache<'a> {
 }
 
 /// The same for all conditions that are written alike. One with a free name has none, and is not cached.
-fn cache_key(condition: &Expr) -> Option<Shape> {
+fn cache_key(condition: &Expr) -> Option<ExprShape> {
     condition.is_closed().then(|| shape(condition, &[]))
 }

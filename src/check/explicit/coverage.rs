@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use super::graph::DenseGraph;
-use super::menus::Outcome;
+use super::move_tables::MoveOutcome;
 use super::steps::DenseExplorer;
 use crate::check::graph::passes::Passes;
 use crate::check::graph::state_graph::{Explorer, Halt};
@@ -15,7 +15,7 @@ use crate::check::result::Coverage;
 pub fn coverage(graph: &DenseGraph<'_>) -> Result<Coverage, Halt> {
     let mut seen = SeenActions::new(graph);
     let mut untabled = Vec::new();
-    for (p, table) in (0..).zip(&graph.menus.tables) {
+    for (p, table) in (0..).zip(&graph.move_tables.tables) {
         let Some(table) = table else {
             untabled.push(p);
             continue;
@@ -65,14 +65,14 @@ struct SeenActions {
 impl SeenActions {
     fn new(graph: &DenseGraph<'_>) -> Self {
         Self {
-            enabled: vec![false; graph.machine.protocol.actions.len()],
+            enabled: vec![false; graph.vm.protocol.actions.len()],
             overlaps: Overlaps::default(),
             actions: Vec::new(),
         }
     }
 
     /// Notes the outcomes of a processor in a configuration, and says whether they show something new.
-    fn note(&mut self, p: u32, outcomes: &[Outcome], state: u64) -> bool {
+    fn note(&mut self, p: u32, outcomes: &[MoveOutcome], state: u64) -> bool {
         self.actions.clear();
         self.actions
             .extend(outcomes.iter().map(|outcome| outcome.offer.action));
@@ -91,7 +91,7 @@ impl SeenActions {
     fn into_coverage(self, graph: &DenseGraph<'_>) -> Coverage {
         let mut cursor = graph.space.cursor();
         let pairs = self.overlaps.pairs.into_iter().map(|(pair, (state, p))| {
-            let cells = Arc::from(cursor.seek(&graph.machine, state));
+            let cells = Arc::from(cursor.seek(&graph.vm, state));
             (pair, (p, cells))
         });
         Coverage {

@@ -3,7 +3,7 @@
 use super::coverage::coverage;
 use super::graph::DenseGraph;
 use super::session::ExplicitSession;
-use super::space::Space;
+use super::space::DenseSpace;
 use crate::base::model::{Fairness, StepRule};
 use crate::check::driver::Driver;
 use crate::check::engine::Engine;
@@ -18,7 +18,7 @@ pub struct ExplicitEngine;
 impl ExplicitEngine {
     /// About how many nanoseconds a request takes at the least. `None` if the configurations cannot be listed.
     pub fn cost(system: &System, request: &CheckRequest) -> Option<u64> {
-        let configurations = Space::new(system).ok()?.size;
+        let configurations = DenseSpace::new(system).ok()?.size;
         let processors = system.size();
         // Fairness is assumed where there are cycles, and the search for components is slower.
         let passes = if request.fairness == Fairness::None {
@@ -52,7 +52,7 @@ fn halt_in_actions(system: &System, halt: Halt) -> Unevaluated {
         Halt::Error(site) => site,
     };
     // The graph may not have been built, so its numbering is made again.
-    match Space::new(system) {
+    match DenseSpace::new(system) {
         Ok(space) => {
             let cells = space.cursor().seek(system, site.state).to_vec();
             Unevaluated::Error(Box::new(Witness::of_error_in_action(cells, site.error)))

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::menus::Menus;
-use super::space::Space;
+use super::move_tables::MoveTables;
+use super::space::DenseSpace;
 use crate::base::model::Daemon;
 use crate::check::budget::Budget;
 use crate::check::graph::set::StateSet;
@@ -12,9 +12,9 @@ use crate::system::Vm;
 
 pub struct DenseGraph<'a> {
     /// Each thread that has to evaluate something clones this.
-    pub machine: Vm,
-    pub space: Space,
-    pub menus: Menus,
+    pub vm: Vm,
+    pub space: DenseSpace,
+    pub move_tables: MoveTables,
     pub daemon: Daemon,
     pub is_randomized: bool,
     /// The neighbours of each processor.
@@ -26,7 +26,7 @@ pub struct DenseGraph<'a> {
 impl<'a> DenseGraph<'a> {
     /// Numbers the configurations, and tables the moves of each processor that has few enough views.
     pub fn new(vm: &Vm, daemon: Daemon, budget: &'a Budget) -> Result<Self, Halt> {
-        let space = Space::new(vm)?;
+        let space = DenseSpace::new(vm)?;
         // The least that any claim needs, so that a hopeless check ends at once.
         budget.lease(space.size / 2)?;
         let network = &vm.network;
@@ -34,12 +34,12 @@ impl<'a> DenseGraph<'a> {
         let mut vm = vm.clone();
         vm.obey(budget.control.clone());
         Ok(Self {
-            menus: Menus::new(&space, &vm, budget)?,
+            move_tables: MoveTables::new(&space, &vm, budget)?,
             daemon,
             is_randomized: vm.protocol.is_randomized(),
             neighbours: network.processors().map(neighbours).collect(),
             all: Arc::new(StateSet::full(space.size, budget)?),
-            machine: vm,
+            vm,
             space,
             budget,
         })

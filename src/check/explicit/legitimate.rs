@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use super::conditions::ConditionCache;
 use super::graph::DenseGraph;
-use super::space::Space;
+use super::space::DenseSpace;
 use crate::base::model::Daemon;
 use crate::check::budget::Budget;
 use crate::check::graph::set::StateSet;
 use crate::system::{Binding, System, Value, Vm};
 
 pub struct Legitimate {
-    space: Space,
+    space: DenseSpace,
     set: Arc<StateSet>,
 }
 

@@ -6,7 +6,7 @@ mod coverage;
 mod engine;
 mod graph;
 mod legitimate;
-mod menus;
+mod move_tables;
 mod planner;
 mod predicate;
 mod session;

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::graph::DenseGraph;
-use super::predicate::{Memory, Plan, Predicate, Word};
+use super::predicate::{Plan, Predicate, Scalar, ValueMemo};
 use super::space::Support;
-use super::views::{Keys, Table, tabulate};
+use super::views::{ViewKeys, ViewTable, tabulate};
 use crate::base::model::Comparison;
 use crate::check::graph::set::StateSet;
 use crate::check::graph::state_graph::Halt;
@@ -20,14 +20,14 @@ use crate::system::{Binding, Code, EvalContext, Value, Vm};
 /// An expression with values for its free names, as a key. Expressions that differ only in the names
 /// that they bind (that are α-equivalent) have the same key.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Shape {
+pub struct ExprShape {
     /// The spelling, with a hole for each use of a free name, and the bound names numbered from 0.
     tokens: Vec<Token>,
     /// The value for each hole.
     values: Vec<Value>,
 }
 
-pub fn shape(expr: &Expr, binding: &[(Local, Value)]) -> Shape {
+pub fn shape(expr: &Expr, binding: &[(Local, Value)]) -> ExprShape {
     let mut tokens = expr.spelling();
     let mut values = Vec::new();
     let mut renamed = FxHashMap::default();
@@ -43,15 +43,15 @@ pub fn shape(expr: &Expr, binding: &[(Local, Value)]) -> Shape {
             *name = *renamed.entry(*name).or_insert(next);
         }
     }
-    Shape { tokens, values }
+    ExprShape { tokens, values }
 }
 
 /// What the predicates of one check share.
 #[derive(Default)]
-pub struct Shelf {
-    tables: FxHashMap<Shape, Arc<Table<Word>>>,
-    memories: FxHashMap<Shape, Arc<Memory>>,
-    /// Whether expressions may be evaluated again, so that costly ones are worth a [`Memory`].
+pub struct PredicateCache {
+    tables: FxHashMap<ExprShape, Arc<ViewTable<Scalar>>>,
+    memories: FxHashMap<ExprShape, Arc<ValueMemo>>,
+    /// Whether expressions may be evaluated again, so that costly ones are worth a [`ValueMemo`].
     pub remembers: bool,
     /// The protocol's reachable sets, as far as they are known.
     pub reachable: Vec<Option<Arc<StateSet>>>,
@@ -68,7 +68,7 @@ const MOST_MEMORIES: usize = 8;
 
 struct Planner<'a> {
     graph: &'a DenseGraph<'a>,
-    cache: &'a mut Shelf,
+    cache: &'a mut PredicateCache,
     vm: Vm,
     binding: Binding,
     /// The different sets of processors that the tables of the plan read.
@@ -88,7 +88,7 @@ enum NotUnrolled {
     Halt(Halt),
 }
 
-impl Shelf {
+impl PredicateCache {
     /// Plans a condition that will be asked about `asked` configurations. The sets that its
     /// `reachable`s name must be known. `vm` holds the values of the binding.
     pub fn plan(
@@ -112,11 +112,11 @@ impl Shelf {
         };
         let (whole, arguments) = planner.compile(condition);
         let plan = planner.plan(condition)?;
-        let keys = Keys::new(&graph.space, &planner.supports, graph.budget)?;
+        let keys = ViewKeys::new(&graph.space, &planner.supports, graph.budget)?;
         Ok(Predicate {
             plan,
             keys,
-            machine: planner.vm,
+            vm: planner.vm,
             whole,
             arguments,
             reachable: self.reachable.clone(),
@@ -139,7 +139,7 @@ impl ConstantEvaluator for Planner<'_> {
     }
 
     fn truth(&mut self, condition: &Expr) -> Option<bool> {
-        Word::of(self.constant(condition)?).as_truth()
+        Scalar::of(self.constant(condition)?).as_truth()
     }
 
     fn bindings(&mut self) -> &mut Binding {
@@ -167,7 +167,7 @@ impl Planner<'_> {
     fn plan(&mut self, expr: &Expr) -> Result<Plan, Halt> {
         if expr.uses == Uses::NOTHING {
             return Ok(Plan::Constant(
-                self.constant(expr).map_or(Word::UNSURE, Word::of),
+                self.constant(expr).map_or(Scalar::UNSURE, Scalar::of),
             ));
         }
         if let Some(table) = self.table(expr)? {
@@ -179,7 +179,7 @@ impl Planner<'_> {
         let by_parts = self.take_apart_if_room(expr)?;
         // A part cannot be run on a step. Where a plan is unsure, the VM evaluates the whole predicate.
         if expr.uses.any(Uses::STEP) {
-            return Ok(by_parts.unwrap_or(Plan::Constant(Word::UNSURE)));
+            return Ok(by_parts.unwrap_or(Plan::Constant(Scalar::UNSURE)));
         }
         let mut plan = match by_parts {
             Some(plan) if self.bare_runs == runs_before => return Ok(plan),
@@ -203,7 +203,7 @@ impl Planner<'_> {
     }
 
     /// The table of an expression, if it reads few enough processors.
-    fn table(&mut self, expr: &Expr) -> Result<Option<Arc<Table<Word>>>, Halt> {
+    fn table(&mut self, expr: &Expr) -> Result<Option<Arc<ViewTable<Scalar>>>, Halt> {
         let may_read_all = |part: &Expr| {
             matches!(
                 part.kind,
@@ -221,7 +221,7 @@ impl Planner<'_> {
         let (code, arguments) = self.compile(expr);
         let evaluate = |vm: &mut Vm, _, cells: &[Value]| {
             let value = vm.evaluate(code, &arguments, &EvalContext::of(cells));
-            Ok(value.map_or(Word::UNSURE, Word::of))
+            Ok(value.map_or(Scalar::UNSURE, Scalar::of))
         };
         let most_views = (self.asked / 4).clamp(FEW_VIEWS, MOST_VIEWS);
         let DenseGraph { space, budget, .. } = self.graph;
@@ -259,7 +259,7 @@ impl Planner<'_> {
             && !memories.contains_key(&shape)
             && let Ok(lease) = budget.lease(size)
         {
-            memories.insert(shape.clone(), Arc::new(Memory::new(size, lease)));
+            memories.insert(shape.clone(), Arc::new(ValueMemo::new(size, lease)));
         }
         match memories.get(&shape) {
             Some(memory) => Plan::Remembered(memory.clone(), Box::new(plan)),
@@ -376,8 +376,8 @@ impl Planner<'_> {
     /// A quantifier, a count or a sum, with one part for each binding, if its sets are constant.
     fn aggregate(&mut self, kind: Fold, over: &Comprehension) -> Result<Option<Plan>, Halt> {
         let neutral = match kind {
-            Fold::Sum => Word::number(0),
-            _ => Word::truth(kind == Fold::All),
+            Fold::Sum => Scalar::number(0),
+            _ => Scalar::truth(kind == Fold::All),
         };
         let mut parts = Vec::new();
         let unrolled = unroll(self, &over.generators, &mut |planner, remaining| {
@@ -400,7 +400,7 @@ impl Planner<'_> {
             Fold::Count => Plan::Count(parts),
             Fold::Sum => Plan::Sum(parts),
             Fold::One => {
-                let operands = [Plan::Count(parts), Plan::Constant(Word::number(1))];
+                let operands = [Plan::Count(parts), Plan::Constant(Scalar::number(1))];
                 Plan::Binary(Binary::Compare(Comparison::Equal), Box::new(operands))
             }
             _ => until(kind == Fold::Some, parts),
@@ -412,7 +412,7 @@ impl Planner<'_> {
         &mut self,
         conditions: &[Generator],
         body: &Expr,
-        neutral: Word,
+        neutral: Scalar,
     ) -> Result<Plan, Halt> {
         let conditions: Vec<Plan> = conditions
             .iter()
@@ -433,7 +433,7 @@ fn until(end: bool, parts: impl IntoIterator<Item = Plan>) -> Plan {
     for part in parts {
         match part {
             Plan::Until(inner_end, inner) if inner_end == end => flat.extend(inner),
-            Plan::Constant(word) if word == Word::truth(!end) => {}
+            Plan::Constant(word) if word == Scalar::truth(!end) => {}
             part => flat.push(part),
         }
     }

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 use super::graph::DenseGraph;
 use super::space::Cursor;
 use super::steps::DenseExplorer;
-use super::views::{Keys, Lanes, Table};
+use super::views::{Lanes, ViewKeys, ViewTable};
 use crate::base::model::Comparison;
 use crate::check::Lease;
 use crate::check::graph::set::{StateSet, bits};
@@ -20,9 +20,9 @@ use crate::system::{Code, EvalContext, State, System, Value, Vm};
 
 /// A scalar value in four bytes. Small integers stand for themselves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Word(i32);
+pub struct Scalar(i32);
 
-impl Word {
+impl Scalar {
     const LARGE: i32 = 1 << 29;
     pub const FALSE: Self = Self(Self::LARGE);
     pub const TRUE: Self = Self(Self::LARGE + 1);
@@ -83,14 +83,14 @@ impl Word {
 
 /// How to compute a value from tables.
 pub enum Plan {
-    Constant(Word),
+    Constant(Scalar),
     /// With the index of its support among the predicate's keys.
-    Table(Arc<Table<Word>>, usize),
+    Table(Arc<ViewTable<Scalar>>, usize),
     /// Whether the configuration lies in a set.
     Within(Arc<StateSet>),
     /// Code for the VM, with its arguments. It speaks of one configuration.
     Run(Code, Vec<Value>),
-    Remembered(Arc<Memory>, Box<Plan>),
+    Remembered(Arc<ValueMemo>, Box<Plan>),
     Not(Box<Plan>),
     /// `∨` if the parts are tried until one is true, and `∧` if until one is false.
     Until(bool, Vec<Plan>),
@@ -110,12 +110,12 @@ pub enum Plan {
 }
 
 /// The values of a costly term, a byte a configuration, filled in as they are found.
-pub struct Memory {
+pub struct ValueMemo {
     bytes: Vec<AtomicU8>,
     _lease: Lease,
 }
 
-impl Memory {
+impl ValueMemo {
     const UNKNOWN: u8 = 0;
     const FALSE: u8 = 1;
     const TRUE: u8 = 2;
@@ -130,7 +130,7 @@ impl Memory {
     }
 
     /// The value in a configuration. If it is not known, `find` gives it, and it is stored if it fits a byte.
-    fn recall(&self, state: u64, find: impl FnOnce() -> Word) -> Word {
+    fn recall(&self, state: u64, find: impl FnOnce() -> Scalar) -> Scalar {
         let byte = &self.bytes[state as usize];
         match byte.load(Relaxed) {
             Self::UNKNOWN => {
@@ -138,12 +138,12 @@ impl Memory {
                 byte.store(Self::encode(word), Relaxed);
                 word
             }
-            known @ (Self::FALSE | Self::TRUE) => Word::truth(known == Self::TRUE),
-            known => Word::number(i64::from(known) - Self::ZERO),
+            known @ (Self::FALSE | Self::TRUE) => Scalar::truth(known == Self::TRUE),
+            known => Scalar::number(i64::from(known) - Self::ZERO),
         }
     }
 
-    fn encode(word: Word) -> u8 {
+    fn encode(word: Scalar) -> u8 {
         if let Some(truth) = word.as_truth() {
             return if truth { Self::TRUE } else { Self::FALSE };
         }
@@ -160,9 +160,9 @@ impl Memory {
 /// A condition on a configuration or on a step.
 pub struct Predicate {
     pub plan: Plan,
-    pub keys: Keys,
+    pub keys: ViewKeys,
     /// The VM that holds the code of the whole and of the parts.
-    pub machine: Vm,
+    pub vm: Vm,
     pub whole: Code,
     pub arguments: Vec<Value>,
     /// The sets that `reachable` names, by their indices in the protocol.
@@ -181,15 +181,15 @@ pub fn reachable_bits(sets: &[Option<Arc<StateSet>>], state: u64) -> u64 {
 }
 
 /// What one thread needs to evaluate a predicate.
-pub struct Reader<'a> {
+pub struct PredicateReader<'a> {
     predicate: &'a Predicate,
     /// A copy of the predicate's VM, made when a plan is first unsure.
-    machine: Option<Box<Vm>>,
+    vm: Option<Box<Vm>>,
     /// Before and after the step.
     sides: [Side<'a>; 2],
 }
 
-/// The indices of [`Reader::sides`].
+/// The indices of [`PredicateReader::sides`].
 const BEFORE: usize = 0;
 const AFTER: usize = 1;
 
@@ -204,21 +204,21 @@ struct Side<'a> {
 type Taken<'a> = Option<(&'a DenseExplorer<'a>, Step)>;
 
 impl Predicate {
-    pub fn reader<'a>(&'a self, graph: &'a DenseGraph<'_>) -> Reader<'a> {
+    pub fn reader<'a>(&'a self, graph: &'a DenseGraph<'_>) -> PredicateReader<'a> {
         let side = || Side {
             at: u64::MAX,
             keys: self.keys.blank(),
             cursor: graph.space.cursor(),
         };
-        Reader {
+        PredicateReader {
             predicate: self,
-            machine: None,
+            vm: None,
             sides: [side(), side()],
         }
     }
 }
 
-impl Reader<'_> {
+impl PredicateReader<'_> {
     /// Whether a predicate on configurations holds in one.
     #[inline]
     pub fn holds_at(&mut self, state: u64) -> Result<bool, Halt> {
@@ -253,56 +253,55 @@ impl Reader<'_> {
     /// Has the VM evaluate the whole predicate.
     fn interpret(&mut self, taken: Taken<'_>) -> Result<bool, Halt> {
         let Predicate {
-            machine,
+            vm,
             whole,
             arguments,
             reachable,
             ..
         } = self.predicate;
-        let machine = self
-            .machine
-            .get_or_insert_with(|| Box::new(machine.clone()));
+        let vm = self.vm.get_or_insert_with(|| Box::new(vm.clone()));
         let state = self.sides[BEFORE].at;
         let [before, after] = &mut self.sides;
-        let mut context = EvalContext::at(before.state(machine, reachable));
+        let mut context = EvalContext::at(before.state(vm, reachable));
         let mut moves = Vec::new();
         if let Some((explorer, step)) = taken {
-            moves.extend(bits(step.movers).map(|p| (p, label(machine, explorer, step, p))));
-            context.after = after.state(machine, reachable);
+            moves.extend(bits(step.movers).map(|p| (p, label(vm, explorer, step, p))));
+            context.after = after.state(vm, reachable);
             context.moves = &moves;
         }
-        machine
-            .holds(*whole, arguments, &context)
+        vm.holds(*whole, arguments, &context)
             .map_err(|error| Halt::at(state, taken.map(|(_, step)| step), error))
     }
 
     /// The value of a plan on one side. The leaves are inlined, since most of the calls are for them.
     #[inline(always)]
-    fn value(&mut self, plan: &Plan, side: usize, taken: Taken<'_>) -> Word {
+    fn value(&mut self, plan: &Plan, side: usize, taken: Taken<'_>) -> Scalar {
         match plan {
             Plan::Table(table, key) => {
                 table.entries[self.sides[side].keys.as_flattened()[*key] as usize]
             }
             Plan::Constant(word) => *word,
-            _ => self.compound(plan, side, taken).unwrap_or(Word::UNSURE),
+            _ => self.compound(plan, side, taken).unwrap_or(Scalar::UNSURE),
         }
     }
 
     /// The value of a plan that has parts. `None` if it is unsure.
-    fn compound(&mut self, plan: &Plan, side: usize, taken: Taken<'_>) -> Option<Word> {
+    fn compound(&mut self, plan: &Plan, side: usize, taken: Taken<'_>) -> Option<Scalar> {
         let state = self.sides[side].at;
         let mut value = |plan: &Plan| self.value(plan, side, taken);
         Some(match plan {
             Plan::Table(..) | Plan::Constant(_) => value(plan),
-            Plan::Within(set) => Word::truth(set.contains(state)),
+            Plan::Within(set) => Scalar::truth(set.contains(state)),
             Plan::Remembered(memory, plan) => memory.recall(state, || value(plan)),
-            Plan::Not(plan) => Word::truth(!value(plan).as_truth()?),
+            Plan::Not(plan) => Scalar::truth(!value(plan).as_truth()?),
             Plan::Until(end, parts) => {
                 let ending = parts
                     .iter()
                     .map(value)
-                    .find(|&word| word != Word::truth(!end));
-                ending.map_or(Some(!end), Word::as_truth).map(Word::truth)?
+                    .find(|&word| word != Scalar::truth(!end));
+                ending
+                    .map_or(Some(!end), Scalar::as_truth)
+                    .map(Scalar::truth)?
             }
             Plan::If(parts) => {
                 let branch = if value(&parts[0]).as_truth()? { 1 } else { 2 };
@@ -311,66 +310,68 @@ impl Reader<'_> {
             Plan::Count(parts) => parts
                 .iter()
                 .map(value)
-                .fold(Word::number(0), Word::counting),
-            Plan::Sum(parts) => Word::number(
+                .fold(Scalar::number(0), Scalar::counting),
+            Plan::Sum(parts) => Scalar::number(
                 parts
                     .iter()
                     .try_fold(0, |n, part| Some(n + value(part).as_number()?))?,
             ),
-            Plan::Abs(plan) => Word::number(value(plan).as_number()?.abs()),
+            Plan::Abs(plan) => Scalar::number(value(plan).as_number()?.abs()),
             Plan::Binary(op, operands) => combine(
                 *op,
                 value(&operands[0]).sure()?,
                 value(&operands[1]).sure()?,
             )?,
-            Plan::Among(plan, members) => Word::truth(members.contains(&value(plan).as_number()?)),
+            Plan::Among(plan, members) => {
+                Scalar::truth(members.contains(&value(plan).as_number()?))
+            }
             Plan::After(plan) => self.value(plan, AFTER, taken),
             Plan::Moves(processors, wanted) => {
                 let (explorer, step) = taken?;
-                let own = |p| label(&self.predicate.machine, explorer, step, p);
-                Word::truth(
+                let own = |p| label(&self.predicate.vm, explorer, step, p);
+                Scalar::truth(
                     bits(step.movers & processors)
                         .any(|p| wanted.is_none_or(|wanted| own(p) == wanted)),
                 )
             }
             Plan::Run(code, arguments) => {
-                let machine = self
-                    .machine
-                    .get_or_insert_with(|| Box::new(self.predicate.machine.clone()));
+                let vm = self
+                    .vm
+                    .get_or_insert_with(|| Box::new(self.predicate.vm.clone()));
                 let context =
-                    EvalContext::at(self.sides[side].state(machine, &self.predicate.reachable));
-                Word::of(machine.evaluate(*code, arguments, &context).ok()?)
+                    EvalContext::at(self.sides[side].state(vm, &self.predicate.reachable));
+                Scalar::of(vm.evaluate(*code, arguments, &context).ok()?)
             }
         })
     }
 }
 
 impl Side<'_> {
-    fn state(&mut self, machine: &System, reachable: &[Option<Arc<StateSet>>]) -> State<'_> {
+    fn state(&mut self, system: &System, reachable: &[Option<Arc<StateSet>>]) -> State<'_> {
         State {
-            cells: self.cursor.seek(machine, self.at),
+            cells: self.cursor.seek(system, self.at),
             reachable: reachable_bits(reachable, self.at),
         }
     }
 }
 
 /// The label of the action by which a processor moves in a step.
-fn label(machine: &System, explorer: &DenseExplorer<'_>, step: Step, p: u32) -> u32 {
-    machine.protocol.actions[explorer.outcome(step, p).offer.action as usize].label
+fn label(system: &System, explorer: &DenseExplorer<'_>, step: Step, p: u32) -> u32 {
+    system.protocol.actions[explorer.outcome(step, p).offer.action as usize].label
 }
 
 /// Applies an operator to two sure values. `None` if only the VM can.
 #[inline(always)]
-pub fn combine(op: Binary, a: Word, b: Word) -> Option<Word> {
+pub fn combine(op: Binary, a: Scalar, b: Scalar) -> Option<Scalar> {
     Some(match op {
-        Binary::Compare(Comparison::Equal) => Word::truth(a == b),
-        Binary::Compare(Comparison::Unequal) => Word::truth(a != b),
+        Binary::Compare(Comparison::Equal) => Scalar::truth(a == b),
+        Binary::Compare(Comparison::Unequal) => Scalar::truth(a != b),
         Binary::Compare(comparison) => {
-            Word::truth(comparison.accepts(a.as_number()?.cmp(&b.as_number()?)))
+            Scalar::truth(comparison.accepts(a.as_number()?.cmp(&b.as_number()?)))
         }
-        Binary::Add => Word::number(a.as_number()? + b.as_number()?),
-        Binary::Subtract => Word::number(a.as_number()? - b.as_number()?),
-        Binary::Multiply => Word::number(a.as_number()? * b.as_number()?),
+        Binary::Add => Scalar::number(a.as_number()? + b.as_number()?),
+        Binary::Subtract => Scalar::number(a.as_number()? - b.as_number()?),
+        Binary::Multiply => Scalar::number(a.as_number()? * b.as_number()?),
         _ => return None,
     })
 }
@@ -379,7 +380,7 @@ impl Plan {
     /// Whether the plan is a table without an unsure entry, read before or after the step.
     fn is_sure_table(&self) -> bool {
         match self {
-            Self::Table(table, _) => !table.entries.contains(&Word::UNSURE),
+            Self::Table(table, _) => !table.entries.contains(&Scalar::UNSURE),
             Self::After(plan) => matches!(**plan, Self::Table(..)) && plan.is_sure_table(),
             _ => false,
         }

@@ -68,7 +68,7 @@ impl<'a> ExplicitSession<'a> {
         };
         match self.witness(&path) {
             Ok(witness) => Unevaluated::Error(Box::new(Witness {
-                fault: Some(site.error),
+                error: Some(site.error),
                 binding: binding.clone(),
                 ..witness
             })),
@@ -92,7 +92,7 @@ impl<'a> ExplicitSession<'a> {
 
     /// Spells out the configurations and the moves of a path.
     fn trace(&self, path: &Path) -> Result<Trace, Halt> {
-        let system = &self.graph.machine;
+        let system = &self.graph.vm;
         // A path too long for the memory is refused before it is spelt out.
         let moves = path.steps.iter().map(|step| step.movers.count_ones());
         let move_bytes = 96 + 16 * system.row(0).len() as u64;
@@ -183,7 +183,7 @@ impl<'a, 'p> Session<'p> for ExplicitSession<'a> {
 
     fn cells(&self, state: u64) -> Vec<Value> {
         let mut cursor = self.graph.space.cursor();
-        cursor.seek(&self.graph.machine, state).to_vec()
+        cursor.seek(&self.graph.vm, state).to_vec()
     }
 
     fn witness(&mut self, path: &Path) -> Result<Witness, Stop> {

@@ -1,7 +1,7 @@
 //! The steps of the central daemon in one flat table, for the innermost loop of the commonest check.
 
-use super::menus::Menus;
-use super::space::{Divisor, Space};
+use super::move_tables::MoveTables;
+use super::space::{DenseSpace, Divisor};
 use crate::check::graph::set::StateSet;
 use crate::check::graph::state_graph::SuccessorTable;
 
@@ -30,15 +30,15 @@ pub struct Shifts {
 
 impl Shifts {
     /// `None` if a processor has no table, or the tables or the parts are too large.
-    pub fn new(space: &Space, menus: &Menus) -> Option<Self> {
+    pub fn new(space: &DenseSpace, move_tables: &MoveTables) -> Option<Self> {
         let mut shifts = vec![0; VIEWS];
         // The index of each processor's first view.
         let mut starts = Vec::new();
         let mut next = 1;
-        for table in &menus.tables {
+        for table in &move_tables.tables {
             starts.push(next as u64);
-            for menu in table.as_ref()?.by_view() {
-                *shifts.get_mut(next)? = match (menu.count, menu.shift) {
+            for list in table.as_ref()?.by_view() {
+                *shifts.get_mut(next)? = match (list.count, list.shift) {
                     (0, _) => 0,
                     (1, shift @ 1..) => shift,
                     _ => IRREGULAR,
@@ -51,9 +51,9 @@ impl Shifts {
         Some(Self {
             radices: [low, middle].map(Divisor::new),
             rows: [
-                rows_of_part(menus, low, 1, &starts),
-                rows_of_part(menus, middle, low, &zeros),
-                rows_of_part(menus, high, low * middle, &zeros),
+                rows_of_part(move_tables, low, 1, &starts),
+                rows_of_part(move_tables, middle, low, &zeros),
+                rows_of_part(move_tables, high, low * middle, &zeros),
             ],
             width: starts.len().div_ceil(4),
             shifts: shifts.try_into().ok()?,
@@ -62,7 +62,7 @@ impl Shifts {
 }
 
 /// The numbers of values of three runs of digits, from the lowest, that need the fewest rows together.
-fn balanced_parts(space: &Space) -> Option<[u64; 3]> {
+fn balanced_parts(space: &DenseSpace) -> Option<[u64; 3]> {
     let cuts = || {
         space
             .digits
@@ -79,11 +79,11 @@ fn balanced_parts(space: &Space) -> Option<[u64; 3]> {
 }
 
 /// For each value of a part with this weight, what it adds to each processor's view, plus the processor's offset.
-fn rows_of_part(menus: &Menus, values: u64, weight: u64, offsets: &[u64]) -> Vec<u64> {
-    let mut views = menus.keys.blank();
+fn rows_of_part(move_tables: &MoveTables, values: u64, weight: u64, offsets: &[u64]) -> Vec<u64> {
+    let mut views = move_tables.keys.blank();
     let mut rows = Vec::new();
     for value in 0..values {
-        menus.keys.find(value * weight, &mut views);
+        move_tables.keys.find(value * weight, &mut views);
         let lanes = views.as_flattened().iter().zip(offsets);
         let lanes: Vec<u64> = lanes
             .map(|(&view, offset)| u64::from(view) + offset)

@@ -7,7 +7,7 @@ use crate::system::{Slot, System, Value};
 /// A set of digits, a bit each: those that something reads. Their values are its *view*.
 pub type Support = u64;
 
-pub struct Space {
+pub struct DenseSpace {
     /// The number of configurations.
     pub size: u64,
     /// From the lowest. A variable with a single value has none.
@@ -59,24 +59,24 @@ fn too_many() -> Stop {
     Stop::Beyond("there are too many configurations to list".to_owned())
 }
 
-impl Space {
+impl DenseSpace {
     /// It fails if the configurations, or the processors, do not fit the bits of a word.
-    pub fn new(machine: &System) -> Result<Self, Stop> {
-        if machine.size() > u64::BITS {
+    pub fn new(system: &System) -> Result<Self, Stop> {
+        if system.size() > u64::BITS {
             let reason = "configurations are listed only for up to 64 processors";
             return Err(Stop::Beyond(reason.to_owned()));
         }
         let mut space = Self {
             size: 1,
             digits: Vec::new(),
-            support_of: vec![0; machine.cells()],
+            support_of: vec![0; system.cells()],
             weights: Vec::new(),
-            origin: vec![Value::Bottom; machine.cells()],
+            origin: vec![Value::Bottom; system.cells()],
         };
-        for processor in machine.network.processors() {
+        for processor in system.network.processors() {
             space.weights.push(space.size);
-            for &slot in machine.slots(processor) {
-                space.add_slot(machine, processor, slot)?;
+            for &slot in system.slots(processor) {
+                space.add_slot(system, processor, slot)?;
             }
         }
         // A `Divisor` is exact only while its product with the dividend fits.
@@ -87,12 +87,12 @@ impl Space {
     }
 
     /// Makes a slot the new highest digit, unless it has a single value.
-    fn add_slot(&mut self, machine: &System, processor: u32, slot: Slot) -> Result<(), Stop> {
+    fn add_slot(&mut self, system: &System, processor: u32, slot: Slot) -> Result<(), Stop> {
         let radix = slot.states().ok_or_else(too_many)?;
         let weight = self.size;
         self.size = weight.checked_mul(radix).ok_or_else(too_many)?;
-        let row = machine.row(processor);
-        machine.decode_digit(processor, &slot, 0, &mut self.origin[row.clone()]);
+        let row = system.row(processor);
+        system.decode_digit(processor, &slot, 0, &mut self.origin[row.clone()]);
         if radix > 1 {
             self.support_of[row][slot.cells()].fill(1 << self.digits.len());
             self.digits.push(Digit {
@@ -106,18 +106,18 @@ impl Space {
     }
 
     /// What a local state adds to the number of a configuration.
-    pub fn share(&self, machine: &System, p: u32, row: &[Value]) -> u64 {
-        machine.number(p, row) * self.weights[p as usize]
+    pub fn share(&self, system: &System, p: u32, row: &[Value]) -> u64 {
+        system.number(p, row) * self.weights[p as usize]
     }
 
     /// The digit of a cell in a processor's row.
-    pub fn support(&self, machine: &System, p: u32, cell: u32) -> Support {
-        self.support_of[machine.row(p).start + cell as usize]
+    pub fn support(&self, system: &System, p: u32, cell: u32) -> Support {
+        self.support_of[system.row(p).start + cell as usize]
     }
 
     /// All the digits of a processor.
-    pub fn own(&self, machine: &System, p: u32) -> Support {
-        self.support_of[machine.row(p)]
+    pub fn own(&self, system: &System, p: u32) -> Support {
+        self.support_of[system.row(p)]
             .iter()
             .fold(0, |all, one| all | one)
     }
@@ -148,14 +148,14 @@ impl Space {
 
 /// Turns numbers into cells, rewriting only the digits that differ from the last.
 pub struct Cursor<'a> {
-    space: &'a Space,
+    space: &'a DenseSpace,
     at: u64,
     cells: Vec<Value>,
 }
 
 impl Cursor<'_> {
     /// The cells of the configuration with this number.
-    pub fn seek(&mut self, machine: &System, state: u64) -> &[Value] {
+    pub fn seek(&mut self, system: &System, state: u64) -> &[Value] {
         // Both lose their lowest digit in each turn, until the rest agrees.
         let mut new = state;
         let mut old = std::mem::replace(&mut self.at, state);
@@ -165,8 +165,8 @@ impl Cursor<'_> {
             }
             let value = digit.radix.split(&mut new);
             if value != digit.radix.split(&mut old) {
-                let row = &mut self.cells[machine.row(digit.processor)];
-                machine.decode_digit(digit.processor, &digit.slot, value, row);
+                let row = &mut self.cells[system.row(digit.processor)];
+                system.decode_digit(digit.processor, &digit.slot, value, row);
             }
         }
         &self.cells

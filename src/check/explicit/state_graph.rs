@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::graph::DenseGraph;
-use super::predicate::{Predicate, Reader};
+use super::predicate::{Predicate, PredicateReader};
 use super::shifts::Shifts;
 use super::steps::DenseExplorer;
 use crate::check::budget::Budget;
@@ -17,7 +17,7 @@ impl StateGraph for DenseGraph<'_> {
         Self: 'g;
     type StepCondition = Predicate;
     type StepReader<'g>
-        = Reader<'g>
+        = PredicateReader<'g>
     where
         Self: 'g;
 
@@ -26,7 +26,7 @@ impl StateGraph for DenseGraph<'_> {
     }
 
     fn processors(&self) -> u32 {
-        self.machine.size()
+        self.vm.size()
     }
 
     fn is_randomized(&self) -> bool {
@@ -42,22 +42,22 @@ impl StateGraph for DenseGraph<'_> {
         DenseExplorer::new(self)
     }
 
-    fn step_reader<'g>(&'g self, condition: &'g Predicate) -> Reader<'g> {
+    fn step_reader<'g>(&'g self, condition: &'g Predicate) -> PredicateReader<'g> {
         condition.reader(self)
     }
 
     fn successor_table(&self) -> Option<impl SuccessorTable> {
         if self.daemon.rule().moves_one() {
-            Shifts::new(&self.space, &self.menus)
+            Shifts::new(&self.space, &self.move_tables)
         } else {
             None
         }
     }
 }
 
-impl StepReader<DenseExplorer<'_>> for Reader<'_> {
+impl StepReader<DenseExplorer<'_>> for PredicateReader<'_> {
     #[inline(always)]
     fn holds_on(&mut self, explorer: &DenseExplorer<'_>, step: Step) -> Result<bool, Halt> {
-        Reader::holds_on(self, explorer, step)
+        PredicateReader::holds_on(self, explorer, step)
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::graph::DenseGraph;
-use super::menus::{Outcome, list_outcomes, too_many_steps};
+use super::move_tables::{MoveOutcome, list_outcomes, too_many_steps};
 use super::space::Cursor;
 use super::views::Lanes;
 use crate::base::limits;
@@ -30,7 +30,7 @@ pub struct DenseExplorer<'a> {
     pub at: u64,
     enabled: Processors,
     /// The outcomes of all the processors' moves there.
-    outcomes: Vec<Outcome>,
+    outcomes: Vec<MoveOutcome>,
     /// By processor.
     choices: Vec<Choices>,
     steps: Vec<Step>,
@@ -89,16 +89,20 @@ impl Explorer for DenseExplorer<'_> {
     fn load(&mut self, state: u64) -> Result<Processors, Halt> {
         let graph = self.graph;
         graph.budget.go_on()?;
-        graph.menus.keys.find(state, &mut self.views);
+        graph.move_tables.keys.find(state, &mut self.views);
         self.at = state;
         self.enabled = 0;
         self.outcomes.clear();
-        let tables = graph.menus.tables.iter().zip(self.views.as_flattened());
+        let tables = graph
+            .move_tables
+            .tables
+            .iter()
+            .zip(self.views.as_flattened());
         for (p, (table, &view)) in tables.enumerate() {
             let start = self.outcomes.len();
             if let Some(table) = table {
                 // Most views have one outcome or none, for which pushing is quicker than copying a slice.
-                for &outcome in table.outcomes(table.menu(view)) {
+                for &outcome in table.outcomes(table.list(view)) {
                     self.outcomes.push(outcome);
                 }
             } else {
@@ -141,12 +145,12 @@ impl Explorer for DenseExplorer<'_> {
 
     /// The first table that shows a move settles the question, and most often one does.
     fn is_terminal(&mut self, state: u64) -> Result<bool, Halt> {
-        let menus = &self.graph.menus;
-        menus.keys.find(state, &mut self.views);
-        for (table, &view) in menus.tables.iter().zip(self.views.as_flattened()) {
+        let move_tables = &self.graph.move_tables;
+        move_tables.keys.find(state, &mut self.views);
+        for (table, &view) in move_tables.tables.iter().zip(self.views.as_flattened()) {
             if table
                 .as_ref()
-                .is_some_and(|table| table.menu(view).count > 0)
+                .is_some_and(|table| table.list(view).count > 0)
             {
                 return Ok(false);
             }
@@ -186,7 +190,7 @@ impl Explorer for DenseExplorer<'_> {
 impl<'a> Interpreter<'a> {
     fn new(graph: &'a DenseGraph<'a>) -> Box<Self> {
         Box::new(Self {
-            vm: graph.machine.clone(),
+            vm: graph.vm.clone(),
             cursor: graph.space.cursor(),
         })
     }
@@ -194,14 +198,14 @@ impl<'a> Interpreter<'a> {
 
 impl<'a> DenseExplorer<'a> {
     pub fn new(graph: &'a DenseGraph<'a>) -> Self {
-        let processors = graph.machine.size() as usize;
+        let processors = graph.vm.size() as usize;
         let no_choices = Choices {
             outcomes: 0..0,
             field: 0,
         };
         Self {
             graph,
-            views: graph.menus.keys.blank(),
+            views: graph.move_tables.keys.blank(),
             interpreter: None,
             at: 0,
             enabled: 0,
@@ -219,12 +223,12 @@ impl<'a> DenseExplorer<'a> {
     }
 
     /// How the move of a processor can end, where the explorer stands.
-    pub fn outcomes_of(&self, p: u32) -> &[Outcome] {
+    pub fn outcomes_of(&self, p: u32) -> &[MoveOutcome] {
         &self.outcomes[self.choices[p as usize].outcomes.clone()]
     }
 
     /// How a mover's move ends in one of the listed steps.
-    pub fn outcome(&self, step: Step, p: u32) -> Outcome {
+    pub fn outcome(&self, step: Step, p: u32) -> MoveOutcome {
         self.outcomes_of(p)[self.picked(step, p)]
     }
 
@@ -242,7 +246,9 @@ impl<'a> DenseExplorer<'a> {
         }
         let decisions_of = |p| {
             let outcomes = self.outcomes_of(p).iter();
-            outcomes.filter(|outcome| outcome.lottery > 0).count()
+            outcomes
+                .filter(|outcome| outcome.distribution_size > 0)
+                .count()
         };
         let each = bits(self.enabled).map(decisions_of);
         each.fold(1, usize::saturating_mul)
@@ -296,7 +302,7 @@ impl<'a> DenseExplorer<'a> {
     fn add_mover(&mut self, p: u32, extended: usize, excluded: Processors) -> Result<(), Stop> {
         let Choices { outcomes, field } = self.choices[p as usize].clone();
         for (pick, outcome) in (0u64..).zip(&self.outcomes[outcomes]) {
-            if outcome.lottery == 0 {
+            if outcome.distribution_size == 0 {
                 continue;
             }
             self.room.make(self.steps.len() + extended)?;
@@ -345,7 +351,7 @@ impl<'a> DenseExplorer<'a> {
     ) -> Result<(), Stop> {
         let Choices { outcomes, field } = &self.choices[p as usize];
         let from_picked = &self.outcomes[outcomes.start + self.picked(decision, p)..];
-        let distribution = &from_picked[..from_picked[0].lottery as usize];
+        let distribution = &from_picked[..from_picked[0].distribution_size as usize];
         let earlier = first..self.probabilities.len();
         self.room.make(first + earlier.len() * distribution.len())?;
         for (pick, outcome) in (0u64..).zip(distribution).skip(1) {
@@ -393,26 +399,26 @@ impl<'a> DenseExplorer<'a> {
     /// Writes where each processor's move alone leads, and counts those.
     #[inline(always)]
     fn single_moves(&mut self, state: u64) -> Option<usize> {
-        let menus = &self.graph.menus;
-        menus.keys.find(state, &mut self.views);
+        let move_tables = &self.graph.move_tables;
+        move_tables.keys.find(state, &mut self.views);
         let mut count = 0;
-        for (table, &view) in menus.tables.iter().zip(self.views.as_flattened()) {
+        for (table, &view) in move_tables.tables.iter().zip(self.views.as_flattened()) {
             let table = table.as_ref()?;
-            let menu = table.menu(view);
+            let list = table.list(view);
             // If the processor is disabled, the next overwrites this. A branch here would often be mispredicted.
-            *self.successors.get_mut(count)? = state.wrapping_add(menu.shift);
-            if menu.count > 1 {
+            *self.successors.get_mut(count)? = state.wrapping_add(list.shift);
+            if list.count > 1 {
                 if !self.graph.daemon.rule().moves_one() {
                     return None;
                 }
                 let room = self
                     .successors
-                    .get_mut(count..count + menu.count as usize)?;
-                for (successor, outcome) in room.iter_mut().zip(table.outcomes(menu)) {
+                    .get_mut(count..count + list.count as usize)?;
+                for (successor, outcome) in room.iter_mut().zip(table.outcomes(list)) {
                     *successor = state.wrapping_add(outcome.shift);
                 }
             }
-            count += menu.count as usize;
+            count += list.count as usize;
         }
         Some(count)
     }

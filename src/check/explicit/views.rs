@@ -1,13 +1,13 @@
 //! Memoizes bytecode in tables, from the digits that it reads to its result.
 
-use super::space::{CHUNK, Divisor, Space, Support};
+use super::space::{CHUNK, DenseSpace, Divisor, Support};
 use crate::check::graph::set::bits;
 use crate::check::graph::state_graph::Halt;
 use crate::check::{Budget, Lease, Stop};
 use crate::system::{Value, Vm};
 
 /// A result for each view of some digits.
-pub struct Table<T> {
+pub struct ViewTable<T> {
     pub support: Support,
     pub entries: Vec<T>,
     _lease: Lease,
@@ -16,13 +16,13 @@ pub struct Table<T> {
 /// Runs `evaluate` on every view of the digits that it reads, which it finds out as it goes: a read outside
 /// those known so far widens them, and the table starts again. `None` if there are more views than `most`.
 pub fn tabulate<T>(
-    space: &Space,
-    machine: &mut Vm,
+    space: &DenseSpace,
+    vm: &mut Vm,
     mut support: Support,
     most: u64,
     budget: &Budget,
     mut evaluate: impl FnMut(&mut Vm, u64, &[Value]) -> Result<T, Halt>,
-) -> Result<Option<Table<T>>, Halt> {
+) -> Result<Option<ViewTable<T>>, Halt> {
     let mut cursor = space.cursor();
     let mut reads = Vec::new();
     let mut entries = Vec::new();
@@ -37,20 +37,20 @@ pub fn tabulate<T>(
         for view in 0..space.views(support) {
             budget.go_on()?;
             let state = space.with_view(support, view);
-            let cells = cursor.seek(machine, state);
-            machine.reads = Some(reads);
-            let entry = evaluate(machine, state, cells);
-            reads = machine.reads.take().unwrap_or_default();
+            let cells = cursor.seek(vm, state);
+            vm.reads = Some(reads);
+            let entry = evaluate(vm, state, cells);
+            reads = vm.reads.take().unwrap_or_default();
             entries.push(entry?);
             let read = reads
                 .drain(..)
-                .fold(0, |read, (p, cell)| read | space.support(machine, p, cell));
+                .fold(0, |read, (p, cell)| read | space.support(vm, p, cell));
             if read & !support != 0 {
                 support |= read;
                 continue 'widened;
             }
         }
-        return Ok(Some(Table {
+        return Ok(Some(ViewTable {
             support,
             entries,
             _lease: lease,
@@ -64,7 +64,7 @@ pub type Lanes = [u32; 8];
 
 /// Finds the views of many supports from the number of a configuration. A view's number is linear in the
 /// digits, so it is the sum of one prepared row for each chunk of them.
-pub struct Keys {
+pub struct ViewKeys {
     /// For each eight supports, the rows of each chunk from the lowest.
     groups: Vec<Vec<ChunkRows>>,
     _lease: Lease,
@@ -78,7 +78,7 @@ struct ChunkRows {
 }
 
 /// Cuts the digits into runs, from the lowest, each as long as its values stay within [`CHUNK`].
-fn chunks(space: &Space) -> Vec<Support> {
+fn chunks(space: &DenseSpace) -> Vec<Support> {
     let mut chunks = Vec::new();
     let mut first = 0;
     while first < space.digits.len() {
@@ -93,9 +93,9 @@ fn chunks(space: &Space) -> Vec<Support> {
     chunks
 }
 
-impl Keys {
+impl ViewKeys {
     /// Prepares the rows for some supports. The index of a support is that of its view in what [`Self::find`] writes.
-    pub fn new(space: &Space, supports: &[Support], budget: &Budget) -> Result<Self, Stop> {
+    pub fn new(space: &DenseSpace, supports: &[Support], budget: &Budget) -> Result<Self, Stop> {
         let chunks = chunks(space);
         let read = supports.iter().fold(0, |all, support| all | support);
         let row_count = |chunk: Support| {
@@ -166,7 +166,7 @@ impl Keys {
 }
 
 /// What a value of a chunk adds to the number of a view.
-fn share(space: &Space, support: Support, chunk: Support, mut value: u64) -> u32 {
+fn share(space: &DenseSpace, support: Support, chunk: Support, mut value: u64) -> u32 {
     let mut share = 0;
     for digit in bits(chunk) {
         let own = space.digits[digit as usize].radix.split(&mut value);

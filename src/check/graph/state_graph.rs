@@ -24,12 +24,12 @@ pub struct Step {
 #[derive(Debug)]
 pub enum Halt {
     Stop(Stop),
-    Error(Box<ErrorSite>),
+    Error(Box<FailedEvaluation>),
 }
 
 /// An error of evaluation in a state, or on one of its steps.
 #[derive(Debug)]
-pub struct ErrorSite {
+pub struct FailedEvaluation {
     pub state: u64,
     pub step: Option<Step>,
     pub error: EvalError,
@@ -41,7 +41,7 @@ impl Halt {
     pub fn at(state: u64, step: Option<Step>, error: EvalError) -> Self {
         match error.stop() {
             Some(stop) => Self::Stop(stop),
-            None => Self::Error(Box::new(ErrorSite { state, step, error })),
+            None => Self::Error(Box::new(FailedEvaluation { state, step, error })),
         }
     }
 }

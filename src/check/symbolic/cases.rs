@@ -4,31 +4,31 @@ use std::collections::BTreeMap;
 
 use super::Result;
 use super::set::Set;
-use super::space::Space;
+use super::space::SymbolicSpace;
 use crate::system::Value;
 
-/// Disjoint sets: where a term has each value, and where it faults. Elsewhere it is not evaluated.
+/// Disjoint sets: where a term has each value, and where it has an error. Elsewhere it is not evaluated.
 #[derive(Clone)]
 pub struct Cases {
     pub values: BTreeMap<Value, Set>,
-    pub faulty: Set,
+    pub errors: Set,
 }
 
 impl Cases {
-    pub fn nowhere(space: &Space) -> Self {
+    pub fn nowhere(space: &SymbolicSpace) -> Self {
         Self {
             values: BTreeMap::new(),
-            faulty: space.none.clone(),
+            errors: space.none.clone(),
         }
     }
 
-    /// One value everywhere. `None` stands for a fault.
-    pub fn constant(space: &Space, value: Option<Value>) -> Result<Self> {
+    /// One value everywhere. `None` stands for an error.
+    pub fn constant(space: &SymbolicSpace, value: Option<Value>) -> Result<Self> {
         let mut cases = Self::nowhere(space);
         cases.add(value, space.any.clone()).map(|()| cases)
     }
 
-    pub fn condition(space: &Space, holds: Set) -> Result<Self> {
+    pub fn condition(space: &SymbolicSpace, holds: Set) -> Result<Self> {
         let mut cases = Self::nowhere(space);
         cases.add(Some(Value::Bool(false)), holds.not()?)?;
         cases.add(Some(Value::Bool(true)), holds).map(|()| cases)
@@ -37,7 +37,7 @@ impl Cases {
     pub fn add(&mut self, value: Option<Value>, set: Set) -> Result<()> {
         match value {
             _ if set.is_empty() => {}
-            None => self.faulty = self.faulty.or(&set)?,
+            None => self.errors = self.errors.or(&set)?,
             Some(value) => {
                 let joined = self
                     .values
@@ -50,11 +50,11 @@ impl Cases {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Option<Value>, &Set)> {
-        let faulty = (!self.faulty.is_empty()).then_some((None, &self.faulty));
+        let errors = (!self.errors.is_empty()).then_some((None, &self.errors));
         self.values
             .iter()
             .map(|(&value, set)| (Some(value), set))
-            .chain(faulty)
+            .chain(errors)
     }
 
     /// Adds the part of other cases that lies in a set.
@@ -64,28 +64,32 @@ impl Cases {
             .try_for_each(|(value, set)| self.add(value, set.and(within)?))
     }
 
-    pub fn map(&self, space: &Space, change: impl Fn(Value) -> Option<Value>) -> Result<Self> {
+    pub fn map(
+        &self,
+        space: &SymbolicSpace,
+        change: impl Fn(Value) -> Option<Value>,
+    ) -> Result<Self> {
         let mut cases = Self::nowhere(space);
         self.iter()
             .try_for_each(|(value, set)| cases.add(value.and_then(&change), set.clone()))?;
         Ok(cases)
     }
 
-    /// As a condition, or its negation. Any other value than a truth is a fault.
-    pub fn tested(&self, space: &Space, wanted: bool) -> Result<Self> {
+    /// As a condition, or its negation. Any other value than a truth is an error.
+    pub fn tested(&self, space: &SymbolicSpace, wanted: bool) -> Result<Self> {
         self.map(space, |value| {
             matches!(value, Value::Bool(_)).then(|| Value::Bool(value == Value::Bool(wanted)))
         })
     }
 
-    pub fn holds(&self, space: &Space) -> Set {
+    pub fn holds(&self, space: &SymbolicSpace) -> Set {
         self.values
             .get(&Value::Bool(true))
             .unwrap_or(&space.none)
             .clone()
     }
 
-    pub fn evaluated(&self, space: &Space) -> Result<Set> {
+    pub fn evaluated(&self, space: &SymbolicSpace) -> Result<Set> {
         self.iter()
             .try_fold(space.none.clone(), |all, (_, set)| all.or(set))
     }

@@ -5,10 +5,10 @@
 
 use super::Result;
 use super::moves::Moves;
-use super::paths::Path;
+use super::paths::SymbolicPath;
 use super::set::Set;
 use super::steps::Direction::{Backwards, Forwards};
-use super::steps::Steps;
+use super::steps::StepRelation;
 use crate::base::model::{Daemon, Fairness};
 use crate::syntax::deeper;
 
@@ -29,7 +29,7 @@ enum Duty<'a> {
 
 /// Where to look for a fair cycle.
 pub struct CycleSearch<'a> {
-    pub steps: &'a Steps<'a>,
+    pub steps: &'a StepRelation<'a>,
     pub moves: &'a Moves,
     pub daemon: Daemon,
     pub fairness: Fairness,
@@ -50,7 +50,7 @@ pub struct FairComponent<'a> {
 /// One case of the search: the steps that a cycle may take, what it must do, and where it can lie.
 #[derive(Clone)]
 struct CycleCase<'a, 's> {
-    steps: &'s Steps<'s>,
+    steps: &'s StepRelation<'s>,
     duties: Vec<Duty<'a>>,
     /// Every such cycle lies in this set. No path leaves it and stays within the fence.
     hull: Set,
@@ -165,7 +165,7 @@ impl<'a> CycleSearch<'a> {
         &self,
         case: &CycleCase<'_, '_>,
         duty: Duty<'_>,
-        dutiful: &Steps<'_>,
+        dutiful: &StepRelation<'_>,
     ) -> Result<Set> {
         let hull = &case.hull;
         let disabled = |p: u32| hull.minus(&self.moves.enabled[p as usize]);
@@ -189,7 +189,7 @@ impl<'a> CycleSearch<'a> {
     }
 
     /// Ends a path, which has come to a component, with a loop that does the component's duties.
-    pub fn go_round(&self, component: &FairComponent<'_>, path: &mut Path) -> Result<()> {
+    pub fn go_round(&self, component: &FairComponent<'_>, path: &mut SymbolicPath) -> Result<()> {
         let inside = &component.configurations;
         let nowhere = &self.steps.space.none;
         let loop_start = path.steps.len();
@@ -220,7 +220,7 @@ impl<'a> CycleSearch<'a> {
         p: u32,
         excused: &Set,
         inside: &Set,
-        path: &mut Path,
+        path: &mut SymbolicPath,
         loop_start: usize,
     ) -> Result<()> {
         let moved = self.steps.space.encoding.blocks[p as usize].moved;

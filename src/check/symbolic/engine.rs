@@ -3,8 +3,8 @@
 use super::moves::Moves;
 use super::session::SymbolicSession;
 use super::set::Store;
-use super::space::{Encoding, Space};
-use super::steps::Steps;
+use super::space::{Encoding, SymbolicSpace};
+use super::steps::StepRelation;
 use crate::check::driver::Driver;
 use crate::check::engine::Engine;
 use crate::check::result::CheckResult;
@@ -23,12 +23,12 @@ impl Engine for SymbolicEngine {
         let stack = (1 << 20) + STACK_BYTES * encoding.levels as usize;
         let store = Store::new(encoding.levels, driver.budget)?;
         stacker::maybe_grow(stack, stack, || {
-            let space = Space::new(encoding, store)?;
+            let space = SymbolicSpace::new(encoding, store)?;
             let moves = Moves::new(&space, vm)?;
             if let Some(witness) = vm.uninterrupted(|vm| moves.error_witness(&space, vm)) {
                 return Err(Unevaluated::Error(Box::new(witness)));
             }
-            let steps = Steps::new(&space, &vm.network, &moves, driver.request.daemon)?;
+            let steps = StepRelation::new(&space, &vm.network, &moves, driver.request.daemon)?;
             Ok(driver.run(&mut SymbolicSession::new(vm, &moves, &steps, driver)))
         })
     }

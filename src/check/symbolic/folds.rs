@@ -2,7 +2,7 @@
 
 use super::Result;
 use super::cases::Cases;
-use super::moves::unless_faulty;
+use super::moves::unless_error;
 use super::terms::{Evaluator, few_enough};
 use crate::ir::{
     Binary, Comprehension, ConstantEvaluator, Expr, Fold, Generator, ListKind, Type, unroll,
@@ -95,7 +95,7 @@ impl<'a> Evaluator<'a> {
         let span = over.body.span;
         let total = Expr::hole(0, Type::ANY, span);
         let item = Expr::hole(1, Type::ANY, span);
-        self.machine
+        self.vm
             .compile(&Expr::binary(op, total, wrap(item), Type::ANY, span), &[])
     }
 
@@ -133,7 +133,7 @@ impl<'a> Evaluator<'a> {
                 (Generator::When(_), Some(Value::Bool(false))) => {}
                 (Generator::When(_), Some(_)) => found = self.items(inner, body)?,
                 (Generator::Each { name, .. }, Some(set)) if set.is_set() => {
-                    let members = unless_faulty(self.machine.members(set))?.unwrap_or_default();
+                    let members = unless_error(self.vm.members(set))?.unwrap_or_default();
                     few_enough(members.len())?;
                     for member in members {
                         found.extend(self.with(*name, member, |this| this.items(inner, body))?);

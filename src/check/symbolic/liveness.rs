@@ -2,11 +2,11 @@
 
 use super::Result;
 use super::cycles::CycleSearch;
-use super::paths::Path;
+use super::paths::SymbolicPath;
 use super::search::SymbolicSolver;
 use super::set::Set;
 use super::steps::Direction::Forwards;
-use super::steps::Steps;
+use super::steps::StepRelation;
 use crate::base::control::Stop;
 use crate::base::model::{Fairness, Measure};
 use crate::check::query::LongRun;
@@ -23,7 +23,7 @@ struct Region {
 
 impl SymbolicSolver<'_> {
     /// A maximal fair computation from some starts that never meets a goal.
-    pub fn avoiding(&mut self, starts: &Set, goal: &Set) -> Result<Option<Path>> {
+    pub fn avoiding(&mut self, starts: &Set, goal: &Set) -> Result<Option<SymbolicPath>> {
         let region = self.before(starts, goal)?;
         let path = self.staying(starts, &region, self.fairness)?;
         if path.is_none() && *starts == self.space.configurations {
@@ -37,7 +37,7 @@ impl SymbolicSolver<'_> {
         &mut self,
         computations: &Computations<Set>,
         demand: &LongRun<Set, Set>,
-    ) -> Result<Option<Path>> {
+    ) -> Result<Option<SymbolicPath>> {
         let reached = &computations.reached;
         let unsettled = match &demand.settles_in {
             Some(set) => reached.minus(set)?,
@@ -84,7 +84,12 @@ impl SymbolicSolver<'_> {
     }
 
     /// The worst case from some starts to a goal, whatever the fairness, and a computation that attains it.
-    pub fn longest(&self, starts: &Set, goal: &Set, measure: Measure) -> Result<(Figure, Path)> {
+    pub fn longest(
+        &self,
+        starts: &Set,
+        goal: &Set,
+        measure: Measure,
+    ) -> Result<(Figure, SymbolicPath)> {
         let counts_steps = match measure {
             Measure::Steps => true,
             Measure::Moves => self.daemon.rule().moves_one(),
@@ -108,7 +113,7 @@ impl SymbolicSolver<'_> {
             Some(last) => self.steps.image(last, Forwards)?,
             None => starts.clone(),
         };
-        let path = Path::through(self.steps, &layers, &end)?;
+        let path = SymbolicPath::through(self.steps, &layers, &end)?;
         Ok((Figure::Count(layers.len() as u64), path))
     }
 
@@ -141,9 +146,15 @@ impl SymbolicSolver<'_> {
     }
 
     /// A maximal computation that stays in a region, all of which the starts reach within it.
-    fn staying(&self, starts: &Set, region: &Region, fairness: Fairness) -> Result<Option<Path>> {
+    fn staying(
+        &self,
+        starts: &Set,
+        region: &Region,
+        fairness: Fairness,
+    ) -> Result<Option<SymbolicPath>> {
         let inside = &region.configurations;
-        let path_to = |end: &Set| Path::shortest(self.steps, &starts.and(inside)?, end, inside);
+        let path_to =
+            |end: &Set| SymbolicPath::shortest(self.steps, &starts.and(inside)?, end, inside);
         let stuck = inside.and(&self.moves.terminal)?;
         if stuck.is_empty() {
             self.lasso(self.steps, region, None, fairness, path_to)
@@ -156,12 +167,12 @@ impl SymbolicSolver<'_> {
     /// passes it. `path_to` gives the prefix that leads to a set.
     fn lasso(
         &self,
-        steps: &Steps<'_>,
+        steps: &StepRelation<'_>,
         region: &Region,
         visiting: Option<&Set>,
         fairness: Fairness,
-        path_to: impl FnOnce(&Set) -> Result<Path>,
-    ) -> Result<Option<Path>> {
+        path_to: impl FnOnce(&Set) -> Result<SymbolicPath>,
+    ) -> Result<Option<SymbolicPath>> {
         // What has been learnt holds only of the cycles that are fair in the request's sense.
         let possible = if fairness == self.fairness {
             &self.recurrent
@@ -196,7 +207,7 @@ impl SymbolicSolver<'_> {
 
     /// Passes on what a search found, unless it is a loop and moves draw at random. Such a loop refutes nothing,
     /// since it may have probability 0.
-    fn unless_by_chance(&self, path: Option<Path>) -> Result<Option<Path>> {
+    fn unless_by_chance(&self, path: Option<SymbolicPath>) -> Result<Option<SymbolicPath>> {
         let is_loop = path.as_ref().is_some_and(|path| path.loop_start.is_some());
         if is_loop && self.system.protocol.is_randomized() {
             let reason = "the symbolic engine does not weigh the chances of a cycle";

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::Result;
 use super::set::Set;
-use super::space::Space;
-use super::tree::Tree;
+use super::space::SymbolicSpace;
+use super::tree::DecisionTree;
 use crate::check::{Coverage, Witness};
 use crate::system::{EnabledAction, EvalError, System, Value, Vm};
 use crate::trace::Move;
@@ -19,34 +19,32 @@ pub struct Moves {
     pub enabled: Vec<Set>,
     pub terminal: Set,
     /// The configurations in which a guard, or an enabled statement, has an error.
-    faulty: Set,
+    errors: Set,
     pub coverage: Coverage,
 }
 
 /// Shows `visit` every move of a processor.
 fn each_move(
-    machine: &mut Vm,
+    vm: &mut Vm,
     p: u32,
     cells: &[Value],
     mut visit: impl FnMut(&System, EnabledAction, &[Value]),
 ) -> Result<(), EvalError> {
-    for offer in machine.offers(p, cells)?.to_vec() {
-        machine.outcomes(p, offer, cells, |machine, row, _| {
-            visit(machine, offer, row)
-        })?;
+    for offer in vm.offers(p, cells)?.to_vec() {
+        vm.outcomes(p, offer, cells, |vm, row, _| visit(vm, offer, row))?;
     }
     Ok(())
 }
 
-fn label(machine: &System, offer: EnabledAction) -> u32 {
-    machine.protocol.actions[offer.action as usize].label
+fn label(system: &System, offer: EnabledAction) -> u32 {
+    system.protocol.actions[offer.action as usize].label
 }
 
 /// `None` for an error of the protocol. One that only reports a limit or a halt decides nothing, and is passed on.
-pub fn unless_faulty<T>(result: Result<T, EvalError>) -> Result<Option<T>> {
+pub fn unless_error<T>(result: Result<T, EvalError>) -> Result<Option<T>> {
     match result {
         Ok(value) => Ok(Some(value)),
-        Err(fault) => fault.stop().map_or(Ok(None), Err),
+        Err(error) => error.stop().map_or(Ok(None), Err),
     }
 }
 
@@ -56,25 +54,21 @@ type MoveList = Option<Vec<u64>>;
 
 /// Runs the actions of a processor in each of its views, and adds what they exercise to `coverage`.
 fn move_tree(
-    space: &Space,
-    machine: &mut Vm,
+    space: &SymbolicSpace,
+    vm: &mut Vm,
     p: u32,
     coverage: &mut Coverage,
-) -> Result<Tree<MoveList>> {
+) -> Result<DecisionTree<MoveList>> {
     let fields = space.encoding.fields_of(p);
     // What a move does not write it copies, without a read.
     let own: Vec<usize> = space.encoding.blocks[p as usize].fields.clone().collect();
-    Tree::grow(space, machine, &own, |machine, cells| {
+    DecisionTree::grow(space, vm, &own, |vm, cells| {
         let mut list = Vec::new();
         let mut actions = Vec::new();
-        let ran = each_move(machine, p, cells, |machine, offer, row| {
+        let ran = each_move(vm, p, cells, |vm, offer, row| {
             actions.push(offer.action);
-            list.push(label(machine, offer).into());
-            list.extend(
-                fields
-                    .iter()
-                    .map(|field| machine.digit(p, &field.slot, row)),
-            );
+            list.push(label(vm, offer).into());
+            list.extend(fields.iter().map(|field| vm.digit(p, &field.slot, row)));
         });
         actions.dedup();
         for &action in &actions {
@@ -83,12 +77,12 @@ fn move_tree(
         let here = LazyCell::new(|| (p, Arc::from(cells)));
         let first_example = |known: Option<&_>| Clone::clone(known.unwrap_or_else(|| &*here));
         coverage.overlaps.note(&actions, first_example);
-        unless_faulty(ran.map(|()| list))
+        unless_error(ran.map(|()| list))
     })
 }
 
 /// The steps in which a processor makes one of the moves of a list.
-fn steps_of(space: &Space, p: u32, list: &MoveList) -> Result<Set> {
+fn steps_of(space: &SymbolicSpace, p: u32, list: &MoveList) -> Result<Set> {
     let fields = space.encoding.fields_of(p);
     let mut steps = space.none.clone();
     for made in list.iter().flat_map(|list| list.chunks(1 + fields.len())) {
@@ -102,7 +96,7 @@ fn steps_of(space: &Space, p: u32, list: &MoveList) -> Result<Set> {
 }
 
 /// The union of one set for each processor. It is built from the bottom up, which keeps the parts small.
-fn at_some_processor(space: &Space, sets: &[Set]) -> Result<Set> {
+fn at_some_processor(space: &SymbolicSpace, sets: &[Set]) -> Result<Set> {
     let mut union = space.none.clone();
     for &p in space.encoding.order.iter().rev() {
         union = union.or(&sets[p as usize])?;
@@ -111,16 +105,16 @@ fn at_some_processor(space: &Space, sets: &[Set]) -> Result<Set> {
 }
 
 impl Moves {
-    pub fn new(space: &Space, machine: &mut Vm) -> Result<Self> {
+    pub fn new(space: &SymbolicSpace, vm: &mut Vm) -> Result<Self> {
         let mut relations = Vec::new();
         let mut enabled = Vec::new();
         let mut errors = Vec::new();
         let mut coverage = Coverage {
-            enabled: vec![false; machine.protocol.actions.len()],
+            enabled: vec![false; vm.protocol.actions.len()],
             ..Coverage::default()
         };
-        for p in machine.network.processors() {
-            let tree = move_tree(space, machine, p, &mut coverage)?;
+        for p in vm.network.processors() {
+            let tree = move_tree(space, vm, p, &mut coverage)?;
             let has_move = |list: &MoveList| list.as_ref().is_some_and(|list| !list.is_empty());
             relations.push(tree.set(space, |list| steps_of(space, p, list))?);
             enabled.push(tree.such_that(space, has_move)?);
@@ -129,7 +123,7 @@ impl Moves {
         let all = &space.configurations;
         Ok(Self {
             terminal: all.minus(&at_some_processor(space, &enabled)?)?,
-            faulty: all.and(&at_some_processor(space, &errors)?)?,
+            errors: all.and(&at_some_processor(space, &errors)?)?,
             relations,
             enabled,
             coverage,
@@ -137,22 +131,22 @@ impl Moves {
     }
 
     /// A configuration in which an action has an error, if there is one.
-    pub fn error_witness(&self, space: &Space, machine: &mut Vm) -> Option<Witness> {
-        let cells = space.encoding.cells(machine, &self.faulty.least()?);
-        let mut processors = machine.network.processors();
-        let error = processors.find_map(|p| each_move(machine, p, &cells, |_, _, _| {}).err());
+    pub fn error_witness(&self, space: &SymbolicSpace, vm: &mut Vm) -> Option<Witness> {
+        let cells = space.encoding.cells(vm, &self.errors.least()?);
+        let mut processors = vm.network.processors();
+        let error = processors.find_map(|p| each_move(vm, p, &cells, |_, _, _| {}).err());
         let error = error.expect("diagrams hold only the errors of the VM");
         Some(Witness::of_error_in_action(cells, error))
     }
 }
 
 /// The moves of a step that is given as an assignment.
-pub fn moves_of(space: &Space, machine: &mut Vm, step: &[bool]) -> Vec<Move> {
-    let cells = space.encoding.cells(machine, step);
+pub fn moves_of(space: &SymbolicSpace, vm: &mut Vm, step: &[bool]) -> Vec<Move> {
+    let cells = space.encoding.cells(vm, step);
     let mut moves = Vec::new();
     for (p, block) in (0..).zip(&space.encoding.blocks) {
         if step[block.moved as usize] {
-            let made = matching_move(space, machine, p, &cells, step);
+            let made = matching_move(space, vm, p, &cells, step);
             moves.push(made.expect("the relation holds only moves that the VM made"));
         }
     }
@@ -161,8 +155,8 @@ pub fn moves_of(space: &Space, machine: &mut Vm, step: &[bool]) -> Vec<Move> {
 
 /// The first move of a processor from `cells` that has the label and the new state which a step gives it.
 fn matching_move(
-    space: &Space,
-    machine: &mut Vm,
+    space: &SymbolicSpace,
+    vm: &mut Vm,
     processor: u32,
     cells: &[Value],
     step: &[bool],
@@ -170,11 +164,11 @@ fn matching_move(
     let wanted_label = space.encoding.blocks[processor as usize].label.read(step);
     let fields = space.encoding.fields_of(processor);
     let mut found = None;
-    each_move(machine, processor, cells, |machine, offer, row| {
-        let has_state = fields.iter().all(|field| {
-            field.bits.after().read(step) == machine.digit(processor, &field.slot, row)
-        });
-        if found.is_none() && has_state && u64::from(label(machine, offer)) == wanted_label {
+    each_move(vm, processor, cells, |vm, offer, row| {
+        let has_state = fields
+            .iter()
+            .all(|field| field.bits.after().read(step) == vm.digit(processor, &field.slot, row));
+        if found.is_none() && has_state && u64::from(label(vm, offer)) == wanted_label {
             let row = row.to_vec();
             found = Some(Move {
                 processor,

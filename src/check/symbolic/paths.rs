@@ -3,14 +3,14 @@
 use super::Result;
 use super::moves::moves_of;
 use super::set::Set;
-use super::space::Space;
+use super::space::SymbolicSpace;
 use super::steps::Direction::{Backwards, Forwards};
-use super::steps::Steps;
+use super::steps::StepRelation;
 use crate::system::Vm;
 use crate::trace::Trace;
 
 /// A finite computation. Each configuration is a set with one member.
-pub struct Path {
+pub struct SymbolicPath {
     pub first: Set,
     pub last: Set,
     /// Each as an assignment to all levels.
@@ -19,9 +19,9 @@ pub struct Path {
     pub loop_start: Option<usize>,
 }
 
-impl Path {
+impl SymbolicPath {
     /// No step, at one configuration of a set that is not empty.
-    pub fn at(space: &Space, set: &Set) -> Result<Self> {
+    pub fn at(space: &SymbolicSpace, set: &Set) -> Result<Self> {
         let first = space.one_of(set)?;
         Ok(Self {
             last: first.clone(),
@@ -32,7 +32,7 @@ impl Path {
     }
 
     /// A shortest path between two sets that does not leave a third, by breadth-first search. There must be one.
-    pub fn shortest(steps: &Steps<'_>, from: &Set, to: &Set, within: &Set) -> Result<Self> {
+    pub fn shortest(steps: &StepRelation<'_>, from: &Set, to: &Set, within: &Set) -> Result<Self> {
         let mut layers = Vec::new();
         let mut layer = from.clone();
         let mut unseen = within.clone();
@@ -49,7 +49,7 @@ impl Path {
     }
 
     /// A path through each layer in turn and then into `end`. Each must lie in the image of the one before.
-    pub fn through(steps: &Steps<'_>, layers: &[Set], end: &Set) -> Result<Self> {
+    pub fn through(steps: &StepRelation<'_>, layers: &[Set], end: &Set) -> Result<Self> {
         let mut path = Self::at(steps.space, end)?;
         for layer in layers.iter().rev() {
             let source = steps
@@ -74,7 +74,7 @@ impl Path {
     }
 
     /// Goes on by a shortest way to a set.
-    pub fn walk(&mut self, steps: &Steps<'_>, to: &Set, within: &Set) -> Result<()> {
+    pub fn walk(&mut self, steps: &StepRelation<'_>, to: &Set, within: &Set) -> Result<()> {
         let rest = Self::shortest(steps, &self.last, to, within)?;
         self.steps.extend(rest.steps);
         self.last = rest.last;
@@ -82,7 +82,7 @@ impl Path {
     }
 
     /// Goes on by one step into a set.
-    pub fn step(&mut self, steps: &Steps<'_>, into: &Set) -> Result<()> {
+    pub fn step(&mut self, steps: &StepRelation<'_>, into: &Set) -> Result<()> {
         let target = steps
             .space
             .one_of(&steps.image(&self.last, Forwards)?.and(into)?)?;
@@ -92,14 +92,14 @@ impl Path {
     }
 
     /// Spells out the first configuration and the moves. A halt does not end this, so a verdict keeps its witness.
-    pub fn trace(&self, space: &Space, machine: &mut Vm) -> Trace {
+    pub fn trace(&self, space: &SymbolicSpace, vm: &mut Vm) -> Trace {
         let initial = space
             .encoding
-            .cells(machine, &self.first.least().expect("a path has a start"));
-        let steps = machine.uninterrupted(|machine| {
+            .cells(vm, &self.first.least().expect("a path has a start"));
+        let steps = vm.uninterrupted(|vm| {
             self.steps
                 .iter()
-                .map(|step| moves_of(space, machine, step))
+                .map(|step| moves_of(space, vm, step))
                 .collect()
         });
         Trace::new(initial, steps, self.loop_start)

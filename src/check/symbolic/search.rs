@@ -2,11 +2,11 @@
 
 use super::Result;
 use super::moves::Moves;
-use super::paths::Path;
+use super::paths::SymbolicPath;
 use super::set::Set;
-use super::space::Space;
+use super::space::SymbolicSpace;
 use super::steps::Direction::{Backwards, Forwards};
-use super::steps::Steps;
+use super::steps::StepRelation;
 use crate::base::model::{Daemon, Fairness};
 use crate::check::request::CheckRequest;
 use crate::check::solver::Computations;
@@ -14,9 +14,9 @@ use crate::system::System;
 
 pub struct SymbolicSolver<'a> {
     pub system: System,
-    pub space: &'a Space,
+    pub space: &'a SymbolicSpace,
     pub moves: &'a Moves,
-    pub steps: &'a Steps<'a>,
+    pub steps: &'a StepRelation<'a>,
     pub daemon: Daemon,
     pub fairness: Fairness,
     /// Every fair cycle lies in this, and no step leaves it. It shrinks as claims are proved.
@@ -27,7 +27,7 @@ impl<'a> SymbolicSolver<'a> {
     pub fn new(
         system: &System,
         moves: &'a Moves,
-        steps: &'a Steps<'a>,
+        steps: &'a StepRelation<'a>,
         request: &CheckRequest,
     ) -> Self {
         Self {
@@ -51,12 +51,16 @@ impl<'a> SymbolicSolver<'a> {
     }
 
     /// A shortest of some computations that ends in a set, which they must meet.
-    pub fn path_to(&self, computations: &Computations<Set>, end: &Set) -> Result<Path> {
-        Path::shortest(self.steps, &computations.starts, end, &self.space.any)
+    pub fn path_to(&self, computations: &Computations<Set>, end: &Set) -> Result<SymbolicPath> {
+        SymbolicPath::shortest(self.steps, &computations.starts, end, &self.space.any)
     }
 
     /// A shortest of some computations that ends in a subset of what they meet, unless that is empty.
-    pub fn path_into(&self, computations: &Computations<Set>, end: &Set) -> Result<Option<Path>> {
+    pub fn path_into(
+        &self,
+        computations: &Computations<Set>,
+        end: &Set,
+    ) -> Result<Option<SymbolicPath>> {
         if end.is_empty() {
             return Ok(None);
         }
@@ -68,7 +72,7 @@ impl<'a> SymbolicSolver<'a> {
         &self,
         computations: &Computations<Set>,
         steps: &Set,
-    ) -> Result<Option<Path>> {
+    ) -> Result<Option<SymbolicPath>> {
         let steps = self.steps.such_that(steps)?;
         let targets = steps.image(&computations.reached, Forwards)?;
         if targets.is_empty() {

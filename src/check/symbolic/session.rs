@@ -3,12 +3,12 @@
 use num_bigint::BigUint;
 
 use super::Result;
-use super::moves::{Moves, unless_faulty};
-use super::paths::Path;
+use super::moves::{Moves, unless_error};
+use super::paths::SymbolicPath;
 use super::search::SymbolicSolver;
 use super::set::Set;
-use super::space::Space;
-use super::steps::Steps;
+use super::space::SymbolicSpace;
+use super::steps::StepRelation;
 use super::terms::Evaluator;
 use crate::check::driver::Driver;
 use crate::check::lowering::{Condition, Role};
@@ -23,7 +23,7 @@ const PATIENCE: u64 = 3_000_000_000;
 
 pub struct SymbolicSession<'a> {
     protocol: &'a Protocol,
-    space: &'a Space,
+    space: &'a SymbolicSpace,
     evaluator: Evaluator<'a>,
     solver: SymbolicSolver<'a>,
 }
@@ -32,7 +32,7 @@ impl<'a> SymbolicSession<'a> {
     pub fn new(
         vm: &'a mut Vm,
         moves: &'a Moves,
-        steps: &'a Steps<'a>,
+        steps: &'a StepRelation<'a>,
         driver: &Driver<'a>,
     ) -> Self {
         Self {
@@ -66,7 +66,7 @@ impl<'a> SymbolicSession<'a> {
         let path = self.solver.whole_path(computations, path)?;
         let mut witness = self.witness(&path)?;
         witness.binding.clone_from(binding);
-        witness.fault = Some(self.error_at_end(expr, &witness)?);
+        witness.error = Some(self.error_at_end(expr, &witness)?);
         Err(Unevaluated::Error(Box::new(witness)))
     }
 
@@ -86,7 +86,7 @@ impl<'a> SymbolicSession<'a> {
     /// The error that the VM meets in a condition, in the last configuration of a witness or on its last step.
     /// A diagram knows only that there is one.
     fn error_at_end(&mut self, condition: &Expr, witness: &Witness) -> Result<EvalError> {
-        let vm = &mut *self.evaluator.machine;
+        let vm = &mut *self.evaluator.vm;
         let mut trace = witness.trace.clone();
         let after = trace.last(vm);
         let step = trace
@@ -120,10 +120,10 @@ impl<'a> SymbolicSession<'a> {
 
     /// The witness of an error that every configuration has.
     fn witness_of_constant_error(&mut self, error: EvalError) -> Result<Witness> {
-        unless_faulty::<()>(Err(error.clone()))?;
-        let path = Path::at(self.space, &self.space.configurations)?;
+        unless_error::<()>(Err(error.clone()))?;
+        let path = SymbolicPath::at(self.space, &self.space.configurations)?;
         Ok(Witness {
-            fault: Some(error),
+            error: Some(error),
             ..self.witness(&path)?
         })
     }
@@ -145,7 +145,7 @@ impl<'a> Session<'a> for SymbolicSession<'a> {
     }
 
     fn vm(&mut self) -> &mut Vm {
-        self.evaluator.machine
+        self.evaluator.vm
     }
 
     fn pacing(&self) -> Pacing {
@@ -197,16 +197,16 @@ impl<'a> Session<'a> for SymbolicSession<'a> {
     }
 
     fn cells(&self, state: Vec<bool>) -> Vec<Value> {
-        self.space.encoding.cells(self.evaluator.machine, &state)
+        self.space.encoding.cells(self.evaluator.vm, &state)
     }
 
-    fn witness(&mut self, path: &Path) -> Result<Witness> {
+    fn witness(&mut self, path: &SymbolicPath) -> Result<Witness> {
         let last = path.last.least().expect("a path has an end");
         // The assignment of a step holds the configuration before it.
         let configurations = path.steps.iter().chain([&last]);
         Ok(Witness {
             reachable: configurations.map(|at| self.reachable_bits(at)).collect(),
-            trace: path.trace(self.space, self.evaluator.machine),
+            trace: path.trace(self.space, self.evaluator.vm),
             ..Witness::default()
         })
     }

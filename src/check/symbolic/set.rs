@@ -7,7 +7,7 @@ use num_bigint::BigUint;
 
 use super::Result;
 pub use super::bdd::Level;
-use super::bdd::{Diagrams, EMPTY, FULL, NodeId, Outcome};
+use super::bdd::{BddResult, Diagrams, EMPTY, FULL, NodeId};
 use crate::check::Budget;
 
 /// Holds the nodes of all sets.
@@ -35,7 +35,7 @@ impl Store {
     }
 
     /// The set that an operation on the nodes of other sets gives.
-    pub fn run(self: &Rc<Self>, operation: impl Fn(&mut Diagrams) -> Outcome) -> Result<Set> {
+    pub fn run(self: &Rc<Self>, operation: impl Fn(&mut Diagrams) -> BddResult) -> Result<Set> {
         let node = self.diagrams.borrow_mut().run(operation)?;
         Ok(self.set(node))
     }

@@ -1,7 +1,7 @@
 //! Answers each query by images and fixed points of sets. The longer searches have files of their own.
 
 use super::Result;
-use super::paths::Path;
+use super::paths::SymbolicPath;
 use super::search::SymbolicSolver;
 use super::set::Set;
 use super::steps::Direction::{Backwards, Forwards};
@@ -18,7 +18,7 @@ impl Solver for SymbolicSolver<'_> {
     type State = Vec<bool>;
     type States = Set;
     type Steps = Set;
-    type Path = Path;
+    type Path = SymbolicPath;
 
     fn all_computations(&self) -> Computations<Set> {
         let all = &self.space.configurations;
@@ -35,7 +35,11 @@ impl Solver for SymbolicSolver<'_> {
         Ok(Computations::new(starts, reached))
     }
 
-    fn with_prefix(&self, computations: &Computations<Set>, rest: Path) -> Result<Path> {
+    fn with_prefix(
+        &self,
+        computations: &Computations<Set>,
+        rest: SymbolicPath,
+    ) -> Result<SymbolicPath> {
         Ok(self.path_to(computations, &rest.first)?.then(rest))
     }
 
@@ -52,15 +56,23 @@ impl Solver for SymbolicSolver<'_> {
         Ok(!steps.image(&computations.reached, Forwards)?.is_empty())
     }
 
-    fn state_outside(&mut self, computations: &Computations<Set>, set: &Set) -> Found<Path> {
+    fn state_outside(
+        &mut self,
+        computations: &Computations<Set>,
+        set: &Set,
+    ) -> Found<SymbolicPath> {
         self.path_into(computations, &computations.reached.minus(set)?)
     }
 
-    fn step_outside(&mut self, computations: &Computations<Set>, steps: &Set) -> Found<Path> {
+    fn step_outside(
+        &mut self,
+        computations: &Computations<Set>,
+        steps: &Set,
+    ) -> Found<SymbolicPath> {
         self.path_through(computations, &steps.not()?)
     }
 
-    fn exit_from(&mut self, computations: &Computations<Set>, set: &Set) -> Found<Path> {
+    fn exit_from(&mut self, computations: &Computations<Set>, set: &Set) -> Found<SymbolicPath> {
         let inside = set.and(&computations.reached)?;
         let outside = self.steps.image(&inside, Forwards)?.minus(&inside)?;
         let sources = self.steps.image(&outside, Backwards)?.and(&inside)?;
@@ -76,7 +88,7 @@ impl Solver for SymbolicSolver<'_> {
         computations: &Computations<Set>,
         trigger: Option<&Set>,
         goal: &Set,
-    ) -> Found<Path> {
+    ) -> Found<SymbolicPath> {
         let Some(trigger) = trigger else {
             return self.avoiding(&computations.starts, goal);
         };
@@ -90,13 +102,17 @@ impl Solver for SymbolicSolver<'_> {
         &mut self,
         computations: &Computations<Set>,
         demand: &LongRun<Set, Set>,
-    ) -> Found<Path> {
+    ) -> Found<SymbolicPath> {
         self.failing_in_the_long_run(computations, demand)
     }
 
-    fn cannot_reach(&mut self, computations: &Computations<Set>, goal: &Set) -> Found<Path> {
+    fn cannot_reach(
+        &mut self,
+        computations: &Computations<Set>,
+        goal: &Set,
+    ) -> Found<SymbolicPath> {
         let lost_among = |closed: &Set| closed.minus(&self.steps.closure(goal, closed, Backwards)?);
-        // Every configuration leads to a terminal one or to a fair cycle, so these few decide the question.
+        // Every configuration leads to a terminal one or to a fair cycle, so these few decide the request.
         let ends = self.recurrent.or(&self.moves.terminal)?;
         if lost_among(&ends.and(&computations.reached)?)?.is_empty() {
             return Ok(None);
@@ -109,7 +125,7 @@ impl Solver for SymbolicSolver<'_> {
         &mut self,
         computations: &Computations<Set>,
         set: &Set,
-    ) -> Found<Disconnection<Path, Vec<bool>>> {
+    ) -> Found<Disconnection<SymbolicPath, Vec<bool>>> {
         let set = set.and(&computations.reached)?;
         let pivot = self.space.one_of(&set)?;
         let after_pivot = self.reach(&pivot)?;
@@ -133,7 +149,7 @@ impl Solver for SymbolicSolver<'_> {
         opens_at_start: &Set,
         marks: &Marks<Set>,
         bound: Bound,
-    ) -> Result<StretchCounts<Path>> {
+    ) -> Result<StretchCounts<SymbolicPath>> {
         let stretches = Stretches::new(self.steps, computations, opens_at_start, marks)?;
         Ok(match stretches.compare_with(bound)? {
             StretchCounts::Wrong(count, stretch) => {
@@ -148,11 +164,11 @@ impl Solver for SymbolicSolver<'_> {
         computations: &Computations<Set>,
         goal: &Set,
         measure: Measure,
-    ) -> Result<(Figure, Path)> {
+    ) -> Result<(Figure, SymbolicPath)> {
         self.longest(&computations.starts, goal, measure)
     }
 
-    fn expected(&mut self, _: &Computations<Set>, _: &Set) -> Result<(Figure, Path)> {
+    fn expected(&mut self, _: &Computations<Set>, _: &Set) -> Result<(Figure, SymbolicPath)> {
         let reason = "the symbolic engine computes no expectations";
         Err(Stop::Beyond(reason.to_owned()))
     }

@@ -70,12 +70,12 @@ pub struct Field {
 
 impl Field {
     /// Gives the slot the value with this number, in a configuration.
-    pub fn write(&self, machine: &System, digit: u64, cells: &mut [Value]) {
-        machine.decode_digit(
+    pub fn write(&self, system: &System, digit: u64, cells: &mut [Value]) {
+        system.decode_digit(
             self.owner,
             &self.slot,
             digit,
-            &mut cells[machine.row(self.owner)],
+            &mut cells[system.row(self.owner)],
         );
     }
 }
@@ -118,27 +118,27 @@ fn too_many_values() -> Stop {
 
 impl Encoding {
     /// Lays the processors out from the top, in an order that keeps diagrams small.
-    pub fn new(machine: &System) -> Result<Self> {
-        if u64::from(machine.size()) > limits::DIAGRAM_BITS {
+    pub fn new(system: &System) -> Result<Self> {
+        if u64::from(system.size()) > limits::DIAGRAM_BITS {
             return Err(too_many_bits());
         }
-        let order = processor_order(&machine.network);
+        let order = processor_order(&system.network);
         let mut encoding = Self {
             order: order.clone(),
             blocks: Vec::new(),
             fields: Vec::new(),
-            field_of: vec![0; machine.cells()],
+            field_of: vec![0; system.cells()],
             levels: 0,
         };
         let mut blocks = BTreeMap::new();
         let mut state_bits = 0;
         for owner in order {
             let moved = encoding.levels;
-            let label = Bits::holding(machine.protocol.labels.len() as u64, moved + 1, 1);
+            let label = Bits::holding(system.protocol.labels.len() as u64, moved + 1, 1);
             encoding.levels = label.end();
             let first_field = encoding.fields.len();
-            for &slot in machine.slots(owner) {
-                state_bits += u64::from(encoding.add_field(machine, owner, slot)?.width);
+            for &slot in system.slots(owner) {
+                state_bits += u64::from(encoding.add_field(system, owner, slot)?.width);
                 if state_bits > limits::DIAGRAM_BITS {
                     return Err(too_many_bits());
                 }
@@ -158,14 +158,14 @@ impl Encoding {
     }
 
     /// Gives a slot the next levels, two for each bit: its value before the step, and after.
-    fn add_field(&mut self, machine: &System, owner: u32, slot: Slot) -> Result<Bits> {
+    fn add_field(&mut self, system: &System, owner: u32, slot: Slot) -> Result<Bits> {
         let values = slot
             .states()
             .filter(|&values| values <= limits::DIAGRAM_VALUES)
             .ok_or_else(too_many_values)?;
         let bits = Bits::holding(values, self.levels, 2);
         self.levels = bits.end();
-        self.field_of[machine.row(owner)][slot.cells()].fill(self.fields.len());
+        self.field_of[system.row(owner)][slot.cells()].fill(self.fields.len());
         self.fields.push(Field {
             owner,
             slot,
@@ -198,17 +198,17 @@ impl Encoding {
     }
 
     /// The configuration that an assignment has before the step.
-    pub fn cells(&self, machine: &System, assignment: &[bool]) -> Vec<Value> {
-        let mut cells = vec![Value::Bottom; machine.cells()];
+    pub fn cells(&self, system: &System, assignment: &[bool]) -> Vec<Value> {
+        let mut cells = vec![Value::Bottom; system.cells()];
         for field in &self.fields {
-            field.write(machine, field.bits.read(assignment), &mut cells);
+            field.write(system, field.bits.read(assignment), &mut cells);
         }
         cells
     }
 }
 
 /// The sets of one protocol on one network.
-pub struct Space {
+pub struct SymbolicSpace {
     pub encoding: Encoding,
     pub store: Rc<Store>,
     pub none: Set,
@@ -238,7 +238,7 @@ fn valid_assignments(encoding: &Encoding, store: &Rc<Store>) -> Result<Set> {
     Ok(valid)
 }
 
-impl Space {
+impl SymbolicSpace {
     pub fn new(encoding: Encoding, store: Rc<Store>) -> Result<Self> {
         let any = store.constant(true);
         let renaming = encoding

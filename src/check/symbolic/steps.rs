@@ -9,7 +9,7 @@ use super::Result;
 use super::image::{Fate, Rule, Saturation, Stage};
 use super::moves::Moves;
 use super::set::{Level, Set};
-use super::space::Space;
+use super::space::SymbolicSpace;
 use crate::base::model::{Daemon, StepRule};
 use crate::network::Network;
 
@@ -36,8 +36,8 @@ struct PairRules {
 ///
 /// The steps are the intersection of `parts`, `quorum` and `filter`. The other fields hold the same steps, or some of
 /// them, in forms that make images quick.
-pub struct Steps<'a> {
-    pub space: &'a Space,
+pub struct StepRelation<'a> {
+    pub space: &'a SymbolicSpace,
     rule: StepRule,
     /// By processor: it moves, or it is idle.
     parts: Vec<Set>,
@@ -62,9 +62,14 @@ fn get_or_try_init<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T>) -> R
     }
 }
 
-impl<'a> Steps<'a> {
+impl<'a> StepRelation<'a> {
     /// All the steps that a daemon allows.
-    pub fn new(space: &'a Space, network: &Network, moves: &Moves, daemon: Daemon) -> Result<Self> {
+    pub fn new(
+        space: &'a SymbolicSpace,
+        network: &Network,
+        moves: &Moves,
+        daemon: Daemon,
+    ) -> Result<Self> {
         let rule = daemon.rule();
         let mut parts = Vec::new();
         let mut solos = Vec::new();
@@ -240,7 +245,7 @@ impl<'a> Steps<'a> {
 }
 
 /// The steps in which exactly one processor moves, if the rule says so, or else at least one.
-fn quorum(space: &Space, rule: StepRule) -> Result<Set> {
+fn quorum(space: &SymbolicSpace, rule: StepRule) -> Result<Set> {
     // Both speak of the processors below the current one.
     let mut nobody = space.any.clone();
     let mut quorum = space.none.clone();
@@ -258,7 +263,7 @@ fn quorum(space: &Space, rule: StepRule) -> Result<Set> {
 }
 
 /// For each link, the steps in which its two ends move.
-fn pair_rules(space: &Space, network: &Network, moves: &Moves) -> Result<Vec<PairRules>> {
+fn pair_rules(space: &SymbolicSpace, network: &Network, moves: &Moves) -> Result<Vec<PairRules>> {
     let mut pairs = Vec::new();
     for p in network.processors() {
         for &q in network.neighbours(p).iter().filter(|&&q| q > p) {
@@ -273,7 +278,7 @@ fn pair_rules(space: &Space, network: &Network, moves: &Moves) -> Result<Vec<Pai
 }
 
 /// The rules of a relation in which some processors move, and no others.
-fn local_rules(space: &Space, movers: &[u32], relation: &Set) -> Result<LocalRules> {
+fn local_rules(space: &SymbolicSpace, movers: &[u32], relation: &Set) -> Result<LocalRules> {
     let encoding = &space.encoding;
     let relation = relation.exists(movers.iter().flat_map(|&p| encoding.move_of(p)))?;
     // The rule starts with the block of the highest level that it reads or writes.
@@ -307,7 +312,7 @@ fn uses_of_levels<'s>(
 
 /// Joins neighbouring conjuncts while they stay small. A `hidden` level is quantified as soon as one cluster holds
 /// all its uses.
-fn clusters(space: &Space, conjuncts: &[&Set], hidden: &[Level]) -> Result<Vec<Set>> {
+fn clusters(space: &SymbolicSpace, conjuncts: &[&Set], hidden: &[Level]) -> Result<Vec<Set>> {
     let uses = &uses_of_levels(conjuncts.iter().copied())?;
     // The hidden levels that conjunct `last` is the last to use, and that none before `first` uses.
     let finished = |first: usize, last: usize| {
@@ -336,7 +341,7 @@ fn clusters(space: &Space, conjuncts: &[&Set], hidden: &[Level]) -> Result<Vec<S
 /// The stages of an image under the intersection of some relations, which change the levels `written` and no others.
 /// Each variable is quantified after its last use (early quantification), and so are the `hidden` ones.
 fn stages(
-    space: &Space,
+    space: &SymbolicSpace,
     relations: Vec<Set>,
     written: &[Level],
     hidden: &[Level],

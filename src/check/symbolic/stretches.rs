@@ -3,10 +3,10 @@
 use std::slice::from_ref;
 
 use super::Result;
-use super::paths::Path;
+use super::paths::SymbolicPath;
 use super::set::Set;
 use super::steps::Direction::{Backwards, Forwards};
-use super::steps::Steps;
+use super::steps::StepRelation;
 use crate::base::control::Stop;
 use crate::base::limits;
 use crate::base::text::grouped;
@@ -21,13 +21,13 @@ pub struct Stretches<'a> {
     /// The starts at which a stretch is open already.
     opening_starts: Set,
     /// The steps after which a new stretch is open.
-    opening: [Steps<'a>; 2],
+    opening: [StepRelation<'a>; 2],
     /// The steps that are a whole stretch each.
-    whole: [Steps<'a>; 2],
+    whole: [StepRelation<'a>; 2],
     /// The steps that keep a stretch open.
-    inner: [Steps<'a>; 2],
+    inner: [StepRelation<'a>; 2],
     /// The steps that end a stretch which was open.
-    closing: [Steps<'a>; 2],
+    closing: [StepRelation<'a>; 2],
 }
 
 /// Where a stretch can be with one count.
@@ -43,7 +43,7 @@ struct StretchLayer {
 impl<'a> Stretches<'a> {
     /// Sorts the steps by their marks, as [`Marks::continued`] and [`Marks::opened`] do one step.
     pub fn new(
-        steps: &Steps<'a>,
+        steps: &StepRelation<'a>,
         computations: &Computations<Set>,
         opens_at_start: &Set,
         marks: &Marks<Set>,
@@ -120,23 +120,26 @@ impl<'a> Stretches<'a> {
 
     /// The steps of a stretch that has the count of the last layer when it comes to `end`.
     /// They are found from the end, one count at a time.
-    fn leading_to(&self, layers: &[StretchLayer], end: &Set) -> Result<Path> {
+    fn leading_to(&self, layers: &[StretchLayer], end: &Set) -> Result<SymbolicPath> {
         let space = self.inner[0].space;
-        let mut path = Path::at(space, end)?;
+        let mut path = SymbolicPath::at(space, end)?;
         for (count, layer) in layers.iter().enumerate().rev() {
             let uncounted =
-                Path::shortest(&self.inner[0], &layer.entered, &path.first, &space.any)?;
+                SymbolicPath::shortest(&self.inner[0], &layer.entered, &path.first, &space.any)?;
             path = uncounted.then(path);
             if count == 0 && path.first.meets(&self.opening_starts)? {
                 break;
             }
             if path.first.meets(&layer.opened)? {
-                let opening =
-                    Path::through(&self.opening[count], from_ref(&self.reached), &path.first)?;
+                let opening = SymbolicPath::through(
+                    &self.opening[count],
+                    from_ref(&self.reached),
+                    &path.first,
+                )?;
                 return Ok(opening.then(path));
             }
             let before = from_ref(&layers[count - 1].all);
-            let counted = Path::through(&self.inner[1], before, &path.first)?;
+            let counted = SymbolicPath::through(&self.inner[1], before, &path.first)?;
             path = counted.then(path);
         }
         Ok(path)
@@ -148,12 +151,12 @@ struct Closing<'s, 'a> {
     /// The count before it. `None` if it is also the first.
     layer: Option<usize>,
     from: Set,
-    steps: &'s Steps<'a>,
+    steps: &'s StepRelation<'a>,
 }
 
 impl Stretches<'_> {
     /// Goes through the counts in order. The path of a wrong stretch holds the steps of that stretch alone.
-    pub fn compare_with(&self, bound: Bound) -> Result<StretchCounts<Path>> {
+    pub fn compare_with(&self, bound: Bound) -> Result<StretchCounts<SymbolicPath>> {
         let mut layers: Vec<StretchLayer> = Vec::new();
         let mut counts = StretchCounts::NoStretch;
         // The least count that an open stretch reaches beyond an upper bound.
@@ -196,11 +199,15 @@ impl Stretches<'_> {
     }
 
     /// The steps of a stretch that ends with a given closing step.
-    fn closed_stretch(&self, layers: &[StretchLayer], closing: &Closing<'_, '_>) -> Result<Path> {
+    fn closed_stretch(
+        &self,
+        layers: &[StretchLayer],
+        closing: &Closing<'_, '_>,
+    ) -> Result<SymbolicPath> {
         let space = self.inner[0].space;
         let mut stretch = match closing.layer {
             Some(layer) => self.leading_to(&layers[..=layer], &closing.from)?,
-            None => Path::at(space, &closing.from)?,
+            None => SymbolicPath::at(space, &closing.from)?,
         };
         stretch.step(closing.steps, &space.any)?;
         Ok(stretch)

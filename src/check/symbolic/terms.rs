@@ -10,10 +10,10 @@ use rustc_hash::FxHashMap;
 
 use super::Result;
 use super::cases::Cases;
-use super::moves::unless_faulty;
+use super::moves::unless_error;
 use super::set::Set;
-use super::space::Space;
-use super::tree::Tree;
+use super::space::SymbolicSpace;
+use super::tree::DecisionTree;
 use crate::base::diagnostic::Span;
 use crate::base::limits;
 use crate::base::text::grouped;
@@ -38,8 +38,8 @@ struct Compiled {
 
 /// Expressions are known by their addresses, so all must outlive this.
 pub struct Evaluator<'a> {
-    pub(super) space: &'a Space,
-    pub machine: &'a mut Vm,
+    pub(super) space: &'a SymbolicSpace,
+    pub vm: &'a mut Vm,
     /// The protocol's reachable sets, as far as they are known.
     pub reachable: BTreeMap<usize, Set>,
     bound: Vec<(Local, Value)>,
@@ -105,10 +105,10 @@ impl ConstantEvaluator for Evaluator<'_> {
 
     fn members(&mut self, set: &Expr) -> Option<Vec<Value>> {
         let set = self.constant(set)?;
-        if self.machine.count(set)? > limits::DIAGRAM_VALUES {
+        if self.vm.count(set)? > limits::DIAGRAM_VALUES {
             return None;
         }
-        self.machine.members(set).ok()
+        self.vm.members(set).ok()
     }
 
     fn truth(&mut self, condition: &Expr) -> Option<bool> {
@@ -124,10 +124,10 @@ impl ConstantEvaluator for Evaluator<'_> {
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(space: &'a Space, machine: &'a mut Vm) -> Self {
+    pub fn new(space: &'a SymbolicSpace, vm: &'a mut Vm) -> Self {
         Self {
             space,
-            machine,
+            vm,
             reachable: BTreeMap::new(),
             bound: Vec::new(),
             code: FxHashMap::default(),
@@ -145,7 +145,7 @@ impl<'a> Evaluator<'a> {
     ) -> Result<(Set, Set)> {
         self.bound = bound.to_vec();
         let cases = self.test(condition, true)?;
-        Ok((cases.holds(self.space), cases.faulty))
+        Ok((cases.holds(self.space), cases.errors))
     }
 
     /// Whether a condition is `wanted`. A value that is no truth value is an error.
@@ -248,7 +248,7 @@ impl<'a> Evaluator<'a> {
             _ if !expr.uses.any(Uses::STEP | Uses::SEARCH) => self.run_whole(expr),
             _ => Err(Stop::Beyond(format!(
                 "diagrams do not follow a step or `reachable` within `{}`",
-                self.machine.protocol.sources.quote(expr.span)
+                self.vm.protocol.sources.quote(expr.span)
             ))),
         }
     }
@@ -303,7 +303,7 @@ impl<'a> Evaluator<'a> {
         mut then: impl FnMut(&mut Self, Value) -> Result<Cases>,
     ) -> Result<Cases> {
         let mut joined = Cases {
-            faulty: cases.faulty.clone(),
+            errors: cases.errors.clone(),
             ..Cases::nowhere(self.space)
         };
         for (&value, set) in &cases.values {
@@ -377,8 +377,8 @@ impl<'a> Evaluator<'a> {
             return Ok(known.clone());
         }
         let (_, arguments) = &key;
-        let tree = Tree::grow(space, self.machine, &[], |vm, cells| {
-            let value = unless_faulty(vm.evaluate(code, arguments, &EvalContext::of(cells)))?;
+        let tree = DecisionTree::grow(space, self.vm, &[], |vm, cells| {
+            let value = unless_error(vm.evaluate(code, arguments, &EvalContext::of(cells)))?;
             Ok(value.map(|value| self.compounds.intern(vm, value)))
         })?;
         few_enough(tree.leaves().count())?;
@@ -409,7 +409,7 @@ impl<'a> Evaluator<'a> {
             let bound = self.bound.iter().map(|&(name, _)| name);
             let names: Vec<Local> = bound.filter(|&name| rest.mentions(name)).collect();
             Rc::new(Compiled {
-                code: self.machine.compile(&rest, &names),
+                code: self.vm.compile(&rest, &names),
                 names,
                 reads_state: varies(&rest),
             })
@@ -429,15 +429,12 @@ impl<'a> Evaluator<'a> {
 
     /// The value of code that reads no variable, or `None` for an error of evaluation.
     pub(super) fn evaluate(&mut self, code: Code, arguments: &[Value]) -> Result<Option<Value>> {
-        let value = unless_faulty(
-            self.machine
-                .evaluate(code, arguments, &EvalContext::default()),
-        )?;
+        let value = unless_error(self.vm.evaluate(code, arguments, &EvalContext::default()))?;
         Ok(value.map(|value| self.intern(value)))
     }
 
     pub(super) fn intern(&mut self, value: Value) -> Value {
-        self.compounds.intern(self.machine, value)
+        self.compounds.intern(self.vm, value)
     }
 }
 

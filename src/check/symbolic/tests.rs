@@ -27,24 +27,24 @@ fn plenty() -> Budget {
 fn checked(
     protocol: &Protocol,
     network: &str,
-    question: &CheckRequest,
+    request: &CheckRequest,
     engine: EngineChoice,
     budget: &Budget,
 ) -> Checked {
-    let machine = System::new(
+    let vm = System::new(
         Arc::new(protocol.clone()),
         Arc::new(Network::parse(network).unwrap()),
     )
     .map(Vm::new)
     .unwrap();
-    check(machine, question.clone(), engine, budget).unwrap()
+    check(vm, request.clone(), engine, budget).unwrap()
 }
 
-fn symbolic(protocol: &Protocol, network: &str, question: &CheckRequest) -> Checked {
+fn symbolic(protocol: &Protocol, network: &str, request: &CheckRequest) -> Checked {
     checked(
         protocol,
         network,
-        question,
+        request,
         EngineChoice::Symbolic,
         &plenty(),
     )
@@ -52,25 +52,25 @@ fn symbolic(protocol: &Protocol, network: &str, question: &CheckRequest) -> Chec
 
 /// Both engines must give the same answers, and the same reasons for none. Returns the verdicts.
 fn agreed(protocol: &Protocol, network: &str, daemon: Daemon, fairness: Fairness) -> Vec<String> {
-    let question = CheckRequest {
+    let request = CheckRequest {
         daemon,
         fairness,
         worst: vec![Measure::Steps],
         ..CheckRequest::of(protocol)
     };
     let [explicit, symbolic] = [EngineChoice::Explicit, EngineChoice::Symbolic].map(|engine| {
-        let checked = checked(protocol, network, &question, engine, &plenty());
+        let checked = checked(protocol, network, &request, engine, &plenty());
         let verdicts = checked.verdicts().map(|(_, name, verdict)| match verdict {
             Verdict::Holds { vacuously: true } => format!("{name}: vacuous"),
             Verdict::Unknown(stop) => format!("{name}: {stop}"),
             _ => format!("{name}: {}", verdict.word()),
         });
-        let worst = checked.findings.worst[&Measure::Steps]
+        let worst = checked.result.worst[&Measure::Steps]
             .clone()
             .map(|worst| worst.value);
         (
             verdicts.collect::<Vec<_>>(),
-            checked.findings.legitimate.clone(),
+            checked.result.legitimate.clone(),
             worst,
         )
     });
@@ -219,14 +219,14 @@ fn the_engines_agree_on_drawn_protocols() {
 #[test]
 fn k_state_has_its_published_worst_case() {
     let protocol = Protocol::load("k-state").unwrap();
-    let question = CheckRequest {
+    let request = CheckRequest {
         daemon: Daemon::Distributed,
         worst: vec![Measure::Steps],
         ..CheckRequest::of(&protocol).only(1)
     };
-    let findings = symbolic(&protocol, "ring:6", &question).findings;
+    let result = symbolic(&protocol, "ring:6", &request).result;
     assert_eq!(
-        findings.worst[&Measure::Steps].as_ref().unwrap().value,
+        result.worst[&Measure::Steps].as_ref().unwrap().value,
         Figure::Count(3 * 6 * 5 / 2 - 6 - 1)
     );
 }
@@ -237,10 +237,10 @@ fn counts_are_exact_beyond_a_machine_word() {
         Actions for p ≠ r  Copy :: x_p ≠ x_{left_p} --> x_p := x_{left_p}
         Specification Legitimate ≡ x_r ≠ 1";
     let protocol = Protocol::parse(text).unwrap();
-    let findings = symbolic(&protocol, "path:50", &CheckRequest::of(&protocol)).findings;
-    assert_eq!(findings.legitimate, Some(BigUint::from(3u8).pow(49) * 2u8));
+    let result = symbolic(&protocol, "path:50", &CheckRequest::of(&protocol)).result;
+    assert_eq!(result.legitimate, Some(BigUint::from(3u8).pow(49) * 2u8));
     assert_eq!(
-        [0, 1].map(|claim| findings.claims[&claim].verdict.word()),
+        [0, 1].map(|claim| result.claims[&claim].verdict.word()),
         ["holds", "fails"]
     );
 }
@@ -248,17 +248,17 @@ fn counts_are_exact_beyond_a_machine_word() {
 #[test]
 fn what_is_not_searched_to_the_end_is_unknown() {
     let protocol = Protocol::load("k-state").unwrap();
-    let question = CheckRequest::of(&protocol).only(1);
+    let request = CheckRequest::of(&protocol).only(1);
     let stop = |budget: &Budget| {
-        let findings = checked(
+        let result = checked(
             &protocol,
             "ring:12",
-            &question,
+            &request,
             EngineChoice::Symbolic,
             budget,
         )
-        .findings;
-        findings.claims[&1].verdict.stop().cloned()
+        .result;
+        result.claims[&1].verdict.stop().cloned()
     };
     assert_eq!(
         stop(&Budget::new(Arc::default(), 1 << 16)),
@@ -276,9 +276,9 @@ fn what_is_not_searched_to_the_end_is_unknown() {
 #[test]
 fn a_cycle_refutes_nothing_where_moves_draw_at_random() {
     let protocol = Protocol::load("herman").unwrap();
-    let findings = symbolic(&protocol, "ring:5", &CheckRequest::of(&protocol)).findings;
+    let result = symbolic(&protocol, "ring:5", &CheckRequest::of(&protocol)).result;
     assert_eq!(
-        [0, 1].map(|claim| findings.claims[&claim].verdict.word()),
+        [0, 1].map(|claim| result.claims[&claim].verdict.word()),
         ["holds", "unknown"]
     );
 }
@@ -289,9 +289,9 @@ fn a_domain_past_the_limit_is_refused() {
         "Protocol Wide Variables x_p ∈ 0..65536 Specification Legitimate ≡ x_r = 0",
     )
     .unwrap();
-    let findings = symbolic(&protocol, "path:2", &CheckRequest::of(&protocol)).findings;
+    let result = symbolic(&protocol, "path:2", &CheckRequest::of(&protocol)).result;
     assert!(
-        findings
+        result
             .well_defined
             .stop()
             .unwrap()
@@ -304,14 +304,14 @@ fn a_domain_past_the_limit_is_refused() {
 fn little_memory_changes_no_answer() {
     for (name, network) in [("k-state-errata", "ring:6"), ("tc-errata", "ring:4")] {
         let protocol = Protocol::load(name).unwrap();
-        let question = CheckRequest::of(&protocol);
+        let request = CheckRequest::of(&protocol);
         let cramped = Budget::new(Arc::default(), 600_000);
         let [explicit, symbolic] = [
             (EngineChoice::Explicit, plenty()),
             (EngineChoice::Symbolic, cramped),
         ]
         .map(|(engine, budget)| {
-            let checked = checked(&protocol, network, &question, engine, &budget);
+            let checked = checked(&protocol, network, &request, engine, &budget);
             checked
                 .verdicts()
                 .map(|(_, _, verdict)| verdict.word())

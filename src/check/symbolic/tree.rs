@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::Result;
 use super::set::Set;
-use super::space::Space;
+use super::space::SymbolicSpace;
 use crate::base::limits;
 use crate::base::rng::Rng;
 use crate::base::text::grouped;
@@ -53,27 +53,27 @@ enum TreeNode<T> {
 }
 
 /// What a run gives in every configuration: a decision tree whose equal parts are shared.
-pub struct Tree<T> {
+pub struct DecisionTree<T> {
     /// Children come before their parents.
     nodes: Vec<TreeNode<T>>,
     root: u32,
     _lease: Lease,
 }
 
-impl<T: Leaf> Tree<T> {
+impl<T: Leaf> DecisionTree<T> {
     /// Tabulates `run` on all configurations. It may depend on the fields `known`, and on those that the VM logs as read.
     pub fn grow(
-        space: &Space,
-        machine: &mut Vm,
+        space: &SymbolicSpace,
+        vm: &mut Vm,
         known: &[usize],
         run: impl FnMut(&mut Vm, &[Value]) -> Result<T>,
     ) -> Result<Self> {
         let encoding = &space.encoding;
-        machine.reads = Some(Vec::new());
+        vm.reads = Some(Vec::new());
         let mut builder = TreeBuilder {
             space,
-            cells: encoding.cells(machine, &vec![false; encoding.levels as usize]),
-            machine,
+            cells: encoding.cells(vm, &vec![false; encoding.levels as usize]),
+            vm,
             run,
             known,
             met: Vec::new(),
@@ -83,7 +83,7 @@ impl<T: Leaf> Tree<T> {
             runs: 0,
         };
         let root = builder.subtree(0);
-        builder.machine.reads = None;
+        builder.vm.reads = None;
         let root = root?;
         let mut nodes: Vec<_> = builder.numbers.into_iter().collect();
         nodes.sort_unstable_by_key(|&(_, number)| number);
@@ -103,7 +103,11 @@ impl<T: Leaf> Tree<T> {
     }
 
     /// The set that, in each configuration, is what `meaning` makes of its leaf.
-    pub fn set(&self, space: &Space, mut meaning: impl FnMut(&T) -> Result<Set>) -> Result<Set> {
+    pub fn set(
+        &self,
+        space: &SymbolicSpace,
+        mut meaning: impl FnMut(&T) -> Result<Set>,
+    ) -> Result<Set> {
         let mut sets: Vec<Set> = Vec::with_capacity(self.nodes.len());
         for node in &self.nodes {
             space.store.budget.go_on()?;
@@ -122,7 +126,7 @@ impl<T: Leaf> Tree<T> {
     }
 
     /// The configurations whose leaf passes a test.
-    pub fn such_that(&self, space: &Space, test: impl Fn(&T) -> bool) -> Result<Set> {
+    pub fn such_that(&self, space: &SymbolicSpace, test: impl Fn(&T) -> bool) -> Result<Set> {
         if !self.leaves().any(&test) {
             return Ok(space.none.clone());
         }
@@ -130,10 +134,10 @@ impl<T: Leaf> Tree<T> {
     }
 }
 
-/// Builds a [`Tree`] depth first, with one run for each leaf.
+/// Builds a [`DecisionTree`] depth first, with one run for each leaf.
 struct TreeBuilder<'a, T, Run> {
-    space: &'a Space,
-    machine: &'a mut Vm,
+    space: &'a SymbolicSpace,
+    vm: &'a mut Vm,
     run: Run,
     /// Every run counts as having read these.
     known: &'a [usize],
@@ -190,10 +194,10 @@ impl<T: Leaf, Run: FnMut(&mut Vm, &[Value]) -> Result<T>> TreeBuilder<'_, T, Run
         let mut total = 0;
         for _ in 0..PROBES {
             for field in &encoding.fields {
-                field.write(self.machine, rng.below(field.values), &mut cells);
+                field.write(self.vm, rng.below(field.values), &mut cells);
             }
-            (self.run)(self.machine, &cells)?;
-            let reads = self.machine.reads.replace(Vec::new()).unwrap_or_default();
+            (self.run)(self.vm, &cells)?;
+            let reads = self.vm.reads.replace(Vec::new()).unwrap_or_default();
             let read = reads
                 .into_iter()
                 .map(|(owner, cell)| self.field_of(owner, cell));
@@ -207,19 +211,19 @@ impl<T: Leaf, Run: FnMut(&mut Vm, &[Value]) -> Result<T>> TreeBuilder<'_, T, Run
     }
 
     fn field_of(&self, owner: u32, cell: u32) -> usize {
-        self.space.encoding.field_of[self.machine.row(owner).start + cell as usize]
+        self.space.encoding.field_of[self.vm.row(owner).start + cell as usize]
     }
 
     /// Adds to `met` the fields that the last run was the first to read.
     fn note_reads(&mut self) {
-        let mut reads = self.machine.reads.take().unwrap_or_default();
+        let mut reads = self.vm.reads.take().unwrap_or_default();
         for &field in self.known {
             self.meet(field);
         }
         for (owner, cell) in reads.drain(..) {
             self.meet(self.field_of(owner, cell));
         }
-        self.machine.reads = Some(reads);
+        self.vm.reads = Some(reads);
     }
 
     #[inline]
@@ -233,7 +237,7 @@ impl<T: Leaf, Run: FnMut(&mut Vm, &[Value]) -> Result<T>> TreeBuilder<'_, T, Run
     /// The tree of the configurations that agree with `cells` on the first `fixed` fields met.
     fn subtree(&mut self, fixed: usize) -> Result<u32> {
         self.count_run()?;
-        let leaf = (self.run)(self.machine, &self.cells)?;
+        let leaf = (self.run)(self.vm, &self.cells)?;
         self.note_reads();
 
         // The run stands for the first value of each new field. Try the others, the last field first.
@@ -244,10 +248,10 @@ impl<T: Leaf, Run: FnMut(&mut Vm, &[Value]) -> Result<T>> TreeBuilder<'_, T, Run
             let field = &self.space.encoding.fields[index];
             let mut children = vec![node];
             for digit in 1..field.values {
-                field.write(self.machine, digit, &mut self.cells);
+                field.write(self.vm, digit, &mut self.cells);
                 children.push(deeper(|| self.subtree(depth))?);
             }
-            field.write(self.machine, 0, &mut self.cells);
+            field.write(self.vm, 0, &mut self.cells);
             self.is_met[index] = false;
             self.met.pop();
             if children.iter().any(|&child| child != node) {

@@ -59,11 +59,11 @@ pub struct WitnessEnding {
 impl<'a> ReplayedWitness<'a> {
     /// It fails unless every step is one that the protocol and the daemon allow.
     pub fn new(checked: &Checked, witness: &'a Witness) -> Result<Self, Doubt> {
-        let mut vm = checked.machine.clone();
+        let mut vm = checked.vm.clone();
         let mut configurations = Vec::new();
         let counts = witness
             .trace
-            .play(&mut vm, checked.question.daemon, |_, _, cells| {
+            .play(&mut vm, checked.request.daemon, |_, _, cells| {
                 configurations.push(cells.to_vec());
                 Ok(())
             })
@@ -80,7 +80,7 @@ impl<'a> ReplayedWitness<'a> {
             reachable: &witness.reachable,
             moves: moves.collect(),
         };
-        let kind = if witness.fault.is_some() {
+        let kind = if witness.error.is_some() {
             "fault"
         } else {
             "computation"

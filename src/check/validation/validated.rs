@@ -26,7 +26,7 @@ pub struct ValidatedWitness<'a> {
 impl<'a> ValidatedWitness<'a> {
     /// Confirms the witness that a check gives for a subject, or says what is wrong with it.
     pub fn of(checked: &'a Checked, subject: Subject, witness: &'a Witness) -> Result<Self, Doubt> {
-        let protocol = &*checked.machine.protocol;
+        let protocol = &*checked.vm.protocol;
         let mut replay = ReplayedWitness::new(checked, witness)?;
         let starved = witness.trace.starved(&mut replay.vm);
         let measure = measure_of(checked, subject);
@@ -39,7 +39,7 @@ impl<'a> ValidatedWitness<'a> {
                 explain_worst_case(&mut replay, goal, measure, value)?
             }
             _ => {
-                let error = witness.fault.as_ref().ok_or("it names no fault")?;
+                let error = witness.error.as_ref().ok_or("it names no fault")?;
                 Explanation::plain(error.message().to_owned())
             }
         };
@@ -47,7 +47,7 @@ impl<'a> ValidatedWitness<'a> {
         let needed = match (measure, value) {
             (Some(Measure::Rounds), _) => Fairness::Weak,
             (_, Some(_)) => Fairness::None,
-            _ => checked.question.fairness,
+            _ => checked.request.fairness,
         };
         let is_fair = starved
             .as_ref()
@@ -55,7 +55,7 @@ impl<'a> ValidatedWitness<'a> {
         ensure(is_fair, "its loop is not fair")?;
         let legitimate = match &protocol.legitimate {
             // Without a count, the sets that `Legitimate` names may not have been found.
-            Some(condition) if checked.findings.legitimate.is_some() => replay.truths(condition),
+            Some(condition) if checked.result.legitimate.is_some() => replay.truths(condition),
             _ => Vec::new(),
         };
         Ok(Self {
@@ -72,7 +72,7 @@ impl<'a> ValidatedWitness<'a> {
         let (condition, at) = self.culprit?;
         let replay = ReplayedWitness::new(checked, witness).ok()?;
         let context = replay.computation.context(at);
-        Some(checked.machine.why(condition, &witness.binding, &context))
+        Some(checked.vm.why(condition, &witness.binding, &context))
     }
 }
 
@@ -80,7 +80,7 @@ impl<'a> ValidatedWitness<'a> {
 fn measure_of(checked: &Checked, subject: Subject) -> Option<Measure> {
     match subject {
         Subject::Worst(measure) => Some(measure),
-        Subject::Claim(claim) => match checked.machine.protocol.claims[claim].form {
+        Subject::Claim(claim) => match checked.vm.protocol.claims[claim].form {
             Form::Worst { measure, .. } => Some(measure),
             _ => None,
         },
@@ -90,7 +90,7 @@ fn measure_of(checked: &Checked, subject: Subject) -> Option<Measure> {
 
 /// The figure that the check reports for a subject, which its witness has to show.
 fn figure_of(checked: &Checked, subject: Subject) -> Option<Figure> {
-    let result = &checked.findings;
+    let result = &checked.result;
     match subject {
         Subject::WellDefined => None,
         Subject::Claim(claim) => Some(result.claims[&claim].tightest?.value),

@@ -57,7 +57,7 @@ impl<'a> Exhibit<'a> {
     }
 
     pub fn machine(&self) -> &Vm {
-        &self.case.checked.machine
+        &self.case.checked.vm
     }
 
     pub fn is_counterexample(&self) -> bool {
@@ -72,7 +72,7 @@ impl<'a> Exhibit<'a> {
             ..self
                 .case
                 .instance
-                .header(self.case.checked.question.daemon, None)
+                .header(self.case.checked.request.daemon, None)
         }
     }
 
@@ -83,7 +83,7 @@ impl<'a> Exhibit<'a> {
 
     /// The trace in any format. The notes go under the frame in which the claim breaks.
     pub fn write(&self, writer: &mut dyn Writer, notes: &[String]) -> String {
-        let (trace, daemon) = (&self.witness.trace, self.case.checked.question.daemon);
+        let (trace, daemon) = (&self.witness.trace, self.case.checked.request.daemon);
         let at = self.breach.culprit.map_or(trace.steps.len(), |(term, at)| {
             at + usize::from(term.uses.any(Uses::STEP))
         });
@@ -136,17 +136,17 @@ impl<'a> Exhibit<'a> {
     fn finding(&self, report: &str) -> Finding {
         let checked = &self.case.checked;
         let measured = match self.subject {
-            Subject::Claim(claim) => checked.findings.claims[&claim].tightest,
+            Subject::Claim(claim) => checked.result.claims[&claim].tightest,
             _ => None,
         };
         Finding {
             name: self.name.clone(),
             title: title(self.case),
-            fairness: checked.question.fairness,
+            fairness: checked.request.fairness,
             measured: measured.map(|measured| measured.to_string()),
             error: self
                 .witness
-                .fault
+                .error
                 .as_ref()
                 .map(|fault| self.machine().explain(fault, None)),
             report: report.to_owned(),
@@ -160,7 +160,7 @@ impl<'a> Exhibit<'a> {
     /// What the trace alone does not show: the fault, the values of the clauses, the other configuration.
     pub fn evidence(&self, colour: bool) -> Option<String> {
         let (machine, witness) = (self.machine(), self.witness);
-        if let Some(fault) = &witness.fault {
+        if let Some(fault) = &witness.error {
             return Some(
                 machine
                     .explain(fault, Some(&witness.trace.initial))
@@ -215,7 +215,7 @@ impl<'a> Exhibit<'a> {
             return None;
         }
         let (start, mut steps) = (spelled(&machine, &trace.initial)?, Vec::new());
-        let daemon = self.case.checked.question.daemon;
+        let daemon = self.case.checked.request.daemon;
         let played = trace.play(&mut machine, daemon, |machine, frame, _| {
             let each = frame
                 .changes

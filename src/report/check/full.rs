@@ -79,7 +79,7 @@ fn mending_fairness(
     else {
         return Ok(None);
     };
-    checker.fairness_that_mends(&case.instance, &case.checked.question.only(claim), *least)
+    checker.fairness_that_mends(&case.instance, &case.checked.request.only(claim), *least)
 }
 
 /// How to see a witness again: from its file if it was saved, else by a `run` that makes the same steps.

@@ -32,8 +32,8 @@ pub fn summary(case: &CheckedCase, colour: bool) -> String {
 
 /// The protocol, the network, and the model of execution, on one line.
 pub fn title(case: &CheckedCase) -> String {
-    let request = &case.checked.question;
-    let mut parts = vec![crate::trace::title(&case.checked.machine)];
+    let request = &case.checked.request;
+    let mut parts = vec![crate::trace::title(&case.checked.vm)];
     if let Some(ids) = &case.instance.ids {
         parts.push(format!("identifiers {}", listed(ids, "and")));
     }
@@ -65,7 +65,7 @@ fn sizes(case: &CheckedCase) -> String {
     };
     let configurations = counted(&checked.configurations, "configuration");
     let mut text = format!("{states} a processor, {configurations}");
-    if let Some(legitimate) = &checked.findings.legitimate {
+    if let Some(legitimate) = &checked.result.legitimate {
         text += &format!(", {} legitimate", grouped(legitimate));
     }
     if !checked.engines.is_empty() {
@@ -108,9 +108,7 @@ fn remark_on_verdict(case: &CheckedCase, subject: Subject, verdict: &Verdict) ->
         )),
         (Verdict::Unknown(stop), _) => Some(Cell::plain(stop)),
         _ if case.holds_almost_surely(subject, verdict) => Some(Cell::plain(ALMOST_SURELY)),
-        (_, Subject::Claim(claim)) => case.checked.findings.claims[&claim]
-            .tightest
-            .map(Cell::plain),
+        (_, Subject::Claim(claim)) => case.checked.result.claims[&claim].tightest.map(Cell::plain),
         _ => None,
     }
 }
@@ -133,10 +131,10 @@ fn remarks(case: &CheckedCase) -> Vec<String> {
 
 /// The first pairs of actions that can be enabled together, each with a view, and how many more there are.
 fn overlaps(case: &CheckedCase) -> Vec<String> {
-    let Some(coverage) = &case.checked.findings.coverage else {
+    let Some(coverage) = &case.checked.result.coverage else {
         return Vec::new();
     };
-    let system = &case.checked.machine;
+    let system = &case.checked.vm;
     let pairs = &coverage.overlaps.pairs;
     let mut lines = Vec::new();
     for (&(first, second), (p, cells)) in pairs.iter().take(SHOWN_OVERLAPS) {

@@ -23,7 +23,7 @@ impl CheckedCase {
         Self {
             scope: instance
                 .scope
-                .answering(&instance.protocol, &checked.question),
+                .answering(&instance.protocol, &checked.request),
             instance: instance.clone(),
             checked,
             seed,
@@ -43,12 +43,12 @@ impl CheckedCase {
 
     /// Whether `Legitimate` rules nothing out, so that closure and convergence say nothing.
     pub fn is_all_legitimate(&self) -> bool {
-        self.checked.findings.legitimate.as_ref() == Some(&self.checked.configurations)
+        self.checked.result.legitimate.as_ref() == Some(&self.checked.configurations)
     }
 
     /// The fewest and the most states of a processor.
     pub fn states(&self) -> [BigUint; 2] {
-        let system = &self.checked.machine;
+        let system = &self.checked.vm;
         let processors = system.network.processors();
         let counts: BTreeSet<BigUint> = processors.flat_map(|p| system.exact_states(p)).collect();
         [counts.first(), counts.last()].map(|count| count.cloned().unwrap_or_default())
@@ -56,7 +56,7 @@ impl CheckedCase {
 
     /// The labels of the actions that are never enabled, each with its line where another action shares it.
     pub fn never_enabled(&self) -> Vec<String> {
-        let Some(coverage) = &self.checked.findings.coverage else {
+        let Some(coverage) = &self.checked.result.coverage else {
             return Vec::new();
         };
         let protocol = &self.instance.protocol;
@@ -84,7 +84,7 @@ impl CheckedCase {
 
     /// The command that makes this check alone.
     pub fn command(&self) -> String {
-        let request = &self.checked.question;
+        let request = &self.checked.request;
         let assumed = &self.instance.protocol.assumed;
         let mut command = format!("attractor check {}", self.instance.arguments());
         if request.daemon != assumed.daemon {

@@ -100,7 +100,7 @@ impl Checker {
                     ..request.clone()
                 },
             )?;
-            let decision = &checked.findings.claims[&request.claims[0]];
+            let decision = &checked.result.claims[&request.claims[0]];
             if matches!(decision.verdict, Verdict::Holds { .. }) {
                 return Ok(Some(fairness));
             }

@@ -17,7 +17,7 @@ impl CheckedCase {
     /// The record of this check, without its witnesses.
     pub fn record(&self) -> CheckRecord {
         let checked = &self.checked;
-        let findings = &checked.findings;
+        let findings = &checked.result;
         let instance = &self.instance;
         let coverage = findings.coverage.as_ref();
         let is_vacuous =
@@ -30,8 +30,8 @@ impl CheckedCase {
             protocol: instance.protocol.name().to_owned(),
             network: instance.network.title().to_owned(),
             processors: instance.network.size(),
-            daemon: checked.question.daemon,
-            fairness: checked.question.fairness,
+            daemon: checked.request.daemon,
+            fairness: checked.request.fairness,
             constants: self.constants(),
             states: self.states().map(Count::from),
             configurations: checked.configurations.clone().into(),
@@ -62,7 +62,7 @@ impl CheckedCase {
     }
 
     fn constants(&self) -> IndexMap<String, Json> {
-        let system = &self.checked.machine;
+        let system = &self.checked.vm;
         let constants = system.constants().into_iter();
         constants
             .map(|(name, value)| (name.to_owned(), system.json(value)))
@@ -88,7 +88,7 @@ impl CheckedCase {
     /// For each claim with a bound, the value that comes closest to it or breaks it.
     fn bounds(&self) -> IndexMap<String, BoundRecord> {
         let mut bounds = IndexMap::new();
-        for (&claim, decision) in &self.checked.findings.claims {
+        for (&claim, decision) in &self.checked.result.claims {
             let Some(measured) = decision.tightest else {
                 continue;
             };
@@ -104,7 +104,7 @@ impl CheckedCase {
     }
 
     fn worst_values(&self) -> IndexMap<Measure, Quantity> {
-        let worst = self.checked.findings.worst.iter();
+        let worst = self.checked.result.worst.iter();
         worst
             .map(|(&measure, worst)| (measure, Quantity::of_worst(worst)))
             .collect()
@@ -127,14 +127,7 @@ impl CheckedCase {
 
     /// The labels of each two actions that a processor can have enabled at once, if that was found out.
     fn overlapping_labels(&self) -> Option<Vec<[String; 2]>> {
-        let pairs = self
-            .checked
-            .findings
-            .coverage
-            .as_ref()?
-            .overlaps
-            .pairs
-            .keys();
+        let pairs = self.checked.result.coverage.as_ref()?.overlaps.pairs.keys();
         let label = |action| self.instance.protocol.label(action).to_owned();
         Some(
             pairs

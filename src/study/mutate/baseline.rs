@@ -22,12 +22,12 @@ pub struct Baseline<'a> {
 impl<'a> Baseline<'a> {
     /// It is an error if the protocol is not well defined, since every mutant would then be noticed.
     pub fn new(instance: &'a Instance, checked: &Checked) -> Result<Self> {
-        if let Some(witness) = checked.findings.well_defined.witness() {
+        if let Some(witness) = checked.result.well_defined.witness() {
             let error = witness
-                .fault
+                .error
                 .as_ref()
                 .expect("`well-defined` fails by an error");
-            let error = checked.machine.explain(error, Some(&witness.trace.initial));
+            let error = checked.vm.explain(error, Some(&witness.trace.initial));
             return Err(error.helped(
                 "mend this first: the protocol has this fault before anything is dropped",
             ));
@@ -36,13 +36,13 @@ impl<'a> Baseline<'a> {
             instance,
             holding: CheckRequest {
                 claims: Vec::new(),
-                ..checked.question.clone()
+                ..checked.request.clone()
             },
             failing: Vec::new(),
             undecided: Vec::new(),
             stop: checked.stops().next().cloned(),
         };
-        for (&claim, decision) in &checked.findings.claims {
+        for (&claim, decision) in &checked.result.claims {
             match decision.verdict {
                 Verdict::Holds { .. } => baseline.holding.claims.push(claim),
                 Verdict::Fails(_) => baseline.failing.push(claim),

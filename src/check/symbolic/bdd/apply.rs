@@ -1,17 +1,17 @@
 //! The Boolean operations, by Bryant's recursion.
 
-use super::cache::{AND, Key, MINUS, OR};
+use super::cache::{AND, CacheKey, MINUS, OR};
 use super::diagrams::Diagrams;
-use super::types::{EMPTY, FULL, Level, NodeId, Outcome};
+use super::types::{BddResult, EMPTY, FULL, Level, NodeId};
 
 impl Diagrams {
     /// The assignments in which one variable is true.
-    pub fn variable(&mut self, level: Level) -> Outcome {
+    pub fn variable(&mut self, level: Level) -> BddResult {
         self.nodes.make(level, EMPTY, FULL)
     }
 
     #[inline]
-    pub fn and(&mut self, a: NodeId, b: NodeId) -> Outcome {
+    pub fn and(&mut self, a: NodeId, b: NodeId) -> BddResult {
         // The terminals have the lowest indices, and one order of the operands serves both in the cache.
         let (a, b) = (a.min(b), a.max(b));
         match a {
@@ -23,7 +23,7 @@ impl Diagrams {
     }
 
     #[inline]
-    pub fn or(&mut self, a: NodeId, b: NodeId) -> Outcome {
+    pub fn or(&mut self, a: NodeId, b: NodeId) -> BddResult {
         let (a, b) = (a.min(b), a.max(b));
         match a {
             EMPTY => Ok(b),
@@ -34,7 +34,7 @@ impl Diagrams {
     }
 
     #[inline]
-    pub fn minus(&mut self, a: NodeId, b: NodeId) -> Outcome {
+    pub fn minus(&mut self, a: NodeId, b: NodeId) -> BddResult {
         match (a, b) {
             (EMPTY, _) | (_, FULL) => Ok(EMPTY),
             (_, EMPTY) => Ok(a),
@@ -50,9 +50,9 @@ impl Diagrams {
         tag: u32,
         a: NodeId,
         b: NodeId,
-        operation: impl Fn(&mut Self, NodeId, NodeId) -> Outcome,
-    ) -> Outcome {
-        self.cached(Key::new(tag, a, b), |this| {
+        operation: impl Fn(&mut Self, NodeId, NodeId) -> BddResult,
+    ) -> BddResult {
+        self.cached(CacheKey::new(tag, a, b), |this| {
             let level = this.nodes.level(a).min(this.nodes.level(b));
             let (a_low, a_high) = this.nodes.cofactors(a, level);
             let (b_low, b_high) = this.nodes.cofactors(b, level);
@@ -62,7 +62,12 @@ impl Diagrams {
         })
     }
 
-    pub fn if_then_else(&mut self, condition: NodeId, then: NodeId, otherwise: NodeId) -> Outcome {
+    pub fn if_then_else(
+        &mut self,
+        condition: NodeId,
+        then: NodeId,
+        otherwise: NodeId,
+    ) -> BddResult {
         match (condition, then, otherwise) {
             (FULL, ..) => return Ok(then),
             (EMPTY, ..) => return Ok(otherwise),
@@ -72,7 +77,7 @@ impl Diagrams {
             (.., EMPTY) => return self.and(condition, then),
             _ => {}
         }
-        self.cached(Key::if_then_else(condition, then, otherwise), |this| {
+        self.cached(CacheKey::if_then_else(condition, then, otherwise), |this| {
             let level = this
                 .top(condition)
                 .min(this.top(then))

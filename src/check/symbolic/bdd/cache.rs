@@ -5,7 +5,7 @@ use crate::check::{Budget, Lease, Stop};
 
 /// Two operands, and the tag of an operation or a third operand.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Key {
+pub struct CacheKey {
     first: NodeId,
     second: NodeId,
     tag: u32,
@@ -18,7 +18,7 @@ pub const MINUS: u32 = 3;
 /// Marks a tag that is the third operand of an if-then-else.
 const IS_OPERAND: u32 = 1 << 31;
 
-impl Key {
+impl CacheKey {
     #[inline(always)]
     pub fn new(tag: u32, first: NodeId, second: NodeId) -> Self {
         Self { first, second, tag }
@@ -37,13 +37,13 @@ impl Key {
 
 #[derive(Clone, Copy)]
 struct CacheEntry {
-    key: Key,
+    key: CacheKey,
     result: NodeId,
 }
 
 /// No operation has the tag 0.
 const VACANT: CacheEntry = CacheEntry {
-    key: Key {
+    key: CacheKey {
         first: EMPTY,
         second: EMPTY,
         tag: 0,
@@ -90,13 +90,13 @@ impl Cache {
     }
 
     #[inline(always)]
-    pub fn get(&self, key: Key) -> Option<NodeId> {
+    pub fn get(&self, key: CacheKey) -> Option<NodeId> {
         let entry = &self.entries[key.slot(self.entries.len())];
         (entry.key == key).then_some(entry.result)
     }
 
     #[inline(always)]
-    pub fn insert(&mut self, key: Key, result: NodeId) {
+    pub fn insert(&mut self, key: CacheKey, result: NodeId) {
         let slot = key.slot(self.entries.len());
         self.entries[slot] = CacheEntry { key, result };
     }
@@ -117,7 +117,7 @@ impl Cache {
     /// Forgets every entry that names a node which is about to be freed.
     pub fn retain(&mut self, is_live: impl Fn(NodeId) -> bool) {
         for entry in &mut self.entries {
-            let Key { first, second, tag } = entry.key;
+            let CacheKey { first, second, tag } = entry.key;
             let third = if tag & IS_OPERAND == 0 {
                 EMPTY
             } else {

@@ -5,16 +5,16 @@
 
 use rustc_hash::FxHashMap;
 
-use super::cache::{Cache, Key};
+use super::cache::{Cache, CacheKey};
 use super::nodes::Nodes;
-use super::types::{Failure, NodeId, Outcome};
+use super::types::{BddFailure, BddResult, NodeId};
 use crate::base::control::Stop;
 use crate::check::budget::Budget;
 
 /// What a step of an image, or a new node, counts against the budget's effort.
 const OPERATION_WORK: u64 = 200;
 
-/// Steps between two looks at the budget.
+/// StepRelation between two looks at the budget.
 const POLL_INTERVAL: u32 = 1 << 10;
 
 /// Nodes in use at the first garbage collection. Dead nodes are worth keeping, since the cache can revive them.
@@ -35,7 +35,7 @@ pub struct Diagrams {
     pub(super) next_collection: usize,
     /// By what factor the live nodes may grow before that.
     pub(super) slack: usize,
-    /// Steps since the budget was last looked at.
+    /// StepRelation since the budget was last looked at.
     steps: u32,
     /// Operations that the budget has not yet been charged for.
     pub(super) uncharged: u64,
@@ -74,21 +74,21 @@ impl Diagrams {
     pub fn new_tags(&mut self, count: usize) -> Result<u32, Stop> {
         self.cache
             .new_tags(count)
-            .ok_or_else(|| self.explain(Failure::OutOfMemory))
+            .ok_or_else(|| self.explain(BddFailure::OutOfMemory))
     }
 
     /// Runs an operation whose operands are retained.
-    pub fn run(&mut self, operation: impl Fn(&mut Self) -> Outcome) -> Result<NodeId, Stop> {
+    pub fn run(&mut self, operation: impl Fn(&mut Self) -> BddResult) -> Result<NodeId, Stop> {
         self.uncharged += 1;
         let outcome = self.poll().and_then(|()| self.collecting(operation));
         outcome.map_err(|failure| self.explain(failure))
     }
 
     /// The stop that a failure stands for.
-    fn explain(&self, failure: Failure) -> Stop {
+    fn explain(&self, failure: BddFailure) -> Stop {
         match failure {
-            Failure::OutOfMemory => Stop::Memory(self.budget.memory),
-            Failure::Stopped => self
+            BddFailure::OutOfMemory => Stop::Memory(self.budget.memory),
+            BddFailure::Stopped => self
                 .budget
                 .spend(0)
                 .expect_err("the budget has just refused"),
@@ -96,14 +96,14 @@ impl Diagrams {
     }
 
     /// Runs an operation, and collects garbage before it if that is due or the operation finds no room.
-    pub(super) fn collecting(&mut self, operation: impl Fn(&mut Self) -> Outcome) -> Outcome {
+    pub(super) fn collecting(&mut self, operation: impl Fn(&mut Self) -> BddResult) -> BddResult {
         if self.nodes.in_use() > self.next_collection {
             self.collect_garbage()?;
         }
         let pinned = self.pinned.len();
         let mut outcome = operation(self);
         self.pinned.truncate(pinned);
-        if outcome == Err(Failure::OutOfMemory) {
+        if outcome == Err(BddFailure::OutOfMemory) {
             self.collect_garbage()?;
             // In a table that stays fuller than this, nearly all the time would go into collections.
             if self.nodes.in_use() <= self.nodes.capacity() / 4 * 3 {
@@ -116,7 +116,7 @@ impl Diagrams {
 
     /// Frees the nodes that no root or pinned node leads to, and sets when this is next due.
     #[cold]
-    fn collect_garbage(&mut self) -> Outcome<()> {
+    fn collect_garbage(&mut self) -> BddResult<()> {
         let live = self
             .nodes
             .mark(self.roots.keys().chain(&self.pinned).copied())?;
@@ -132,7 +132,7 @@ impl Diagrams {
 
     /// Counts a step that was not in the cache.
     #[inline]
-    pub(super) fn step(&mut self) -> Outcome<()> {
+    pub(super) fn step(&mut self) -> BddResult<()> {
         self.steps += 1;
         if self.steps < POLL_INTERVAL {
             Ok(())
@@ -143,22 +143,22 @@ impl Diagrams {
 
     /// Charges the budget for the work since the last call, and lets the cache grow.
     #[cold]
-    fn poll(&mut self) -> Outcome<()> {
+    fn poll(&mut self) -> BddResult<()> {
         self.cache
             .note_misses(std::mem::take(&mut self.steps), self.nodes.capacity());
         let operations = std::mem::take(&mut self.uncharged) + self.nodes.take_created();
         self.budget
             .spend(OPERATION_WORK * operations)
-            .map_err(|_| Failure::Stopped)
+            .map_err(|_| BddFailure::Stopped)
     }
 
     /// The cached result for a key, or else the computed one.
     #[inline(always)]
     pub(super) fn cached(
         &mut self,
-        key: Key,
-        compute: impl FnOnce(&mut Self) -> Outcome,
-    ) -> Outcome {
+        key: CacheKey,
+        compute: impl FnOnce(&mut Self) -> BddResult,
+    ) -> BddResult {
         if let Some(known) = self.cache.get(key) {
             return Ok(known);
         }

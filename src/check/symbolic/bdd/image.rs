@@ -1,8 +1,8 @@
 //! The relational product with renaming in one pass, and saturation.
 
-use super::cache::Key;
+use super::cache::CacheKey;
 use super::diagrams::Diagrams;
-use super::types::{EMPTY, FULL, Level, NodeId, Outcome};
+use super::types::{BddResult, EMPTY, FULL, Level, NodeId};
 
 /// What becomes of a variable. A renaming must keep the order of those that remain.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,14 +56,14 @@ impl Diagrams {
         &mut self,
         set: NodeId,
         mut stages: impl Iterator<Item = StageView<'a>>,
-    ) -> Outcome {
+    ) -> BddResult {
         stages.try_fold(set, |set, stage| {
             self.product(set, stage.relation, stage.renaming)
         })
     }
 
     /// The relational product: the intersection of a set and a relation, with each variable quantified or renamed.
-    fn product(&mut self, set: NodeId, relation: NodeId, renaming: &Renaming) -> Outcome {
+    fn product(&mut self, set: NodeId, relation: NodeId, renaming: &Renaming) -> BddResult {
         if set == EMPTY || relation == EMPTY {
             return Ok(EMPTY);
         }
@@ -76,7 +76,7 @@ impl Diagrams {
             // No variable from here down changes.
             return self.and(set, relation);
         };
-        self.cached(Key::new(renaming.tag, set, relation), |this| {
+        self.cached(CacheKey::new(renaming.tag, set, relation), |this| {
             this.uncharged += 1;
             let (set_low, set_high) = this.nodes.cofactors(set, level);
             let (relation_low, relation_high) = this.nodes.cofactors(relation, level);
@@ -100,11 +100,11 @@ impl Diagrams {
         within: NodeId,
         rules: &impl Rules,
         rule: usize,
-    ) -> Outcome {
+    ) -> BddResult {
         let Some(rule_top) = rules.top(rule).filter(|_| set != EMPTY && set != within) else {
             return Ok(set);
         };
-        self.cached(Key::new(rules.tag(rule), set, within), |this| {
+        self.cached(CacheKey::new(rules.tag(rule), set, within), |this| {
             this.uncharged += 1;
             let pinned = this.pinned.len();
             let level = this.top(set).min(this.top(within));
@@ -126,7 +126,7 @@ impl Diagrams {
         rules: &impl Rules,
         rule: usize,
         level: Level,
-    ) -> Outcome {
+    ) -> BddResult {
         let (set_low, set_high) = self.nodes.cofactors(set, level);
         let (within_low, within_high) = self.nodes.cofactors(within, level);
         let high = self.saturate(set_high, within_high, rules, rule)?;
@@ -143,7 +143,7 @@ impl Diagrams {
         within: NodeId,
         rules: &impl Rules,
         rule: usize,
-    ) -> Outcome {
+    ) -> BddResult {
         let pin = self.pinned.len();
         self.pinned.push(set);
         loop {

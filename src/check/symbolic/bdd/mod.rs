@@ -12,4 +12,4 @@ mod types;
 
 pub use self::diagrams::Diagrams;
 pub use self::image::{Fate, Renaming, Rules, StageView};
-pub use self::types::{EMPTY, FULL, Level, NodeId, Outcome};
+pub use self::types::{BddResult, EMPTY, FULL, Level, NodeId};

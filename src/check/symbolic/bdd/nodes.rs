@@ -1,6 +1,6 @@
 //! The node table: hash consing, growth within a budget, and mark-and-sweep garbage collection.
 
-use super::types::{EMPTY, FULL, Failure, Level, NodeId, Outcome, slot};
+use super::types::{BddFailure, BddResult, EMPTY, FULL, Level, NodeId, slot};
 use crate::check::{Budget, Lease, Stop};
 
 #[derive(Clone, Copy)]
@@ -112,7 +112,7 @@ impl Nodes {
 
     /// The one node with this level and these children, which is created if it is new.
     #[inline]
-    pub fn make(&mut self, level: Level, low: NodeId, high: NodeId) -> Outcome {
+    pub fn make(&mut self, level: Level, low: NodeId, high: NodeId) -> BddResult {
         if low == high {
             return Ok(low);
         }
@@ -144,7 +144,7 @@ impl Nodes {
         level: Level,
         low: NodeId,
         high: NodeId,
-    ) -> Outcome {
+    ) -> BddResult {
         for id in operands {
             let node = self.get(id);
             if node.low == low && node.high == high && node.level == level {
@@ -156,7 +156,7 @@ impl Nodes {
 
     /// A free node: the first of the free list, or else a new one at the end.
     #[inline]
-    fn allocate(&mut self) -> Outcome {
+    fn allocate(&mut self) -> BddResult {
         if self.in_use == self.capacity {
             self.grow()?;
         }
@@ -181,13 +181,13 @@ impl Nodes {
 
     /// Doubles a full table or, near the end of the budget, adds a smaller part.
     #[cold]
-    fn grow(&mut self) -> Outcome<()> {
+    fn grow(&mut self) -> BddResult<()> {
         let candidates = [1, 2, 4, 8].map(|part| self.capacity + self.capacity / part);
         let most = self.max_capacity();
         let mut allowed = candidates.into_iter().filter(|&capacity| capacity <= most);
         let granted =
             allowed.find(|&capacity| self.lease.grow_to(capacity as u64 * NODE_BYTES).is_ok());
-        self.capacity = granted.ok_or(Failure::OutOfMemory)?;
+        self.capacity = granted.ok_or(BddFailure::OutOfMemory)?;
         self.nodes.reserve_exact(self.capacity - self.nodes.len());
 
         let buckets = 1 << self.capacity.ilog2();
@@ -211,15 +211,15 @@ impl Nodes {
     /// Looks for a halt now and then during a pass over the table.
     /// A pass that is stopped leaves the buckets incomplete. That is harmless: no operation starts after a halt.
     #[inline]
-    fn poll(&self, progress: usize) -> Outcome<()> {
+    fn poll(&self, progress: usize) -> BddResult<()> {
         if progress.is_multiple_of(CHUNK) && self.budget.go_on().is_err() {
-            return Err(Failure::Stopped);
+            return Err(BddFailure::Stopped);
         }
         Ok(())
     }
 
     /// The nodes that can be reached from some roots, and the terminals.
-    pub fn mark(&self, roots: impl Iterator<Item = NodeId>) -> Outcome<NodeSet> {
+    pub fn mark(&self, roots: impl Iterator<Item = NodeId>) -> BddResult<NodeSet> {
         let mut marks = NodeSet(vec![0; self.nodes.len().div_ceil(64)]);
         marks.insert(EMPTY);
         marks.insert(FULL);
@@ -238,7 +238,7 @@ impl Nodes {
     }
 
     /// Frees the nodes that are not live. The free list ascends, so that nodes made together lie together.
-    pub fn sweep(&mut self, live: &NodeSet) -> Outcome<()> {
+    pub fn sweep(&mut self, live: &NodeSet) -> BddResult<()> {
         self.buckets.fill(END);
         self.first_free = END;
         self.in_use = 2;

@@ -119,7 +119,7 @@ fn drawn(diagrams: &mut Diagrams, top: Level, odds: u64, rng: &mut Rng) -> Funct
             let parents = nodes
                 .chunks(2)
                 .map(|pair| diagrams.nodes.make(level, pair[0], pair[1]));
-            nodes = parents.collect::<Outcome<_>>()?;
+            nodes = parents.collect::<BddResult<_>>()?;
         }
         Ok(nodes[0])
     });

@@ -11,13 +11,13 @@ pub const FULL: NodeId = 1;
 
 /// Why an operation has no result. It is smaller than a [`Stop`], so that results stay in registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Failure {
+pub enum BddFailure {
     OutOfMemory,
     /// The budget's effort is spent, or the command was halted.
     Stopped,
 }
 
-pub type Outcome<T = NodeId> = Result<T, Failure>;
+pub type BddResult<T = NodeId> = Result<T, BddFailure>;
 
 /// Hashes three words to an index below `size`, which is a power of two of at most 2³².
 #[inline(always)]
