@@ -137,6 +137,8 @@ struct NameStructure {
 }
 
 impl NameStructure {
+    /// Numbers the names by their order in the text, which a rename keeps though it moves their
+    /// spans.
     fn of(analysis: &FileAnalysis) -> Self {
         let FileAnalysis {
             protocol, errors, ..

@@ -30,6 +30,7 @@ pub struct Workspace {
 }
 
 impl Workspace {
+    /// A workspace with no open files. The folder for copies is made when the first is needed.
     pub fn new(folders: Vec<PathBuf>) -> Self {
         let copies = || {
             tempfile::Builder::new()

@@ -9,11 +9,11 @@ use super::adjacency::Edge;
 
 /// For each attribute's name, the nodes or edges that have it, ascending, with their values.
 #[derive(Clone, Debug, Default)]
-pub struct Columns<K> {
+pub struct AttributeColumns<K> {
     by_name: BTreeMap<String, Vec<(K, Arc<str>)>>,
 }
 
-impl<K: Copy + Ord> Columns<K> {
+impl<K: Copy + Ord> AttributeColumns<K> {
     /// The value that a node or an edge has for an attribute.
     pub fn get(&self, name: &str, owner: K) -> Option<&str> {
         let column = self.by_name.get(name)?;
@@ -120,9 +120,9 @@ pub enum Keep {
 /// All attributes of a network.
 #[derive(Clone, Debug, Default)]
 pub struct Attributes {
-    pub nodes: Columns<u32>,
+    pub nodes: AttributeColumns<u32>,
     /// An edge is named with its smaller end first.
-    pub links: Columns<Edge>,
+    pub links: AttributeColumns<Edge>,
     pub graph: BTreeMap<String, String>,
     /// The directed edges that may lie on a ring, each from its tail to its head.
     pub arrows: Vec<Edge>,

@@ -53,7 +53,7 @@ impl Network {
 }
 
 /// A processor that may yet be an end of a longer path than any found, with bounds on its eccentricity.
-struct Candidate {
+struct DiameterCandidate {
     p: u32,
     low: u32,
     high: u32,
@@ -82,7 +82,7 @@ fn bound_eccentricities(graph: &Adjacency, mut work: u64) -> RangeInclusive<u32>
 /// What the searches so far have shown of the eccentricities.
 struct EccentricityBounds<'g> {
     graph: &'g Adjacency,
-    candidates: Vec<Candidate>,
+    candidates: Vec<DiameterCandidate>,
     /// The largest eccentricity found.
     longest: u32,
     /// The best lower bound of each processor, candidate or not, and `u32::MAX` once it has been a source.
@@ -90,8 +90,9 @@ struct EccentricityBounds<'g> {
 }
 
 impl<'g> EccentricityBounds<'g> {
+    /// The bounds before any search, in which every processor is a candidate.
     fn new(graph: &'g Adjacency) -> Self {
-        let unbounded = |p| Candidate {
+        let unbounded = |p| DiameterCandidate {
             p,
             low: 0,
             high: u32::MAX,
@@ -175,7 +176,11 @@ struct Arrivals {
 
 /// The largest eccentricity of up to 64 processors, by a bit-parallel breadth-first search from all
 /// at once. It is `None` if the work runs out.
-fn largest_eccentricity(graph: &Adjacency, sources: &[Candidate], work: &mut u64) -> Option<u32> {
+fn largest_eccentricity(
+    graph: &Adjacency,
+    sources: &[DiameterCandidate],
+    work: &mut u64,
+) -> Option<u32> {
     let mut marks = vec![Arrivals::default(); graph.size() as usize];
     let mut frontier: Vec<(u32, u64)> = Vec::new();
     for (bit, source) in sources.iter().enumerate() {

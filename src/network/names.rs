@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::{Arc, OnceLock};
 
-use super::attributes::Columns;
+use super::attributes::AttributeColumns;
 
 /// The ids and labels of a file's nodes. A generated network has neither, and goes by positions.
 #[derive(Clone, Debug, Default)]
@@ -22,7 +22,7 @@ pub struct Names {
 
 impl Names {
     /// The names of nodes with these keys, and with the labels among their attributes.
-    pub fn new(keys: Vec<Arc<str>>, attributes: &Columns<u32>) -> Self {
+    pub fn new(keys: Vec<Arc<str>>, attributes: &AttributeColumns<u32>) -> Self {
         if !attributes.names().any(|name| name == "label") {
             return Self {
                 keys,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use num_bigint::{BigInt, Sign};
 
-use super::attributes::Columns;
+use super::attributes::AttributeColumns;
 use super::graph::Network;
 use super::lookup;
 use crate::base::diagnostic::{Diagnostic, Result};
@@ -116,7 +116,7 @@ impl Scale {
     /// Multiplies and rounds each value of the attribute `name`, or says which is no fit number.
     fn apply<K: Copy + Ord>(
         &self,
-        columns: &mut Columns<K>,
+        columns: &mut AttributeColumns<K>,
         name: &str,
         losses: &mut Losses,
     ) -> Result<(), String> {

@@ -88,7 +88,7 @@ pub fn foreign(found: &str) -> Option<&'static str> {
 }
 
 /// The place of a failure, and what would have fitted there.
-struct ErrorSite<'a> {
+struct SyntaxErrorSite<'a> {
     section: Option<Section>,
     /// The entry up to the failure.
     before: &'a str,
@@ -104,7 +104,7 @@ struct ErrorSite<'a> {
 /// The more specific guesses come first.
 pub fn advice(entry: &FailedEntry<'_>, at: usize, rules: &[Rule]) -> Option<String> {
     let before = &entry.text[entry.start..at];
-    let site = ErrorSite {
+    let site = SyntaxErrorSite {
         section: entry.section,
         before,
         previous: last_word(before),
@@ -134,7 +134,7 @@ fn last_word(text: &str) -> &str {
     &text[text.trim_end_matches(char::is_alphanumeric).len()..]
 }
 
-impl ErrorSite<'_> {
+impl SyntaxErrorSite<'_> {
     /// Whether a rule would have fitted at the failure.
     fn wants(&self, rule: Rule) -> bool {
         self.rules.contains(&rule)

@@ -27,7 +27,7 @@ fn operator_depth(node: &Node) -> usize {
 }
 
 /// The operators and terms of a flat expression that are still to be read.
-type Parts<'a> = Peekable<Iter<'a, Node>>;
+type RemainingParts<'a> = Peekable<Iter<'a, Node>>;
 
 impl AstBuilder<'_> {
     /// Builds an expression from its flat list of operators and terms.
@@ -70,7 +70,7 @@ impl AstBuilder<'_> {
     }
 
     /// Reads an operand and every operator that binds tighter than `floor`.
-    fn climb(&mut self, parts: &mut Parts<'_>, floor: Precedence) -> Expr {
+    fn climb(&mut self, parts: &mut RemainingParts<'_>, floor: Precedence) -> Expr {
         let mut left = deeper(|| self.operand(parts, floor));
         while let Some(sign) = parts.next_if(|sign| infix_level(sign.rule) > floor) {
             // `⇒` and `^` group to the right, so their right operand may hold another of them.
@@ -133,7 +133,7 @@ impl AstBuilder<'_> {
     }
 
     /// Reads a term, or a prefix (`¬`, `-`, `#`, a quantifier, `if … else`) with what it applies to.
-    fn operand(&mut self, parts: &mut Parts<'_>, floor: Precedence) -> Expr {
+    fn operand(&mut self, parts: &mut RemainingParts<'_>, floor: Precedence) -> Expr {
         let node = parts.next().expect("the grammar requires an operand");
         let level = match node.rule {
             Rule::term => return self.term(node),
@@ -242,6 +242,7 @@ impl AstBuilder<'_> {
         })
     }
 
+    /// Applies one suffix to what stands before it.
     fn suffixed(&mut self, inner: Expr, suffix: &Node) -> Expr {
         let span = inner.span.to(suffix.span);
         let kind = match suffix.rule {

@@ -151,6 +151,7 @@ struct Infix<'e> {
 }
 
 impl<'e> Infix<'e> {
+    /// The parts of an expression, if an infix operator is at its top.
     fn of(expr: &'e Expr) -> Option<Self> {
         match &expr.kind {
             ExprKind::Binary(sign, first, last) => Some(Self {

@@ -4,7 +4,7 @@ use super::draft::{Draft, LOCAL_ORDER};
 use super::header::TableHeader;
 use super::numbers::{self, is_written_number};
 use super::source::{Result, error, is_number, lines, span};
-use super::words::{self, Word};
+use super::words::{self, ListWord};
 use super::{csv, lookalikes, python};
 
 /// Starts a comment that gives what edges cannot: `nodes`, `root`, a local `order`, or a ring's `arrow`.
@@ -27,7 +27,7 @@ pub fn holds_separator(line: &str) -> bool {
 pub fn could_be_row_of_table(line: &str) -> bool {
     let mut words = Vec::new();
     split(line, &mut words);
-    let is_point = |word: &Word| word.raw.contains(',') && word.raw.split(',').all(is_number);
+    let is_point = |word: &ListWord| word.raw.contains(',') && word.raw.split(',').all(is_number);
     if line.contains('\t') || words.len() >= 2 && words[..2].iter().all(is_point) {
         return false;
     }
@@ -83,7 +83,7 @@ struct EdgeListReader<'a> {
     /// Whether some line has had another number of cells.
     is_ragged: bool,
     /// The cells of the present line, kept to save an allocation for each.
-    cells: Vec<Word<'a>>,
+    cells: Vec<ListWord<'a>>,
 }
 
 impl<'a> EdgeListReader<'a> {
@@ -189,14 +189,14 @@ impl<'a> EdgeListReader<'a> {
 /// Splits a line into cells, and returns the operator between its ends if it has one, as in `a -> b`.
 ///
 /// The `{'weight': 3}` with which NetworkX ends a line is one cell.
-fn split<'a>(line: &'a str, cells: &mut Vec<Word<'a>>) -> Option<&'a str> {
+fn split<'a>(line: &'a str, cells: &mut Vec<ListWord<'a>>) -> Option<&'a str> {
     const OPERATORS: [&str; 8] = ["-", "--", "->", "-->", "→", "<-", "←", "<->"];
     cells.clear();
     let mut dictionary = None;
     for word in words::split(line) {
         let rest = &line[span(line, word.raw).start as usize..];
         if cells.len() >= 2 && python::opens_dictionary(rest) {
-            dictionary = Some(Word::bare(rest));
+            dictionary = Some(ListWord::bare(rest));
             break;
         }
         cells.push(word);
@@ -205,7 +205,7 @@ fn split<'a>(line: &'a str, cells: &mut Vec<Word<'a>>) -> Option<&'a str> {
     if cells.len() > 2 && OPERATORS.contains(&cells[1].raw) {
         operator = Some(cells.remove(1).raw);
     } else if cells.len() > 2
-        && !cells.iter().any(Word::is_quoted)
+        && !cells.iter().any(ListWord::is_quoted)
         && !cells.iter().all(|word| is_number(word.raw))
     {
         // Between tabs, a name may hold spaces.
@@ -215,7 +215,7 @@ fn split<'a>(line: &'a str, cells: &mut Vec<Word<'a>>) -> Option<&'a str> {
                 .split('\t')
                 .map(str::trim)
                 .filter(|cell| !cell.is_empty())
-                .map(Word::bare)
+                .map(ListWord::bare)
                 .collect();
         }
     }
@@ -225,7 +225,7 @@ fn split<'a>(line: &'a str, cells: &mut Vec<Word<'a>>) -> Option<&'a str> {
 
 /// Applies what follows [`DIRECTIVE`] on a line.
 fn apply_directive(draft: &mut Draft, text: &str, directive: &str) -> Result<()> {
-    let words: Vec<Word> = words::split(directive).collect();
+    let words: Vec<ListWord> = words::split(directive).collect();
     let keyword = words.first().map(|word| word.raw);
     match (keyword, words.get(1..).unwrap_or_default()) {
         (Some("nodes"), nodes) => {

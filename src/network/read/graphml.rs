@@ -11,7 +11,7 @@ use super::source::{Result, error};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits;
 
-type Values<'a> = BTreeMap<&'a str, Arc<str>>;
+type GraphmlValues<'a> = BTreeMap<&'a str, Arc<str>>;
 
 const NAMESPACE: &str = "http://graphml.graphdrawing.org/xmlns";
 
@@ -34,7 +34,7 @@ struct GraphmlReader<'a, 'input> {
     /// The declared attributes, by the element that each is for and by its id.
     keys: HashMap<(&'a str, &'a str), DeclaredKey<'a>>,
     /// The default values of attributes, for each of [`OWNERS`].
-    defaults: HashMap<&'a str, Values<'a>>,
+    defaults: HashMap<&'a str, GraphmlValues<'a>>,
     /// The edges found so far. They are added last, as their ends may be declared after them.
     edges: Vec<Node<'a, 'input>>,
 }
@@ -374,7 +374,7 @@ impl<'a, 'input> GraphmlReader<'a, 'input> {
     }
 
     /// An element's data over the defaults. Data that holds only elements is for drawing.
-    fn values(&self, element: Node<'a, 'input>) -> Values<'a> {
+    fn values(&self, element: Node<'a, 'input>) -> GraphmlValues<'a> {
         let owner = element.tag_name().name();
         let mut values = self.defaults.get(owner).cloned().unwrap_or_default();
         for data in children(element, "data") {

@@ -5,13 +5,13 @@ use std::borrow::Cow;
 use super::python;
 
 /// A name or a value on a line.
-pub struct Word<'a> {
+pub struct ListWord<'a> {
     /// As it is written.
     pub raw: &'a str,
     pub text: Cow<'a, str>,
 }
 
-impl<'a> Word<'a> {
+impl<'a> ListWord<'a> {
     /// A word that means just what is written.
     pub fn bare(raw: &'a str) -> Self {
         Self {
@@ -26,28 +26,30 @@ impl<'a> Word<'a> {
 }
 
 /// The words of a line, up to one that starts with `#`. A tuple such as `(0, 1)` is one word.
-pub fn split(mut rest: &str) -> impl Iterator<Item = Word<'_>> {
+pub fn split(mut rest: &str) -> impl Iterator<Item = ListWord<'_>> {
     std::iter::from_fn(move || {
         rest = rest.trim_start();
         if rest.is_empty() || rest.starts_with('#') {
             return None;
         }
         let word = unquote(rest)
-            .or_else(|| python::tuple(rest).map(Word::bare))
-            .unwrap_or_else(|| Word::bare(rest.split(char::is_whitespace).next().unwrap_or(rest)));
+            .or_else(|| python::tuple(rest).map(ListWord::bare))
+            .unwrap_or_else(|| {
+                ListWord::bare(rest.split(char::is_whitespace).next().unwrap_or(rest))
+            });
         rest = &rest[word.raw.len()..];
         Some(word)
     })
 }
 
 /// The quoted word that a line starts with, if it has one and the quote is closed.
-fn unquote(line: &str) -> Option<Word<'_>> {
+fn unquote(line: &str) -> Option<ListWord<'_>> {
     let mut chars = line.strip_prefix('"')?.chars();
     let mut text = String::new();
     loop {
         match chars.next()? {
             '"' => {
-                return Some(Word {
+                return Some(ListWord {
                     raw: &line[..line.len() - chars.as_str().len()],
                     text: text.into(),
                 });
@@ -97,7 +99,7 @@ pub fn without_controls(text: &str) -> Cow<'_, str> {
     }
 }
 
-impl AsRef<str> for Word<'_> {
+impl AsRef<str> for ListWord<'_> {
     fn as_ref(&self) -> &str {
         &self.text
     }

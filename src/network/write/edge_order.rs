@@ -15,6 +15,8 @@ pub struct EdgeOrder {
 }
 
 impl EdgeOrder {
+    /// Orders a network's edges, and finds the processors whose local order a reader would get
+    /// wrong.
     pub fn of(network: &Network) -> Self {
         let mut edges = sort_topologically(network);
         // An edge that broke a circle was listed by both its ends.

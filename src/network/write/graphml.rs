@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::listing::{GraphListing, Values};
+use super::listing::{GraphListing, WrittenValues};
 use crate::base::text::xml;
 use crate::network::graph::Network;
 use crate::network::read::{LOCAL_ORDER, is_number, without_controls};
@@ -21,7 +21,7 @@ impl Network {
             }
         }
         let graph = self.details.attributes.graph.iter();
-        let graph: Values = graph.map(|(name, value)| (&**name, value.into())).collect();
+        let graph: WrittenValues = graph.map(|(name, value)| (&**name, value.into())).collect();
         let declarations = KeyDeclarations::new(&listing, &graph);
         let key = |p: u32| xml(&listing.keys[p as usize]);
         let direction = if listing.is_directed {
@@ -74,7 +74,7 @@ struct WrittenKey {
 
 impl<'a> KeyDeclarations<'a> {
     /// Declares the attributes of all nodes and edges, and those of the `graph`.
-    fn new(listing: &GraphListing<'a>, graph: &Values<'a>) -> Self {
+    fn new(listing: &GraphListing<'a>, graph: &WrittenValues<'a>) -> Self {
         let mut declarations = Self::default();
         for values in listing.nodes.values() {
             declarations.declare("node", values);
@@ -87,7 +87,7 @@ impl<'a> KeyDeclarations<'a> {
     }
 
     /// Declares the attributes of one element, or widens their types to hold its values too.
-    fn declare(&mut self, owner: &'a str, values: &Values<'a>) {
+    fn declare(&mut self, owner: &'a str, values: &WrittenValues<'a>) {
         for (name, value) in values {
             let is_name = ["label", "name", LOCAL_ORDER].contains(name);
             let kind = if is_name {
@@ -104,6 +104,7 @@ impl<'a> KeyDeclarations<'a> {
         }
     }
 
+    /// A `<key>` line for each attribute, in the order of their ids.
     fn key_elements(&self) -> String {
         let mut text = String::new();
         for ((owner, name), WrittenKey { id, kind }) in
@@ -118,6 +119,7 @@ impl<'a> KeyDeclarations<'a> {
         text
     }
 
+    /// The `<data>` elements of one node, edge or graph, which `owner` names.
     fn data_elements(&self, owner: &str, values: &[(&str, Cow<str>)]) -> String {
         let mut text = String::new();
         for (name, value) in values {

@@ -10,7 +10,7 @@ use crate::network::graph::Network;
 use crate::network::read::{LOCAL_ORDER, word};
 
 /// The names and values of the attributes of one node, edge or graph.
-pub type Values<'a> = Vec<(&'a str, Cow<'a, str>)>;
+pub type WrittenValues<'a> = Vec<(&'a str, Cow<'a, str>)>;
 
 /// What every format writes: edges in an order, and the attributes of each node and edge.
 pub struct GraphListing<'a> {
@@ -20,8 +20,8 @@ pub struct GraphListing<'a> {
     pub edges: Vec<Edge>,
     /// Whether the network is a ring that turns with the arrows of its file.
     pub is_directed: bool,
-    pub nodes: BTreeMap<u32, Values<'a>>,
-    pub links: BTreeMap<Edge, Values<'a>>,
+    pub nodes: BTreeMap<u32, WrittenValues<'a>>,
+    pub links: BTreeMap<Edge, WrittenValues<'a>>,
 }
 
 impl<'a> GraphListing<'a> {
@@ -94,7 +94,7 @@ pub fn words<'a>(names: impl Iterator<Item = &'a Cow<'a, str>>) -> String {
 }
 
 /// The attributes of each node. The present root is marked, whichever the file marked.
-fn node_values(network: &Network) -> BTreeMap<u32, Values<'_>> {
+fn node_values(network: &Network) -> BTreeMap<u32, WrittenValues<'_>> {
     let mut nodes = BTreeMap::from([(network.root, vec![("root", "true".into())])]);
     for (p, name, value) in network.details.attributes.nodes.values() {
         if !marks_root(name) {
@@ -105,11 +105,11 @@ fn node_values(network: &Network) -> BTreeMap<u32, Values<'_>> {
 }
 
 /// The attributes of each edge.
-fn link_values(network: &Network, is_directed: bool) -> BTreeMap<Edge, Values<'_>> {
+fn link_values(network: &Network, is_directed: bool) -> BTreeMap<Edge, WrittenValues<'_>> {
     let attributes = &network.details.attributes;
     // The edges point as the ring turns, and DOT's `dir` would turn them round again.
     let drops_dir = is_directed && attributes.is_from_dot;
-    let mut links = BTreeMap::<Edge, Values>::new();
+    let mut links = BTreeMap::<Edge, WrittenValues>::new();
     for (edge, name, value) in attributes.links.values() {
         if !(drops_dir && name == "dir") {
             links.entry(edge).or_default().push((name, value.into()));

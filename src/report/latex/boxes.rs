@@ -57,6 +57,8 @@ struct BoxWriter<'a> {
 }
 
 impl<'a> BoxWriter<'a> {
+    /// Parses the protocol's chain of files again, for their names and for what its own file
+    /// removes.
     fn new(protocol: &'a Protocol) -> Self {
         let read = |file: u32| {
             let (tree, _) = read_file(file, &protocol.sources.file(file).text);

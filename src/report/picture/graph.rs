@@ -16,6 +16,7 @@ pub struct DrawnGraph {
 }
 
 impl DrawnGraph {
+    /// The whole network, or as many of the processors nearest to the root as may be drawn.
     pub fn of(network: &Network) -> Self {
         let mut processors: Vec<u32> = network.processors().collect();
         if processors.len() > limits::DRAWN_PROCESSORS {

@@ -39,26 +39,33 @@ impl StepSelection {
 impl FromStr for StepSelection {
     type Err = String;
 
+    /// Reads a list of steps, of ranges whose end may be left open, and of `last`.
     fn from_str(text: &str) -> Result<Self, String> {
         let mut steps = Self::default();
         for word in text.split(',').map(str::trim) {
-            let number = |text: &str| text.parse::<u64>().ok();
-            let range = match word.split_once("..") {
-                None if word == "last" => {
-                    steps.has_last = true;
-                    continue;
+            if word == "last" {
+                steps.has_last = true;
+                continue;
+            }
+            match range(word) {
+                Some(range) if !range.is_empty() => steps.ranges.push(range),
+                _ => {
+                    return Err(
+                        "expected steps such as `0,3,5..8,last`, where 0 is the start".into(),
+                    );
                 }
-                None => number(word).map(|step| step..=step),
-                Some((first, "" | "last")) => number(first).map(|first| first..=u64::MAX),
-                Some((first, last)) => number(first)
-                    .zip(number(last))
-                    .map(|(first, last)| first..=last),
-            };
-            let range = range.filter(|range| !range.is_empty());
-            steps
-                .ranges
-                .push(range.ok_or("expected steps such as `0,3,5..8,last`, where 0 is the start")?);
+            }
         }
         Ok(steps)
     }
+}
+
+/// The steps of `3`, `5..8`, `5..` or `5..last`.
+fn range(word: &str) -> Option<RangeInclusive<u64>> {
+    let number = |text: &str| text.parse::<u64>().ok();
+    Some(match word.split_once("..") {
+        None => number(word)?..=number(word)?,
+        Some((first, "" | "last")) => number(first)?..=u64::MAX,
+        Some((first, last)) => number(first)?..=number(last)?,
+    })
 }

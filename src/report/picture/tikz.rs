@@ -3,7 +3,7 @@
 use super::arrangement::Anchor;
 use super::geometry::{Point, point, tenths};
 use super::interner::Interner;
-use super::marks::{Canvas, DrawnShape, Pen, Primitive};
+use super::marks::{DrawnShape, Figure, Pen, Primitive};
 use super::palette::Colour;
 use crate::report::latex::letters;
 
@@ -11,7 +11,7 @@ use crate::report::latex::letters;
 const PAGE: Point = point(450.0, 620.0);
 
 /// A whole TikZ file, scaled down to fit a page.
-pub fn write(strip: &Canvas, title: &str) -> String {
+pub fn write(strip: &Figure, title: &str) -> String {
     let scale = (PAGE.x / strip.size.x).min(PAGE.y / strip.size.y).min(0.6);
     let mut picture = TikzWriter {
         scale,

@@ -9,7 +9,7 @@ use crate::system::{EvalContext, EvalError, Value, Vm};
 use crate::trace::{Change, Frame, Kind, Watched};
 
 /// One configuration.
-pub struct Snapshot {
+pub struct TimelineSnapshot {
     pub step: u64,
     pub round: u64,
     pub is_fault: bool,
@@ -60,7 +60,7 @@ pub struct Timeline {
     pub vm: Vm,
     pub graph: DrawnGraph,
     pub probes: PictureProbes,
-    pub snapshots: Vec<Snapshot>,
+    pub snapshots: Vec<TimelineSnapshot>,
     /// For each node, the snapshots in which its appearance changes.
     pub tracks: Vec<Vec<Keyframe>>,
     /// For each node, the variables that the first snapshot's step has changed, since no earlier snapshot tells.
@@ -82,6 +82,8 @@ pub struct Timeline {
 }
 
 impl Timeline {
+    /// A timeline without snapshots. Every node counts as changed, so the first snapshot evaluates
+    /// all.
     pub fn new(vm: Vm, graph: DrawnGraph, probes: PictureProbes) -> Self {
         let mut texts = Interner::default();
         texts.number(&true.to_string());
@@ -132,7 +134,7 @@ impl Timeline {
             .iter()
             .map(|value| 12 + value.text.len())
             .sum::<usize>();
-        self.snapshots.push(Snapshot {
+        self.snapshots.push(TimelineSnapshot {
             step: frame.counts.steps,
             round: frame.counts.rounds,
             is_fault: frame.kind == Kind::Fault,

@@ -175,7 +175,6 @@ impl PictureWriter {
     /// A sentence for each thing that the picture does not show, when `drawn` snapshots are in it.
     fn left_out(&self, drawn: usize, summary: &Summary) -> Vec<String> {
         let timeline = &self.timeline;
-        let size = timeline.vm.size();
         let length = grouped(summary.counts.steps);
         let mut omissions = Vec::new();
         if self.is_cut
@@ -192,6 +191,15 @@ impl PictureWriter {
                 "only the start and the end of {length} steps are drawn: `--at` chooses others"
             ));
         }
+        omissions.extend(self.left_out_of_network());
+        omissions
+    }
+
+    /// A sentence for each thing that is not shown because the network is large.
+    fn left_out_of_network(&self) -> Vec<String> {
+        let timeline = &self.timeline;
+        let size = timeline.vm.size();
+        let mut omissions = Vec::new();
         if timeline.graph.size() < size as usize {
             let drawn = grouped(timeline.graph.size());
             let size = grouped(size);
@@ -231,6 +239,7 @@ impl PictureWriter {
 }
 
 impl Writer for PictureWriter {
+    /// Keeps a frame if it is wanted and there is room. Otherwise only its changes are noted.
     fn frame(&mut self, _: &System, frame: &Frame, cells: &[Value], _: &mut String) {
         let step = frame.counts.steps;
         self.notes.extend(frame.notes.iter().map(|text| Note {
@@ -251,6 +260,7 @@ impl Writer for PictureWriter {
         }
     }
 
+    /// Keeps the last frame if it is wanted, and writes the picture.
     fn finish(&mut self, _: &System, summary: &Summary, cells: &[Value], out: &mut String) {
         let wants_last = self.steps.as_ref().is_none_or(|steps| steps.has_last);
         if wants_last && let Some(frame) = self.skipped.take() {

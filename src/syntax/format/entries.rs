@@ -1,6 +1,6 @@
 //! Lays out sections and entries, and aligns the signs of entries that no blank line parts.
 
-use super::printer::{INDENT, Printer, WIDTH};
+use super::printer::{INDENT, LinePrinter, WIDTH};
 use super::tokens::Token;
 use crate::syntax::node::{Node, Rule};
 use crate::syntax::reader::Outline;
@@ -13,7 +13,7 @@ const NEAR_ARROW: usize = 50;
 
 /// The formatted text of a file, from its outline and its tokens.
 pub fn lay_out(outline: &Outline, tokens: Vec<Token>) -> String {
-    let mut printer = Printer::new(tokens);
+    let mut printer = LinePrinter::new(tokens);
     let nodes: Vec<&Node> = outline.nodes.iter().map(|(_, node)| node).collect();
     for section in nodes.chunk_by(|_, next| next.rule != Rule::heading) {
         let (heading, entries) = section.split_first().expect("no chunk is empty");
@@ -78,7 +78,7 @@ impl ArrowRoom {
     }
 }
 
-impl Printer {
+impl LinePrinter {
     /// Writes the comments before a heading, or at the end of the file. Comments that touch the
     /// heading belong to it. Others stay with the section before, if they were indented.
     fn between_sections(&mut self, after_section: bool, before_heading: bool) {

@@ -17,7 +17,7 @@ struct PrintedLine {
 }
 
 /// Writes a file's tokens to lines, where the layout tells it to.
-pub struct Printer {
+pub struct LinePrinter {
     tokens: Vec<Token>,
     /// The index of the first token that is not yet written.
     next: usize,
@@ -35,7 +35,7 @@ fn width(text: &str) -> usize {
     text.chars().map(|c| c.width().unwrap_or(0)).sum()
 }
 
-impl Printer {
+impl LinePrinter {
     pub fn new(tokens: Vec<Token>) -> Self {
         Self {
             tokens,

@@ -2,7 +2,7 @@
 
 use std::slice::from_ref;
 
-use super::printer::{INDENT, Printer};
+use super::printer::{INDENT, LinePrinter};
 use super::tokens::levels;
 use crate::syntax::indentation::DEEPEST_INDENT;
 use crate::syntax::node::{Node, Rule};
@@ -12,7 +12,7 @@ use crate::syntax::stack::deeper;
 /// A break that gains fewer columns than this is not made, unless it parts conditions.
 const LEAST_GAIN: usize = 12;
 
-impl Printer {
+impl LinePrinter {
     /// Writes a node on the rest of the line if it fits, and otherwise breaks it as its kind asks.
     pub fn node(&mut self, node: &Node) {
         let column = self.start_token();

@@ -12,7 +12,7 @@ use crate::network::read::source::Result;
 use crate::network::size_limits::{within_attribute_limit, within_limits};
 
 /// Attributes by their names.
-pub type Values = BTreeMap<Rc<str>, Arc<str>>;
+pub type DotValues = BTreeMap<Rc<str>, Arc<str>>;
 
 /// The attributes of an edge, which all edges of one statement share.
 type SharedValues = Rc<[(Rc<str>, Arc<str>)]>;
@@ -21,12 +21,14 @@ type SharedValues = Rc<[(Rc<str>, Arc<str>)]>;
 pub struct EdgeStatement {
     key: Option<Arc<str>>,
     is_directed: bool,
-    own: Values,
+    own: DotValues,
     with_defaults: SharedValues,
 }
 
 impl EdgeStatement {
-    pub fn new(mut own: Values, defaults: &Values, is_directed: bool) -> Self {
+    /// A statement with its `own` attributes over the `defaults`. `key` names an edge, and is no
+    /// attribute.
+    pub fn new(mut own: DotValues, defaults: &DotValues, is_directed: bool) -> Self {
         let key = own.remove("key");
         let inherited = defaults
             .iter()
@@ -88,7 +90,7 @@ impl Links {
             let key = statement.key.clone().filter(|_| !self.is_strict);
             let index = *self.named.entry((ends, key)).or_insert(self.all.len());
             if let Some(known) = self.all.get_mut(index) {
-                let mut values: Values = known.values.iter().cloned().collect();
+                let mut values: DotValues = known.values.iter().cloned().collect();
                 values.extend(statement.own.clone());
                 known.values = values.into_iter().collect();
                 return known.values.len();

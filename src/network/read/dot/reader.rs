@@ -8,7 +8,7 @@ use pest::iterators::Pair;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::grammar::{Dot, Rule};
-use super::links::{EdgeStatement, Links, Values};
+use super::links::{DotValues, EdgeStatement, Links};
 use super::strings;
 use crate::base::limits;
 use crate::network::read::draft::Draft;
@@ -18,25 +18,25 @@ use crate::network::read::source::{Result, error, lines, span};
 /// The attributes that new nodes and edges take. A subgraph shares them until it sets its own.
 #[derive(Clone, Default)]
 struct Defaults {
-    nodes: Rc<Values>,
-    edges: Rc<Values>,
+    nodes: Rc<DotValues>,
+    edges: Rc<DotValues>,
 }
 
 /// What a subgraph keeps for when it is opened again.
 #[derive(Default)]
-struct Subgraph {
+struct DotSubgraph {
     own_defaults: Defaults,
     /// Its nodes in the order in which they were first named, those of inner subgraphs included.
     members: Vec<u32>,
     is_member: FxHashSet<u32>,
     /// Its subgraphs by their names, which mean them only within this one.
-    children: FxHashMap<String, Subgraph>,
+    children: FxHashMap<String, DotSubgraph>,
 }
 
 /// The graph or subgraph between one pair of braces.
 #[derive(Default)]
 struct DotScope {
-    subgraph: Subgraph,
+    subgraph: DotSubgraph,
     defaults: Defaults,
     depth: usize,
 }
@@ -45,7 +45,7 @@ impl DotScope {
     /// Makes nodes members of this subgraph. The graph itself needs no list of its members.
     fn include(&mut self, nodes: &[u32]) {
         if self.depth > 0 {
-            let Subgraph {
+            let DotSubgraph {
                 members, is_member, ..
             } = &mut self.subgraph;
             members.extend(nodes.iter().filter(|&&p| is_member.insert(p)));
@@ -148,7 +148,7 @@ impl DotReader<'_> {
         }
         let mut parts = statement.into_inner();
         let owner = parts.next().map(|owner| owner.as_str().to_lowercase());
-        let values: Values = parts
+        let values: DotValues = parts
             .filter(|part| part.as_rule() == Rule::attribute)
             .map(attribute)
             .collect();
@@ -187,7 +187,7 @@ impl DotReader<'_> {
         let mut ends = Vec::new();
         // The nodes since the last edge operator.
         let mut nodes = Vec::new();
-        let mut values = Values::new();
+        let mut values = DotValues::new();
         let mut is_directed = false;
         while let Some(part) = parts.next() {
             if let Some(assigned) = parts.peek().filter(|next| next.as_rule() == Rule::assigned) {
@@ -303,7 +303,7 @@ impl DotReader<'_> {
     }
 
     /// Gives a node these attributes, with their escapes expanded.
-    fn set_on_node(&mut self, p: u32, values: &Values) -> Result<()> {
+    fn set_on_node(&mut self, p: u32, values: &DotValues) -> Result<()> {
         for (name, value) in values {
             let expanded = strings::expand(name, value, self.draft.key(p), &self.graph_name);
             self.draft
@@ -314,7 +314,7 @@ impl DotReader<'_> {
 }
 
 /// The `inherited` defaults with a subgraph's `own` laid over them.
-fn overlay(inherited: &Rc<Values>, own: &Values) -> Rc<Values> {
+fn overlay(inherited: &Rc<DotValues>, own: &DotValues) -> Rc<DotValues> {
     let mut values = inherited.clone();
     if !own.is_empty() {
         Rc::make_mut(&mut values).extend(own.clone());

@@ -120,6 +120,7 @@ struct GuardsBuilder<'a> {
 }
 
 impl<'a> GuardsBuilder<'a> {
+    /// A builder that knows each node's scope, and no view yet.
     fn new(timeline: &'a Timeline) -> Self {
         let Timeline { vm, graph, .. } = timeline;
         let mut surroundings = Surroundings::default();

@@ -82,6 +82,7 @@ struct DrawnMoveLabel<'a> {
 }
 
 impl<'a> PageNetwork<'a> {
+    /// Gathers the drawing, with three arrangements of its texts for screens of different shapes.
     pub fn new(timeline: &'a Timeline, drawing: &'a Drawing) -> Self {
         let skeleton = &drawing.skeleton;
         let move_label = |move_label: &'a MoveLabel| {

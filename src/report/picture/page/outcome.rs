@@ -136,6 +136,7 @@ struct PageClaim<'a> {
 }
 
 impl<'a> PageOutcome<'a> {
+    /// Gathers how the computation ends, and the claim or the worst case that it is a witness of.
     pub fn new(timeline: &Timeline, context: &PageContext<'a>) -> Self {
         let PageContext {
             header,
