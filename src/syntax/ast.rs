@@ -7,12 +7,14 @@ use super::division::PossibleDivision;
 use crate::base::diagnostic::Span;
 use crate::base::model::{Comparison, Daemon, Fairness, Measure, Topology};
 
+/// A name as it is spelt, and where.
 #[derive(Clone, Debug, Default)]
 pub struct Name {
     pub text: String,
     pub span: Span,
 }
 
+/// One `.gc` file. What it extends is only named here, and is merged in later.
 #[derive(Debug, Default)]
 pub struct File {
     pub name: Name,
@@ -31,6 +33,7 @@ pub struct File {
     pub possible_divisions: Vec<PossibleDivision>,
 }
 
+/// An entry of the section `Assume`.
 #[derive(Clone, Debug)]
 pub enum Assumption {
     Daemon(Daemon),
@@ -42,6 +45,7 @@ pub enum Assumption {
     Identifiers(Expr),
 }
 
+/// The headings of a file. Each is spelt as its variant is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Section {
     Assume,
@@ -93,6 +97,7 @@ pub enum Namespace {
     Claims,
 }
 
+/// A declaration, a definition, an action or a claim.
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub section: Section,
@@ -105,6 +110,7 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// The set of names among which this entry's must be unique.
     pub fn namespace(&self) -> Namespace {
         match self.body {
             Body::Action { .. } => Namespace::Labels,
@@ -114,6 +120,7 @@ impl Entry {
     }
 }
 
+/// What an entry says after its head.
 #[derive(Clone, Debug)]
 pub enum Body {
     Constant(Expr),
@@ -143,6 +150,7 @@ pub enum Body {
     Claim(Box<Claim>),
 }
 
+/// `for binders : from condition : form`
 #[derive(Clone, Debug)]
 pub struct Claim {
     pub binders: Vec<Binder>,
@@ -187,6 +195,7 @@ pub enum Form<P, B> {
     },
 }
 
+/// `name ∈ set`
 #[derive(Clone, Debug)]
 pub struct Binder {
     pub name: Name,
@@ -255,6 +264,8 @@ pub enum ExprKind {
     Chain(Box<Expr>, Vec<(Relation, Expr)>),
 }
 
+/// A name with any subscripts and arguments. Whether it is a variable, a macro or a bound name is
+/// for the type checker to find.
 #[derive(Clone, Debug)]
 pub struct Apply {
     pub name: Name,
@@ -271,6 +282,7 @@ pub struct Generator {
     pub conditions: Vec<Expr>,
 }
 
+/// `∀`, `∃` and `∃!`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Quantifier {
     All,
@@ -309,6 +321,7 @@ pub enum Binary {
     Power,
 }
 
+/// A sign that can be a link of a chain, such as `0 ≤ x < K`.
 #[derive(Clone, Debug)]
 pub enum Relation {
     Compare(Comparison),
@@ -322,12 +335,12 @@ pub enum Relation {
 }
 
 impl Expr {
-    /// Whether it is `x'_p`, whose prime stands inside it, and not `x_p'`.
+    /// Whether this is `x'_p`, whose prime stands inside it, and not `x_p'`.
     pub fn is_primed_name(&self) -> bool {
         matches!(&self.kind, ExprKind::Prime(inner) if inner.span == self.span)
     }
 
-    /// A name that stands alone.
+    /// The expression that is just this name.
     pub fn named(name: Name) -> Self {
         let span = name.span;
         let apply = Apply {
@@ -405,7 +418,7 @@ impl Expr {
         Some((first.as_name()?, set))
     }
 
-    /// Whether a name stands alone somewhere in it.
+    /// Whether a name stands alone somewhere in this expression.
     pub fn mentions(&self, name: &str) -> bool {
         self.descendants()
             .any(|expr| expr.as_name().is_some_and(|own| own.text == name))
@@ -421,6 +434,7 @@ impl Expr {
         })
     }
 
+    /// What stands inside any parentheses around this expression.
     pub fn without_parentheses(&self) -> &Self {
         match &self.kind {
             ExprKind::Parenthesized(inner) => inner.without_parentheses(),

@@ -26,14 +26,14 @@ pub struct Arrangement {
     #[serde(rename = "places")]
     pub positions: Vec<Point>,
     /// For each node, where its name and its other variables go.
-    pub labels: Vec<Label>,
+    pub labels: Vec<NodeLabel>,
     /// For each node, the centre of the tag that names the action which it has just run.
     pub tags: Vec<Point>,
     pub bounds: Area,
 }
 
 #[derive(Clone, Copy, serde::Serialize)]
-pub struct Label {
+pub struct NodeLabel {
     /// The point at which the first line is anchored, at half its height.
     pub at: Point,
     pub anchor: Anchor,
@@ -63,7 +63,7 @@ impl Skeleton {
         let mut labels = Vec::new();
         for (&at, &size) in positions.iter().zip(&self.label_sizes) {
             let (direction, area) = placer.put(at, size * letters, 1.0);
-            labels.push(Label::filling(area, direction, LINE * letters));
+            labels.push(NodeLabel::filling(area, direction, LINE * letters));
         }
         let mut tags = Vec::new();
         for (&at, &size) in positions.iter().zip(&self.tag_sizes) {
@@ -151,7 +151,7 @@ fn beside(at: Point, direction: Point, size: Point) -> Area {
     }
 }
 
-impl Label {
+impl NodeLabel {
     /// The label that fills an area which lies in some direction from its node. Its lines are
     /// aligned on the side that faces the node.
     fn filling(area: Area, direction: Point, line: f64) -> Self {

@@ -4,14 +4,14 @@ use super::abbreviation::shortened;
 use super::arrangement::Anchor;
 use super::drawing::{Arrow, Drawing};
 use super::geometry::{Bezier, Point, point};
-use super::marks::{DETAIL, ENABLED, Figure, GLOW, HIGHLIGHT, PROCESSOR, Pen, Primitive};
+use super::marks::{DETAIL, ENABLED, FigureCanvas, GLOW, HIGHLIGHT, PROCESSOR, Pen, Primitive};
 use super::palette::{Colour, PAPER, Palette};
 use super::sizes::{GAP, tag_size, width};
 use super::timeline::Timeline;
 use crate::base::text::printable;
 
-/// The keys that explain what these snapshots show. Each is a figure of one line.
-pub fn keys(timeline: &Timeline, drawing: &Drawing, snapshots: &[usize]) -> Vec<Figure> {
+/// The keys that explain what these snapshots show. Each is a canvas of one line.
+pub fn keys(timeline: &Timeline, drawing: &Drawing, snapshots: &[usize]) -> Vec<FigureCanvas> {
     let mut keys = Vec::new();
     if let Some(variable) = drawing.coloured
         && !drawing.palettes[variable].legend.is_empty()
@@ -23,34 +23,34 @@ pub fn keys(timeline: &Timeline, drawing: &Drawing, snapshots: &[usize]) -> Vec<
             keys.push(arrow_key(&palette.name, pointer));
         }
     }
-    keys.push(Figure::default().with_swatch("root", true, PROCESSOR, PAPER));
-    keys.push(Figure::default().with_swatch("enabled", false, ENABLED, PAPER));
+    keys.push(FigureCanvas::default().with_swatch("root", true, PROCESSOR, PAPER));
+    keys.push(FigureCanvas::default().with_swatch("enabled", false, ENABLED, PAPER));
     if let Some(probe) = timeline.probes.highlighted {
         let title = printable(&timeline.probes.local[probe].title);
-        keys.push(Figure::default().with_swatch(&title, false, HIGHLIGHT, GLOW));
+        keys.push(FigureCanvas::default().with_swatch(&title, false, HIGHLIGHT, GLOW));
     }
     if let Some(tag) = first_tag(timeline, drawing, snapshots) {
-        let draw = |key: &mut Figure| key.tag(Point::default(), tag);
-        keys.push(Figure::default().with_sample(tag_size(tag).x, "has just moved", draw));
+        let draw = |key: &mut FigureCanvas| key.tag(Point::default(), tag);
+        keys.push(FigureCanvas::default().with_sample(tag_size(tag).x, "has just moved", draw));
     }
     keys
 }
 
 /// A variable's name, and a swatch for each of its colours.
-fn colour_key(palette: &Palette) -> Figure {
-    let mut key = Figure::default().with_sample(0.0, &format!("{}:", palette.title), |_| {});
+fn colour_key(palette: &Palette) -> FigureCanvas {
+    let mut key = FigureCanvas::default().with_sample(0.0, &format!("{}:", palette.title), |_| {});
     for (text, fill) in &palette.legend {
         key = key.with_swatch(&shortened(text), false, PROCESSOR, *fill);
     }
     key
 }
 
-fn arrow_key(name: &str, pointer: usize) -> Figure {
+fn arrow_key(name: &str, pointer: usize) -> FigureCanvas {
     let arrow = Arrow {
         shaft: Bezier::bent(point(-16.0, 0.0), point(6.0, 0.0), 0.0),
         head: [point(16.0, 0.0), point(4.0, 5.0), point(4.0, -5.0)],
     };
-    Figure::default().with_sample(32.0, name, |key| key.arrow(arrow, pointer))
+    FigureCanvas::default().with_sample(32.0, name, |key| key.arrow(arrow, pointer))
 }
 
 /// The tag of the first move that these snapshots show, to serve as the example of all.
@@ -71,8 +71,8 @@ fn first_tag<'a>(
     Some(drawing.titles.of(&first.title))
 }
 
-impl Figure {
-    /// Sets the keys in centred lines under all that is drawn, and makes the figure that much higher.
+impl FigureCanvas {
+    /// Sets the keys in centred lines under all that is drawn, and makes the canvas that much higher.
     pub fn add_legend(&mut self, keys: Vec<Self>) {
         let mut keys = keys.into_iter().peekable();
         while keys.peek().is_some() {

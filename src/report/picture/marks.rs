@@ -1,4 +1,4 @@
-//! The shapes and pens that SVG and TikZ both have, and a figure that collects them.
+//! The shapes and pens that SVG and TikZ both have, and a canvas that collects them.
 
 use super::arrangement::Anchor;
 use super::drawing::Arrow;
@@ -105,14 +105,14 @@ pub struct DrawnShape {
 
 /// Shapes in the order in which they are painted.
 #[derive(Default)]
-pub struct Figure {
+pub struct FigureCanvas {
     pub marks: Vec<DrawnShape>,
     pub size: Point,
     /// The point relative to which the next shapes are given.
     pub origin: Point,
 }
 
-impl Figure {
+impl FigureCanvas {
     pub fn add(&mut self, shape: Primitive, pen: Pen, colour: Option<Colour>) {
         let shape = shape.shifted(self.origin);
         self.marks.push(DrawnShape { shape, pen, colour });

@@ -94,12 +94,9 @@ impl PictureProbes {
             return;
         };
         let mut named = Vec::new();
-        claim
-            .form
-            .predicates()
-            .into_iter()
-            .chain(&claim.from)
-            .for_each(|term| calls(term, &mut named));
+        for predicate in claim.form.predicates().into_iter().chain(&claim.from) {
+            calls(predicate, &mut named);
+        }
         for entry in definitions(vm, 0) {
             let name = &entry.name.text;
             if named.contains(&entry.name.span)
@@ -116,25 +113,22 @@ impl PictureProbes {
 
 impl PictureProbe {
     fn new(vm: &mut Vm, title: &str, name: Option<Span>, open: &Open) -> Self {
-        let (code, is_predicate) = (
-            vm.compile(&open.term, &[open.processor]),
-            open.term.ty.base == Base::Bool,
-        );
         Self {
             title: title.to_owned(),
             name,
-            is_predicate,
-            code,
+            is_predicate: open.term.ty.base == Base::Bool,
+            code: vm.compile(&open.term, &[open.processor]),
         }
     }
 }
 
 /// The macros and predicates that have this many parameters.
-fn definitions(vm: &System, parameters: usize) -> Vec<std::sync::Arc<Entry>> {
+fn definitions(system: &System, parameters: usize) -> Vec<std::sync::Arc<Entry>> {
     let is_meant = |entry: &Entry| {
         matches!(entry.body, Body::Definition { .. }) && entry.parameters.len() == parameters
     };
-    vm.protocol
+    system
+        .protocol
         .document
         .entries
         .iter()

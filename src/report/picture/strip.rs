@@ -6,7 +6,7 @@ use super::drawing::Drawing;
 use super::geometry::{Point, point};
 use super::legend;
 use super::marks::{
-    CAPTION, DETAIL, ENABLED, Figure, GLOW, HIGHLIGHT, LINK, LONG_VALUE, NAME, PROCESSOR,
+    CAPTION, DETAIL, ENABLED, FigureCanvas, GLOW, HIGHLIGHT, LINK, LONG_VALUE, NAME, PROCESSOR,
     Primitive, SHORT_VALUE,
 };
 use super::palette::{BLANK, PAPER};
@@ -28,7 +28,7 @@ pub fn draw(
     header: &Header,
     snapshots: &[usize],
     columns: Option<usize>,
-) -> Figure {
+) -> FigureCanvas {
     let caption = |(index, &snapshot)| caption(timeline, header, index, snapshot);
     let captions: Vec<Vec<String>> = snapshots.iter().enumerate().map(caption).collect();
     let bounds = drawing.arrangement.bounds;
@@ -39,31 +39,31 @@ pub fn draw(
         .min(count);
     let keys = legend::keys(timeline, drawing, snapshots);
 
-    let mut figure = Figure::default();
+    let mut canvas = FigureCanvas::default();
     let row_width = panel.x * columns as f64;
-    figure.size.x = keys
+    canvas.size.x = keys
         .iter()
         .map(|key| key.size.x + GAP)
         .fold(row_width, f64::max);
-    figure.size.y = panel.y * count.div_ceil(columns) as f64;
-    let margin = (figure.size.x - row_width) / 2.0;
+    canvas.size.y = panel.y * count.div_ceil(columns) as f64;
+    let margin = (canvas.size.x - row_width) / 2.0;
     for (index, (&snapshot, caption)) in snapshots.iter().zip(captions).enumerate() {
         let column = (index % columns) as f64;
         let row = (index / columns) as f64;
         let top = point(margin + panel.x * (column + 0.5), panel.y * row);
-        figure.origin = (top + point(0.0, (GAP + bounds.size.y) / 2.0) - bounds.centre).rounded();
+        canvas.origin = (top + point(0.0, (GAP + bounds.size.y) / 2.0) - bounds.centre).rounded();
         Panel {
             timeline,
             drawing,
             snapshot,
         }
-        .draw(&mut figure);
-        figure.origin = top + point(0.0, bounds.size.y + GAP + 4.0);
-        draw_caption(&mut figure, caption);
+        .draw(&mut canvas);
+        canvas.origin = top + point(0.0, bounds.size.y + GAP + 4.0);
+        draw_caption(&mut canvas, caption);
     }
-    figure.add_legend(keys);
-    figure.size = figure.size.rounded();
-    figure
+    canvas.add_legend(keys);
+    canvas.size = canvas.size.rounded();
+    canvas
 }
 
 /// The size that holds a network of the size `picture` above any of the captions.
@@ -83,10 +83,10 @@ fn balanced_columns(panels: usize, panel_width: f64) -> usize {
     panels.div_ceil(panels.div_ceil(most))
 }
 
-fn draw_caption(figure: &mut Figure, lines: Vec<String>) {
+fn draw_caption(canvas: &mut FigureCanvas, lines: Vec<String>) {
     for (line, text) in (0..).zip(lines) {
         let pen = if line == 0 { CAPTION } else { DETAIL };
-        figure.text(
+        canvas.text(
             point(0.0, f64::from(line) * CAPTION_LINE),
             Anchor::Middle,
             text,
@@ -104,7 +104,7 @@ struct Panel<'a> {
 
 impl Panel<'_> {
     /// Paints from the back: glows, links, arrows, nodes, and texts.
-    fn draw(&self, figure: &mut Figure) {
+    fn draw(&self, canvas: &mut FigureCanvas) {
         let Self {
             timeline,
             drawing,
@@ -113,28 +113,28 @@ impl Panel<'_> {
         let positions = &drawing.arrangement.positions;
         for (node, &at) in positions.iter().enumerate() {
             if timeline.is_highlighted(timeline.appearance(node, snapshot)) {
-                figure.add(Primitive::outline(at, HALO, false), HIGHLIGHT, Some(GLOW));
+                canvas.add(Primitive::outline(at, HALO, false), HIGHLIGHT, Some(GLOW));
             }
         }
         for &link in &drawing.skeleton.links {
-            figure.add(Primitive::Curve(link), LINK, None);
+            canvas.add(Primitive::Curve(link), LINK, None);
         }
         for node in 0..positions.len() {
             let values = drawing.values_of(timeline.appearance(node, snapshot));
             for (pointer, arrow) in drawing.all_arrows(node, values) {
-                figure.arrow(arrow, pointer);
+                canvas.arrow(arrow, pointer);
             }
         }
         for node in 0..positions.len() {
-            self.draw_node(figure, node);
+            self.draw_node(canvas, node);
         }
         for node in 0..drawing.arrangement.labels.len() {
-            self.draw_texts(figure, node);
+            self.draw_texts(canvas, node);
         }
     }
 
     /// Paints a node in the colour of its value, with the value on it and a ring if it is enabled.
-    fn draw_node(&self, figure: &mut Figure, node: usize) {
+    fn draw_node(&self, canvas: &mut FigureCanvas, node: usize) {
         let Self {
             timeline,
             drawing,
@@ -144,13 +144,13 @@ impl Panel<'_> {
         let is_root = node == timeline.graph.root;
         let appearance = timeline.appearance(node, snapshot);
         if appearance.is_enabled() {
-            figure.add(Primitive::outline(at, RING, is_root), ENABLED, Some(PAPER));
+            canvas.add(Primitive::outline(at, RING, is_root), ENABLED, Some(PAPER));
         }
         let value = drawing
             .coloured
             .map(|variable| &drawing.values_of(appearance)[variable]);
         let fill = value.map_or(BLANK, |value| value.fill);
-        figure.add(
+        canvas.add(
             Primitive::outline(at, RADIUS, is_root),
             PROCESSOR,
             Some(fill),
@@ -164,12 +164,12 @@ impl Panel<'_> {
                 SHORT_VALUE
             };
             let face = Primitive::Text(at, Anchor::Middle, value.face.clone());
-            figure.add(face, pen, Some(fill.ink()));
+            canvas.add(face, pen, Some(fill.ink()));
         }
     }
 
     /// Writes a node's name, its other variables, and the action that it has just run.
-    fn draw_texts(&self, figure: &mut Figure, node: usize) {
+    fn draw_texts(&self, canvas: &mut FigureCanvas, node: usize) {
         let Self {
             timeline,
             drawing,
@@ -177,13 +177,13 @@ impl Panel<'_> {
         } = *self;
         let label = drawing.arrangement.labels[node];
         let name = drawing.names.of(&timeline.name(node)).to_owned();
-        figure.text(label.at, label.anchor, name, NAME);
+        canvas.text(label.at, label.anchor, name, NAME);
         for (line, text) in (1..).zip(drawing.details(timeline.appearance(node, snapshot))) {
             let at = label.at + point(0.0, LINE * f64::from(line));
-            figure.text(at, label.anchor, text, DETAIL);
+            canvas.text(at, label.anchor, text, DETAIL);
         }
         if let Some(last_move) = timeline.last_move(node, snapshot) {
-            figure.tag(
+            canvas.tag(
                 drawing.arrangement.tags[node],
                 drawing.titles.of(&last_move.title),
             );

@@ -2,12 +2,12 @@
 
 use super::arrangement::Anchor;
 use super::geometry::tenths;
-use super::marks::{DrawnShape, Figure, Primitive};
+use super::marks::{DrawnShape, FigureCanvas, Primitive};
 use super::palette::PAPER;
 use crate::base::text::xml;
 
 /// A whole SVG document, on a white background.
-pub fn write(strip: &Figure, title: &str) -> String {
+pub fn write(strip: &FigureCanvas, title: &str) -> String {
     let width = strip.size.x;
     let height = strip.size.y;
     let marks: String = strip

@@ -2,8 +2,8 @@
 
 use super::arrangement::Anchor;
 use super::geometry::{Point, point, tenths};
-use super::interner::Interner;
-use super::marks::{DrawnShape, Figure, Pen, Primitive};
+use super::marks::{DrawnShape, FigureCanvas, Pen, Primitive};
+use super::numbered::NumberedTable;
 use super::palette::Colour;
 use crate::report::latex::letters;
 
@@ -11,12 +11,12 @@ use crate::report::latex::letters;
 const PAGE: Point = point(450.0, 620.0);
 
 /// A whole TikZ file, scaled down to fit a page.
-pub fn write(strip: &Figure, title: &str) -> String {
+pub fn write(strip: &FigureCanvas, title: &str) -> String {
     let scale = (PAGE.x / strip.size.x).min(PAGE.y / strip.size.y).min(0.6);
     let mut picture = TikzWriter {
         scale,
-        colours: Interner::default(),
-        styles: Interner::default(),
+        colours: NumberedTable::default(),
+        styles: NumberedTable::default(),
     };
     let body: String = strip
         .marks
@@ -60,8 +60,8 @@ pub fn write(strip: &Figure, title: &str) -> String {
 /// Writes shapes as commands, and collects the colours and styles that those need defined.
 struct TikzWriter {
     scale: f64,
-    colours: Interner<Colour>,
-    styles: Interner<String>,
+    colours: NumberedTable<Colour>,
+    styles: NumberedTable<String>,
 }
 
 impl TikzWriter {

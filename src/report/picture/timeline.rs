@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::graph::DrawnGraph;
-use super::interner::Interner;
+use super::numbered::NumberedTable;
 use super::probe::PictureProbes;
 use crate::system::{EvalContext, EvalError, Value, Vm};
 use crate::trace::{Change, Frame, Kind, Watched};
@@ -65,11 +65,11 @@ pub struct Timeline {
     pub tracks: Vec<Vec<Keyframe>>,
     /// For each node, the variables that the first snapshot's step has changed, since no earlier snapshot tells.
     pub first_writes: Vec<Vec<u32>>,
-    pub appearances: Interner<Appearance>,
+    pub appearances: NumberedTable<Appearance>,
     /// A node and its row. Where rows read the same at every processor, the node is 0.
-    pub states: Interner<(usize, Vec<Value>)>,
-    pub move_labels: Interner<MoveLabel>,
-    pub texts: Interner<String>,
+    pub states: NumberedTable<(usize, Vec<Value>)>,
+    pub move_labels: NumberedTable<MoveLabel>,
+    pub texts: NumberedTable<String>,
     /// About how many bytes it takes in a page.
     pub page_bytes: usize,
     rows_are_alike: bool,
@@ -85,7 +85,7 @@ impl Timeline {
     /// A timeline without snapshots. Every node counts as changed, so the first snapshot evaluates
     /// all.
     pub fn new(vm: Vm, graph: DrawnGraph, probes: PictureProbes) -> Self {
-        let mut texts = Interner::default();
+        let mut texts = NumberedTable::default();
         texts.number(&true.to_string());
         Self {
             rows_are_alike: rows_are_alike(&vm, &graph),
@@ -98,9 +98,9 @@ impl Timeline {
             probes,
             texts,
             snapshots: Vec::new(),
-            appearances: Interner::default(),
-            states: Interner::default(),
-            move_labels: Interner::default(),
+            appearances: NumberedTable::default(),
+            states: NumberedTable::default(),
+            move_labels: NumberedTable::default(),
             page_bytes: 0,
             scalars: FxHashMap::default(),
         }

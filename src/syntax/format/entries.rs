@@ -1,7 +1,7 @@
 //! Lays out sections and entries, and aligns the signs of entries that no blank line parts.
 
 use super::printer::{INDENT, LinePrinter, WIDTH};
-use super::tokens::Token;
+use super::tokens::FormatToken;
 use crate::syntax::node::{Node, Rule};
 use crate::syntax::reader::Outline;
 
@@ -12,7 +12,7 @@ const LONGEST_ALIGNED_HEAD: usize = 36;
 const NEAR_ARROW: usize = 50;
 
 /// The formatted text of a file, from its outline and its tokens.
-pub fn lay_out(outline: &Outline, tokens: Vec<Token>) -> String {
+pub fn lay_out(outline: &Outline, tokens: Vec<FormatToken>) -> String {
     let mut printer = LinePrinter::new(tokens);
     let nodes: Vec<&Node> = outline.nodes.iter().map(|(_, node)| node).collect();
     for section in nodes.chunk_by(|_, next| next.rule != Rule::heading) {

@@ -2,7 +2,7 @@
 
 use unicode_width::UnicodeWidthChar;
 
-use super::tokens::{Comment, Token};
+use super::tokens::{Comment, FormatToken};
 use crate::syntax::node::Node;
 
 /// Columns in a line.
@@ -18,7 +18,7 @@ struct PrintedLine {
 
 /// Writes a file's tokens to lines, where the layout tells it to.
 pub struct LinePrinter {
-    tokens: Vec<Token>,
+    tokens: Vec<FormatToken>,
     /// The index of the first token that is not yet written.
     next: usize,
     lines: Vec<PrintedLine>,
@@ -36,7 +36,7 @@ fn width(text: &str) -> usize {
 }
 
 impl LinePrinter {
-    pub fn new(tokens: Vec<Token>) -> Self {
+    pub fn new(tokens: Vec<FormatToken>) -> Self {
         Self {
             tokens,
             next: 0,

@@ -13,7 +13,7 @@ use crate::syntax::stack::deeper;
 
 /// A token as it will be written, with what the layout must know of its surroundings.
 #[derive(Default)]
-pub struct Token {
+pub struct FormatToken {
     /// Where it ends in the source.
     pub end: u32,
     /// With the `/* */` comments that stand before it on its line.
@@ -38,7 +38,7 @@ pub struct Comment {
 }
 
 /// The tokens of a file. The last is empty, and holds the comments that end the file.
-pub fn read(outline: &Outline, text: &str, spelling: &Spelling) -> Vec<Token> {
+pub fn read(outline: &Outline, text: &str, spelling: &Spelling) -> Vec<FormatToken> {
     let mut tokenizer = Tokenizer {
         text,
         spelling,
@@ -55,7 +55,7 @@ pub fn read(outline: &Outline, text: &str, spelling: &Spelling) -> Vec<Token> {
 struct Tokenizer<'a> {
     text: &'a str,
     spelling: &'a Spelling,
-    tokens: Vec<Token>,
+    tokens: Vec<FormatToken>,
     /// The byte at which the last token or comment ended.
     at: usize,
 }
@@ -107,11 +107,11 @@ impl Tokenizer<'_> {
     /// Adds the token at `range`. Each comment since the last token goes to the end of that token's
     /// line, above this token, or into this token's text if it stands before it on its line.
     fn push(&mut self, range: Range<usize>, text: String, spaced: bool) {
-        let mut token = Token {
+        let mut token = FormatToken {
             end: range.end as u32,
             text,
             spaced,
-            ..Token::default()
+            ..FormatToken::default()
         };
         let mut open: Option<OpenLine> = None;
         // An empty comment at the token closes the last line of comments, or opens the token's own.

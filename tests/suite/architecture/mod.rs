@@ -4,6 +4,7 @@ mod imports;
 
 use std::fs;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use itertools::Itertools;
 use petgraph::algo::tarjan_scc;
@@ -17,15 +18,17 @@ const LAYERS: &[&str] = &[
     "check", "study", "report", "api", "lsp", "cli", "lib",
 ];
 
+static IMPORTS: LazyLock<Imports> = LazyLock::new(|| imports(&sources()));
+
 #[test]
 fn no_files_import_each_other_in_a_circle() {
-    let circles = circles(&imports(&sources()));
+    let circles = circles(&IMPORTS);
     assert!(circles.is_empty(), "{} circles of imports:\n\n{}", circles.len(), circles.join("\n\n"));
 }
 
 #[test]
 fn each_layer_imports_only_from_lower_ones() {
-    let upward = upward_imports(&imports(&sources()));
+    let upward = upward_imports(&IMPORTS);
     assert!(upward.is_empty(), "imports from a higher layer:\n{}", upward.join("\n"));
 }
 

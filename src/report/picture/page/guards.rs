@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use crate::base::limits;
-use crate::report::picture::interner::Interner;
+use crate::report::picture::numbered::NumberedTable;
 use crate::report::picture::timeline::{Keyframe, Timeline};
 use crate::system::{Clause, Value};
 use crate::trace::Surroundings;
@@ -19,9 +19,9 @@ pub struct Guards {
     scopes: Vec<Option<Vec<usize>>>,
     /// For each node, its views: the state of each node of its scope, and then an index in `forests`.
     views: Vec<Vec<Vec<u32>>>,
-    forests: Interner<Vec<GuardTree>>,
-    clauses: Interner<SharedClause>,
-    texts: Interner<String>,
+    forests: NumberedTable<Vec<GuardTree>>,
+    clauses: NumberedTable<SharedClause>,
+    texts: NumberedTable<String>,
 }
 
 /// The guard of one action, for one `q` of `label(q ∈ S)`.

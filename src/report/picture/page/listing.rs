@@ -13,11 +13,11 @@ use crate::syntax::ast::Namespace;
 #[derive(Serialize)]
 pub struct ListedFile<'a> {
     name: &'a str,
-    pieces: Vec<Piece<'a>>,
+    pieces: Vec<SourcePiece<'a>>,
 }
 
 #[derive(Serialize)]
-struct Piece<'a> {
+struct SourcePiece<'a> {
     /// One text, or three if an error is in it: before the error, the error, and after it.
     texts: Vec<&'a str>,
     #[serde(flatten)]
@@ -69,8 +69,8 @@ pub fn files<'a>(timeline: &'a Timeline, context: &PageContext<'_>) -> Vec<Liste
 }
 
 /// Cuts a text into its annotated entries and the plain stretches between them.
-fn pieces(text: &str, annotations: BTreeMap<Span, Annotation>) -> Vec<Piece<'_>> {
-    let plain = |text| Piece {
+fn pieces(text: &str, annotations: BTreeMap<Span, Annotation>) -> Vec<SourcePiece<'_>> {
+    let plain = |text| SourcePiece {
         texts: vec![text],
         annotation: Annotation::default(),
     };
@@ -89,7 +89,7 @@ fn pieces(text: &str, annotations: BTreeMap<Span, Annotation>) -> Vec<Piece<'_>>
             None => vec![&text[whole.clone()]],
         };
         pieces.push(plain(&text[done..whole.start]));
-        pieces.push(Piece { texts, annotation });
+        pieces.push(SourcePiece { texts, annotation });
         done = whole.end;
     }
     pieces.push(plain(text[done..].trim_end()));

@@ -5,12 +5,12 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 
 /// Numbers things in the order in which they first come.
-pub struct Interner<T> {
+pub struct NumberedTable<T> {
     pub items: Vec<T>,
     numbers: FxHashMap<T, u32>,
 }
 
-impl<T> Default for Interner<T> {
+impl<T> Default for NumberedTable<T> {
     fn default() -> Self {
         Self {
             items: Vec::new(),
@@ -19,13 +19,13 @@ impl<T> Default for Interner<T> {
     }
 }
 
-impl<T: serde::Serialize> serde::Serialize for Interner<T> {
+impl<T: serde::Serialize> serde::Serialize for NumberedTable<T> {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         self.items.serialize(serializer)
     }
 }
 
-impl<T: Clone + Hash + Eq> Interner<T> {
+impl<T: Clone + Hash + Eq> NumberedTable<T> {
     /// The number of an item, which is added if it is new.
     pub fn number(&mut self, item: &T) -> u32 {
         if let Some(&number) = self.numbers.get(item) {
