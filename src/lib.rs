@@ -3,6 +3,9 @@
 //! Load a [`Protocol`] and a [`Network`]. A [`Run`] then gives one computation, and a [`Check`] decides the
 //! protocol's claims. The default feature `cli` builds the `attractor` binary, and a library needs none of it.
 
+// Much of the crate is reached only through the commands. The default build still reports all that is unused.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
 mod api;
 mod base;
 mod check;

@@ -55,15 +55,14 @@ pub struct Trace {
 impl<'a> Run<'a> {
     /// From a random start to `Legitimate`, under the protocol's own daemon, with the seed 0.
     pub fn new(protocol: &'a Protocol, network: &'a Network) -> Self {
-        let (set, watches, request) = Default::default();
         Self {
             protocol,
             network,
             seed: 0,
-            set,
+            set: Vec::new(),
             daemon: None,
-            watches,
-            request,
+            watches: Vec::new(),
+            request: Request::default(),
         }
     }
 

@@ -17,7 +17,7 @@ pub enum Stop {
     Interrupted,
     /// The engine has had its share of the work, and another takes over.
     Effort,
-    /// A fault makes the question meaningless.
+    /// An error of evaluation makes the request meaningless.
     EvalError,
     /// The engine cannot decide it, for this reason.
     Beyond(String),

@@ -185,7 +185,7 @@ impl Diagnostic {
         }
     }
 
-    /// The same, with a spelling for each reading.
+    /// The error for an ambiguity, with a spelling for each reading.
     pub(crate) fn two_readings(
         message: impl Into<String>,
         span: Span,
@@ -239,9 +239,10 @@ impl Diagnostic {
     }
 
     pub fn span(&self) -> Option<Span> {
-        self.labels.first().map(|label| label.0)
+        self.labels.first().map(|(span, _)| *span)
     }
 
+    /// This message for codespan. A label on a very long line becomes a note that names the place.
     fn report(&self, sources: &Sources) -> report::Diagnostic<usize> {
         let lines = |text: &str| text.lines().map(printable).collect::<Vec<_>>().join("\n");
         let mut report = report::Diagnostic::new(match self.severity {
@@ -333,6 +334,7 @@ impl Error {
         Self { cause, ..self }
     }
 
+    /// Adds a way out to each message.
     pub(crate) fn helped(mut self, help: &str) -> Self {
         self.diagnostics = self
             .diagnostics
@@ -344,9 +346,9 @@ impl Error {
 
     /// Says where it happened, as in `step 3: …`.
     pub(crate) fn prefixed(mut self, place: &str) -> Self {
-        self.diagnostics
-            .iter_mut()
-            .for_each(|each| each.message = format!("{place}: {}", each.message));
+        for each in &mut self.diagnostics {
+            each.message = format!("{place}: {}", each.message);
+        }
         self
     }
 

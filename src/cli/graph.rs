@@ -1,15 +1,12 @@
 //! `attractor graph`: what was read, or the network written out again.
 
-use serde_json::{Value, json};
-use unicode_width::UnicodeWidthStr;
-
 use super::networks;
 use super::status::Status;
 use super::terminal::{self, Output};
 use crate::base::diagnostic::Result;
-use crate::base::text::{grouped, printable};
 use crate::base::{limits, rng};
 use crate::network::{Disconnected, Network};
+use crate::report::network::NetworkReport;
 
 /// Links followed in search of a diameter without `--exact`: under a second's worth.
 const QUICK_DIAMETER_WORK: u64 = 100_000_000;
@@ -84,135 +81,34 @@ pub fn run(args: GraphArgs, out: &mut Output) -> Result<Status> {
             }
             out.print(network.to_edge_list());
         }
-        GraphFormat::Json | GraphFormat::Text => {
-            for (i, network) in networks.iter().enumerate() {
-                if !out.is_open() {
-                    break;
-                }
-                let diameter = network
-                    .is_connected()
-                    .then(|| network.diameter_bounds(work).into_inner());
-                if args.format == GraphFormat::Json {
-                    out.line(to_json(network, diameter));
-                } else {
-                    out.print(if i == 0 { "" } else { "\n" });
-                    describe(network, diameter, out);
-                    list_orders(network, if args.all { usize::MAX } else { LISTED }, out);
+        GraphFormat::Json => {
+            for network in &networks {
+                if out.is_open() {
+                    out.line(NetworkReport::new(network, work).json());
                 }
             }
         }
+        GraphFormat::Text => describe(
+            &networks,
+            work,
+            if args.all { usize::MAX } else { LISTED },
+            out,
+        ),
     }
     Ok(Status::Done)
 }
 
-fn to_json(network: &Network, diameter: Option<(u32, u32)>) -> Value {
-    let mut object = json!({
-        "network": network.title(),
-        "nodes": network.size(),
-        "edges": network.edges(),
-        "connected": network.is_connected(),
-        "max_degree": network.max_degree(),
-        "diameter": diameter.filter(|(low, high)| low == high).map(|(low, _)| low),
-        "root": network.name(network.root()),
-    });
-    match diameter {
-        None => object["components"] = network.components().len().into(),
-        Some((low, high)) if low < high => object["diameter_between"] = json!([low, high]),
-        Some(_) => {}
+/// Describes each network with `listed` local orders, for as long as anybody reads.
+fn describe(networks: &[Network], diameter_work: u64, listed: usize, out: &mut Output) {
+    for (index, network) in networks.iter().enumerate() {
+        if !out.is_open() {
+            break;
+        }
+        if index > 0 {
+            out.line("");
+        }
+        let report = NetworkReport::new(network, diameter_work);
+        out.print(report.description());
+        report.local_orders(listed, |line| out.line(line));
     }
-    object
-}
-
-fn describe(network: &Network, diameter: Option<(u32, u32)>, out: &mut Output) {
-    out.line(printable(network.title()));
-    let mut row =
-        |name: &str, value: &str| out.line(format_args!("  {name:<18}{}", printable(value)));
-    row("nodes", &grouped(network.size()));
-    row("edges", &grouped(network.edges()));
-    let least = network
-        .processors()
-        .map(|p| network.neighbours(p).len())
-        .min()
-        .unwrap_or(0);
-    row("degree", &between(least, network.max_degree()));
-    row("root", &network.name(network.root()));
-    if let Some((low, high)) = diameter {
-        row("height", &grouped(network.height()));
-        let remark = if low < high {
-            " (`--exact` searches longer)"
-        } else {
-            ""
-        };
-        row("diameter", &(between(low as usize, high as usize) + remark));
-    } else {
-        let components = network.components();
-        row(
-            "connected",
-            &format!("no: {} components", grouped(components.len())),
-        );
-        network
-            .component_lines(&components)
-            .iter()
-            .for_each(|line| row("", line));
-    }
-    let shapes = [
-        ("ring", network.is_ring()),
-        ("line", network.is_line()),
-        ("tree", network.is_tree()),
-    ];
-    let lists: [(&str, Vec<&str>); 4] = [
-        (
-            "shape",
-            shapes
-                .iter()
-                .filter(|shape| shape.1)
-                .map(|shape| shape.0)
-                .collect(),
-        ),
-        ("node attributes", network.node_attribute_names().collect()),
-        ("edge attributes", network.link_attribute_names().collect()),
-        (
-            "graph attributes",
-            network.graph_attribute_names().collect(),
-        ),
-    ];
-    lists
-        .iter()
-        .filter(|(_, items)| !items.is_empty())
-        .for_each(|(name, items)| row(name, &items.join(", ")));
-}
-
-fn between(low: usize, high: usize) -> String {
-    if low == high {
-        grouped(low)
-    } else {
-        format!("{} to {}", grouped(low), grouped(high))
-    }
-}
-
-fn list_orders(network: &Network, most: usize, out: &mut Output) {
-    let name = |p| printable(&network.name(p)).into_owned();
-    let more = |count: usize| {
-        (count > most).then(|| format!("… {} more (`--all` lists them)", grouped(count - most)))
-    };
-    let width = network
-        .processors()
-        .take(most)
-        .map(|p| name(p).width())
-        .max()
-        .unwrap_or(0)
-        .min(40);
-    out.line("  local orders");
-    for p in network.processors().take(most) {
-        let order = network.neighbours(p);
-        let names: Vec<String> = order
-            .iter()
-            .take(most)
-            .map(|&q| name(q))
-            .chain(more(order.len()))
-            .collect();
-        let padding = " ".repeat(width.saturating_sub(name(p).width()));
-        out.line(format!("    {}{padding}  {}", name(p), names.join(", ")).trim_end());
-    }
-    more(network.size() as usize).inspect(|more| out.line(format_args!("    {more}")));
 }

@@ -1,13 +1,13 @@
 //! `attractor list`
 
 use serde_json::json;
-use unicode_width::UnicodeWidthStr;
 
 use super::status::Status;
 use super::terminal::Output;
 use crate::base::diagnostic::Result;
 use crate::base::model::Fairness;
 use crate::library;
+use crate::report::table::{Cell, table};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  attractor list --format json")]
@@ -25,49 +25,40 @@ enum ListFormat {
 }
 
 pub fn run(args: ListArgs, out: &mut Output) -> Result<Status> {
-    let mut rows = vec![
-        [
-            "protocol",
-            "problem",
-            "network",
-            "daemon",
-            "states of a processor",
-        ]
-        .map(str::to_owned),
+    let headings = [
+        "protocol",
+        "problem",
+        "network",
+        "daemon",
+        "states of a processor",
     ];
+    let mut rows = vec![headings.map(Cell::plain).to_vec()];
     for [name, problem, states] in library::catalogue() {
         let assumed = library::load_shipped(name)?.assumed;
-        let (network, daemon, fairness) = (assumed.network, assumed.daemon, assumed.fairness);
         if args.format == ListFormat::Json {
             out.line(json!({
                 "protocol": name,
                 "problem": problem,
-                "network": network,
-                "daemon": daemon,
-                "fairness": fairness,
+                "network": assumed.network,
+                "daemon": assumed.daemon,
+                "fairness": assumed.fairness,
                 "states": states,
             }));
         }
-        let daemon = if fairness == Fairness::None {
-            daemon.to_string()
-        } else {
-            format!("{daemon}, {fairness}ly fair")
+        let daemon = match assumed.fairness {
+            Fairness::None => assumed.daemon.to_string(),
+            fairness => format!("{}, {fairness}ly fair", assumed.daemon),
         };
-        rows.push([name, problem, network.word(), &daemon, states].map(str::to_owned));
+        rows.push(
+            [name, problem, assumed.network.word(), &daemon, states]
+                .map(Cell::plain)
+                .to_vec(),
+        );
     }
     if args.format == ListFormat::Text {
-        let widths = [0, 1, 2, 3, 4].map(|column| {
-            rows.iter()
-                .map(|row| row[column].width())
-                .max()
-                .unwrap_or(0)
-        });
-        for row in &rows {
-            let padded = row
-                .iter()
-                .zip(widths)
-                .map(|(cell, width)| format!("{cell:width$}  "));
-            out.line(padded.collect::<String>().trim_end());
+        // The table is all the output, so it is not indented.
+        for line in table(&rows, false).lines() {
+            out.line(line.trim_start());
         }
     }
     Ok(Status::Done)

@@ -18,6 +18,7 @@ mod networks;
 mod pictures;
 mod presentation;
 mod progress;
+mod prompt_words;
 mod replay;
 mod run;
 mod setup;

@@ -109,7 +109,9 @@ impl NetworkArgs {
         };
         let networks = loader.load(&self.graphs);
         const SHOWN: usize = 20;
-        loader.notes.iter().take(SHOWN).for_each(terminal::note);
+        for note in loader.notes.iter().take(SHOWN) {
+            terminal::note(note);
+        }
         if loader.notes.len() > SHOWN {
             terminal::note(format!(
                 "{} more notes on networks are not shown",
@@ -138,32 +140,26 @@ impl NetworkArgs {
     pub fn flags(&self, network: &Network, seed: u64) -> String {
         let options = &self.options;
         let mut flags = vec![flag("-g", network.title())];
-        flags.extend(
-            options
-                .graph_format
-                .filter(|_| network.is_from_file())
-                .map(|format| flag("--graph-format", format.word())),
-        );
         if network.is_from_file() {
-            flags.extend(
-                options
-                    .scale
-                    .iter()
-                    .map(|scale| flag("--scale", &scale.to_string())),
-            );
+            if let Some(format) = options.graph_format {
+                flags.push(flag("--graph-format", format.word()));
+            }
+            for scale in &options.scale {
+                flags.push(flag("--scale", &scale.to_string()));
+            }
         }
-        flags.extend(options.root.as_ref().map(|root| flag("--root", root)));
-        let shuffle = options
-            .order
-            .unwrap_or_default()
-            .seed(seed)
-            .filter(|_| !network.is_spelled());
-        flags.extend(shuffle.map(|seed| format!("--order {}", OrderFlag::Shuffled(Some(seed)))));
-        flags.extend(
-            options
-                .largest_component
-                .then(|| "--largest-component".to_owned()),
-        );
+        if let Some(root) = &options.root {
+            flags.push(flag("--root", root));
+        }
+        // The title of a spelled network has its local orders already.
+        if !network.is_spelled()
+            && let Some(seed) = options.order.unwrap_or_default().seed(seed)
+        {
+            flags.push(format!("--order {}", OrderFlag::Shuffled(Some(seed))));
+        }
+        if options.largest_component {
+            flags.push("--largest-component".to_owned());
+        }
         flags.join(" ")
     }
 }

@@ -83,21 +83,7 @@ pub fn run(args: RunArgs, out: &mut Output) -> Result<Status> {
         return Err(error.help("use `--format text` or `--format json`").into());
     }
     let (instance, machine) = args.limits.prepare(|| args.setup.one())?;
-    let request = Request {
-        strategy: args.daemon,
-        init: args
-            .init
-            .map(|value| text_or_file("--init", value))
-            .transpose()?,
-        schedule: args
-            .schedule
-            .map(|value| text_or_file("--schedule", value))
-            .transpose()?,
-        until: args.until,
-        steps: args.steps,
-        max_steps: args.max_steps,
-        faults: args.fault,
-    };
+    let request = args.request()?;
     let mut run = args.limits.prepare(|| Run::new(machine, &request))?;
     let seed = args.setup.options.seed();
     if run.undecided.is_some() {
@@ -137,8 +123,31 @@ pub fn run(args: RunArgs, out: &mut Output) -> Result<Status> {
     })?;
     recorder.finish(&run.computation, &run.describe(&outcome));
     let drawn = note_omissions(&*writer);
-    run.shortfall(&outcome)
-        .map_or(drawn.map(|()| Status::Done), Err)
+    match run.shortfall(&outcome) {
+        Some(shortfall) => Err(shortfall),
+        None => drawn.map(|()| Status::Done),
+    }
+}
+
+impl RunArgs {
+    /// What the flags ask to be run. It reads the files of `--init @FILE` and `--schedule @FILE`.
+    fn request(&self) -> Result<Request> {
+        let read = |flag, value: &Option<String>| {
+            value
+                .clone()
+                .map(|value| text_or_file(flag, value))
+                .transpose()
+        };
+        Ok(Request {
+            strategy: self.daemon.clone(),
+            init: read("--init", &self.init)?,
+            schedule: read("--schedule", &self.schedule)?,
+            until: self.until.clone(),
+            steps: self.steps,
+            max_steps: self.max_steps,
+            faults: self.fault.clone(),
+        })
+    }
 }
 
 /// The value of a flag, or the file that `@FILE` names, with what messages call it.

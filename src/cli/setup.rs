@@ -1,8 +1,9 @@
 //! The flags that bind a protocol to constants, networks and identifiers, which several commands share.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
+
+use itertools::Itertools;
 
 use super::{networks, terminal};
 use crate::base::control::Control;
@@ -24,7 +25,7 @@ pub struct SetupArgs {
     pub options: SetupOptions,
 }
 
-/// The same without the protocol, for a command that takes several.
+// All the flags but the protocol, for a command that takes several protocols.
 #[derive(clap::Args, Clone, Debug)]
 #[group(id = "setup-options")]
 pub struct SetupOptions {
@@ -73,9 +74,10 @@ pub fn load(path: &Path) -> Result<Protocol> {
 }
 
 impl SetupArgs {
-    /// For a command that takes a single instance.
+    /// The single instance that the flags give, and its VM. It is an error if they give several.
     pub fn one(&self) -> Result<(Instance, Vm)> {
-        let (protocol, options) = (load(&self.protocol)?, &self.options);
+        let protocol = load(&self.protocol)?;
+        let options = &self.options;
         let networks = [Arc::new(options.networks.one(options.seed())?)];
         let request = SweepRequest {
             widens_census: false,
@@ -99,6 +101,7 @@ impl SetupArgs {
         Ok((instances.remove(0), machine))
     }
 
+    /// Every instance that the flags give.
     pub fn sweep(&self) -> Result<Sweep> {
         let protocol = load(&self.protocol)?;
         sweep(
@@ -112,7 +115,9 @@ impl SetupArgs {
 /// Lists the instances of a protocol, and prints the notes on them.
 fn sweep(request: &SweepRequest<'_>, path: &Path, protocol: &Protocol) -> Result<Sweep> {
     let sweep = request.sweep(&path.to_string_lossy(), protocol)?;
-    sweep.notes.iter().for_each(terminal::note);
+    for note in &sweep.notes {
+        terminal::note(note);
+    }
     Ok(sweep)
 }
 
@@ -166,19 +171,21 @@ fn parse_setting(text: &str) -> Result<(String, String), &'static str> {
 }
 
 fn parse_ids(text: &str) -> Result<Ids, &'static str> {
-    let list = text
-        .split(',')
-        .map(|id| id.trim().parse())
-        .collect::<Result<Vec<i64>, _>>();
-    match (text, text.strip_prefix("shuffle@").map(str::parse), list) {
-        ("given", ..) => Ok(Ids::Given),
-        ("all", ..) => Ok(Ids::All),
-        ("shuffle", ..) => Ok(Ids::Shuffled(None)),
-        (_, Some(Ok(seed)), _) => Ok(Ids::Shuffled(Some(seed))),
-        (.., Ok(ids)) if ids.iter().collect::<HashSet<_>>().len() == ids.len() => {
-            Ok(Ids::Listed(ids))
-        }
-        (.., Ok(_)) => Err("identifiers must be distinct"),
-        _ => Err("expected `given`, `shuffle`, `shuffle@SEED`, `all`, or a list such as `2,0,1`"),
+    const EXPECTED: &str =
+        "expected `given`, `shuffle`, `shuffle@SEED`, `all`, or a list such as `2,0,1`";
+    match text {
+        "given" => return Ok(Ids::Given),
+        "all" => return Ok(Ids::All),
+        "shuffle" => return Ok(Ids::Shuffled(None)),
+        _ => {}
     }
+    if let Some(seed) = text.strip_prefix("shuffle@") {
+        return Ok(Ids::Shuffled(Some(seed.parse().map_err(|_| EXPECTED)?)));
+    }
+    let ids = text.split(',').map(|id| id.trim().parse());
+    let ids: Vec<i64> = ids.collect::<Result<_, _>>().map_err(|_| EXPECTED)?;
+    if !ids.iter().all_unique() {
+        return Err("identifiers must be distinct");
+    }
+    Ok(Ids::Listed(ids))
 }

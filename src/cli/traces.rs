@@ -16,7 +16,7 @@ pub enum TraceFormat {
     Json,
     /// One row a move
     Csv,
-    /// Apalache's Informal Trace TraceFormat
+    /// Apalache's Informal Trace Format
     Itf,
     /// A page on which to play the computation
     Html,
@@ -59,7 +59,8 @@ impl TraceFormat {
 
 /// Tells what a writer that has finished has left out.
 pub fn note_omissions(writer: &dyn Writer) -> Result<()> {
-    writer
-        .omissions()
-        .map(|omissions| omissions.into_iter().for_each(terminal::note))
+    for omission in writer.omissions()? {
+        terminal::note(omission);
+    }
+    Ok(())
 }

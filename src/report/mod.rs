@@ -5,6 +5,7 @@ pub mod check;
 pub mod comparison;
 pub mod latex;
 pub mod mutation;
+pub mod network;
 pub mod picture;
 pub mod scope;
 pub mod snapshot;

@@ -96,35 +96,30 @@ impl CoveragePolicy<'_> {
         };
 
         let network = graphs[0].network;
-        if !self.widens_census
-            || network.census().is_none()
-            || network.size() > limits::WIDENED_PROCESSORS
-        {
+        let is_small_census =
+            network.census().is_some() && network.size() <= limits::WIDENED_PROCESSORS;
+        if !self.widens_census || !is_small_census {
             return coverage;
         }
         if self.observed.local_orders && self.local_orders.is_none() && !network.is_of_all_orders()
         {
-            let up_to_symmetry = |graph: &&SweptGraph<'_>| {
-                graph.network.count_local_orders() / graph.network.automorphisms().len() as u64
-            };
-            let orders: u64 = graphs
-                .iter()
-                .map(up_to_symmetry)
-                .fold(0, u64::saturating_add);
-            coverage.tries_local_orders = orders <= limits::WIDENED_LOCAL_ORDERS;
+            coverage.tries_local_orders =
+                count_local_orders(graphs) <= limits::WIDENED_LOCAL_ORDERS;
         }
         if reads_ids && self.ids.is_none() {
-            let fits = |wider: &CaseCoverage| {
-                let cases = graphs
-                    .iter()
-                    .map(|graph| self.count(*wider, graph))
-                    .fold(0, u64::saturating_add);
-                cases <= limits::WIDENED_CASES
-            };
             let wider = [widest, IdCoverage::Orders].map(|ids| CaseCoverage { ids, ..coverage });
-            coverage = wider.into_iter().find(fits).unwrap_or(coverage);
+            return wider
+                .into_iter()
+                .find(|&wider| self.fits(wider, graphs))
+                .unwrap_or(coverage);
         }
         coverage
+    }
+
+    /// Whether a coverage gives few enough cases on these graphs to be tried unasked.
+    fn fits(&self, coverage: CaseCoverage, graphs: &[&SweptGraph<'_>]) -> bool {
+        let counts = graphs.iter().map(|graph| self.count(coverage, graph));
+        counts.fold(0, u64::saturating_add) <= limits::WIDENED_CASES
     }
 
     /// Whether the sweep, and not a flag, gives a graph several cases.
@@ -218,7 +213,8 @@ impl CoveragePolicy<'_> {
                 return Ok(vec![ids.clone()]);
             }
             (_, Some(Ids::Listed(ids)), _) => {
-                let (title, size) = (graph.network.title(), grouped(size));
+                let title = graph.network.title();
+                let size = grouped(size);
                 let message = format!("`--ids` lists {}, and `{title}` needs {size}", ids.len());
                 return Err(Diagnostic::error(message).into());
             }
@@ -231,6 +227,7 @@ impl CoveragePolicy<'_> {
             .collect())
     }
 
+    /// The `--ids` that gives these identifiers again.
     fn ids_flag(&self, ids: &[i64]) -> String {
         match self.ids {
             Some(Ids::Shuffled(seed)) => format!("--ids shuffle@{}", seed.unwrap_or(self.seed)),
@@ -304,9 +301,21 @@ impl SweptGraph<'_> {
     }
 }
 
+/// The ways to give local orders to some graphs, up to their automorphisms. It saturates.
+fn count_local_orders(graphs: &[&SweptGraph<'_>]) -> u64 {
+    let up_to_symmetry = |graph: &&SweptGraph<'_>| {
+        graph.network.count_local_orders() / graph.network.automorphisms().len() as u64
+    };
+    graphs
+        .iter()
+        .map(up_to_symmetry)
+        .fold(0, u64::saturating_add)
+}
+
 /// The most identifiers that a report lists.
 const LISTED_IDS: usize = 16;
 
+/// The identifiers of the processors in turn, or a summary of them if they are many.
 fn describe_ids(ids: &[i64]) -> String {
     if ids.len() <= LISTED_IDS {
         ids.iter()
@@ -320,6 +329,7 @@ fn describe_ids(ids: &[i64]) -> String {
     }
 }
 
+/// The set of the identifiers, whatever their order.
 fn describe_values(mut ids: Vec<i64>) -> String {
     ids.sort_unstable();
     if ids.iter().copied().eq(0..ids.len() as i64) {

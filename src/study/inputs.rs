@@ -82,6 +82,7 @@ impl InputValues {
         (!self.is_listed && self.values.len() > 1).then_some(&self.text)
     }
 
+    /// How many values an assignment has: one for each link, or for each processor.
     fn slots(&self, network: &Network) -> usize {
         if self.input.is_on_links {
             network.edges()
@@ -116,7 +117,9 @@ impl InputValues {
                     "processor"
                 },
             );
-            let (name, title, given) = (self.name(), network.title(), grouped(values.len()));
+            let name = self.name();
+            let title = network.title();
+            let given = grouped(values.len());
             let message = format!("`--input {name}` lists {given}, and `{title}` has {owners}");
             let help =
                 "list one value for each, or drop the brackets to try every assignment of these";
@@ -125,6 +128,7 @@ impl InputValues {
         Ok(vec![values])
     }
 
+    /// The network with one assignment as its attribute.
     pub(super) fn apply(&self, assignment: &[&str], network: &Network) -> Network {
         if self.input.is_on_links {
             network.with_link_attribute(self.name(), assignment)
@@ -144,6 +148,7 @@ impl InputValues {
     }
 }
 
+/// The input of this name, if the protocol reads it.
 fn find(name: &str, observed: &Observed) -> Result<Input> {
     let names = || observed.inputs.iter().map(|input| input.name.as_str());
     let found = observed.inputs.iter().find(|input| input.name == name);

@@ -44,7 +44,7 @@ pub struct Flags {
 }
 
 impl Instance {
-    /// Machines are made when they are needed, since a sweep may be long.
+    /// Binds the protocol to the network. An instance keeps no VM, since a sweep may be long.
     pub fn bind(&self) -> Result<Vm> {
         System::new(self.protocol.clone(), self.network.clone()).map(Vm::new)
     }
@@ -54,7 +54,7 @@ impl Instance {
         format!("{} {}", quoted(&self.file), self.flags)
     }
 
-    /// The header of a trace of it.
+    /// The header for a trace of this instance.
     pub fn header(&self, daemon: impl fmt::Display, seed: Option<u64>) -> Header {
         Header {
             file: self.file.clone(),

@@ -18,6 +18,7 @@ pub mod mutate;
 mod observed;
 mod order_use;
 pub mod phrases;
+pub mod replay;
 pub mod result_log;
 mod scheduler;
 mod scope;

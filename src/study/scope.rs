@@ -37,7 +37,7 @@ pub struct Scope {
 }
 
 impl Scope {
-    /// The same scope, for a command that asks about some of a protocol's claims.
+    /// This scope with the claims of a command that asks about some of a protocol's claims.
     pub fn asking(&self, protocol: &Protocol, is_asked: impl Fn(&str) -> bool) -> Self {
         let own = protocol.claims.iter().map(|claim| claim.name.as_str());
         let names = std::iter::once(WELL_DEFINED).chain(own).map(str::to_owned);
@@ -52,14 +52,14 @@ impl Scope {
         }
     }
 
-    /// The same scope, for a check.
-    pub fn answering(&self, protocol: &Protocol, question: &CheckRequest) -> Self {
-        let own = question
+    /// This scope with the claims that a check asks about.
+    pub fn answering(&self, protocol: &Protocol, request: &CheckRequest) -> Self {
+        let own = request
             .claims
             .iter()
             .map(|&claim| protocol.claims[claim].name.as_str());
         let asked: HashSet<&str> = own
-            .chain(question.well_defined.then_some(WELL_DEFINED))
+            .chain(request.well_defined.then_some(WELL_DEFINED))
             .collect();
         self.asking(protocol, |name| asked.contains(name))
     }

@@ -67,13 +67,32 @@ struct GraphVariant<'a> {
     coverage: CaseCoverage,
 }
 
+impl<'a> GraphVariant<'a> {
+    /// Its coverage is yet to be chosen.
+    fn new(network: &'a Arc<Network>, variant: &'a Variant, attributes: &Settings) -> Result<Self> {
+        let protocol = variant.with_attributes(attributes)?;
+        // Binding the case reports what is wrong with the set, unless `Assume` excludes it.
+        let identifiers = IdentifierSet::of(&protocol, network).ok().flatten();
+        Ok(Self {
+            graph: SweptGraph {
+                network,
+                identifiers,
+            },
+            protocol,
+            given: &variant.set,
+            attributes: attributes.clone(),
+            coverage: CaseCoverage::default(),
+        })
+    }
+}
+
 impl SweepRequest<'_> {
     /// The instances that the protocol's `Assume` allows. It is an error if there are none.
     pub fn sweep(&self, file: &str, protocol: &Protocol) -> Result<Sweep> {
         self.sweep_beside(file, protocol, Observed::default())
     }
 
-    /// The same, varying also what another protocol can see.
+    /// The sweep of a protocol, which also varies all that another protocol can see.
     pub(super) fn sweep_beside(
         &self,
         file: &str,
@@ -135,54 +154,55 @@ impl<'a> SweepBuilder<'a> {
         for networks in self.request.networks.chunk_by(is_one_census) {
             let start = bases.len();
             for network in networks {
-                let attributes = settings::from_graph(protocol, network, &self.request.set);
-                for note in settings::left_to_graphviz(protocol, network, &self.request.set) {
-                    self.note(note);
-                }
-                if !attributes.is_empty() {
-                    let values = attributes
-                        .iter()
-                        .map(|(name, value)| format!("{name} = {value}"));
-                    self.note(format!(
-                        "`{}` gives {}",
-                        network.title(),
-                        listed(values, "and")
-                    ));
-                }
+                let attributes = self.constants_from_graph(protocol, network);
                 for variant in variants {
-                    let protocol = variant.with_attributes(&attributes)?;
-                    // Binding the case reports what is wrong with the set, unless `Assume` excludes it.
-                    let identifiers = IdentifierSet::of(&protocol, network).ok().flatten();
-                    let (graph, attributes) = (
-                        SweptGraph {
-                            network,
-                            identifiers,
-                        },
-                        attributes.clone(),
-                    );
-                    bases.push(GraphVariant {
-                        graph,
-                        protocol,
-                        given: &variant.set,
-                        attributes,
-                        coverage: CaseCoverage::default(),
-                    });
+                    bases.push(GraphVariant::new(network, variant, &attributes)?);
                 }
             }
-            for variant in 0..variants.len() {
-                let indices = (start + variant..bases.len()).step_by(variants.len());
-                let graphs: Vec<&SweptGraph<'_>> =
-                    indices.clone().map(|index| &bases[index].graph).collect();
-                let coverage = self.policy.coverage(&graphs);
-                indices.for_each(|index| bases[index].coverage = coverage);
-            }
+            self.choose_coverage(&mut bases[start..], variants.len());
         }
         Ok(bases)
     }
 
-    /// Counts the cases before any is listed.
+    /// The constants that the attributes of a graph give. The user is told of them.
+    fn constants_from_graph(&mut self, protocol: &Protocol, network: &Network) -> Settings {
+        for note in settings::left_to_graphviz(protocol, network, &self.request.set) {
+            self.note(note);
+        }
+        let attributes = settings::from_graph(protocol, network, &self.request.set);
+        if !attributes.is_empty() {
+            let values = attributes
+                .iter()
+                .map(|(name, value)| format!("{name} = {value}"));
+            self.note(format!(
+                "`{}` gives {}",
+                network.title(),
+                listed(values, "and")
+            ));
+        }
+        attributes
+    }
+
+    /// Gives all the graphs of one size the same coverage, for each value of the constants.
+    /// `bases` has so many `variants` of each graph, one graph after another.
+    fn choose_coverage(&self, bases: &mut [GraphVariant<'_>], variants: usize) {
+        for variant in 0..variants {
+            let graphs = bases[variant..]
+                .iter()
+                .step_by(variants)
+                .map(|base| &base.graph);
+            let coverage = self.policy.coverage(&graphs.collect::<Vec<_>>());
+            for base in bases[variant..].iter_mut().step_by(variants) {
+                base.coverage = coverage;
+            }
+        }
+    }
+
+    /// Counts the cases before any is listed, and refuses too many.
     fn refuse_excess(&self, bases: &[GraphVariant<'_>]) -> Result<()> {
-        let (mut cases, mut size) = (0usize, 0usize);
+        let mut cases = 0usize;
+        // The processors and links of the copies of networks that the cases need.
+        let mut size = 0usize;
         for base in bases {
             let network = base.graph.network;
             let labellings = self.policy.count(base.coverage, &base.graph);
@@ -200,6 +220,7 @@ impl<'a> SweepBuilder<'a> {
         within_sweep(cases, size)
     }
 
+    /// Adds a graph with each of its local orders, identifiers and inputs.
     fn add_cases(&mut self, base: &GraphVariant<'_>) -> Result<()> {
         let inputs = self.inputs;
         let choices = inputs
@@ -215,6 +236,7 @@ impl<'a> SweepBuilder<'a> {
         Ok(())
     }
 
+    /// One case, without its scope. `assignments` has the values of each input.
     fn instance(
         &self,
         base: &GraphVariant<'_>,
@@ -253,21 +275,21 @@ impl<'a> SweepBuilder<'a> {
 
     /// Adds an instance with its scope, unless `Assume` excludes it.
     fn admit(&mut self, base: &GraphVariant<'_>, mut instance: Instance) -> Result<()> {
-        let machine = match instance.bind_if_suited()? {
-            Ok(machine) => machine,
+        let system = match instance.bind_if_suited()? {
+            Ok(system) => system,
             Err(Unsuited(error)) => {
                 self.sweep.skipped += 1;
                 self.first_exclusion.get_or_insert(error);
                 return Ok(());
             }
         };
-        for gap in machine.gaps_in_inputs() {
+        for gap in system.gaps_in_inputs() {
             self.note(gap.to_owned());
         }
-        instance.network = machine.network.clone();
+        instance.network = system.network.clone();
         instance.scope = self
             .policy
-            .scope(base.coverage, &base.graph, &machine.network);
+            .scope(base.coverage, &base.graph, &system.network);
         for input in self.inputs {
             if let Some(range) = input.range() {
                 let aspect = Aspect::Input(input.name().to_owned());
@@ -277,11 +299,12 @@ impl<'a> SweepBuilder<'a> {
                     .insert(aspect, format!("every assignment from {range}"));
             }
         }
-        instance.scope.hold_inputs(&machine, self.policy.observed);
+        instance.scope.hold_inputs(&system, self.policy.observed);
         self.sweep.instances.push(instance);
         Ok(())
     }
 
+    /// Adds a note, unless it is there already.
     fn note(&mut self, note: String) {
         if self.noted.insert(note.clone()) {
             self.sweep.notes.push(note);
@@ -290,7 +313,7 @@ impl<'a> SweepBuilder<'a> {
 }
 
 impl Instance {
-    /// Binds it. An error names the flags, where those may be its cause.
+    /// Binds the instance, unless `Assume` excludes it. An error names the flags, where those may be its cause.
     pub(super) fn bind_if_suited(&self) -> Result<Result<Vm, Unsuited>> {
         System::if_suited(self.protocol.clone(), self.network.clone())
             .map(|suited| suited.map(Vm::new))
@@ -304,14 +327,14 @@ impl Instance {
 }
 
 impl Scope {
-    /// Records as held fixed each input of a machine that is read and not varied.
-    pub(super) fn hold_inputs(&mut self, machine: &System, observed: &Observed) {
+    /// Records as held fixed each input of a system that is read and not varied.
+    pub(super) fn hold_inputs(&mut self, system: &System, observed: &Observed) {
         for input in &observed.inputs {
             let aspect = Aspect::Input(input.name.clone());
             if !self.varied.contains_key(&aspect) {
                 self.held_fixed.remove(&aspect);
                 self.held_fixed.extend(
-                    machine
+                    system
                         .describe_input(&input.name)
                         .map(|values| (aspect, values)),
                 );

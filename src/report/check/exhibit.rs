@@ -1,28 +1,25 @@
 //! A witness as people and programs get it: a trace, the reason, and the command that replays it.
 
+use super::rerun::run_command;
 use super::single::title;
 use crate::base::diagnostic::Result;
 use crate::base::model::Fairness;
-use crate::base::text::quoted;
 use crate::check::{Subject, ValidatedWitness, Witness};
 use crate::ir::Uses;
 use crate::report::picture::{self, Finding, Medium, PictureWriter};
 use crate::study::check::{CheckedCase, worst_name};
-use crate::system::{System, Value, Vm};
+use crate::system::Vm;
 use crate::trace::{Header, JsonWriter, TextWriter, Writer, configuration, starvation};
 
 /// A validated counterexample, or a computation that attains a worst case.
 pub struct Exhibit<'a> {
     case: &'a CheckedCase,
     pub subject: Subject,
-    /// The claim's, or as `worst steps`.
+    /// The name of the claim, or of the worst case, as in `worst steps`.
     pub name: String,
     pub witness: &'a Witness,
     pub breach: ValidatedWitness<'a>,
 }
-
-/// A longer schedule is no command to paste.
-const LONGEST_COMMAND: usize = 600;
 
 impl<'a> Exhibit<'a> {
     /// Each counterexample of a check, and then each computation that attains a worst case.
@@ -83,7 +80,8 @@ impl<'a> Exhibit<'a> {
 
     /// The trace in any format. The notes go under the frame in which the claim breaks.
     pub fn write(&self, writer: &mut dyn Writer, notes: &[String]) -> String {
-        let (trace, daemon) = (&self.witness.trace, self.case.checked.request.daemon);
+        let trace = &self.witness.trace;
+        let daemon = self.case.checked.request.daemon;
         let at = self.breach.culprit.map_or(trace.steps.len(), |(term, at)| {
             at + usize::from(term.uses.any(Uses::STEP))
         });
@@ -148,7 +146,7 @@ impl<'a> Exhibit<'a> {
                 .witness
                 .error
                 .as_ref()
-                .map(|fault| self.machine().explain(fault, None)),
+                .map(|error| self.machine().explain(error, None)),
             report: report.to_owned(),
         }
     }
@@ -157,20 +155,20 @@ impl<'a> Exhibit<'a> {
         self.write(&mut TextWriter::bare(self.header()), &[])
     }
 
-    /// What the trace alone does not show: the fault, the values of the clauses, the other configuration.
+    /// What the trace alone does not show: the error, the values of the clauses, the other configuration.
     pub fn evidence(&self, colour: bool) -> Option<String> {
-        let (machine, witness) = (self.machine(), self.witness);
-        if let Some(fault) = &witness.error {
+        let vm = self.machine();
+        let witness = self.witness;
+        if let Some(error) = &witness.error {
             return Some(
-                machine
-                    .explain(fault, Some(&witness.trace.initial))
+                vm.explain(error, Some(&witness.trace.initial))
                     .render(colour),
             );
         }
         if let Some(cells) = &witness.unreached {
             return Some(format!(
                 "It does not reach this one:\n{}",
-                configuration(machine, cells)
+                configuration(vm, cells)
             ));
         }
         let clauses = self.breach.clauses(&self.case.checked, witness)?;
@@ -188,13 +186,13 @@ impl<'a> Exhibit<'a> {
             .then(|| format!("{place}:\n{lines}"))
     }
 
-    /// Those whom the loop starves, in words.
+    /// The processors that the loop starves, in words.
     pub fn starvation(&self) -> Option<String> {
         let (fairness, starved) = self.breach.starved.as_ref()?;
         Some(starvation(self.machine(), *fairness, starved))
     }
 
-    /// That only unfair loops break the claim, if `mended_by` is a fairness under which it holds.
+    /// The lines which say that only unfair loops break the claim, if `mended_by` is a fairness under which it holds.
     pub(super) fn unfairness(&self, mended_by: Option<Fairness>) -> Option<String> {
         let (fairness, starvation) = mended_by.zip(self.starvation())?;
         Some(format!(
@@ -204,74 +202,12 @@ impl<'a> Exhibit<'a> {
 
     /// The `run` that makes the same steps, if a schedule can spell them all.
     pub fn command(&self) -> Option<String> {
-        let (mut machine, trace) = (self.machine().clone(), &self.witness.trace);
-        let protocol = machine.protocol.clone();
-        let is_plain = |p| machine.network.name(p).chars().all(|c| c.is_alphanumeric());
-        let chooses = protocol
-            .actions
-            .iter()
-            .any(|action| action.statement.uses.any(Uses::CHOICE | Uses::CHANCE));
-        if chooses || trace.steps.is_empty() || !machine.network.processors().all(is_plain) {
-            return None;
-        }
-        let (start, mut steps) = (spelled(&machine, &trace.initial)?, Vec::new());
         let daemon = self.case.checked.request.daemon;
-        let played = trace.play(&mut machine, daemon, |machine, frame, _| {
-            let each = frame
-                .changes
-                .iter()
-                .map(|made| format!("{}:{}", machine.network.name(made.processor), made.action));
-            steps.push(each.collect::<Vec<_>>().join("+"));
-            Ok(())
-        });
-        let (flags, start, schedule) = (
-            self.case.instance.arguments(),
-            quoted(&start),
-            quoted(steps.join(" ").trim_start()),
-        );
-        let daemon = if daemon == protocol.assumed.daemon {
-            String::new()
-        } else {
-            format!(" --daemon {daemon}")
-        };
-        let command = format!("attractor run {flags}{daemon} --init {start} --schedule {schedule}");
-        (played.is_ok() && command.len() <= LONGEST_COMMAND).then_some(command)
+        run_command(
+            &self.case.instance,
+            self.machine(),
+            daemon,
+            &self.witness.trace,
+        )
     }
-}
-
-/// A configuration as `--init` takes it, if its values are simple.
-fn spelled(machine: &System, cells: &[Value]) -> Option<String> {
-    let list = |items: Vec<String>| format!("[{}]", items.join(","));
-    let value = |p, slot: &crate::system::Slot| {
-        let (row, ty) = (
-            &cells[machine.row(p)],
-            &machine.protocol.variables[slot.variable as usize].ty,
-        );
-        let text = machine.show_slot(slot, row);
-        match row[slot.cell as usize] {
-            Value::Processor(q) if text != q.to_string() => Some(format!("\"{text}\"")),
-            _ => (ty.is_scalar() || !ty.holds_processor()).then_some(text),
-        }
-    };
-    let columns = (0..)
-        .zip(&machine.protocol.variables)
-        .map(|(number, variable)| {
-            let each = machine.network.processors().map(|p| {
-                let mut values = machine
-                    .slots_of(p, number)
-                    .iter()
-                    .map(|slot| value(p, slot));
-                if variable.index.is_some() {
-                    values.collect::<Option<_>>().map(list)
-                } else {
-                    values.next()?
-                }
-            });
-            Some(format!(
-                "{} = {}",
-                variable.name.text,
-                list(each.collect::<Option<_>>()?)
-            ))
-        });
-    Some(columns.collect::<Option<Vec<_>>>()?.join("; "))
 }

@@ -4,6 +4,7 @@ mod digest;
 mod exhibit;
 mod full;
 mod pictures;
+mod rerun;
 mod rows;
 mod single;
 mod sweep;

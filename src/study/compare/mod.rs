@@ -3,6 +3,7 @@
 mod comparison;
 mod move_diff;
 mod pairs;
+mod slot_pairs;
 
 pub use self::comparison::{ComparedCase, MoveComparison, ProtocolComparison};
 pub use self::move_diff::{Agreement, Difference, MoveDiff};

@@ -1,30 +1,29 @@
 //! Two protocols over the same variables on one network, and the views in which they move differently.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use itertools::Itertools;
 
+use super::slot_pairs::{SlotPair, match_slots, too_many_views};
 use crate::base::limits;
 use crate::base::model::Daemon;
-use crate::base::text::grouped;
 use crate::check::{Budget, Legitimate, Stop};
-use crate::system::{EvalError, Slot, System, Value, Vm};
+use crate::system::{EvalError, System, Value, Vm};
+use std::collections::{BTreeMap, BTreeSet};
 
+/// Holds one configuration in the VMs of both protocols, and varies it to find where their moves differ.
 pub struct MoveDiff {
-    machines: [Vm; 2],
-    /// One configuration, as each of them holds it.
+    vms: [Vm; 2],
+    /// The configuration, as each of them holds it.
     cells: [Vec<Value>; 2],
     /// For each processor, in the order of the first protocol's slots.
-    pairs: Vec<Vec<Pair>>,
+    pairs: Vec<Vec<SlotPair>>,
 }
 
-/// One variable of one processor in both protocols.
-struct Pair {
-    slots: [Slot; 2],
-    /// The second's digit for each of the first's, and the reverse.
-    digits: [Vec<u64>; 2],
-}
-
-/// What a processor may do: lotteries of local states with their chances, in parts of 2⁴⁰. Or a fault.
+/// All that a processor may do: distributions over its next states, each a list of states with their chances.
+/// `None` stands for an error of evaluation.
 type Behaviour = Option<BTreeSet<Vec<(u64, u64)>>>;
+
+/// Chances are compared in so many parts, which hides the rounding of their sums.
+const CHANCE_PARTS: f64 = (1u64 << 40) as f64;
 
 /// A view in which the two differ.
 #[derive(Clone, Debug)]
@@ -42,123 +41,109 @@ pub struct Difference {
 #[derive(Clone, Copy, Debug)]
 pub struct Agreement {
     pub same_configurations: bool,
-    /// In those of the first.
+    /// Whether they make the same moves in the legitimate configurations of the first.
     pub same_moves: bool,
 }
 
-/// A processor, the place of one of its pairs, and its digit.
-type Decided = (u32, usize, u64);
+/// One variable of a view, with its value. A list of them is an odometer, whose last wheel turns fastest.
+#[derive(Clone, Copy)]
+struct Wheel {
+    processor: u32,
+    /// An index into the pairs of that processor.
+    pair: usize,
+    /// As the first protocol numbers the values.
+    digit: u64,
+}
+
+impl Wheel {
+    fn at_zero(processor: u32, pair: usize) -> Self {
+        Self {
+            processor,
+            pair,
+            digit: 0,
+        }
+    }
+}
 
 impl MoveDiff {
     /// `None` if the two have other variables, or other domains. All of those are bounded.
-    pub fn new(mut machines: [Vm; 2], budget: &Budget) -> Result<Option<Self>, Stop> {
-        machines
-            .iter_mut()
-            .for_each(|machine| machine.obey(budget.control.clone()));
-        let names = |machine: &Vm| {
-            (0..)
-                .zip(&machine.protocol.variables)
-                .map(|(number, v)| (v.name.text.clone(), number))
-                .collect()
-        };
-        let names: [BTreeMap<String, u32>; 2] = machines.each_ref().map(names);
-        if !names[0].keys().eq(names[1].keys()) {
+    pub fn new(mut vms: [Vm; 2], budget: &Budget) -> Result<Option<Self>, Stop> {
+        for vm in &mut vms {
+            vm.obey(budget.control.clone());
+        }
+        let Some(pairs) = match_slots(&vms, budget)? else {
             return Ok(None);
-        }
-        let mut pairs = Vec::new();
-        for p in machines[0].network.processors() {
-            let is_small = |slot: &Slot| slot.states().is_some_and(|states| states <= 1 << 20);
-            if !machines
-                .iter()
-                .all(|m| m.states(p).is_some() && m.slots(p).iter().all(is_small))
-            {
-                return Err(too_many_views());
-            }
-            let named = |slot| (machines[1].show_slot_name(p, slot), slot);
-            let mut others: HashMap<_, _> = machines[1].slots(p).iter().map(named).collect();
-            let pair = |own: &Slot| {
-                Pair::new(
-                    &machines,
-                    p,
-                    [*own, *others.remove(&machines[0].show_slot_name(p, own))?],
-                )
-            };
-            let own = machines[0]
-                .slots(p)
-                .iter()
-                .map(pair)
-                .collect::<Option<Vec<_>>>();
-            budget.go_on()?;
-            let Some(own) = own.filter(|_| others.is_empty()) else {
-                return Ok(None);
-            };
-            pairs.push(own);
-        }
-        let cells = machines
-            .each_ref()
-            .map(|machine| vec![Value::Bottom; machine.cells()]);
-        let mut twins = Self {
-            machines,
-            cells,
-            pairs,
         };
-        for p in twins.machines[0].network.processors() {
-            (0..twins.pairs[p as usize].len()).for_each(|pair| twins.set((p, pair, 0)));
+        let cells = vms.each_ref().map(|vm| vec![Value::Bottom; vm.cells()]);
+        let mut diff = Self { vms, cells, pairs };
+        for p in diff.vms[0].network.processors() {
+            for pair in 0..diff.pairs[p as usize].len() {
+                diff.set(Wheel::at_zero(p, pair));
+            }
         }
-        Ok(Some(twins))
+        Ok(Some(diff))
     }
 
-    fn set(&mut self, (p, pair, digit): Decided) {
-        let Pair { slots, digits } = &self.pairs[p as usize][pair];
-        for (side, digit) in [digit, digits[0][digit as usize]].into_iter().enumerate() {
-            let machine = &self.machines[side];
-            machine.decode_digit(
+    fn pair(&self, wheel: Wheel) -> &SlotPair {
+        &self.pairs[wheel.processor as usize][wheel.pair]
+    }
+
+    /// Gives a variable its value in both protocols.
+    fn set(&mut self, wheel: Wheel) {
+        let p = wheel.processor;
+        let pair = &self.pairs[p as usize][wheel.pair];
+        let digits = [wheel.digit, pair.to_second[wheel.digit as usize]];
+        for (side, vm) in self.vms.iter().enumerate() {
+            vm.decode_digit(
                 p,
-                &slots[side],
-                digit,
-                &mut self.cells[side][machine.row(p)],
+                &pair.slots[side],
+                digits[side],
+                &mut self.cells[side][vm.row(p)],
             );
         }
     }
 
+    /// What a processor may do in the present configuration, under the protocol on one side.
     fn behaviour(&mut self, side: usize, p: u32) -> Result<Behaviour, Stop> {
-        let (machine, cells, pairs) = (
-            &mut self.machines[side],
-            &self.cells[side],
-            &self.pairs[p as usize],
-        );
+        match self.distributions(side, p) {
+            Ok(all) => Ok(Some(all)),
+            Err(error) => error.stop().map_or(Ok(None), Err),
+        }
+    }
+
+    fn distributions(
+        &mut self,
+        side: usize,
+        p: u32,
+    ) -> Result<BTreeSet<Vec<(u64, u64)>>, EvalError> {
+        let vm = &mut self.vms[side];
+        let cells = &self.cells[side];
+        let pairs = &self.pairs[p as usize];
         // Both number a local state as the first does.
-        let number = |machine: &System, row: &[Value]| {
-            pairs.iter().fold(0, |number, Pair { slots, digits }| {
-                let digit = machine.digit(p, &slots[side], row);
-                number * digits[0].len() as u64
-                    + if side == 0 {
-                        digit
-                    } else {
-                        digits[1][digit as usize]
-                    }
+        let number = |system: &System, row: &[Value]| {
+            pairs.iter().fold(0, |number, pair| {
+                let own = system.digit(p, &pair.slots[side], row);
+                let digit = if side == 0 {
+                    own
+                } else {
+                    pair.to_first[own as usize]
+                };
+                number * pair.values() + digit
             })
         };
-        let mut all = || -> Result<_, EvalError> {
-            let mut all = BTreeSet::new();
-            for offer in machine.offers(p, cells)?.to_vec() {
-                for lottery in machine.lotteries(p, offer, cells, number)? {
-                    let mut chances = BTreeMap::<u64, f64>::new();
-                    lottery.iter().for_each(|&(end, odds)| {
-                        *chances.entry(end).or_default() += 1.0 / odds as f64
-                    });
-                    let rounded = |(end, chance): (u64, f64)| {
-                        (end, (chance * (1u64 << 40) as f64).round() as u64)
-                    };
-                    all.insert(chances.into_iter().map(rounded).collect());
+        let mut all = BTreeSet::new();
+        for action in vm.offers(p, cells)?.to_vec() {
+            for distribution in vm.lotteries(p, action, cells, number)? {
+                let mut chances = BTreeMap::<u64, f64>::new();
+                for &(state, odds) in distribution.iter() {
+                    *chances.entry(state).or_default() += 1.0 / odds as f64;
                 }
+                let in_parts =
+                    |(state, chance): (u64, f64)| (state, (chance * CHANCE_PARTS).round() as u64);
+                all.insert(chances.into_iter().map(in_parts).collect());
             }
-            Ok(all)
-        };
-        match all() {
-            Ok(all) => Ok(Some(all)),
-            Err(fault) => fault.stop().map_or(Ok(None), Err),
         }
+        Ok(all)
     }
 
     fn differ_at(&mut self, p: u32) -> Result<bool, Stop> {
@@ -169,35 +154,33 @@ impl MoveDiff {
     ///
     /// Only what either protocol reads is varied: a variable joins the odometer when it is first read.
     pub fn difference(&mut self, budget: &Budget) -> Result<Option<Difference>, Stop> {
-        let (mut smallest, mut views) = (None::<Difference>, 0);
-        for p in self.machines[0].network.processors() {
-            let mut decided = Vec::<Decided>::new();
+        let mut smallest: Option<Difference> = None;
+        let mut views = 0;
+        for p in self.vms[0].network.processors() {
+            let mut odometer = Vec::new();
             loop {
                 // Its own variables come first, read or not: a move keeps those that it does not write.
-                decided
-                    .extend((decided.len()..self.pairs[p as usize].len()).map(|pair| (p, pair, 0)));
+                for pair in odometer.len()..self.pairs[p as usize].len() {
+                    odometer.push(Wheel::at_zero(p, pair));
+                }
                 budget.go_on()?;
                 views += 1;
                 if views > limits::COMPARED_VIEWS {
                     return smallest.ok_or_else(too_many_views).map(Some);
                 }
-                self.machines
-                    .iter_mut()
-                    .for_each(|machine| machine.reads = Some(Vec::new()));
-                let differs = self.differ_at(p)?;
-                self.note_reads(&mut decided);
+                let differs = self.differ_noting_reads(p, &mut odometer)?;
                 if differs
                     && smallest
                         .as_ref()
-                        .is_none_or(|smallest| decided.len() < smallest.size)
+                        .is_none_or(|smallest| odometer.len() < smallest.size)
                 {
-                    smallest = Some(self.describe(p, &decided));
+                    smallest = Some(self.describe(p, &odometer));
                 }
                 // No view with more variables is of use once there is a difference.
-                let most = smallest
+                let most_wheels = smallest
                     .as_ref()
                     .map_or(usize::MAX, |smallest| smallest.size - 1);
-                if !self.advance(&mut decided, most) {
+                if !self.advance(&mut odometer, most_wheels) {
                     break;
                 }
             }
@@ -205,134 +188,113 @@ impl MoveDiff {
         Ok(smallest)
     }
 
-    fn note_reads(&mut self, decided: &mut Vec<Decided>) {
+    /// Whether the two differ at a processor. Each variable that either reads there joins the odometer.
+    fn differ_noting_reads(&mut self, p: u32, odometer: &mut Vec<Wheel>) -> Result<bool, Stop> {
+        for vm in &mut self.vms {
+            vm.reads = Some(Vec::new());
+        }
+        let differs = self.differ_at(p)?;
         for side in 0..2 {
-            for (q, cell) in self.machines[side].reads.take().into_iter().flatten() {
-                let holds = |pair: &Pair| pair.slots[side].cells().contains(&(cell as usize));
+            for (q, cell) in self.vms[side].reads.take().into_iter().flatten() {
+                let has_cell =
+                    |pair: &SlotPair| pair.slots[side].cells().contains(&(cell as usize));
                 let pair = self.pairs[q as usize]
                     .iter()
-                    .position(holds)
+                    .position(has_cell)
                     .expect("every cell is in a slot");
-                if !decided.iter().any(|known| (known.0, known.1) == (q, pair)) {
-                    decided.push((q, pair, 0));
+                if !odometer
+                    .iter()
+                    .any(|wheel| wheel.processor == q && wheel.pair == pair)
+                {
+                    odometer.push(Wheel::at_zero(q, pair));
                 }
             }
         }
+        Ok(differs)
     }
 
-    fn advance(&mut self, decided: &mut Vec<Decided>, most: usize) -> bool {
-        while let Some((q, pair, digit)) = decided.pop() {
-            let goes_on = decided.len() < most
-                && digit + 1 < self.pairs[q as usize][pair].digits[0].len() as u64;
-            self.set((q, pair, if goes_on { digit + 1 } else { 0 }));
-            if goes_on {
-                decided.push((q, pair, digit + 1));
+    /// Goes to the next view, and says whether there is one. A wheel that has gone round, or lies past the
+    /// first `most_wheels`, is set to zero and dropped.
+    fn advance(&mut self, odometer: &mut Vec<Wheel>, most_wheels: usize) -> bool {
+        while let Some(wheel) = odometer.pop() {
+            let next = Wheel {
+                digit: wheel.digit + 1,
+                ..wheel
+            };
+            if odometer.len() < most_wheels && next.digit < self.pair(wheel).values() {
+                self.set(next);
+                odometer.push(next);
                 return true;
             }
+            self.set(Wheel { digit: 0, ..wheel });
         }
         false
     }
 
-    fn describe(&mut self, p: u32, decided: &[Decided]) -> Difference {
-        let (machine, mut read) = (&self.machines[0], decided.to_vec());
-        read.sort_by_key(|&(q, pair, _)| (q != p, q, pair));
-        let name = |q| machine.show(Value::Processor(q));
-        let value = |&(q, pair, _): &Decided| {
-            let slot = &self.pairs[q as usize][pair].slots[0];
-            format!(
-                "{} = {}",
-                machine.show_slot_name(q, slot),
-                machine.show_slot(slot, &self.cells[0][machine.row(q)])
-            )
-        };
-        let rows = read.chunk_by(|a, b| a.0 == b.0);
-        let view = rows
-            .map(|row| {
-                (
-                    name(row[0].0),
-                    row.iter().map(value).collect::<Vec<_>>().join(", "),
-                )
-            })
-            .collect();
-        let processor = name(p);
+    /// The present view of a processor, and the moves of both protocols in it.
+    fn describe(&mut self, p: u32, odometer: &[Wheel]) -> Difference {
         let moves = [0, 1].map(|side| {
-            let listed = self.machines[side]
-                .uninterrupted(|machine| machine.show_moves(p, &self.cells[side]));
-            listed.unwrap_or_else(|fault| vec![format!("a fault: {}", fault.message())])
+            let listed = self.vms[side].uninterrupted(|vm| vm.show_moves(p, &self.cells[side]));
+            listed.unwrap_or_else(|error| vec![format!("a fault: {}", error.message())])
         });
         Difference {
-            processor,
-            view,
-            size: decided.len().max(1),
+            processor: self.vms[0].show(Value::Processor(p)),
+            view: self.show_view(p, odometer),
+            size: odometer.len().max(1),
             moves,
         }
     }
 
+    /// The name of each processor in a view, from `p` on, with the values of its variables there.
+    fn show_view(&self, p: u32, odometer: &[Wheel]) -> Vec<(String, String)> {
+        let vm = &self.vms[0];
+        let show = |&wheel: &Wheel| {
+            let slot = &self.pair(wheel).slots[0];
+            let value = vm.show_slot(slot, &self.cells[0][vm.row(wheel.processor)]);
+            format!("{} = {value}", vm.show_slot_name(wheel.processor, slot))
+        };
+        let mut wheels = odometer.to_vec();
+        wheels.sort_by_key(|wheel| (wheel.processor != p, wheel.processor, wheel.pair));
+        wheels
+            .chunk_by(|a, b| a.processor == b.processor)
+            .map(|own| {
+                (
+                    vm.show(Value::Processor(own[0].processor)),
+                    own.iter().map(show).join(", "),
+                )
+            })
+            .collect()
+    }
+
+    /// Compares the two in each legitimate configuration of the first.
     /// `None` if either has no `Legitimate`, or its configurations cannot be listed.
     pub fn agreement(&mut self, daemons: [Daemon; 2], budget: &Budget) -> Option<Agreement> {
-        let [first, second] =
-            [0, 1].map(|side| Legitimate::of(&self.machines[side], daemons[side], budget));
-        let (first, second, machine) = (first?, second?, self.machines[0].clone());
-        let same_count = first.count() == second.count();
+        let first = Legitimate::of(&self.vms[0], daemons[0], budget)?;
+        let second = Legitimate::of(&self.vms[1], daemons[1], budget)?;
+        let vm = self.vms[0].clone();
         let mut agreement = Agreement {
-            same_configurations: same_count,
+            same_configurations: first.count() == second.count(),
             same_moves: true,
         };
-        for cells in first.iter(&machine) {
+        for cells in first.iter(&vm) {
             budget.go_on().ok()?;
-            for p in machine.network.processors() {
-                for (pair, slot) in machine.slots(p).iter().enumerate() {
-                    self.set((p, pair, machine.digit(p, slot, &cells[machine.row(p)])));
+            for processor in vm.network.processors() {
+                for (pair, slot) in vm.slots(processor).iter().enumerate() {
+                    let digit = vm.digit(processor, slot, &cells[vm.row(processor)]);
+                    self.set(Wheel {
+                        processor,
+                        pair,
+                        digit,
+                    });
                 }
             }
-            agreement.same_configurations &= second.contains(&self.machines[1], &self.cells[1]);
-            for p in machine.network.processors() {
-                agreement.same_moves = agreement.same_moves && !self.differ_at(p).ok()?;
+            agreement.same_configurations &= second.contains(&self.vms[1], &self.cells[1]);
+            for p in vm.network.processors() {
+                if agreement.same_moves && self.differ_at(p).ok()? {
+                    agreement.same_moves = false;
+                }
             }
         }
         Some(agreement)
     }
-}
-
-impl Pair {
-    /// Values are matched as they are written, since each protocol numbers its own symbols.
-    /// `None` if they differ, or after a halt.
-    fn new(machines: &[Vm; 2], p: u32, slots: [Slot; 2]) -> Option<Self> {
-        let [own, other] = [0, 1].map(|side| {
-            let (machine, slot) = (&machines[side], &slots[side]);
-            let mut row = vec![Value::Bottom; machine.row(p).len()];
-            let written = |digit| {
-                machine.decode_digit(p, slot, digit, &mut row);
-                let mut value = machine.slot_json(slot, &row);
-                if let (crate::system::Holding::Subset, Some(members)) =
-                    (slot.holding, value.as_array_mut())
-                {
-                    members.sort_by_cached_key(ToString::to_string);
-                }
-                (value.to_string(), digit)
-            };
-            let digits = (0..slot.states().unwrap_or(0))
-                .take_while(|_| machine.control().halted().is_none());
-            let mut values: Vec<(String, u64)> = digits.map(written).collect();
-            values.sort();
-            values
-        });
-        machines[0].control().go_on().ok()?;
-        let mut digits = [vec![0; own.len()], vec![0; other.len()]];
-        let is_alike = own
-            .iter()
-            .map(|value| &value.0)
-            .eq(other.iter().map(|value| &value.0));
-        for (&(_, a), &(_, b)) in own.iter().zip(&other).filter(|_| is_alike) {
-            (digits[0][a as usize], digits[1][b as usize]) = (b, a);
-        }
-        is_alike.then_some(Self { slots, digits })
-    }
-}
-
-fn too_many_views() -> Stop {
-    Stop::Beyond(format!(
-        "there are more than the limit of {} views",
-        grouped(limits::COMPARED_VIEWS)
-    ))
 }

@@ -8,6 +8,7 @@ use crate::ir::Protocol;
 use crate::syntax::ast::{Binary, Body, Entry, Expr, ExprKind, Statement, StatementKind};
 use crate::syntax::deeper;
 
+/// One edit of a protocol.
 #[derive(Clone, Debug)]
 pub struct Mutant {
     /// The name of the definition, or the label of the action.
@@ -15,6 +16,12 @@ pub struct Mutant {
     /// `None` for a whole action.
     pub clause: Option<String>,
     pub line: usize,
+    dropped: Clause,
+}
+
+/// A stretch of text that can be dropped.
+#[derive(Clone, Copy, Debug)]
+struct Clause {
     span: Span,
     /// What stands in its place: `true` for a conjunct, `false` for a disjunct or a guard.
     neutral: bool,
@@ -22,6 +29,39 @@ pub struct Mutant {
 
 /// One for each action, and for each conjunct and disjunct that an action uses, in the order of the text.
 pub fn mutants(protocol: &Protocol) -> Vec<Mutant> {
+    let used = used_definitions(protocol);
+    let is_used = |entry: &Entry| used.contains(&entry.name.span);
+    let document = &protocol.document;
+    let replaced = document.replaced.iter().filter(|entry| is_used(entry));
+    let mut mutants = Vec::new();
+    for entry in replaced.chain(&document.entries) {
+        let mut clauses = Vec::new();
+        match &entry.body {
+            Body::Definition { value, .. } if is_used(entry) => find_clauses(value, &mut clauses),
+            Body::Action {
+                binder,
+                guard,
+                statement,
+                ..
+            } => {
+                mutants.push(Mutant::without_action(protocol, entry, guard));
+                if let Some(binder) = binder {
+                    find_clauses(&binder.set, &mut clauses);
+                }
+                find_clauses(guard, &mut clauses);
+                find_in_statement(statement, &mut clauses);
+            }
+            _ => {}
+        }
+        for clause in clauses {
+            mutants.push(Mutant::without_clause(protocol, entry, clause));
+        }
+    }
+    mutants
+}
+
+/// The spans of the names of the definitions that some action uses.
+fn used_definitions(protocol: &Protocol) -> BTreeSet<Span> {
     let mut used = BTreeSet::new();
     for action in &protocol.actions {
         for root in action.expressions() {
@@ -32,100 +72,88 @@ pub fn mutants(protocol: &Protocol) -> Vec<Mutant> {
             });
         }
     }
-    let document = &protocol.document;
-    let replaced = document
-        .replaced
-        .iter()
-        .filter(|entry| used.contains(&entry.name.span));
-    let mut mutants = Vec::new();
-    for entry in replaced.chain(&document.entries) {
-        let mut clauses = Vec::new();
-        match &entry.body {
-            Body::Definition { value, .. } if used.contains(&entry.name.span) => {
-                find_clauses(value, &mut clauses)
-            }
-            Body::Action {
-                binder,
-                guard,
-                statement,
-                ..
-            } => {
-                mutants.push(Mutant {
-                    clause: None,
-                    ..Mutant::new(protocol, entry, (guard.span, false))
-                });
-                binder
-                    .iter()
-                    .map(|binder| &binder.set)
-                    .chain([guard])
-                    .for_each(|expr| find_clauses(expr, &mut clauses));
-                find_in_statement(statement, &mut clauses);
-            }
-            _ => {}
-        }
-        mutants.extend(
-            clauses
-                .into_iter()
-                .map(|clause| Mutant::new(protocol, entry, clause)),
-        );
-    }
-    mutants
+    used
 }
 
-fn find_clauses(expr: &Expr, clauses: &mut Vec<(Span, bool)>) {
+/// Adds each conjunct and disjunct of an expression, at any depth. A chain of one connective is one list of clauses.
+fn find_clauses(expr: &Expr, clauses: &mut Vec<Clause>) {
     let connective = |expr: &Expr| match expr.kind {
         ExprKind::Binary(op @ (Binary::And | Binary::Or), ..) => Some(op),
         _ => None,
     };
     for part in expr.parts() {
         if connective(expr).is_some() && connective(part) != connective(expr) {
-            clauses.push((part.span, connective(expr) == Some(Binary::And)));
+            clauses.push(Clause {
+                span: part.span,
+                neutral: connective(expr) == Some(Binary::And),
+            });
         }
         deeper(|| find_clauses(part, clauses));
     }
 }
 
-fn find_in_statement(statement: &Statement, clauses: &mut Vec<(Span, bool)>) {
-    let (expressions, inner): (Vec<&Expr>, Vec<&Statement>) = match &statement.kind {
-        StatementKind::Skip => return,
-        StatementKind::Assign(pairs) => (pairs.iter().map(|pair| &pair.1).collect(), Vec::new()),
-        StatementKind::Block(inner) => (Vec::new(), inner.iter().collect()),
-        StatementKind::If(test, then, otherwise) => (
-            vec![test],
-            [&**then].into_iter().chain(otherwise.as_deref()).collect(),
-        ),
-        StatementKind::For(binders, body) => (
-            binders.iter().map(|binder| &binder.set).collect(),
-            vec![body],
-        ),
-    };
-    expressions
-        .into_iter()
-        .for_each(|expr| find_clauses(expr, clauses));
-    inner
-        .into_iter()
-        .for_each(|statement| deeper(|| find_in_statement(statement, clauses)));
+/// Adds the clauses of every expression in a statement.
+fn find_in_statement(statement: &Statement, clauses: &mut Vec<Clause>) {
+    deeper(|| match &statement.kind {
+        StatementKind::Skip => {}
+        StatementKind::Assign(assignments) => {
+            for (_, value) in assignments {
+                find_clauses(value, clauses);
+            }
+        }
+        StatementKind::Block(statements) => {
+            for inner in statements {
+                find_in_statement(inner, clauses);
+            }
+        }
+        StatementKind::If(condition, then, otherwise) => {
+            find_clauses(condition, clauses);
+            find_in_statement(then, clauses);
+            if let Some(otherwise) = otherwise {
+                find_in_statement(otherwise, clauses);
+            }
+        }
+        StatementKind::For(binders, body) => {
+            for binder in binders {
+                find_clauses(&binder.set, clauses);
+            }
+            find_in_statement(body, clauses);
+        }
+    });
 }
 
 impl Mutant {
-    fn new(protocol: &Protocol, entry: &Entry, (span, neutral): (Span, bool)) -> Self {
-        let (within, clause) = (entry.name.text.clone(), Some(protocol.sources.quote(span)));
+    fn without_clause(protocol: &Protocol, entry: &Entry, dropped: Clause) -> Self {
         Self {
-            within,
-            clause,
-            line: protocol.sources.line(span),
-            span,
-            neutral,
+            within: entry.name.text.clone(),
+            clause: Some(protocol.sources.quote(dropped.span)),
+            line: protocol.sources.line(dropped.span),
+            dropped,
         }
     }
 
-    /// The protocol without it, and with the constants of its files.
+    /// An action is dropped by making its guard false.
+    fn without_action(protocol: &Protocol, entry: &Entry, guard: &Expr) -> Self {
+        let dropped = Clause {
+            span: guard.span,
+            neutral: false,
+        };
+        Self {
+            clause: None,
+            ..Self::without_clause(protocol, entry, dropped)
+        }
+    }
+
+    /// Reads the protocol's files again with the clause replaced. The constants are those of the files.
     pub fn of(&self, protocol: &Protocol) -> Result<Protocol> {
         let mut files = (0..).map(|file| {
             let source = protocol.sources.file(file);
             let mut text = source.text.clone();
-            if file == self.span.file {
-                text.replace_range(self.span.range(), &format!(" {} ", self.neutral));
+            if file == self.dropped.span.file {
+                text.replace_range(
+                    self.dropped.span.range(),
+                    &format!(" {} ", self.dropped.neutral),
+                );
             }
             Text {
                 name: source.name.clone(),

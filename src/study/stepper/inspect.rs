@@ -1,0 +1,116 @@
+//! The commands of the prompt that only look at the configuration.
+
+use super::commands::usage;
+use super::session::{SHOWN, Stepper};
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::text::{counted, listed};
+use crate::system::{EvalContext, Value};
+use crate::trace::configuration;
+use crate::typing::Outside;
+
+impl Stepper {
+    /// The configuration, whether it is legitimate, and the enabled moves.
+    pub fn state(&mut self) -> String {
+        let standing = match self
+            .legitimate
+            .map(|legitimate| self.computation.holds(legitimate))
+        {
+            Some(Ok(true)) => "; legitimate",
+            Some(Ok(false)) => "; not legitimate",
+            Some(Err(_)) => "; `Legitimate` has a fault",
+            None => "",
+        };
+        let counts = self.computation.counts();
+        format!(
+            "{}\nAfter {counts}{standing}. {}",
+            self.configuration(),
+            self.moves()
+        )
+    }
+
+    pub(super) fn configuration(&self) -> String {
+        configuration(self.machine(), self.computation.cells())
+    }
+
+    /// Lists the moves of the first enabled processors.
+    pub(super) fn moves(&mut self) -> String {
+        let mut enabled = self.computation.enabled().list().to_vec();
+        if enabled.is_empty() {
+            return "No processor is enabled.\n".to_owned();
+        }
+        enabled.sort_unstable();
+        let mut text = "Enabled:\n".to_owned();
+        let (vm, cells) = self.computation.parts();
+        for &p in enabled.iter().take(SHOWN) {
+            let moves = vm.show_moves(p, cells);
+            for shown in moves.unwrap_or_else(|error| vec![format!("a fault: {}", error.message())])
+            {
+                text += &format!("  {} {shown}\n", vm.show_processor(p));
+            }
+        }
+        if enabled.len() > SHOWN {
+            text += &format!(
+                "  and {}\n",
+                counted(enabled.len() - SHOWN, "more processor")
+            );
+        }
+        text
+    }
+
+    /// `why PROCESSOR [LABEL]`: the guards of a processor as trees, with the value of each clause.
+    pub(super) fn why(&self, arguments: &str) -> Result<String> {
+        let (p, wanted) = self.processor(arguments, "why")?;
+        let vm = self.machine();
+        let mut labels = Vec::new();
+        let mut text = String::new();
+        for &action in vm.actions_of(p) {
+            let label = vm.protocol.label(action);
+            labels.push(label);
+            if !wanted.is_empty() && label != wanted {
+                continue;
+            }
+            for (argument, guard) in vm.why_guard(p, action, self.computation.cells()) {
+                text += &match argument {
+                    Some(argument) => format!("{label}({argument}): {guard}"),
+                    None => format!("{label}: {guard}"),
+                };
+            }
+        }
+        if text.is_empty() {
+            let error = Diagnostic::error(format!("this processor has no action `{wanted}`"));
+            let error = error.note(format!("it has {}", listed(&labels, "and")));
+            return Err(error.suggest(wanted, labels).into());
+        }
+        Ok(text)
+    }
+
+    /// The value of an expression at one processor or, if none is given and it mentions `p`, at each.
+    pub(super) fn evaluate(&mut self, at: Option<u32>, text: &str) -> Result<String> {
+        if text.is_empty() {
+            return Err(usage(if at.is_some() { "at" } else { "eval" }));
+        }
+        let open = self.computation.parts().0.expression(Outside {
+            at_processor: true,
+            ..Outside::value("eval", text)
+        })?;
+        self.computation.prepare(&open.term)?;
+        let mut vm = self.machine().clone();
+        let context = EvalContext::at(self.computation.state());
+        let code = vm.compile(&open.term, &[open.processor]);
+        let mut value_at = |p| {
+            let value = vm.evaluate(code, &[Value::Processor(p)], &context);
+            value.map(|value| vm.show(value))
+        };
+        if at.is_some() || !open.term.mentions(open.processor) {
+            let value =
+                value_at(at.unwrap_or(0)).map_err(|error| self.computation.explain(&error))?;
+            return Ok(value + "\n");
+        }
+        let mut text = String::new();
+        for p in self.machine().network.processors().take(SHOWN) {
+            let value = value_at(p).unwrap_or_else(|error| format!("a fault: {}", error.message()));
+            text += &format!("  {}: {value}\n", self.machine().show(Value::Processor(p)));
+        }
+        Ok(text)
+    }
+}
