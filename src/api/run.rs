@@ -7,7 +7,7 @@ use crate::base::diagnostic::{Diagnostic, Error};
 use crate::base::rng::{Rng, stream};
 use crate::ir::Protocol;
 use crate::network::Network;
-use crate::simulate::{self, Recorder, Request};
+use crate::simulate::{self, Recorder, RunRequest};
 use crate::system::{System, Vm};
 use crate::trace::{Header, Summary, TextWriter};
 
@@ -42,7 +42,7 @@ pub struct Run<'a> {
     set: Vec<(String, String)>,
     daemon: Option<String>,
     watches: Vec<String>,
-    request: Request,
+    request: RunRequest,
 }
 
 /// A computation that has been run. It displays as `attractor run` prints it.
@@ -126,9 +126,9 @@ impl<'a> Run<'a> {
             strategy.map_err(|cause| Diagnostic::error(format!("unknown daemon: {cause}")))?;
         let protocol = Arc::new(self.protocol.with_constants("set", &self.set)?);
         let machine = System::new(protocol, Arc::new(self.network.clone())).map(Vm::new)?;
-        let mut run = simulate::Run::new(
+        let mut run = simulate::Simulation::new(
             machine,
-            &Request {
+            &RunRequest {
                 strategy,
                 ..self.request
             },

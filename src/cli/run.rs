@@ -12,7 +12,7 @@ use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::model::Fairness;
 use crate::base::rng::{Rng, stream};
 use crate::base::{files, limits};
-use crate::simulate::{Recorder, Request, Run, Strategy};
+use crate::simulate::{Recorder, RunRequest, Simulation, Strategy};
 use crate::trace::Header;
 
 #[derive(clap::Args)]
@@ -84,7 +84,7 @@ pub fn run(args: RunArgs, out: &mut Output) -> Result<Status> {
     }
     let (instance, machine) = args.limits.prepare(|| args.setup.one())?;
     let request = args.request()?;
-    let mut run = args.limits.prepare(|| Run::new(machine, &request))?;
+    let mut run = args.limits.prepare(|| Simulation::new(machine, &request))?;
     let seed = args.setup.options.seed();
     if run.undecided.is_some() {
         terminal::note(
@@ -104,7 +104,7 @@ pub fn run(args: RunArgs, out: &mut Output) -> Result<Status> {
     };
     let mut writer = args
         .format
-        .writer(run.computation.machine(), header, &args.picture)?;
+        .writer(run.computation.vm(), header, &args.picture)?;
     let mut sink = |text: &str| {
         out.print(text);
         out.is_open()
@@ -131,14 +131,14 @@ pub fn run(args: RunArgs, out: &mut Output) -> Result<Status> {
 
 impl RunArgs {
     /// What the flags ask to be run. It reads the files of `--init @FILE` and `--schedule @FILE`.
-    fn request(&self) -> Result<Request> {
+    fn request(&self) -> Result<RunRequest> {
         let read = |flag, value: &Option<String>| {
             value
                 .clone()
                 .map(|value| text_or_file(flag, value))
                 .transpose()
         };
-        Ok(Request {
+        Ok(RunRequest {
             strategy: self.daemon.clone(),
             init: read("--init", &self.init)?,
             schedule: read("--schedule", &self.schedule)?,

@@ -10,7 +10,7 @@ use crate::document::Text;
 use crate::ir::Protocol;
 use crate::library::extended;
 use crate::network::Network;
-use crate::simulate::{Ending, Recorder, Request, Run};
+use crate::simulate::{Ending, Recorder, RunRequest, Simulation};
 use crate::syntax::format::{Spelling, format};
 use crate::syntax::read_file;
 use crate::system::{EvalContext, System, Value, Vm};
@@ -61,7 +61,7 @@ pub fn source(text: &str) -> Result<()> {
     let protocol = read(text)?;
     assert_harmless(&Error::new(&protocol.sources, protocol.warnings.clone()).to_string());
     let mut vm = bind(protocol.clone())?;
-    let cells = run(&vm, Request::default())?;
+    let cells = run(&vm, RunRequest::default())?;
     for claim in &protocol.claims {
         let instances = vm.instances(claim).map_err(|error| vm.refusal(&error))?;
         let (locals, values): (Vec<_>, Vec<_>) = instances.into_iter().take(1).flatten().unzip();
@@ -84,9 +84,9 @@ pub fn init(text: &str) -> Result<()> {
     let init = Some(("--init".to_owned(), text.to_owned()));
     run(
         &bind(subject())?,
-        Request {
+        RunRequest {
             init,
-            ..Request::default()
+            ..RunRequest::default()
         },
     )
     .map(drop)
@@ -97,9 +97,9 @@ pub fn schedule(text: &str) -> Result<()> {
     let schedule = Some(("--schedule".to_owned(), text.to_owned()));
     run(
         &bind(subject())?,
-        Request {
+        RunRequest {
             schedule,
-            ..Request::default()
+            ..RunRequest::default()
         },
     )
     .map(drop)
@@ -117,10 +117,10 @@ pub fn trace(text: &str) -> Result<()> {
 }
 
 /// Makes a few steps, whose saved trace must replay. Gives the last configuration.
-fn run(vm: &Vm, request: Request) -> Result<Vec<Value>> {
-    let mut run = Run::new(
+fn run(vm: &Vm, request: RunRequest) -> Result<Vec<Value>> {
+    let mut run = Simulation::new(
         vm.clone(),
-        &Request {
+        &RunRequest {
             steps: Some(6),
             ..request
         },

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::engine::Engine;
+use super::executor::Executor;
 use super::gauge::Gauge;
 use super::membership::Membership;
 use super::prefetch::SHORT_LIST;
@@ -20,7 +20,7 @@ use crate::trace::{Change, Counts, Enabled, Move};
 /// After an error of evaluation it has to be started again, or restored.
 #[derive(Clone)]
 pub struct Computation {
-    engine: Engine,
+    executor: Executor,
     daemon: Daemon,
     has_started: bool,
     gauges: Vec<Gauge>,
@@ -40,14 +40,14 @@ pub struct Checkpoint {
 
 impl Computation {
     /// Every step must obey `daemon`, which gives `reachable` its meaning.
-    pub fn new(machine: Vm, daemon: Daemon) -> Self {
-        Self::on(Engine::new(machine, true), daemon)
+    pub fn new(vm: Vm, daemon: Daemon) -> Self {
+        Self::on(Executor::new(vm, true), daemon)
     }
 
-    /// A computation on a given engine, which tests make without shortcuts.
-    pub(super) fn on(engine: Engine, daemon: Daemon) -> Self {
+    /// A computation on a given executor, which tests make without shortcuts.
+    pub(super) fn on(executor: Executor, daemon: Daemon) -> Self {
         Self {
-            engine,
+            executor,
             daemon,
             has_started: false,
             gauges: Vec::new(),
@@ -56,14 +56,14 @@ impl Computation {
     }
 
     #[inline]
-    pub fn machine(&self) -> &Vm {
-        &self.engine.machine
+    pub fn vm(&self) -> &Vm {
+        &self.executor.vm
     }
 
     /// The VM and the cells, for evaluating something in the present configuration.
     #[inline]
     pub fn parts(&mut self) -> (&mut Vm, &[Value]) {
-        (&mut self.engine.machine, &self.engine.cells)
+        (&mut self.executor.vm, &self.executor.cells)
     }
 
     pub fn daemon(&self) -> Daemon {
@@ -72,17 +72,17 @@ impl Computation {
 
     #[inline]
     pub fn cells(&self) -> &[Value] {
-        &self.engine.cells
+        &self.executor.cells
     }
 
     #[inline]
     pub fn enabled(&self) -> &Enabled {
-        &self.engine.enabled
+        &self.executor.enabled
     }
 
     #[inline]
     pub fn counts(&self) -> Counts {
-        self.engine.enabled.counts()
+        self.executor.enabled.counts()
     }
 
     #[inline]
@@ -92,12 +92,12 @@ impl Computation {
 
     /// An error in the present configuration, with its source and its view.
     pub fn explain(&self, error: &EvalError) -> Error {
-        self.machine().explain(error, Some(self.cells()))
+        self.vm().explain(error, Some(self.cells()))
     }
 
     /// Starts, or starts again, in this configuration.
     pub fn start_at(&mut self, cells: &[Value]) -> Result<(), EvalError> {
-        self.engine.cells.copy_from_slice(cells);
+        self.executor.cells.copy_from_slice(cells);
         self.load()
     }
 
@@ -109,7 +109,7 @@ impl Computation {
 
     /// Writes a start into the cells, and evaluates no guard yet.
     pub(super) fn draw_start(&mut self, starts: &Starts, rng: &mut Rng) -> Result<()> {
-        starts.draw(&mut self.engine.machine, &mut self.engine.cells, rng)
+        starts.draw(&mut self.executor.vm, &mut self.executor.cells, rng)
     }
 
     /// Takes the cells as a start, and forgets all that was known of the last computation.
@@ -118,36 +118,36 @@ impl Computation {
         for gauge in &mut self.gauges {
             gauge.forget();
         }
-        self.engine.load()?;
-        self.membership.reset(&self.engine);
+        self.executor.load()?;
+        self.membership.reset(&self.executor);
         Ok(())
     }
 
     /// The present point, for [`Self::restore`].
     pub fn checkpoint(&self) -> Checkpoint {
         Checkpoint {
-            cells: self.engine.cells.clone(),
-            enabled: self.engine.enabled.clone(),
+            cells: self.executor.cells.clone(),
+            enabled: self.executor.enabled.clone(),
         }
     }
 
     /// Goes back to a checkpoint. The same draws give the same steps from here as they did.
     pub fn restore(&mut self, checkpoint: &Checkpoint) -> Result<(), EvalError> {
         let started = self.start_at(&checkpoint.cells);
-        self.engine.enabled.clone_from(&checkpoint.enabled);
+        self.executor.enabled.clone_from(&checkpoint.enabled);
         started
     }
 
     /// Tracks a closed term that speaks of one configuration.
     pub fn track(&mut self, term: &Expr) -> Result<Tracked> {
         self.prepare(term)?;
-        self.gauges.push(Gauge::new(&mut self.engine.machine, term));
+        self.gauges.push(Gauge::new(&mut self.executor.vm, term));
         Ok(Tracked(self.gauges.len() - 1))
     }
 
     /// Explores the reachable sets that a term uses, so that [`Self::state`] tells them. A limit may stop that.
     pub fn prepare(&mut self, term: &Expr) -> Result<()> {
-        let protocol = self.machine().protocol.clone();
+        let protocol = self.vm().protocol.clone();
         let sets = &mut self.membership.sets;
         sets.resize(protocol.reachables.len(), None);
         let mut missing = reachable_search::sets_used_by(&protocol, term);
@@ -155,7 +155,7 @@ impl Computation {
         if missing.is_empty() {
             return Ok(());
         }
-        // The search moves the engine, so a computation that is under way is put back afterwards.
+        // The search moves the executor, so a computation that is under way is put back afterwards.
         let checkpoint = self.has_started.then(|| self.checkpoint());
         let explored = self.explore(&missing);
         if let Some(checkpoint) = checkpoint {
@@ -169,7 +169,7 @@ impl Computation {
     fn explore(&mut self, numbers: &[usize]) -> Result<()> {
         for &number in numbers {
             let set = reachable_search::explore(
-                &mut self.engine,
+                &mut self.executor,
                 self.daemon,
                 number,
                 &self.membership.sets,
@@ -183,14 +183,14 @@ impl Computation {
     /// The present value of a tracked term. A compound value lasts until the next evaluation.
     #[inline(always)]
     pub fn value(&mut self, term: Tracked) -> Result<Value, EvalError> {
-        self.gauges[term.0].value(&mut self.engine, self.membership.inside())
+        self.gauges[term.0].value(&mut self.executor, self.membership.inside())
     }
 
     /// The truth of a condition.
     #[inline(always)]
     pub fn holds(&mut self, condition: Tracked) -> Result<bool, EvalError> {
         let value = self.value(condition)?;
-        self.machine().truth(value)
+        self.vm().truth(value)
     }
 
     /// The configuration, with the reachable sets that have been prepared.
@@ -206,20 +206,20 @@ impl Computation {
     pub(super) fn draw_enabled(&self, rng: &mut Rng) -> u32 {
         match self.enabled().list() {
             list if list.len() <= SHORT_LIST => list[rng.below(list.len() as u64) as usize],
-            _ => self.engine.draw_from_long_list(rng),
+            _ => self.executor.draw_from_long_list(rng),
         }
     }
 
     /// Drops what is staged. Moves are then staged by ascending processor.
     #[inline(always)]
     pub fn begin(&mut self) {
-        self.engine.begin();
+        self.executor.begin();
     }
 
     /// Stages a move of an enabled processor, and draws among its enabled actions.
     #[inline(always)]
     pub fn stage_any(&mut self, p: u32, rng: &mut Rng) -> Result<(), EvalError> {
-        self.engine.stage_any(p, rng)
+        self.executor.stage_any(p, rng)
     }
 
     /// Stages an enabled action.
@@ -229,17 +229,17 @@ impl Computation {
         action: EnabledAction,
         chooser: &mut dyn Chooser,
     ) -> Result<(), EvalError> {
-        self.engine.stage(p, action, chooser)
+        self.executor.stage(p, action, chooser)
     }
 
     /// Stages a move whose outcome is known or, with no action, a corruption. One commit makes only one kind.
     pub fn stage_row(&mut self, p: u32, action: Option<EnabledAction>, row: &[Value]) {
-        self.engine.stage_row(p, action, row);
+        self.executor.stage_row(p, action, row);
     }
 
     /// Stages random states for `count` random processors, no more than there are, which Floyd's algorithm samples.
     pub fn stage_faults(&mut self, count: u32, rng: &mut Rng) -> Result<(), EvalError> {
-        let size = self.machine().size();
+        let size = self.vm().size();
         let mut victims = BTreeSet::new();
         for last in size - count..size {
             if !victims.insert(rng.below(u64::from(last) + 1) as u32) {
@@ -248,8 +248,8 @@ impl Computation {
         }
         self.begin();
         for p in victims {
-            let mut row = self.cells()[self.machine().row(p)].to_vec();
-            self.machine().draw(p, &mut row, rng)?;
+            let mut row = self.cells()[self.vm().row(p)].to_vec();
+            self.vm().draw(p, &mut row, rng)?;
             self.stage_row(p, None, &row);
         }
         Ok(())
@@ -258,7 +258,7 @@ impl Computation {
     /// The processors and the actions that are staged, or that were just committed. A corruption has no action.
     #[inline]
     pub fn staged(&self) -> impl Iterator<Item = (u32, Option<EnabledAction>)> + Clone {
-        self.engine
+        self.executor
             .staged
             .iter()
             .map(|staged| (staged.processor, staged.action))
@@ -267,12 +267,12 @@ impl Computation {
     /// The moves that are staged, or that were just committed, as a step of a trace.
     pub fn moves(&self) -> Vec<Move> {
         let mut moves = Vec::new();
-        for &staged in &self.engine.staged {
+        for &staged in &self.executor.staged {
             if let Some(action) = staged.action {
                 moves.push(Move {
                     processor: staged.processor,
-                    offer: action,
-                    row: self.engine.row_of(staged),
+                    action,
+                    row: self.executor.row_of(staged),
                 });
             }
         }
@@ -281,13 +281,13 @@ impl Computation {
 
     /// What is staged and not yet committed, for a frame.
     pub fn changes(&mut self) -> Result<Vec<Change>, EvalError> {
-        let engine = &mut self.engine;
-        let mut changes = Vec::with_capacity(engine.staged.len());
-        for &staged in &engine.staged {
-            let row = engine.row_of(staged);
+        let executor = &mut self.executor;
+        let mut changes = Vec::with_capacity(executor.staged.len());
+        for &staged in &executor.staged {
+            let row = executor.row_of(staged);
             changes.push(Change::new(
-                &mut engine.machine,
-                &engine.cells,
+                &mut executor.vm,
+                &executor.cells,
                 staged.processor,
                 staged.action,
                 &row,
@@ -300,24 +300,24 @@ impl Computation {
     #[inline(always)]
     pub fn commit(&mut self) -> Result<(), EvalError> {
         for gauge in &mut self.gauges {
-            for staged in &self.engine.staged {
+            for staged in &self.executor.staged {
                 gauge.touch(staged.processor);
             }
         }
         let is_corruption = self
-            .engine
+            .executor
             .staged
             .first()
             .is_some_and(|staged| staged.action.is_none());
         if self.membership.is_outside_some() {
-            self.membership.toggle_staged_rows(&self.engine);
+            self.membership.toggle_staged_rows(&self.executor);
         }
-        let committed = self.engine.commit();
+        let committed = self.executor.commit();
         if is_corruption {
-            self.membership.reset(&self.engine);
+            self.membership.reset(&self.executor);
         } else if self.membership.is_outside_some() {
-            self.membership.toggle_staged_rows(&self.engine);
-            self.membership.look_up(&self.engine);
+            self.membership.toggle_staged_rows(&self.executor);
+            self.membership.look_up(&self.executor);
         }
         committed
     }
@@ -332,11 +332,11 @@ impl Computation {
 
     /// Makes at least one step of the random central daemon, and more as long as no tracked term can change.
     pub(super) fn sprint(&mut self, last: u64, rng: &mut Rng) -> Result<(), EvalError> {
-        self.engine.sprint(last, rng)?;
-        if self.engine.staged.is_empty() {
+        self.executor.sprint(last, rng)?;
+        if self.executor.staged.is_empty() {
             Ok(())
         } else {
-            self.engine.commit()
+            self.executor.commit()
         }
     }
 
@@ -344,7 +344,7 @@ impl Computation {
     pub fn step(&mut self, moves: &[Move]) -> Result<(), EvalError> {
         self.begin();
         for made in moves {
-            self.stage_row(made.processor, Some(made.offer), &made.row);
+            self.stage_row(made.processor, Some(made.action), &made.row);
         }
         self.commit()
     }
@@ -356,10 +356,10 @@ impl Computation {
         row: &mut [Value],
         ask: impl FnOnce(&mut Vm, &[Value]) -> T,
     ) -> T {
-        let Engine { machine, cells, .. } = &mut self.engine;
-        cells[machine.row(p)].swap_with_slice(row);
-        let answer = ask(machine, cells);
-        cells[machine.row(p)].swap_with_slice(row);
+        let Executor { vm, cells, .. } = &mut self.executor;
+        cells[vm.row(p)].swap_with_slice(row);
+        let answer = ask(vm, cells);
+        cells[vm.row(p)].swap_with_slice(row);
         answer
     }
 }

@@ -3,7 +3,7 @@
 //! Each fold over processors whose body reads only nearby is cut out, and kept as a [`Tally`]. The rest
 //! is evaluated again only when a tally has changed, or a processor that the rest read.
 
-use super::engine::Engine;
+use super::executor::Executor;
 use super::tally::{ProcessorSet, Tally};
 use crate::ir::Expr;
 use crate::system::{Code, EvalContext, EvalError, State, Value, Vm};
@@ -84,27 +84,27 @@ impl Gauge {
         self.cached.is_some() && !self.has_shares && self.read.is_empty()
     }
 
-    /// The value in the engine's configuration. A compound value lasts until the next evaluation.
+    /// The value in the executor's configuration. A compound value lasts until the next evaluation.
     #[inline(always)]
-    pub fn value(&mut self, engine: &mut Engine, reachable: u64) -> Result<Value, EvalError> {
+    pub fn value(&mut self, executor: &mut Executor, reachable: u64) -> Result<Value, EvalError> {
         match self.cached {
             Some(cached)
                 if self.changed.is_empty()
-                    && cached.enabled_count == engine.enabled.list().len()
+                    && cached.enabled_count == executor.enabled.list().len()
                     && cached.reachable == reachable =>
             {
                 Ok(cached.value)
             }
-            _ => self.update(engine, reachable),
+            _ => self.update(executor, reachable),
         }
     }
 
     /// Brings the tallies up to date, and evaluates the rest unless they are as they were.
-    fn update(&mut self, engine: &mut Engine, reachable: u64) -> Result<Value, EvalError> {
-        let enabled_count = engine.enabled.list().len();
-        let vm = &mut engine.machine;
+    fn update(&mut self, executor: &mut Executor, reachable: u64) -> Result<Value, EvalError> {
+        let enabled_count = executor.enabled.list().len();
+        let vm = &mut executor.vm;
         let context = EvalContext::at(State {
-            cells: &engine.cells,
+            cells: &executor.cells,
             reachable,
         });
         let mut cached = self

@@ -33,7 +33,7 @@ pub fn stage_greedy_move(
     let mut best = Vec::new();
     for p in enabled {
         let (vm, cells) = computation.parts();
-        for action in vm.offers(p, cells)?.to_vec() {
+        for action in vm.enabled_actions(p, cells)?.to_vec() {
             for rated in rate_action(score, computation, p, action)? {
                 keep_if_best(&mut best, rated);
             }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::engine::Engine;
+use super::executor::Executor;
 use super::reachable::{ReachableSet, hash, hash_row};
 
 /// No step leaves a reachable set, so only those that the computation is still outside of need a look.
@@ -32,34 +32,34 @@ impl Membership {
     }
 
     /// Looks the configuration up in every set, as is needed after a start or a transient fault.
-    pub fn reset(&mut self, engine: &Engine) {
+    pub fn reset(&mut self, executor: &Executor) {
         self.inside = 0;
         self.outside = 0;
         for (number, set) in self.sets.iter().enumerate() {
             self.outside |= u64::from(set.is_some()) << number;
         }
         if self.is_outside_some() {
-            self.hash = hash(&engine.machine, &engine.cells);
-            self.look_up(engine);
+            self.hash = hash(&executor.vm, &executor.cells);
+            self.look_up(executor);
         }
     }
 
     /// Takes the rows of the staged processors out of the hash before a step, and puts them in after it.
-    pub fn toggle_staged_rows(&mut self, engine: &Engine) {
-        for staged in &engine.staged {
+    pub fn toggle_staged_rows(&mut self, executor: &Executor) {
+        for staged in &executor.staged {
             let p = staged.processor;
-            self.hash ^= hash_row(p, &engine.cells[engine.machine.row(p)]);
+            self.hash ^= hash_row(p, &executor.cells[executor.vm.row(p)]);
         }
     }
 
     /// Looks the configuration up in the sets that the computation has been outside of.
-    pub fn look_up(&mut self, engine: &Engine) {
-        let enabled = engine.enabled.list().len();
+    pub fn look_up(&mut self, executor: &Executor) {
+        let enabled = executor.enabled.list().len();
         for (number, set) in self.sets.iter().enumerate() {
             if self.outside >> number & 1 == 1
                 && let Some(set) = set
                 && enabled <= set.most_enabled
-                && set.contains(&engine.machine, self.hash, &engine.cells)
+                && set.contains(&executor.vm, self.hash, &executor.cells)
             {
                 self.inside |= 1 << number;
             }

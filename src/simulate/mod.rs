@@ -1,10 +1,10 @@
 //! One computation at a time: daemons, schedules and transient faults.
 //!
 //! A [`Computation`] is stepped in two phases: moves are *staged*, by a [`Scheduler`] or by hand, and then
-//! *committed*. A [`Run`] does that until its end, and can be repeated with another stream of draws.
+//! *committed*. A [`Simulation`] does that until its end, and can be repeated with another stream of draws.
 
 mod computation;
-mod engine;
+mod executor;
 mod gauge;
 mod greedy;
 mod membership;
@@ -30,7 +30,7 @@ pub use self::computation::{Computation, Tracked};
 pub use self::recorder::Recorder;
 #[cfg(any(test, fuzzing))]
 pub use self::run::Ending;
-pub use self::run::{Request, Run};
+pub use self::run::{RunRequest, Simulation};
 pub use self::schedule::Schedule;
 pub use self::scheduler::Scheduler;
 pub use self::strategy::Strategy;

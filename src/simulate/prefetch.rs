@@ -5,7 +5,7 @@
 
 use prefetch_index::prefetch_index;
 
-use super::engine::Engine;
+use super::executor::Executor;
 use crate::base::rng::Rng;
 
 /// A list up to this length is drawn from directly.
@@ -14,7 +14,7 @@ pub const SHORT_LIST: usize = 1 << 14;
 /// The bound of a draw is a multiple of this, so that a word gives the same index while the list changes a little.
 const GRAIN: usize = 1 << 10;
 
-impl Engine {
+impl Executor {
     /// A uniformly drawn enabled processor, by rejection sampling below a rounded-up bound.
     pub(super) fn draw_from_long_list(&self, rng: &mut Rng) -> u32 {
         let list = self.enabled.list();
@@ -26,7 +26,7 @@ impl Engine {
         }
         if let Some(p) = mover_after(4) {
             self.prefetch(p);
-            self.machine.prefetch(p, &self.cells);
+            self.vm.prefetch(p, &self.cells);
         }
         if let Some(p) = mover_after(2)
             && let Some(views) = &self.views

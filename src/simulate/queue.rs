@@ -58,7 +58,7 @@ impl WaitingQueue {
 
     /// Adds the processors that have become enabled since the last pick, and drops those that no longer are.
     fn catch_up(&mut self, computation: &Computation) {
-        let system = computation.machine();
+        let system = computation.vm();
         let steps = computation.counts().steps;
         // If the count has jumped, the computation was started again or stepped by somebody else.
         if self.last.is_none_or(|last| last.step != steps) {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::engine::Engine;
+use super::executor::Executor;
 use super::reachable::{ReachableSet, hash, hash_row};
 use crate::base::limits;
 use crate::base::model::Daemon;
@@ -10,16 +10,16 @@ use crate::ir::{ConfigurationId, Connective, Expr, ExprKind, Fold, Protocol, Una
 use crate::system::{EvalContext, EvalError, Starts, State, StepEnumerator, Value};
 
 /// Explores the protocol's `number`-th reachable set. `earlier` has the sets that its condition uses.
-/// The engine is left in some other configuration.
+/// The executor is left in some other configuration.
 pub fn explore(
-    engine: &mut Engine,
+    executor: &mut Executor,
     daemon: Daemon,
     number: usize,
     earlier: &[Option<Arc<ReachableSet>>],
 ) -> Result<ReachableSet, EvalError> {
-    let condition = engine.machine.protocol.reachables[number].clone();
+    let condition = executor.vm.protocol.reachables[number].clone();
     let mut search = ForwardSearch {
-        engine,
+        executor,
         set: ReachableSet::default(),
         stack: Vec::new(),
         work: 0,
@@ -56,7 +56,7 @@ fn mark_sets(expr: &Expr, is_used: &mut [bool]) {
 }
 
 struct ForwardSearch<'a> {
-    engine: &'a mut Engine,
+    executor: &'a mut Executor,
     set: ReachableSet,
     stack: Vec<Unexpanded>,
     /// Roughly the number of cells read or written so far.
@@ -81,7 +81,7 @@ impl ForwardSearch<'_> {
     /// Counts work, and gives up once the time or the memory is more than a run should take.
     fn spend(&mut self, work: usize) -> Result<(), EvalError> {
         self.work = self.work.saturating_add(work);
-        let size = self.engine.cells.len();
+        let size = self.executor.cells.len();
         if self.work <= limits::EXPLORED_WORK + 256 * size
             && self.set.stored_cells() <= limits::EXPLORED_CELLS + 16 * size
         {
@@ -98,29 +98,29 @@ impl ForwardSearch<'_> {
         condition: &Expr,
         earlier: &[Option<Arc<ReachableSet>>],
     ) -> Result<(), EvalError> {
-        let code = self.engine.machine.compile(condition, &[]);
+        let code = self.executor.vm.compile(condition, &[]);
         let candidates = match named_in(condition) {
             Some(named) => named.into_iter().map(Starts::Named).collect(),
             None => vec![Starts::Every],
         };
         for starts in candidates {
-            let open = starts.fix(&mut self.engine.machine, &mut self.engine.cells)?;
+            let open = starts.fix(&mut self.executor.vm, &mut self.executor.cells)?;
             let count = open.count().unwrap_or(u64::MAX);
-            self.spend((count as usize).saturating_mul(self.engine.cells.len().max(1)))?;
+            self.spend((count as usize).saturating_mul(self.executor.cells.len().max(1)))?;
             for number in 0..count {
-                let Engine { machine, cells, .. } = &mut *self.engine;
-                open.decode(machine, number, cells);
-                let hash = hash(machine, cells);
+                let Executor { vm, cells, .. } = &mut *self.executor;
+                open.decode(vm, number, cells);
+                let hash = hash(vm, cells);
                 let mut reachable = 0;
                 for (bit, set) in earlier.iter().enumerate() {
                     if set
                         .as_ref()
-                        .is_some_and(|set| set.contains(machine, hash, cells))
+                        .is_some_and(|set| set.contains(vm, hash, cells))
                     {
                         reachable |= 1 << bit;
                     }
                 }
-                if machine.holds(code, &[], &EvalContext::at(State { cells, reachable }))? {
+                if vm.holds(code, &[], &EvalContext::at(State { cells, reachable }))? {
                     self.add(hash, None)?;
                 }
             }
@@ -128,20 +128,20 @@ impl ForwardSearch<'_> {
         Ok(())
     }
 
-    /// Stores the engine's configuration unless it is known: whole, or as the present step from `parent`.
+    /// Stores the executor's configuration unless it is known: whole, or as the present step from `parent`.
     fn add(&mut self, hash: u64, parent: Option<Unexpanded>) -> Result<(), EvalError> {
-        let Engine { machine, cells, .. } = &*self.engine;
-        let Some(key) = self.set.free_key(machine, hash, cells) else {
+        let Executor { vm, cells, .. } = &*self.executor;
+        let Some(key) = self.set.free_key(vm, hash, cells) else {
             return self.spend(2 * cells.len() + 16);
         };
         let step = self.steps.selection();
         // Past one row a processor, rebuilding from the differences would cost more than a whole copy.
         let (node, depth) = match parent {
-            Some(parent) if parent.depth + step.len() <= machine.size() as usize => {
+            Some(parent) if parent.depth + step.len() <= vm.size() as usize => {
                 let writers = step.iter().map(|selected| selected.processor);
                 let node = self
                     .set
-                    .insert_difference(machine, key, parent.node, writers, cells);
+                    .insert_difference(vm, key, parent.node, writers, cells);
                 (node, parent.depth + step.len())
             }
             _ => (self.set.insert_whole(key, cells), 0),
@@ -166,36 +166,36 @@ impl ForwardSearch<'_> {
         Ok(())
     }
 
-    /// Takes the engine from a node's parent to the node, which evaluates only the guards nearby.
+    /// Takes the executor from a node's parent to the node, which evaluates only the guards nearby.
     fn step_to_child(&mut self, node: u32) -> Result<(), EvalError> {
-        self.engine.begin();
+        self.executor.begin();
         let mut values = self.set.values_from(node);
         for &p in self.set.writers_of(node) {
-            let (row, rest) = values.split_at(self.engine.machine.row(p).len());
-            self.engine.stage_row(p, None, row);
+            let (row, rest) = values.split_at(self.executor.vm.row(p).len());
+            self.executor.stage_row(p, None, row);
             values = rest;
         }
-        self.engine.commit()
+        self.executor.commit()
     }
 
-    /// Takes the engine to any node, which evaluates every guard.
+    /// Takes the executor to any node, which evaluates every guard.
     fn jump_to(&mut self, node: u32) -> Result<(), EvalError> {
         self.set
-            .rebuild(&self.engine.machine, node, &mut self.engine.cells);
-        self.engine.load()?;
-        self.spend(8 * self.engine.cells.len())
+            .rebuild(&self.executor.vm, node, &mut self.executor.cells);
+        self.executor.load()?;
+        self.spend(8 * self.executor.cells.len())
     }
 
-    /// Lists the rows that each enabled processor can get in the engine's configuration.
+    /// Lists the rows that each enabled processor can get in the executor's configuration.
     fn list_moves(&mut self) -> Result<(), EvalError> {
         self.steps.clear();
         self.rows.clear();
         self.row_starts.clear();
-        let enabled = self.engine.enabled.list().len();
+        let enabled = self.executor.enabled.list().len();
         for index in 0..enabled {
-            let p = self.engine.enabled.list()[index];
+            let p = self.executor.enabled.list()[index];
             let first = self.row_starts.len();
-            self.engine
+            self.executor
                 .list_rows(p, &mut self.rows, &mut self.row_starts)?;
             self.steps.add(p, first..self.row_starts.len());
         }
@@ -203,10 +203,10 @@ impl ForwardSearch<'_> {
         self.spend(4 * self.row_starts.len())
     }
 
-    /// Adds the successor by each step, which is made in the engine's cells and taken back.
+    /// Adds the successor by each step, which is made in the executor's cells and taken back.
     fn expand(&mut self, parent: Unexpanded) -> Result<(), EvalError> {
         while self.steps.advance() {
-            if self.steps.is_allowed(&self.engine.machine.network) {
+            if self.steps.is_allowed(&self.executor.vm.network) {
                 let hash = parent.hash ^ self.swap_rows();
                 let added = self.add(hash, Some(parent));
                 self.swap_rows();
@@ -219,11 +219,11 @@ impl ForwardSearch<'_> {
 
     /// Exchanges the rows of the present step with those in the cells, and gives the change in the hash.
     fn swap_rows(&mut self) -> u64 {
-        let Engine { machine, cells, .. } = &mut *self.engine;
+        let Executor { vm, cells, .. } = &mut *self.executor;
         let mut change = 0;
         for selected in self.steps.selection() {
             let p = selected.processor;
-            let old = &mut cells[machine.row(p)];
+            let old = &mut cells[vm.row(p)];
             let new = &mut self.rows[self.row_starts[selected.outcome]..][..old.len()];
             old.swap_with_slice(new);
             change ^= hash_row(p, old) ^ hash_row(p, new);

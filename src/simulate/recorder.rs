@@ -28,7 +28,7 @@ impl<'a> Recorder<'a> {
         let mut tracked = Vec::new();
         for text in watches {
             let (vm, _) = computation.parts();
-            let watch = vm.expression(Outside::value("--watch", text))?;
+            let watch = vm.type_expression(Outside::value("--watch", text))?;
             tracked.push(computation.track(&watch.term)?);
         }
         Ok(Self {
@@ -58,7 +58,7 @@ impl<'a> Recorder<'a> {
         };
         self.text.clear();
         self.writer.frame(
-            computation.machine(),
+            computation.vm(),
             &frame,
             computation.cells(),
             &mut self.text,
@@ -70,7 +70,7 @@ impl<'a> Recorder<'a> {
     pub fn finish(mut self, computation: &Computation, summary: &Summary) {
         self.text.clear();
         self.writer.finish(
-            computation.machine(),
+            computation.vm(),
             summary,
             computation.cells(),
             &mut self.text,
@@ -95,7 +95,7 @@ impl<'a> Recorder<'a> {
     ) -> Result<(), EvalError> {
         for (&watch, shown) in self.watches.iter().zip(watched) {
             let value = computation.value(watch)?;
-            *shown = Watched::of(computation.machine(), value);
+            *shown = Watched::of(computation.vm(), value);
         }
         Ok(())
     }

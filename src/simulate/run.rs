@@ -15,7 +15,7 @@ use crate::typing::Outside;
 
 /// What the flags of `run` ask for.
 #[derive(Clone, Debug, Default)]
-pub struct Request {
+pub struct RunRequest {
     /// The default is the daemon that the protocol assumes.
     pub strategy: Option<Strategy>,
     /// What messages call the text, and the text.
@@ -30,7 +30,7 @@ pub struct Request {
 
 /// A request that is ready to be run, any number of times. Each thread takes a clone.
 #[derive(Clone)]
-pub struct Run {
+pub struct Simulation {
     pub computation: Computation,
     pub strategy: Strategy,
     pub start: Starts,
@@ -80,8 +80,8 @@ pub enum Ending {
 }
 
 /// How one run went.
-pub struct Outcome {
-    /// Its `ending` is left for [`Run::describe`].
+pub struct RunOutcome {
+    /// Its `ending` is left for [`Simulation::describe`].
     pub summary: Summary,
     pub ending: Ending,
 }
@@ -94,9 +94,9 @@ fn default_max_steps(size: u32) -> u64 {
     100_000 + 10 * u64::from(size).pow(2)
 }
 
-impl Run {
+impl Simulation {
     /// Reads the texts of a request, and prepares a computation for it.
-    pub fn new(vm: Vm, request: &Request) -> Result<Self> {
+    pub fn new(vm: Vm, request: &RunRequest) -> Result<Self> {
         let assumed = Strategy::Random(vm.protocol.assumed.daemon);
         let strategy = request.strategy.clone().unwrap_or(assumed);
         let computation = Computation::new(vm, strategy.daemon());
@@ -107,7 +107,7 @@ impl Run {
     pub(super) fn on(
         mut computation: Computation,
         strategy: Strategy,
-        request: &Request,
+        request: &RunRequest,
     ) -> Result<Self> {
         let (vm, _) = computation.parts();
         let start = match &request.init {
@@ -126,7 +126,7 @@ impl Run {
         let until = match &request.until {
             Some(text) => Some((
                 text.trim(),
-                vm.expression(Outside::condition("--until", text))?,
+                vm.type_expression(Outside::condition("--until", text))?,
             )),
             None => None,
         };
@@ -163,7 +163,7 @@ impl Run {
 
     /// Tracks `Legitimate` if it is defined. A limit that prevents this is an error only if it `is_needed`.
     fn track_legitimate(&mut self, is_needed: bool) -> Result<()> {
-        let protocol = self.computation.machine().protocol.clone();
+        let protocol = self.computation.vm().protocol.clone();
         let Some(term) = &protocol.legitimate else {
             return Ok(());
         };
@@ -179,17 +179,17 @@ impl Run {
     }
 
     /// Runs once, from a fresh start to the end. An error means that there was no start.
-    pub fn go(&mut self, rng: &mut Rng, observer: &mut impl Observer) -> Result<Outcome> {
+    pub fn go(&mut self, rng: &mut Rng, observer: &mut impl Observer) -> Result<RunOutcome> {
         self.computation.draw_start(&self.start, rng)?;
         let mut summary = Summary::default();
         let ending = match self.proceed(rng, observer, &mut summary) {
             Ok(ending) => ending,
-            Err(error) => match self.computation.machine().control().halted() {
+            Err(error) => match self.computation.vm().control().halted() {
                 Some(stop) if error.is_limit() => Ending::Halted(stop.clone()),
                 _ => Ending::Failed(self.computation.explain(&error)),
             },
         };
-        Ok(Outcome { summary, ending })
+        Ok(RunOutcome { summary, ending })
     }
 
     /// The loop of a run: reports each configuration, and then strikes a fault, ends, or makes a step.
@@ -218,7 +218,7 @@ impl Run {
             if !report(computation, kind, legitimate, observer, summary)? {
                 return Ok(Ending::Stopped);
             }
-            computation.machine().go_on()?;
+            computation.vm().go_on()?;
             // Nothing happens in a terminal configuration, so the next fault comes at once.
             if let [fault, later @ ..] = faults
                 && (fault.after_step <= steps || computation.is_terminal())
@@ -283,7 +283,7 @@ impl Run {
     }
 
     /// Why a run that ended so has not done what was asked, if it has not.
-    pub fn shortfall(&self, outcome: &Outcome) -> Option<Error> {
+    pub fn shortfall(&self, outcome: &RunOutcome) -> Option<Error> {
         let target = self
             .until
             .as_ref()
@@ -314,7 +314,7 @@ impl Run {
     }
 
     /// The summary, with why the run ended.
-    pub fn describe(&self, outcome: &Outcome) -> Summary {
+    pub fn describe(&self, outcome: &RunOutcome) -> Summary {
         let until = self.until.as_ref().and_then(|until| until.text.as_deref());
         let (word, sentence) = match (&outcome.ending, until) {
             (Ending::Reached, Some(text)) => ("until", format!("Reached {}", printable(text))),

@@ -59,8 +59,8 @@ impl Schedule {
         let name = scripted.action.as_deref();
         let (vm, cells) = computation.parts();
         let actions = match name {
-            Some(name) => vm.offers_named(p, name, cells),
-            None => vm.offers(p, cells).map(<[_]>::to_vec),
+            Some(name) => vm.enabled_actions_named(p, name, cells),
+            None => vm.enabled_actions(p, cells).map(<[_]>::to_vec),
         };
         let actions = actions.map_err(|error| vm.explain(&error, Some(cells)))?;
         if actions.is_empty() {
@@ -78,13 +78,7 @@ impl Schedule {
     fn check_movers(&self, moves: &[ScriptedMove], computation: &Computation) -> Result<()> {
         let movers: Vec<u32> = moves.iter().map(|scripted| scripted.processor).collect();
         let enabled = computation.enabled().list();
-        check_daemon(
-            computation.machine(),
-            computation.daemon(),
-            &movers,
-            enabled,
-        )
-        .map_err(|reason| {
+        check_daemon(computation.vm(), computation.daemon(), &movers, enabled).map_err(|reason| {
             let mut whole = moves[0].span;
             for scripted in moves {
                 whole.start = whole.start.min(scripted.span.start);
@@ -109,8 +103,5 @@ fn enabled_now(computation: &Computation) -> String {
         return "no processor is enabled".to_owned();
     }
     enabled.sort_unstable();
-    format!(
-        "enabled: {}",
-        computation.machine().network.some_names(&enabled)
-    )
+    format!("enabled: {}", computation.vm().network.some_names(&enabled))
 }

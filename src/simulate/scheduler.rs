@@ -90,7 +90,7 @@ impl Scheduler {
             self.picked.extend(enabled.iter().filter(|_| rng.coin()));
         }
         if rule.excludes_neighbours() {
-            self.drop_neighbours(&computation.machine().network, rng);
+            self.drop_neighbours(&computation.vm().network, rng);
         }
     }
 

@@ -39,7 +39,7 @@ impl Strategy {
             allowed: Uses::STATE,
             ..Outside::value(flag, text)
         };
-        let score = vm.expression(outside)?.term;
+        let score = vm.type_expression(outside)?.term;
         if !matches!(score.ty.base, Base::Int | Base::Bool) {
             let what = score.ty.describe(&vm.protocol.symbols);
             let error = Diagnostic::error(format!("`{flag}` needs a number to make large"))

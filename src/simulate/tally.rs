@@ -11,7 +11,7 @@ use crate::trace::Surroundings;
 #[derive(Clone)]
 pub struct Tally {
     kind: Fold,
-    /// `None` if the total is the number of enabled processors, which the engine knows already.
+    /// `None` if the total is the number of enabled processors, which the executor knows already.
     shares: Option<Shares>,
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::engine::Engine;
+use super::executor::Executor;
 use super::observer::Observer;
 use super::*;
 use crate::base::model::Daemon;
@@ -66,7 +66,7 @@ fn telling(actions: &str) -> Protocol {
     .unwrap()
 }
 
-fn machines(protocol: Protocol) -> Vec<Vm> {
+fn vms(protocol: Protocol) -> Vec<Vm> {
     let protocol = Arc::new(protocol);
     let bind = |name: &&str| {
         System::if_suited(protocol.clone(), Arc::new(Network::parse(name).unwrap()))
@@ -74,24 +74,24 @@ fn machines(protocol: Protocol) -> Vec<Vm> {
             .unwrap()
             .ok()
     };
-    let machines: Vec<_> = NETWORKS.iter().filter_map(bind).collect();
-    assert!(!machines.is_empty(), "{}", protocol.name());
-    machines
+    let vms: Vec<_> = NETWORKS.iter().filter_map(bind).collect();
+    assert!(!vms.is_empty(), "{}", protocol.name());
+    vms
 }
 
-fn run(machine: &Vm, daemon: Daemon, shortcuts: bool, steps: u64) -> Run {
-    let mut machine = machine.clone();
+fn run(vm: &Vm, daemon: Daemon, shortcuts: bool, steps: u64) -> Simulation {
+    let mut vm = vm.clone();
     // Exploring is tested apart, on networks where it is quick.
-    Arc::make_mut(&mut machine.system.protocol)
+    Arc::make_mut(&mut vm.system.protocol)
         .legitimate
         .take_if(|term| term.uses.any(Uses::SEARCH));
-    let request = Request {
+    let request = RunRequest {
         steps: Some(steps),
         faults: vec![(steps / 2, 3)],
-        ..Request::default()
+        ..RunRequest::default()
     };
-    Run::on(
-        Computation::on(Engine::new(machine, shortcuts), daemon),
+    Simulation::on(
+        Computation::on(Executor::new(vm, shortcuts), daemon),
         Strategy::Random(daemon),
         &request,
     )
@@ -107,7 +107,7 @@ impl Observer for Vec<Vec<Move>> {
 }
 
 fn end(
-    run: &mut Run,
+    run: &mut Simulation,
     seed: u64,
     observer: &mut impl Observer,
 ) -> (Vec<Value>, Counts, Option<Counts>) {
@@ -121,10 +121,10 @@ fn end(
 }
 
 fn same_through_tables(protocol: Protocol, seeds: u64) {
-    for machine in machines(protocol) {
+    for vm in vms(protocol) {
         for (daemon, steps) in [(Daemon::Central, 100), (Daemon::Distributed, 8)] {
             let [mut fast, mut slow] =
-                [true, false].map(|shortcuts| run(&machine, daemon, shortcuts, steps));
+                [true, false].map(|shortcuts| run(&vm, daemon, shortcuts, steps));
             for seed in 0..seeds {
                 let [mut remembered, mut judged] = [Vec::new(), Vec::new()];
                 let last = end(&mut slow, seed, &mut judged);
@@ -157,21 +157,20 @@ struct Naive {
     terms: Vec<(Tracked, Code)>,
     waiting: BTreeSet<u32>,
     rounds: u64,
-    faults: usize,
+    errors: usize,
 }
 
 fn enabled(computation: &mut Computation) -> BTreeSet<u32> {
-    let (machine, cells) = computation.parts();
-    machine
-        .network
+    let (vm, cells) = computation.parts();
+    vm.network
         .processors()
-        .filter(|&p| !machine.offers(p, cells).unwrap().is_empty())
+        .filter(|&p| !vm.enabled_actions(p, cells).unwrap().is_empty())
         .collect()
 }
 
 impl Observer for Naive {
     fn before(&mut self, computation: &mut Computation) -> Result<(), EvalError> {
-        if computation.staged().any(|(_, offer)| offer.is_none()) {
+        if computation.staged().any(|(_, action)| action.is_none()) {
             self.waiting.clear();
         } else if self.waiting.is_empty() {
             (self.waiting, self.rounds) = (enabled(computation), self.rounds + 1);
@@ -198,15 +197,14 @@ impl Observer for Naive {
         for &(tracked, code) in &self.terms {
             let kept = computation
                 .value(tracked)
-                .map(|value| computation.machine().show(value));
-            let (machine, cells) = computation.parts();
+                .map(|value| computation.vm().show(value));
+            let (vm, cells) = computation.parts();
             assert_eq!(
                 kept,
-                machine
-                    .evaluate(code, &[], &EvalContext::of(cells))
-                    .map(|value| machine.show(value))
+                vm.evaluate(code, &[], &EvalContext::of(cells))
+                    .map(|value| vm.show(value))
             );
-            self.faults += usize::from(kept.is_err());
+            self.errors += usize::from(kept.is_err());
         }
         Ok(true)
     }
@@ -214,19 +212,15 @@ impl Observer for Naive {
 
 #[test]
 fn enabled_processors_rounds_and_tracked_terms_are_as_defined() {
-    let mut faults = 0;
-    for (seed, machine) in (0..).zip(
-        TELLING
-            .iter()
-            .flat_map(|actions| machines(telling(actions))),
-    ) {
-        let mut run = run(&machine, DAEMONS[seed as usize % 4], true, 40);
+    let mut errors = 0;
+    for (seed, vm) in (0..).zip(TELLING.iter().flat_map(|actions| vms(telling(actions)))) {
+        let mut run = run(&vm, DAEMONS[seed as usize % 4], true, 40);
         let track = |text: &&str| {
             let term = run
                 .computation
                 .parts()
                 .0
-                .expression(Outside::value("term", text))
+                .type_expression(Outside::value("term", text))
                 .unwrap()
                 .term;
             (
@@ -241,16 +235,16 @@ fn enabled_processors_rounds_and_tracked_terms_are_as_defined() {
                 ..Naive::default()
             };
             run.go(&mut Rng::new(seed, trial), &mut naive).unwrap();
-            faults += naive.faults;
+            errors += naive.errors;
         }
     }
-    assert!(faults > 0);
+    assert!(errors > 0);
 }
 
 #[test]
 fn a_checkpoint_gives_the_same_steps_again() {
     let mut computation = Computation::new(
-        machines(library::load_shipped("tc").unwrap()).remove(2),
+        vms(library::load_shipped("tc").unwrap()).remove(2),
         Daemon::Central,
     );
     let mut scheduler =
@@ -275,25 +269,23 @@ fn a_checkpoint_gives_the_same_steps_again() {
     assert_eq!(advance(&mut computation), first);
 }
 
-fn successors(machine: &mut Vm, daemon: Daemon, cells: &[Value]) -> Vec<Vec<Value>> {
+fn successors(vm: &mut Vm, daemon: Daemon, cells: &[Value]) -> Vec<Vec<Value>> {
     let (mut steps, mut enabled) = (vec![(Vec::new(), cells.to_vec())], Vec::new());
-    for p in machine.network.processors() {
+    for p in vm.network.processors() {
         let before = steps.clone();
-        for offer in machine.offers(p, cells).unwrap().to_vec() {
-            let extend = |machine: &System, row: &[Value], _: &[_]| {
+        for action in vm.enabled_actions(p, cells).unwrap().to_vec() {
+            let extend = |system: &System, row: &[Value], _: &[_]| {
                 for (mut movers, mut next) in before.clone() {
                     movers.push(p);
-                    next[machine.row(p)].copy_from_slice(row);
+                    next[system.row(p)].copy_from_slice(row);
                     steps.push((movers, next));
                 }
             };
-            machine.outcomes(p, offer, cells, extend).unwrap();
+            vm.outcomes(p, action, cells, extend).unwrap();
         }
         enabled.extend((steps.len() > before.len()).then_some(p));
     }
-    steps.retain(|(movers, _)| {
-        crate::trace::check_daemon(machine, daemon, movers, &enabled).is_ok()
-    });
+    steps.retain(|(movers, _)| crate::trace::check_daemon(vm, daemon, movers, &enabled).is_ok());
     steps.into_iter().map(|(_, next)| next).collect()
 }
 
@@ -315,7 +307,7 @@ fn a_reachable_set_is_the_closure_of_its_starts() {
         .into_iter()
         .flat_map(|daemon| ["Zero", "Zero ∨ Odd", "x_0 = 1 ∧ x_3 = 0"].map(|start| (daemon, start)))
     {
-        let mut machine = System::new(protocol.clone(), network.clone())
+        let mut vm = System::new(protocol.clone(), network.clone())
             .map(Vm::new)
             .unwrap();
         let [first, later, twice] = [
@@ -324,26 +316,25 @@ fn a_reachable_set_is_the_closure_of_its_starts() {
             format!("reachable(reachable({start}))"),
         ]
         .map(|text| {
-            machine
-                .expression(Outside::condition("term", &text))
+            vm.type_expression(Outside::condition("term", &text))
                 .unwrap()
                 .term
         });
-        let code = machine.compile(&first, &[]);
+        let code = vm.compile(&first, &[]);
         let mut open: Vec<_> = all
             .iter()
-            .filter(|cells| machine.holds(code, &[], &EvalContext::of(cells)).unwrap())
+            .filter(|cells| vm.holds(code, &[], &EvalContext::of(cells)).unwrap())
             .cloned()
             .collect();
         let mut closure = BTreeSet::new();
         while let Some(cells) = open.pop() {
             if closure.insert(cells.clone()) {
-                open.extend(successors(&mut machine, daemon, &cells));
+                open.extend(successors(&mut vm, daemon, &cells));
             }
         }
         sizes.insert(closure.len());
 
-        let mut computation = Computation::new(machine, daemon);
+        let mut computation = Computation::new(vm, daemon);
         let terms = [twice, later].map(|term| computation.track(&term).unwrap());
         let (mut scheduler, mut rng) = (
             Scheduler::new(&Strategy::Random(daemon), &mut computation).unwrap(),
@@ -377,10 +368,10 @@ fn a_reachable_set_is_the_closure_of_its_starts() {
 #[test]
 fn a_long_list_is_drawn_from_as_documented() {
     let protocol = Arc::new(Protocol::load("k-state").unwrap());
-    let machine = System::new(protocol, Arc::new(Network::parse("ring:16600").unwrap()))
+    let vm = System::new(protocol, Arc::new(Network::parse("ring:16600").unwrap()))
         .map(Vm::new)
         .unwrap();
-    let mut run = Run::new(machine, &Request::default()).unwrap();
+    let mut run = Simulation::new(vm, &RunRequest::default()).unwrap();
     run.begin(&mut Rng::new(1, 0)).unwrap().unwrap();
     let (mut rng, mut twin) = (Rng::new(2, 0), Rng::new(2, 0));
     for _ in 0..600 {
@@ -391,7 +382,7 @@ fn a_long_list_is_drawn_from_as_documented() {
             list.len() as u64
         };
         let drawn = std::iter::repeat_with(|| twin.below(bound))
-            .find_map(|place| list.get(place as usize).copied());
+            .find_map(|index| list.get(index as usize).copied());
         run.step(&mut rng).unwrap();
         assert_eq!(run.computation.staged().next().map(|(p, _)| p), drawn);
     }

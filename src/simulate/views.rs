@@ -44,7 +44,7 @@ impl KnownMove {
 
     /// Just one action is enabled. `state` is what it gives, if that is known to take no draw.
     pub fn only(enabled: EnabledAction, state: Option<u32>) -> Self {
-        let action = u16::try_from(enabled.action + Self::PLAIN.len() as u32);
+        let action = u16::try_from(enabled.number + Self::PLAIN.len() as u32);
         let member = u16::try_from(enabled.member);
         match (action, member) {
             (Ok(action), Ok(member)) => Self {
@@ -60,7 +60,7 @@ impl KnownMove {
     #[inline(always)]
     pub fn action(self) -> Option<EnabledAction> {
         Some(EnabledAction {
-            action: u32::from(self.action).checked_sub(Self::PLAIN.len() as u32)?,
+            number: u32::from(self.action).checked_sub(Self::PLAIN.len() as u32)?,
             member: self.member.into(),
         })
     }

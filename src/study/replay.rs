@@ -101,7 +101,7 @@ impl WatchColumns {
         let mut watches = Vec::new();
         for text in expressions {
             let (vm, _) = computation.parts();
-            let watch = vm.expression(Outside::value("--watch", text))?;
+            let watch = vm.type_expression(Outside::value("--watch", text))?;
             watches.push(computation.track(&watch.term)?);
         }
         Ok(Self {
@@ -130,7 +130,7 @@ impl WatchColumns {
         let computation = &mut self.computation;
         computation.begin();
         for change in &frame.changes {
-            computation.stage_row(change.processor, change.offer, &change.after);
+            computation.stage_row(change.processor, change.action, &change.after);
         }
         if frame.kind == Kind::Start {
             computation.start_at(cells)?;
@@ -143,9 +143,7 @@ impl WatchColumns {
             .transpose()?;
         for &watch in &self.watches {
             let value = computation.value(watch)?;
-            frame
-                .watched
-                .push(Watched::of(computation.machine(), value));
+            frame.watched.push(Watched::of(computation.vm(), value));
         }
         Ok(())
     }

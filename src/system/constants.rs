@@ -6,7 +6,7 @@ use super::inputs::read_input;
 use crate::base::diagnostic::Result;
 use crate::ir::{Atom, Given, Protocol};
 use crate::network::Network;
-use crate::vm::{Heap, Input, Program, System, Vm, single_cells};
+use crate::vm::{Heap, InputValues, Program, System, Vm, single_cells};
 
 /// The given names that are cheap to find, and so get a register for good, as constants do.
 pub(super) const PRELOADED: [Given; 5] = [
@@ -45,7 +45,7 @@ pub(super) fn settle_fixed(vm: &mut Vm, count: usize) -> Result<()> {
                 .settle(&fixed.value, &[])
                 .map_err(|error| vm.refusal(&error))?;
             vm.program.preload(Atom::Constant(index as u32), value);
-            Input::default()
+            InputValues::default()
         } else {
             read_input(vm, fixed)?
         };

@@ -7,7 +7,7 @@ use crate::base::limits;
 use crate::base::text::grouped;
 use crate::ir::{Holds, Variable};
 use crate::vm::{
-    Code, EvalError, Heap, Holding, Layout, Members, Shape, Slot, Value, VariableSlots, Vm,
+    Code, EvalError, Heap, Holding, Layout, Members, RowShape, Slot, Value, VariableSlots, Vm,
     single_cells,
 };
 
@@ -54,10 +54,10 @@ pub(super) fn lay_out(vm: &mut Vm) -> Result<Layout, EvalError> {
 struct LayoutBuilder {
     layout: Layout,
     /// The index of each shape in the layout.
-    shape_numbers: FxHashMap<Shape, u32>,
+    shape_numbers: FxHashMap<RowShape, u32>,
     lists: MemberLists,
     /// The shape of the present row so far.
-    shape: Shape,
+    shape: RowShape,
     /// The cells of the present row so far.
     width: u64,
 }

@@ -19,14 +19,14 @@ struct PickPath {
 
 impl Vm {
     /// The distributions among which the daemon may pick when an enabled action runs. `number` names a new row.
-    pub fn lotteries(
+    pub fn distributions(
         &mut self,
         p: u32,
         enabled: EnabledAction,
         cells: &[Value],
         number: impl Fn(&System, &[Value]) -> u64,
     ) -> Result<Vec<Distribution>, EvalError> {
-        let statement = &self.protocol.actions[enabled.action as usize].statement;
+        let statement = &self.protocol.actions[enabled.number as usize].statement;
         let span = statement.span;
         if !statement.uses.any(Uses::CHANCE) {
             let mut certain = Vec::new();

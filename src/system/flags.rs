@@ -12,7 +12,7 @@ use crate::vm::{System, Vm};
 
 impl Vm {
     /// Types an expression from the command line, in which processors may be named.
-    pub fn expression(&mut self, outside: Outside<'_>) -> Result<Open> {
+    pub fn type_expression(&mut self, outside: Outside<'_>) -> Result<Open> {
         let network = &self.system.network;
         let open = Arc::make_mut(&mut self.system.protocol)
             .expression(outside, &|name| network.find(name))?;
@@ -21,7 +21,7 @@ impl Vm {
     }
 
     /// Types a configuration that is spelled out on the command line.
-    pub fn start(&mut self, outside: Outside<'_>) -> Result<Start> {
+    pub fn type_start(&mut self, outside: Outside<'_>) -> Result<Start> {
         let network = &self.system.network;
         let start =
             Arc::make_mut(&mut self.system.protocol).start(outside, &|name| network.find(name))?;

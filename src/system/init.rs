@@ -33,7 +33,7 @@ impl Starts {
             allowed: Uses::CHOICE | Uses::CHANCE,
             ..Outside::value(origin, text)
         };
-        match vm.start(outside)? {
+        match vm.type_start(outside)? {
             typing::Start::Statement(statement) => {
                 Ok(Self::Statement(vm.compile_statement(&statement)))
             }

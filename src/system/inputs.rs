@@ -4,7 +4,7 @@ use crate::base::diagnostic::{Diagnostic, Error, Result};
 use crate::base::text::{counted, listed, quoted};
 use crate::ir::{Base, Fixed};
 use crate::network::Network;
-use crate::vm::{Code, EvalContext, Input, System, Value, Vm};
+use crate::vm::{Code, EvalContext, InputValues, System, Value, Vm};
 
 /// The most attributes of a file that a warning lists.
 const SHOWN_ATTRIBUTES: usize = 8;
@@ -48,12 +48,12 @@ fn is_on_links(input: &Fixed) -> bool {
 }
 
 /// Finds the value of an input at each processor, or at each end of each link.
-pub(super) fn read_input(vm: &mut Vm, fixed: &Fixed) -> Result<Input> {
+pub(super) fn read_input(vm: &mut Vm, fixed: &Fixed) -> Result<InputValues> {
     let network = vm.network.clone();
     let source = InputSource::find(vm, &network, fixed)?;
-    let mut input = Input {
+    let mut input = InputValues {
         gap: source.naming_gap(),
-        ..Input::default()
+        ..InputValues::default()
     };
     if source.attribute.is_none() && fixed.value.is_closed() {
         let value = vm
@@ -81,7 +81,7 @@ pub(super) fn read_input(vm: &mut Vm, fixed: &Fixed) -> Result<Input> {
 }
 
 /// Whether both ends of every link have the same value.
-fn is_symmetric(network: &Network, input: &Input) -> bool {
+fn is_symmetric(network: &Network, input: &InputValues) -> bool {
     let value = |p: u32, q| Some(input.values[input.starts[p as usize] + network.port(p, q)?]);
     network.processors().all(|p| {
         network
@@ -148,7 +148,7 @@ impl<'a> InputSource<'a> {
     }
 
     /// Fills in the values of the input, and counts the nodes or edges that take the default.
-    fn read_values(&self, vm: &mut Vm, input: &mut Input) -> Result<usize> {
+    fn read_values(&self, vm: &mut Vm, input: &mut InputValues) -> Result<usize> {
         let default = vm.compile(&self.fixed.value, &self.fixed.parameters);
         let mut defaulted = 0;
         for p in self.network.processors() {

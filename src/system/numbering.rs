@@ -4,7 +4,7 @@ use num_bigint::BigUint;
 
 use crate::base::rng::Rng;
 use crate::ir::Type;
-use crate::vm::{EvalError, Holding, Members, Shape, Slot, System, Value};
+use crate::vm::{EvalError, Holding, Members, RowShape, Slot, System, Value};
 
 impl System {
     /// The number of local states of a processor, if it fits a word.
@@ -186,7 +186,7 @@ impl System {
 
     /// The least value, if every processor has just one variable, and all hold the same range of integers.
     pub fn least_of_lone_range(&self) -> Option<i64> {
-        let [Shape { slots, .. }] = &self.layout.shapes[..] else {
+        let [RowShape { slots, .. }] = &self.layout.shapes[..] else {
             return None;
         };
         let [slot] = &slots[..] else {

@@ -105,14 +105,14 @@ impl System {
 
 impl Vm {
     /// An enabled action as traces write it: `label`, or `label(q)`.
-    pub fn show_offer(
+    pub fn show_action(
         &mut self,
         p: u32,
         enabled: EnabledAction,
         cells: &[Value],
     ) -> Result<String, EvalError> {
         let argument = self.argument(p, enabled, cells)?;
-        let label = self.protocol.label(enabled.action);
+        let label = self.protocol.label(enabled.number);
         Ok(match argument {
             Some(argument) => format!("{label}({})", self.show(argument)),
             None => label.to_owned(),
@@ -120,16 +120,16 @@ impl Vm {
     }
 
     /// The enabled actions that are written as `name`. A bare label stands for every `label(q)`.
-    pub fn offers_named(
+    pub fn enabled_actions_named(
         &mut self,
         p: u32,
         name: &str,
         cells: &[Value],
     ) -> Result<Vec<EnabledAction>, EvalError> {
         let mut named = Vec::new();
-        for enabled in self.offers(p, cells)?.to_vec() {
-            if self.protocol.label(enabled.action) == name
-                || self.show_offer(p, enabled, cells)? == name
+        for enabled in self.enabled_actions(p, cells)?.to_vec() {
+            if self.protocol.label(enabled.number) == name
+                || self.show_action(p, enabled, cells)? == name
             {
                 named.push(enabled);
             }
@@ -140,9 +140,9 @@ impl Vm {
     /// Each enabled action with what it can write, as `Flip: x := 0 (1/2) or x := 1 (1/2)`.
     pub fn show_moves(&mut self, p: u32, cells: &[Value]) -> Result<Vec<String>, EvalError> {
         let mut moves = Vec::new();
-        for enabled in self.offers(p, cells)?.to_vec() {
+        for enabled in self.enabled_actions(p, cells)?.to_vec() {
             let outcomes = self.show_outcomes(p, enabled, cells)?;
-            let name = self.show_offer(p, enabled, cells)?;
+            let name = self.show_action(p, enabled, cells)?;
             moves.push(format!("{name}: {}", outcomes.join(" or ")));
         }
         Ok(moves)

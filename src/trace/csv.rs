@@ -36,7 +36,7 @@ impl Writer for CsvWriter {
             }
         }
         for change in &frame.changes {
-            *out += &processor_row(system, frame, cells, change.processor, &change.action);
+            *out += &processor_row(system, frame, cells, change.processor, &change.label);
         }
     }
 

@@ -84,9 +84,9 @@ pub struct Frame {
 pub struct Change {
     pub processor: u32,
     /// `None` for a corruption.
-    pub offer: Option<EnabledAction>,
+    pub action: Option<EnabledAction>,
     /// `label` or `label(q)`; empty for a corruption.
-    pub action: String,
+    pub label: String,
     pub before: Vec<Value>,
     pub after: Vec<Value>,
 }
@@ -94,36 +94,36 @@ pub struct Change {
 impl Change {
     /// The change of a processor to the row `after`, from the configuration `cells`.
     pub fn new(
-        machine: &mut Vm,
+        vm: &mut Vm,
         cells: &[Value],
         processor: u32,
         action: Option<EnabledAction>,
         after: &[Value],
     ) -> Result<Self, EvalError> {
         let label = match action {
-            Some(action) => machine.show_offer(processor, action, cells)?,
+            Some(action) => vm.show_action(processor, action, cells)?,
             None => String::new(),
         };
         Ok(Self {
             processor,
-            offer: action,
-            action: label,
-            before: cells[machine.row(processor)].to_vec(),
+            action,
+            label,
+            before: cells[vm.row(processor)].to_vec(),
             after: after.to_vec(),
         })
     }
 
     /// The variables whose values differ.
-    pub fn variables(&self, machine: &System) -> impl Iterator<Item = u32> {
-        (0..machine.protocol.variables.len() as u32).filter(move |&variable| {
-            let mut slots = machine.slots_of(self.processor, variable).iter();
+    pub fn variables(&self, system: &System) -> impl Iterator<Item = u32> {
+        (0..system.protocol.variables.len() as u32).filter(move |&variable| {
+            let mut slots = system.slots_of(self.processor, variable).iter();
             slots.any(|slot| self.before[slot.cells()] != self.after[slot.cells()])
         })
     }
 
     /// What differs, as `C := 1, D := ⊥`.
-    pub fn writes(&self, machine: &System) -> String {
-        machine.show_writes(self.processor, &self.before, &self.after)
+    pub fn writes(&self, system: &System) -> String {
+        system.show_writes(self.processor, &self.before, &self.after)
     }
 }
 
@@ -136,10 +136,10 @@ pub struct Watched {
 
 impl Watched {
     /// A value that the VM has just computed.
-    pub fn of(machine: &Vm, value: Value) -> Self {
+    pub fn of(vm: &Vm, value: Value) -> Self {
         Self {
-            text: machine.show(value),
-            json: machine.json(value),
+            text: vm.show(value),
+            json: vm.json(value),
         }
     }
 }
@@ -181,10 +181,10 @@ impl Summary {
 /// One format of traces. It appends to `out`, which the caller may empty at any time.
 pub trait Writer {
     /// `cells` is the configuration that the frame ends in. The first frame is the start.
-    fn frame(&mut self, machine: &System, frame: &Frame, cells: &[Value], out: &mut String);
+    fn frame(&mut self, system: &System, frame: &Frame, cells: &[Value], out: &mut String);
 
     /// Under `--quiet` this is the only call.
-    fn finish(&mut self, machine: &System, summary: &Summary, cells: &[Value], out: &mut String);
+    fn finish(&mut self, system: &System, summary: &Summary, cells: &[Value], out: &mut String);
 
     /// After the end: what it had to leave out, or why it wrote nothing.
     fn omissions(&self) -> crate::base::diagnostic::Result<Vec<String>> {

@@ -91,8 +91,8 @@ fn opening(system: &System, header: &Header) -> String {
 fn change_names(system: &System, frame: &Frame) -> Json {
     let names = frame.changes.iter().map(|change| {
         let name = system.network.name(change.processor);
-        match change.offer {
-            Some(_) => format!("{name}:{}", change.action),
+        match change.action {
+            Some(_) => format!("{name}:{}", change.label),
             None => name.into_owned(),
         }
     });

@@ -155,8 +155,8 @@ fn change_json(system: &System, change: &Change) -> Json {
         );
     }
     let mut object = json!({"processor": system.network.name(p)});
-    if change.offer.is_some() {
-        object["action"] = change.action.as_str().into();
+    if change.action.is_some() {
+        object["action"] = change.label.as_str().into();
     }
     object["writes"] = writes.into();
     object

@@ -180,7 +180,7 @@ fn read_move(vm: &mut Vm, cells: &[Value], change: &SavedChange) -> Result<Move>
     match find_action(vm, processor, &change.action, cells, &row) {
         Ok(Some(action)) => Ok(Move {
             processor,
-            offer: action,
+            action,
             row,
         }),
         Ok(None) => {
@@ -198,7 +198,7 @@ fn find_action(
     cells: &[Value],
     row: &[Value],
 ) -> Result<Option<EnabledAction>, EvalError> {
-    let actions = vm.offers_named(p, name, cells)?;
+    let actions = vm.enabled_actions_named(p, name, cells)?;
     for &action in actions.iter().skip(1) {
         let mut gives_row = false;
         vm.outcomes(p, action, cells, |_, outcome, _| {

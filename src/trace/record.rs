@@ -6,7 +6,7 @@ use crate::system::{EnabledAction, System, Value};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Move {
     pub processor: u32,
-    pub offer: EnabledAction,
+    pub action: EnabledAction,
     /// The processor's local state afterwards.
     pub row: Vec<Value>,
 }

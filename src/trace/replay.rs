@@ -50,7 +50,7 @@ impl Replay {
             .surroundings
             .of(&vm.network, distance, self.changed.iter().copied())
         {
-            match vm.offers(p, &self.cells) {
+            match vm.enabled_actions(p, &self.cells) {
                 Ok(actions) => self.enabled.set(p, !actions.is_empty()),
                 Err(error) => return Err(vm.explain(&error, Some(&self.cells))),
             }
@@ -77,8 +77,8 @@ impl Replay {
         self.enabled.end_round();
         let change = |&(processor, row): &(u32, &[Value])| Change {
             processor,
-            offer: None,
-            action: String::new(),
+            action: None,
+            label: String::new(),
             before: self.cells[system.row(processor)].to_vec(),
             after: row.to_vec(),
         };
@@ -119,9 +119,9 @@ impl Replay {
 /// What a move changes. The inner error says that its action is not enabled, or cannot give its row.
 fn check_move(vm: &mut Vm, cells: &[Value], made: &Move) -> Result<Result<Change>, EvalError> {
     let p = made.processor;
-    let action = made.offer;
-    if !vm.offers(p, cells)?.contains(&action) {
-        let label = vm.protocol.label(action.action);
+    let action = made.action;
+    if !vm.enabled_actions(p, cells)?.contains(&action) {
+        let label = vm.protocol.label(action.number);
         return Ok(Err(disabled(vm, p, Some(label), cells)));
     }
     let mut is_possible = false;
@@ -144,22 +144,22 @@ fn check_move(vm: &mut Vm, cells: &[Value], made: &Move) -> Result<Result<Change
     };
     let name = vm.show_processor(p);
     let wanted = vm.show_row(p, &made.row);
-    let statement = &vm.protocol.actions[action.action as usize].statement;
+    let statement = &vm.protocol.actions[action.number as usize].statement;
     let error = Diagnostic::error(format!(
         "{} at processor {name} does not give {wanted}",
-        change.action
+        change.label
     ));
     Ok(Err(vm.protocol.error(error.at(statement.span, instead))))
 }
 
 /// Says in words why a daemon may not pick these enabled processors, which ascend, if it may not.
 pub fn check_daemon(
-    machine: &System,
+    system: &System,
     daemon: Daemon,
     movers: &[u32],
     enabled: &[u32],
 ) -> Result<(), Diagnostic> {
-    let network = &machine.network;
+    let network = &system.network;
     if let Some(pair) = movers.windows(2).find(|pair| pair[0] >= pair[1]) {
         let name = network.some_names(&pair[1..]);
         return Err(Diagnostic::error(format!("{name} moves twice")));

@@ -15,7 +15,7 @@ impl Trace {
         for step in looped {
             for p in vm.network.processors() {
                 if vm
-                    .offers(p, &cells)
+                    .enabled_actions(p, &cells)
                     .is_ok_and(|actions| !actions.is_empty())
                 {
                     times_enabled[p as usize] += 1;

@@ -205,8 +205,8 @@ pub fn describe(system: &System, change: &Change) -> String {
     } else {
         &writes
     };
-    match change.offer {
-        Some(_) => format!("{name} {}: {writes}", change.action),
+    match change.action {
+        Some(_) => format!("{name} {}: {writes}", change.label),
         None => format!("{name}: {writes}"),
     }
 }

@@ -5,7 +5,7 @@ use super::error::EvalError;
 use super::heap::Heap;
 use super::layout::VariableSlots;
 use super::machine::Vm;
-use super::system::Input;
+use super::system::InputValues;
 use super::value::Value;
 
 impl Vm {
@@ -83,7 +83,7 @@ impl Vm {
     /// The value of an input at `p`, or on its link to a neighbour.
     #[inline]
     pub fn input(&self, input: u32, p: u32, neighbour: Option<Value>) -> Result<Value, EvalError> {
-        let Input { values, starts, .. } = &*self.system.inputs[input as usize];
+        let InputValues { values, starts, .. } = &*self.system.inputs[input as usize];
         let link = match neighbour {
             None => None,
             Some(q) => match self.heap.port(p, q) {

@@ -5,7 +5,8 @@ use crate::base::rng::Rng;
 /// An enabled action. For `label(q ∈ S)`, `member` is the index of `q` in `S`; otherwise it is 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct EnabledAction {
-    pub action: u32,
+    /// The index of the action in the protocol.
+    pub number: u32,
     pub member: u32,
 }
 

@@ -223,7 +223,10 @@ impl Vm {
                 } => self.keep_result(stamp, self.get(from), lasting),
                 I::Offer { action, cursor } => {
                     let member = cursor.map_or(0, |cursor| self.counter(cursor) as u32 - 1);
-                    self.mover.enabled.push(EnabledAction { action, member });
+                    self.mover.enabled.push(EnabledAction {
+                        number: action,
+                        member,
+                    });
                 }
                 I::Argument { to, set } => {
                     let set = self.set(self.get(set))?;

@@ -14,14 +14,14 @@ pub struct Layout {
     pub starts: Vec<u32>,
     /// For each processor, an index in `shapes`.
     pub shape_of: Vec<u32>,
-    pub shapes: Vec<Shape>,
+    pub shapes: Vec<RowShape>,
     /// The width of every row, if all are as wide. It saves a large network a look-up that would miss the cache.
     pub width: Option<usize>,
 }
 
 /// The variables of a processor with their domains. Many processors have the same shape.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Shape {
+pub struct RowShape {
     pub slots: Vec<Slot>,
     pub variables: Vec<VariableSlots>,
 }
@@ -57,7 +57,7 @@ impl Layout {
 
     /// The shape of a processor. Where all have the same, no table is read.
     #[inline]
-    pub fn shape(&self, p: u32) -> &Shape {
+    pub fn shape(&self, p: u32) -> &RowShape {
         if let [only] = &self.shapes[..] {
             only
         } else {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::choice::EnabledAction;
 use super::heap::Heap;
-use super::printer::Printer;
+use super::printer::ValuePrinter;
 use super::program::Program;
 use super::system::System;
 use super::value::Value;
@@ -79,19 +79,19 @@ impl Vm {
     }
 
     /// Writes any value that this VM has computed and not yet dropped.
-    pub fn printer(&self) -> Printer<'_> {
-        Printer {
+    pub fn printer(&self) -> ValuePrinter<'_> {
+        ValuePrinter {
             symbols: &self.system.protocol.symbols,
             heap: &self.heap,
         }
     }
 
-    /// Short for [`Printer::show`].
+    /// Short for [`ValuePrinter::show`].
     pub fn show(&self, value: Value) -> String {
         self.printer().show(value)
     }
 
-    /// Short for [`Printer::json`].
+    /// Short for [`ValuePrinter::json`].
     pub fn json(&self, value: Value) -> serde_json::Value {
         self.printer().json(value)
     }

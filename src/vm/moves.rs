@@ -22,7 +22,11 @@ impl Vm {
 
     /// The enabled actions of a processor, in the order of the text, without those that another outranks.
     #[inline]
-    pub fn offers(&mut self, p: u32, cells: &[Value]) -> Result<&[EnabledAction], EvalError> {
+    pub fn enabled_actions(
+        &mut self,
+        p: u32,
+        cells: &[Value],
+    ) -> Result<&[EnabledAction], EvalError> {
         self.begin();
         self.evaluate_guards(p, cells)?;
         Ok(&self.mover.enabled)
@@ -38,7 +42,7 @@ impl Vm {
             let action = self.actions_of(p)[index];
             // Actions come in the order of their ranks, so the later ones are outranked too.
             if let Some(first) = self.mover.enabled.first()
-                && self.protocol.outranks(first.action, action)
+                && self.protocol.outranks(first.number, action)
             {
                 break;
             }
@@ -59,7 +63,7 @@ impl Vm {
         self.evaluate_guards(p, cells)?;
         let enabled = &self.mover.enabled;
         let label_of =
-            |enabled: &EnabledAction| self.protocol.actions[enabled.action as usize].label;
+            |enabled: &EnabledAction| self.protocol.actions[enabled.number as usize].label;
         Ok(match label {
             Some(label) => enabled.iter().any(|action| label_of(action) == label),
             None => !enabled.is_empty(),
@@ -73,7 +77,7 @@ impl Vm {
         enabled: EnabledAction,
         cells: &[Value],
     ) -> Result<Option<Value>, EvalError> {
-        let Some(code) = self.actions.sets[enabled.action as usize] else {
+        let Some(code) = self.actions.sets[enabled.number as usize] else {
             return Ok(None);
         };
         self.stand_at(p);
@@ -83,7 +87,7 @@ impl Vm {
 
     /// Runs an enabled action, and gives the processor's new row.
     #[inline]
-    pub fn make(
+    pub fn run_action(
         &mut self,
         p: u32,
         enabled: EnabledAction,
@@ -92,15 +96,15 @@ impl Vm {
     ) -> Result<&[Value], EvalError> {
         self.begin();
         self.mover.member = enabled.member;
-        let statement = self.actions.statements[enabled.action as usize];
+        let statement = self.actions.statements[enabled.number as usize];
         self.execute(statement, p, cells, chooser)
-            .map_err(|error| error.in_action(p, enabled.action))?;
+            .map_err(|error| error.in_action(p, enabled.number))?;
         Ok(&self.mover.row)
     }
 
-    /// The row that [`Self::make`] gave last.
+    /// The row that [`Self::run_action`] gave last.
     #[inline]
-    pub fn made(&self) -> &[Value] {
+    pub fn new_row(&self) -> &[Value] {
         &self.mover.row
     }
 
@@ -115,18 +119,18 @@ impl Vm {
     ) -> Result<(), EvalError> {
         let mut odometer = Odometer::default();
         for _ in 0..limits::OUTCOMES {
-            self.make(p, enabled, cells, &mut odometer)?;
+            self.run_action(p, enabled, cells, &mut odometer)?;
             outcome(self, &self.mover.row, &odometer.picks);
             if !odometer.advance() {
                 return Ok(());
             }
         }
         let most = grouped(limits::OUTCOMES);
-        let span = self.protocol.actions[enabled.action as usize]
+        let span = self.protocol.actions[enabled.number as usize]
             .statement
             .span;
         let error = EvalError::limit(format!("this has more than the limit of {most} outcomes"));
-        Err(error.at(span).in_action(p, enabled.action))
+        Err(error.at(span).in_action(p, enabled.number))
     }
 
     /// Compiles a statement from the command line, for [`Self::apply`].

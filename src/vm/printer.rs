@@ -11,12 +11,12 @@ const SHOWN: usize = 50;
 
 /// Writes the values whose parts lie in one heap.
 #[derive(Clone, Copy)]
-pub struct Printer<'a> {
+pub struct ValuePrinter<'a> {
     pub(super) symbols: &'a [String],
     pub(super) heap: &'a Heap,
 }
 
-impl Printer<'_> {
+impl ValuePrinter<'_> {
     /// A value as the language writes it, safe for a terminal.
     pub fn show(&self, value: Value) -> String {
         match value {

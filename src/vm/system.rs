@@ -10,7 +10,7 @@ use prefetch_index::prefetch_index;
 use super::domain::Slot;
 use super::heap::Heap;
 use super::layout::Layout;
-use super::printer::Printer;
+use super::printer::ValuePrinter;
 use super::program::{Code, Program};
 use super::value::Value;
 use crate::ir::{Atom, Fixed, Protocol};
@@ -25,7 +25,7 @@ pub struct System {
     pub network: Arc<Network>,
     pub layout: Arc<Layout>,
     /// Indexed like the protocol's constants and inputs. The entry of a constant is empty.
-    pub inputs: Vec<Arc<Input>>,
+    pub inputs: Vec<Arc<InputValues>>,
     pub actions: Arc<Actions>,
     /// The code of the actions, and the registers that hold the constants.
     pub program: Arc<Program>,
@@ -35,7 +35,7 @@ pub struct System {
 
 /// The values of one input of the protocol.
 #[derive(Debug, Default)]
-pub struct Input {
+pub struct InputValues {
     /// One value for all, or one a processor, or one for each end of each link.
     pub values: Vec<Value>,
     /// For an input on links, where the values of each processor start.
@@ -138,8 +138,8 @@ impl System {
     }
 
     /// Writes the values of rows, constants and inputs. The result of an evaluation needs its VM's printer.
-    pub fn printer(&self) -> Printer<'_> {
-        Printer {
+    pub fn printer(&self) -> ValuePrinter<'_> {
+        ValuePrinter {
             symbols: &self.protocol.symbols,
             heap: &self.lasting,
         }

@@ -34,16 +34,16 @@ pub fn list_outcomes(
     cells: &[Value],
     list: &mut Vec<MoveOutcome>,
 ) -> Result<(), EvalError> {
-    let offers = vm.offers(p, cells)?.to_vec();
+    let offers = vm.enabled_actions(p, cells)?.to_vec();
     let repeats_action = offers
         .windows(2)
-        .any(|pair| pair[0].action == pair[1].action);
+        .any(|pair| pair[0].number == pair[1].number);
     let mut listed = FxHashSet::default();
     for offer in offers {
         let before = space.share(vm, p, &cells[vm.row(p)]);
         let shift = |vm: &System, row: &[Value]| space.share(vm, p, row).wrapping_sub(before);
-        for distribution in vm.lotteries(p, offer, cells, shift)? {
-            if repeats_action && !listed.insert((offer.action, distribution.clone())) {
+        for distribution in vm.distributions(p, offer, cells, shift)? {
+            if repeats_action && !listed.insert((offer.number, distribution.clone())) {
                 continue;
             }
             if list.len() + distribution.len() > limits::STEPS_AT_ONCE {

@@ -357,7 +357,7 @@ impl Side<'_> {
 
 /// The label of the action by which a processor moves in a step.
 fn label(system: &System, explorer: &DenseExplorer<'_>, step: Step, p: u32) -> u32 {
-    system.protocol.actions[explorer.outcome(step, p).offer.action as usize].label
+    system.protocol.actions[explorer.outcome(step, p).offer.number as usize].label
 }
 
 /// Applies an operator to two sure values. `None` if only the VM can.

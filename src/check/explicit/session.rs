@@ -108,7 +108,7 @@ impl<'a> ExplicitSession<'a> {
             let cells = cursor.seek(system, step.to);
             let moves = bits(step.movers).map(|processor| Move {
                 processor,
-                offer: explorer.outcome(step, processor).offer,
+                action: explorer.outcome(step, processor).offer,
                 row: cells[system.row(processor)].to_vec(),
             });
             trace.steps.push(moves.collect());

@@ -30,14 +30,14 @@ fn each_move(
     cells: &[Value],
     mut visit: impl FnMut(&System, EnabledAction, &[Value]),
 ) -> Result<(), EvalError> {
-    for offer in vm.offers(p, cells)?.to_vec() {
+    for offer in vm.enabled_actions(p, cells)?.to_vec() {
         vm.outcomes(p, offer, cells, |vm, row, _| visit(vm, offer, row))?;
     }
     Ok(())
 }
 
 fn label(system: &System, offer: EnabledAction) -> u32 {
-    system.protocol.actions[offer.action as usize].label
+    system.protocol.actions[offer.number as usize].label
 }
 
 /// `None` for an error of the protocol. One that only reports a limit or a halt decides nothing, and is passed on.
@@ -66,7 +66,7 @@ fn move_tree(
         let mut list = Vec::new();
         let mut actions = Vec::new();
         let ran = each_move(vm, p, cells, |vm, offer, row| {
-            actions.push(offer.action);
+            actions.push(offer.number);
             list.push(label(vm, offer).into());
             list.extend(fields.iter().map(|field| vm.digit(p, &field.slot, row)));
         });
@@ -172,7 +172,7 @@ fn matching_move(
             let row = row.to_vec();
             found = Some(Move {
                 processor,
-                offer,
+                action: offer,
                 row,
             });
         }

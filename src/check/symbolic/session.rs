@@ -96,7 +96,7 @@ impl<'a> SymbolicSession<'a> {
         let label = |action: u32| vm.protocol.actions[action as usize].label;
         let moves: Vec<_> = step
             .iter()
-            .map(|made| (made.processor, label(made.offer.action)))
+            .map(|made| (made.processor, label(made.action.number)))
             .collect();
         let before = trace.last(vm);
         let context = EvalContext {

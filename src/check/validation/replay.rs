@@ -72,7 +72,7 @@ impl<'a> ReplayedWitness<'a> {
         let moves = witness.trace.steps.iter().map(|step| {
             let labelled = step
                 .iter()
-                .map(|made| (made.processor, label(made.offer.action)));
+                .map(|made| (made.processor, label(made.action.number)));
             labelled.collect()
         });
         let computation = RecordedComputation {
@@ -123,7 +123,7 @@ impl<'a> ReplayedWitness<'a> {
         let mut processors = 0..self.vm.size();
         !processors.any(|p| {
             self.vm
-                .offers(p, cells)
+                .enabled_actions(p, cells)
                 .is_ok_and(|actions| !actions.is_empty())
         })
     }

@@ -40,8 +40,8 @@ fn spelled_schedule(vm: &Vm, daemon: Daemon, trace: &Trace) -> Option<String> {
     let mut steps = Vec::new();
     let played = trace.play(&mut vm.clone(), daemon, |vm, frame, _| {
         let changes = frame.changes.iter();
-        let mut moves = changes
-            .map(|change| format!("{}:{}", vm.network.name(change.processor), change.action));
+        let mut moves =
+            changes.map(|change| format!("{}:{}", vm.network.name(change.processor), change.label));
         steps.push(moves.join("+"));
         Ok(())
     });

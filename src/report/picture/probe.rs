@@ -139,7 +139,7 @@ fn definitions(system: &System, parameters: usize) -> Vec<std::sync::Arc<Entry>>
 
 /// Parses and types an expression about a configuration, in which `p` is a processor.
 fn typed(vm: &mut Vm, text: &str, condition: bool) -> Result<Open> {
-    vm.expression(Outside {
+    vm.type_expression(Outside {
         origin: "--highlight",
         text,
         condition,

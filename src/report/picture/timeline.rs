@@ -232,13 +232,13 @@ impl Timeline {
 
     /// The number of the label for a move, or for a fault.
     fn number_move_label(&mut self, change: &Change) -> u32 {
-        let title = if change.offer.is_some() {
-            change.action.clone()
+        let title = if change.action.is_some() {
+            change.label.clone()
         } else {
             "fault".to_owned()
         };
         self.move_labels.number(&MoveLabel {
-            action: change.offer.map(|offer| offer.action),
+            action: change.action.map(|action| action.number),
             title,
         })
     }
@@ -281,15 +281,15 @@ impl Timeline {
 
     /// Writes the letter of each of `p`'s guards, as [`Appearance::guards`] describes them.
     fn judge_guards(&mut self, p: u32, cells: &[Value], guards: &mut String) {
-        let offered = self.vm.offers(p, cells).map(<[_]>::to_vec);
+        let offered = self.vm.enabled_actions(p, cells).map(<[_]>::to_vec);
         let (protocol, own) = (&self.vm.protocol, self.vm.actions_of(p));
         let letter = |action: u32| match &offered {
             _ if !own.contains(&action) => '-',
-            Ok(offers) if offers.iter().any(|offer| offer.action == action) => 't',
+            Ok(offers) if offers.iter().any(|offer| offer.number == action) => 't',
             Ok(offers)
                 if offers
                     .iter()
-                    .any(|offer| protocol.outranks(offer.action, action)) =>
+                    .any(|offer| protocol.outranks(offer.number, action)) =>
             {
                 '?'
             }

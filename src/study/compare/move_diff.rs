@@ -132,8 +132,8 @@ impl MoveDiff {
             })
         };
         let mut all = BTreeSet::new();
-        for action in vm.offers(p, cells)?.to_vec() {
-            for distribution in vm.lotteries(p, action, cells, number)? {
+        for action in vm.enabled_actions(p, cells)?.to_vec() {
+            for distribution in vm.distributions(p, action, cells, number)? {
                 let mut chances = BTreeMap::<u64, f64>::new();
                 for &(state, odds) in distribution.iter() {
                     *chances.entry(state).or_default() += 1.0 / odds as f64;

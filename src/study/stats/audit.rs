@@ -38,7 +38,7 @@ struct Focus {
 impl Audit {
     /// A claim that passes a limit is left unmonitored, and any other error is passed on.
     pub fn new(computation: &mut Computation, cell: &PlanCell) -> Result<Self> {
-        let protocol = computation.machine().protocol.clone();
+        let protocol = computation.vm().protocol.clone();
         let mut monitors = Vec::new();
         let mut blank = vec![ClaimTally::default(); cell.claims.len()];
         for claim in &protocol.claims {
@@ -111,10 +111,10 @@ impl Audit {
         if self.monitors.is_empty() || self.has_found() {
             return;
         }
-        let actions = &computation.machine().protocol.actions;
+        let actions = &computation.vm().protocol.actions;
         let labelled = computation
             .staged()
-            .filter_map(|(p, offer)| Some((p, actions[offer?.action as usize].label)));
+            .filter_map(|(p, offer)| Some((p, actions[offer?.number as usize].label)));
         self.past.moves.clear();
         self.past.moves.extend(labelled);
         if let Some(focus) = &mut self.focus {
@@ -134,7 +134,7 @@ impl Audit {
             monitor.read(computation, &self.past, counts);
         }
         for &(mover, _) in &self.past.moves {
-            let row = computation.machine().row(mover);
+            let row = computation.vm().row(mover);
             self.past.cells[row.clone()].copy_from_slice(&computation.cells()[row]);
         }
         self.past.reachable = computation.state().reachable;
@@ -183,7 +183,7 @@ impl Focus {
         self.steps.push_back(step);
         while self.moves > limits::KEPT_MOVES && self.steps.len() > 1 {
             for made in self.steps.pop_front().into_iter().flatten() {
-                self.initial[computation.machine().row(made.processor)].copy_from_slice(&made.row);
+                self.initial[computation.vm().row(made.processor)].copy_from_slice(&made.row);
                 self.moves -= 1;
             }
         }

@@ -150,7 +150,7 @@ impl Monitor {
         for probe in &mut self.probes {
             concerns_all |= probe.renew(computation, past, any_arguments);
         }
-        let due = self.locality.as_mut()?.due(computation.machine(), past);
+        let due = self.locality.as_mut()?.due(computation.vm(), past);
         if concerns_all { None } else { Some(due) }
     }
 

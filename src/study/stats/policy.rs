@@ -53,7 +53,7 @@ struct MoverRank {
 }
 
 /// Picks steps by a policy.
-pub struct Driver {
+pub struct PolicyDriver {
     /// A copy of the computation, in which moves are tried out and taken back.
     shadow: Computation,
     potential: Option<Tracked>,
@@ -111,10 +111,10 @@ fn draw_keys(network: &Network, rng: &mut Rng) -> Option<Arc<[u32]>> {
     Some(keys.into())
 }
 
-impl Driver {
+impl PolicyDriver {
     /// `shadow` tracks nothing but the potential.
     pub fn new(shadow: Computation, potential: Option<Tracked>) -> Self {
-        let size = shadow.machine().size() as usize;
+        let size = shadow.vm().size() as usize;
         Self {
             shadow,
             potential,
@@ -133,7 +133,7 @@ impl Driver {
 
     /// A random policy that is in force from the step `from`.
     pub fn draw(&self, from: u64, rng: &mut Rng) -> Policy {
-        let keys = draw_keys(&self.shadow.machine().network, rng);
+        let keys = draw_keys(&self.shadow.vm().network, rng);
         let blank = Policy {
             from,
             gain: Gain::Nothing,
@@ -193,7 +193,7 @@ impl Driver {
                 }
             }
             _ => Policy {
-                keys: draw_keys(&self.shadow.machine().network, rng),
+                keys: draw_keys(&self.shadow.vm().network, rng),
                 ..policy
             },
         }
@@ -267,7 +267,7 @@ impl Driver {
 
     /// Repeats the computation's last step in the shadow, and forgets the gains that it may have changed.
     fn follow_step(&mut self, computation: &Computation) -> Result<(), EvalError> {
-        let system = computation.machine();
+        let system = computation.vm();
         // A gain depends on the guards of a processor's readers, and so on all that those read.
         let radius = system.protocol.assumed.distance.saturating_mul(2);
         for &q in self
@@ -297,7 +297,7 @@ impl Driver {
         let excludes_neighbours = computation.daemon().rule().excludes_neighbours();
         for rank in self.ranked.iter().rev() {
             let p = rank.processor;
-            let neighbours = computation.machine().network.neighbours(p);
+            let neighbours = computation.vm().network.neighbours(p);
             if excludes_neighbours && neighbours.iter().any(|&q| self.is_picked[q as usize]) {
                 continue;
             }
@@ -314,7 +314,7 @@ impl Driver {
 
     /// What a move of `p` gains. It is made in the shadow, and taken back.
     fn try_out(&mut self, p: u32, gain: Gain) -> Result<i64, EvalError> {
-        let range = self.shadow.machine().row(p);
+        let range = self.shadow.vm().row(p);
         self.shadow.cells()[range].clone_into(&mut self.saved_row);
         let enabled_before = self.shadow.enabled().list().len() as i64;
         self.shadow.begin();
@@ -340,10 +340,10 @@ impl Driver {
         self.work += 1;
         let score = self.shadow.value(potential).and_then(|value| match value {
             Value::Bool(truth) => Ok(truth.into()),
-            value => self.shadow.machine().integer(value),
+            value => self.shadow.vm().integer(value),
         });
         if let Err(error) = &score {
-            self.refusal = Some(self.shadow.machine().refusal(error));
+            self.refusal = Some(self.shadow.vm().refusal(error));
         }
         score
     }

@@ -8,7 +8,7 @@ use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::limits;
 use crate::base::text::{counted, flag, grouped};
 use crate::ir::{Protocol, WELL_DEFINED};
-use crate::simulate::{Request, Strategy};
+use crate::simulate::{RunRequest, Strategy};
 use crate::study::coverage::Ids;
 use crate::study::instance::Instance;
 use crate::study::settings::settings_for;
@@ -264,8 +264,8 @@ fn settings(instance: &Instance, sweeps_ids: bool) -> Vec<String> {
 
 impl Experiment {
     /// What each trial of a cell runs.
-    pub(super) fn run_request(&self, setup: &CellSetup) -> Request {
-        Request {
+    pub(super) fn run_request(&self, setup: &CellSetup) -> RunRequest {
+        RunRequest {
             strategy: Some(setup.strategy.clone()),
             init: self.init.clone(),
             until: self
@@ -274,7 +274,7 @@ impl Experiment {
                 .as_ref()
                 .map(|(condition, _)| condition.clone()),
             max_steps: self.plan.max_steps,
-            ..Request::default()
+            ..RunRequest::default()
         }
     }
 

@@ -2,13 +2,13 @@
 
 use super::interruption::go_on;
 use super::plan::SearchPlan;
-use super::policy::{Driver, Policy};
+use super::policy::{Policy, PolicyDriver};
 use crate::base::control::Control;
 use crate::base::diagnostic::Result;
 use crate::base::limits;
 use crate::base::model::Measure;
 use crate::base::rng::Rng;
-use crate::simulate::{Computation, Run, Strategy};
+use crate::simulate::{Computation, Simulation, Strategy};
 use crate::system::Starts;
 use crate::system::{EvalError, Value};
 use crate::trace::{Counts, Trace};
@@ -50,9 +50,9 @@ struct Score {
 }
 
 struct Searcher<'a> {
-    run: &'a mut Run,
+    run: &'a mut Simulation,
     search: &'a SearchPlan,
-    driver: Driver,
+    driver: PolicyDriver,
     repeats: CycleDetector,
 }
 
@@ -71,7 +71,7 @@ struct CycleDetector {
 
 /// Runs one search. Its effort is counted in moves, so that its result depends on the seed alone.
 pub fn search(
-    run: &mut Run,
+    run: &mut Simulation,
     search: &SearchPlan,
     rng: &mut Rng,
     control: &Control,
@@ -85,17 +85,16 @@ pub fn search(
 }
 
 impl<'a> Searcher<'a> {
-    fn new(run: &'a mut Run, search: &'a SearchPlan) -> Result<Self> {
+    fn new(run: &'a mut Simulation, search: &'a SearchPlan) -> Result<Self> {
         // The potential is read before the VM is copied, since either copy may have to show an error in it.
         let read = |text: &String| Strategy::score(run.computation.parts().0, "--potential", text);
         let potential = search.potential.as_ref().map(read).transpose()?;
-        let mut shadow =
-            Computation::new(run.computation.machine().clone(), run.computation.daemon());
+        let mut shadow = Computation::new(run.computation.vm().clone(), run.computation.daemon());
         let potential = potential.map(|term| shadow.track(&term)).transpose()?;
         Ok(Self {
             run,
             search,
-            driver: Driver::new(shadow, potential),
+            driver: PolicyDriver::new(shadow, potential),
             repeats: CycleDetector::default(),
         })
     }
@@ -153,7 +152,7 @@ impl<'a> Searcher<'a> {
     fn share_spent(&self, played: f64) -> f64 {
         let millions_of_moves = self.driver.work as f64 / 1e6;
         // On a small network, short computations need not use all the moves.
-        let size = f64::from(self.run.computation.machine().size());
+        let size = f64::from(self.run.computation.vm().size());
         millions_of_moves.max(played / 200.0 / size) / self.search.effort
     }
 
@@ -198,7 +197,7 @@ impl<'a> Searcher<'a> {
     /// Draws one state again. With `shifts`, a stretch of states first slides along to make room for it.
     fn vary_start(&mut self, start: &mut [Value], shifts: bool, rng: &mut Rng) -> Result<()> {
         let fresh = self.draw_start(rng)?;
-        let machine = self.run.computation.machine();
+        let machine = self.run.computation.vm();
         let mut to = rng.below(machine.size().into()) as u32;
         let p = rng.below(machine.size().into()) as u32;
         while shifts && to != p {
@@ -318,8 +317,7 @@ impl CycleDetector {
     fn save(&mut self, computation: &Computation) {
         computation.cells().clone_into(&mut self.saved);
         self.differs.clear();
-        self.differs
-            .resize(computation.machine().size() as usize, false);
+        self.differs.resize(computation.vm().size() as usize, false);
         self.counts = computation.counts();
         self.differing = 0;
         self.times = 0;
@@ -328,7 +326,7 @@ impl CycleDetector {
     /// Whether the last step has led back to the configuration that is saved.
     fn is_back(&mut self, computation: &Computation) -> bool {
         for (p, _) in computation.staged() {
-            let row = computation.machine().row(p);
+            let row = computation.vm().row(p);
             let differs = self.saved[row.clone()] != computation.cells()[row];
             self.differing += usize::from(differs);
             self.differing -=

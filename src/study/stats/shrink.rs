@@ -54,7 +54,7 @@ impl Shrinker<'_> {
         let (front, rest) = self.trace.steps.split_at(skipped);
         let mut initial = self.trace.initial.clone();
         for made in front.iter().flatten() {
-            initial[self.computation.machine().row(made.processor)].copy_from_slice(&made.row);
+            initial[self.computation.vm().row(made.processor)].copy_from_slice(&made.row);
         }
         self.attempt(initial, rest.to_vec())
     }
@@ -107,7 +107,7 @@ impl Shrinker<'_> {
 
     /// Keeps what can be made of these steps, if that violates the claim.
     fn attempt(&mut self, initial: Vec<Value>, steps: Vec<Vec<Move>>) -> bool {
-        let size = u64::from(self.computation.machine().size());
+        let size = u64::from(self.computation.vm().size());
         self.work += size
             + steps
                 .iter()
@@ -137,10 +137,10 @@ impl Shrinker<'_> {
             let (machine, cells) = self.computation.parts();
             let mut possible = Vec::new();
             for made in step {
-                let offers = machine.offers(made.processor, cells)?;
+                let offers = machine.enabled_actions(made.processor, cells)?;
                 let Some(&offer) = offers
                     .iter()
-                    .find(|&&offer| offer == made.offer)
+                    .find(|&&offer| offer == made.action)
                     .or(offers.first())
                 else {
                     continue;
@@ -153,7 +153,7 @@ impl Shrinker<'_> {
                 })?;
                 possible.extend(row.map(|row| Move {
                     processor: made.processor,
-                    offer,
+                    action: offer,
                     row,
                 }));
             }

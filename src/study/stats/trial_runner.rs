@@ -17,7 +17,7 @@ use crate::base::diagnostic::Result;
 use crate::base::limits;
 use crate::base::rng::{Rng, stream};
 use crate::network::Network;
-use crate::simulate::{Request, Run};
+use crate::simulate::{RunRequest, Simulation};
 use crate::system::{EvalError, Vm};
 use crate::trace::{Header, Trace};
 
@@ -26,7 +26,7 @@ pub struct TrialRunner<'a> {
     plan: &'a CampaignPlan,
     cell: &'a PlanCell,
     control: &'a Control,
-    run: Run,
+    run: Simulation,
     audit: Audit,
     header: Header,
     /// For each processor, whether it has moved since the faults struck.
@@ -81,11 +81,11 @@ impl<'a> TrialRunner<'a> {
         plan: &'a CampaignPlan,
         cell: &'a PlanCell,
         machine: Vm,
-        request: &Request,
+        request: &RunRequest,
         header: Header,
         control: &'a Control,
     ) -> Result<Self> {
-        let mut run = Run::new(machine, request)?;
+        let mut run = Simulation::new(machine, request)?;
         let audit = Audit::new(&mut run.computation, cell)?;
         let header = Header {
             daemon: run.computation.daemon().to_string(),
@@ -286,7 +286,7 @@ impl<'a> TrialRunner<'a> {
 
         let (index, monitor) = &self.audit.monitors[monitor];
         let instance = shrunk.as_ref().map_or(instance, |&(_, instance)| instance);
-        let detail = monitor.show(self.run.computation.machine(), instance);
+        let detail = monitor.show(self.run.computation.vm(), instance);
         let claim = Some(self.cell.claims[*index].name.clone());
         let shrunk = shrunk
             .map(|(trace, _)| self.evidence(&trace, claim))
@@ -360,7 +360,7 @@ impl<'a> TrialRunner<'a> {
         let ending = self.stabilize(rng, |runner| runner.observe_step(&mut trial.actions));
         trial.counts = self.audit.counts(&self.run.computation);
         if let Some(recovery) = &mut trial.recovery {
-            let network = &self.run.computation.machine().network;
+            let network = &self.run.computation.vm().network;
             measure_containment(recovery, network, victims, &self.has_moved);
         }
         trial.ending = ending?;
@@ -386,7 +386,7 @@ impl<'a> TrialRunner<'a> {
         let computation = &mut self.run.computation;
         for (p, enabled) in computation.staged() {
             if let Some(enabled) = enabled {
-                let action = &computation.machine().protocol.actions[enabled.action as usize];
+                let action = &computation.vm().protocol.actions[enabled.number as usize];
                 moves_by_label[action.label as usize] += 1;
                 self.has_moved[p as usize] = true;
             }

@@ -26,7 +26,7 @@ impl Stepper {
             allowed: Uses::STATE | Uses::CHOICE | Uses::CHANCE,
             ..Outside::value("set", &statement)
         };
-        let typing::Start::Statement(open) = machine.start(outside)? else {
+        let typing::Start::Statement(open) = machine.type_start(outside)? else {
             return Err(usage("set"));
         };
         let code = machine.compile_statement(&open);
@@ -137,7 +137,7 @@ impl Stepper {
             .computation
             .parts()
             .0
-            .expression(Outside::condition("until", text))?;
+            .type_expression(Outside::condition("until", text))?;
         self.run_to(Some(open.term))
     }
 

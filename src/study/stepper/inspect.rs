@@ -89,7 +89,7 @@ impl Stepper {
         if text.is_empty() {
             return Err(usage(if at.is_some() { "at" } else { "eval" }));
         }
-        let open = self.computation.parts().0.expression(Outside {
+        let open = self.computation.parts().0.type_expression(Outside {
             at_processor: true,
             ..Outside::value("eval", text)
         })?;

@@ -36,7 +36,7 @@ impl Stepper {
             .map(|(origin, text)| Starts::parse(computation.parts().0, &origin, &text))
             .transpose()?;
         let scheduler = Scheduler::new(strategy, &mut computation)?;
-        let protocol = computation.machine().protocol.clone();
+        let protocol = computation.vm().protocol.clone();
         let legitimate = protocol
             .legitimate
             .as_ref()
@@ -55,7 +55,7 @@ impl Stepper {
     }
 
     pub fn machine(&self) -> &Vm {
-        self.computation.machine()
+        self.computation.vm()
     }
 
     pub fn steps(&self) -> usize {

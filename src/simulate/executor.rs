@@ -10,8 +10,8 @@ use crate::trace::{Enabled, Surroundings};
 
 /// Makes steps in two phases. Moves are *staged*, so that all see the old configuration, and then *committed*.
 #[derive(Clone)]
-pub struct Engine {
-    pub machine: Vm,
+pub struct Executor {
+    pub vm: Vm,
     pub cells: Vec<Value>,
     pub enabled: Enabled,
     sight: Sight,
@@ -39,7 +39,7 @@ pub struct StagedMove {
 enum NextState {
     /// By its number, as the view tables know it.
     Numbered(u32),
-    /// By its start in [`Engine::rows`].
+    /// By its start in [`Executor::rows`].
     Row(u32),
 }
 
@@ -56,40 +56,40 @@ impl Chooser for NotingChooser<'_> {
     }
 }
 
-impl Engine {
+impl Executor {
     /// Without `shortcuts` there are no view tables, and the VM evaluates the guards of every neighbour of a move.
-    pub fn new(machine: Vm, shortcuts: bool) -> Self {
+    pub fn new(vm: Vm, shortcuts: bool) -> Self {
         let sight = if shortcuts {
-            Sight::of(&machine.protocol)
+            Sight::of(&vm.protocol)
         } else {
             Sight::All
         };
         let views = if shortcuts {
-            ViewTables::new(&machine, sight)
+            ViewTables::new(&vm, sight)
         } else {
             None
         };
         Self {
             views,
-            cells: vec![Value::Bottom; machine.cells()],
-            least: machine.least_of_lone_range(),
+            cells: vec![Value::Bottom; vm.cells()],
+            least: vm.least_of_lone_range(),
             enabled: Enabled::default(),
             staged: Vec::new(),
             rows: Vec::new(),
             surroundings: Surroundings::default(),
             sight,
-            machine,
+            vm,
         }
     }
 
     /// Takes the configuration in `cells` as a start: finds who is enabled, and counts from zero.
     pub fn load(&mut self) -> Result<(), EvalError> {
         self.begin();
-        self.enabled.reset(self.machine.size());
+        self.enabled.reset(self.vm.size());
         if let Some(views) = &mut self.views {
-            views.load(&self.machine, &self.cells);
+            views.load(&self.vm, &self.cells);
         }
-        for p in self.machine.network.processors() {
+        for p in self.vm.network.processors() {
             self.refresh(p)?;
         }
         Ok(())
@@ -134,7 +134,7 @@ impl Engine {
         let action = match known.action() {
             Some(action) => action,
             None => {
-                let actions = self.machine.offers(p, &self.cells)?;
+                let actions = self.vm.enabled_actions(p, &self.cells)?;
                 actions[chooser.pick(actions.len() as u64, false) as usize]
             }
         };
@@ -148,7 +148,7 @@ impl Engine {
     /// Notes that the move that the VM has just made is the only one in its view.
     fn learn_move(&mut self, p: u32, action: EnabledAction) {
         if let Some(views) = &mut self.views {
-            let state = ViewTables::state_number(&self.machine, p, self.machine.made());
+            let state = ViewTables::state_number(&self.vm, p, self.vm.new_row());
             views.learn(p, KnownMove::only(action, Some(state)));
         }
     }
@@ -162,7 +162,9 @@ impl Engine {
         chooser: &mut dyn Chooser,
     ) -> Result<(), EvalError> {
         let next = NextState::Row(self.rows.len() as u32);
-        let row = self.machine.make(processor, action, &self.cells, chooser)?;
+        let row = self
+            .vm
+            .run_action(processor, action, &self.cells, chooser)?;
         self.rows.extend_from_slice(row);
         self.staged.push(StagedMove {
             processor,
@@ -186,8 +188,8 @@ impl Engine {
     /// The row that a staged move gives.
     pub fn row_of(&self, staged: StagedMove) -> Vec<Value> {
         let p = staged.processor;
-        let mut row = vec![Value::Bottom; self.machine.row(p).len()];
-        staged.next.write(&self.machine, &self.rows, p, &mut row);
+        let mut row = vec![Value::Bottom; self.vm.row(p).len()];
+        staged.next.write(&self.vm, &self.rows, p, &mut row);
         row
     }
 
@@ -201,14 +203,14 @@ impl Engine {
         if let Some(state) = self.known(p).state() {
             let start = rows.len();
             starts.push(start);
-            rows.resize(start + self.machine.row(p).len(), Value::Bottom);
-            self.machine.decode(p, state.into(), &mut rows[start..]);
+            rows.resize(start + self.vm.row(p).len(), Value::Bottom);
+            self.vm.decode(p, state.into(), &mut rows[start..]);
             return Ok(());
         }
         let earlier = starts.len();
-        let actions = self.machine.offers(p, &self.cells)?.to_vec();
+        let actions = self.vm.enabled_actions(p, &self.cells)?.to_vec();
         for &action in &actions {
-            self.machine.outcomes(p, action, &self.cells, |_, row, _| {
+            self.vm.outcomes(p, action, &self.cells, |_, row, _| {
                 starts.push(rows.len());
                 rows.extend_from_slice(row);
             })?;
@@ -229,9 +231,7 @@ impl Engine {
                     action: Some(_),
                     next,
                 },
-            ] if self.machine.protocol.assumed.distance <= 1 => {
-                self.commit_one_move(processor, next)
-            }
+            ] if self.vm.protocol.assumed.distance <= 1 => self.commit_one_move(processor, next),
             _ => self.commit_several(),
         }
     }
@@ -243,7 +243,7 @@ impl Engine {
         self.begin();
         loop {
             let Self {
-                machine,
+                vm,
                 cells,
                 enabled,
                 views: Some(views),
@@ -259,7 +259,7 @@ impl Engine {
                     cells[p as usize] = Value::Int(least + i64::from(state));
                 }),
                 None => step_by_tables(views, enabled, last, rng, |p, state| {
-                    machine.decode(p, state.into(), &mut cells[machine.row(p)]);
+                    vm.decode(p, state.into(), &mut cells[vm.row(p)]);
                 }),
             };
             match end {
@@ -302,11 +302,7 @@ impl Engine {
         // The list is taken out for a moment, since `refresh` borrows the whole of `self`.
         let mut surroundings = std::mem::take(&mut self.surroundings);
         let changed = self.staged.iter().map(|staged| staged.processor);
-        let near = surroundings.of(
-            &self.machine.network,
-            self.machine.protocol.assumed.distance,
-            changed,
-        );
+        let near = surroundings.of(&self.vm.network, self.vm.protocol.assumed.distance, changed);
         let refreshed = near.iter().try_for_each(|&q| self.refresh(q));
         self.surroundings = surroundings;
         refreshed
@@ -315,12 +311,12 @@ impl Engine {
     /// Gives `p` its new state, in the cells and in the views. With view tables, it returns the readers of `p`.
     #[inline(always)]
     fn write_state(&mut self, p: u32, next: NextState) -> Option<Range<usize>> {
-        let row = &mut self.cells[self.machine.row(p)];
-        next.write(&self.machine, &self.rows, p, row);
+        let row = &mut self.cells[self.vm.row(p)];
+        next.write(&self.vm, &self.rows, p, row);
         let views = self.views.as_mut()?;
         let state = match next {
             NextState::Numbered(state) => state,
-            NextState::Row(_) => ViewTables::state_number(&self.machine, p, row),
+            NextState::Row(_) => ViewTables::state_number(&self.vm, p, row),
         };
         Some(views.set(p, state))
     }
@@ -342,9 +338,9 @@ impl Engine {
     #[inline(never)]
     fn refresh_neighbours(&mut self, p: u32) -> Result<(), EvalError> {
         self.refresh(p)?;
-        for port in 0..self.machine.network.neighbours(p).len() {
-            let q = self.machine.network.neighbours(p)[port];
-            if self.sight.reads(&self.machine.network, q, p) {
+        for port in 0..self.vm.network.neighbours(p).len() {
+            let q = self.vm.network.neighbours(p)[port];
+            if self.sight.reads(&self.vm.network, q, p) {
                 self.refresh(q)?;
             }
         }
@@ -365,7 +361,7 @@ impl Engine {
     /// Asks the VM whether `p` is enabled, and teaches the answer to the view tables.
     #[inline(never)]
     fn evaluate_guards(&mut self, p: u32) -> Result<bool, EvalError> {
-        let known = match *self.machine.offers(p, &self.cells)? {
+        let known = match *self.vm.enabled_actions(p, &self.cells)? {
             [] => KnownMove::DISABLED,
             [action] => KnownMove::only(action, None),
             _ => KnownMove::ENABLED,
@@ -378,7 +374,7 @@ impl Engine {
 }
 
 impl NextState {
-    /// Writes the state into the row of `p`. `rows` are the engine's staged rows.
+    /// Writes the state into the row of `p`. `rows` are the executor's staged rows.
     #[inline(always)]
     fn write(self, system: &System, rows: &[Value], p: u32, row: &mut [Value]) {
         match self {
