@@ -53,7 +53,7 @@ fn a_verdict_says_no_more_than_was_checked() {
     assert_eq!(vacuous.of("idle"), Some(Verdict::HoldsVacuously));
     assert!(!vacuous.all_hold());
 
-    let trivial = verdicts(&protocol, "ring:2", |check| check);
+    let trivial = verdicts(&variant("Specification\n  Legitimate ≡ true"), "ring:3", |check| check);
     assert!(trivial.is_all_legitimate());
     assert!(!trivial.all_hold());
 }
