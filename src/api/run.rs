@@ -62,7 +62,7 @@ impl<'a> Run<'a> {
             set: Vec::new(),
             daemon: None,
             watches: Vec::new(),
-            request: Request::default(),
+            request: RunRequest::default(),
         }
     }
 
