@@ -50,7 +50,7 @@ pub fn check(
 /// The number of configurations. It is an error if a variable is unbounded.
 pub fn configurations(system: &System) -> Result<BigUint> {
     Starts::count_every(system).map_err(|unbounded| {
-        let name = &system.protocol.variables[unbounded as usize].name;
+        let name = &system.protocol.variables[unbounded].name;
         let error = Diagnostic::error(format!(
             "`{}` is unbounded, so there is no end of configurations",
             name.text

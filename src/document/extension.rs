@@ -21,7 +21,7 @@ fn can_name(namespace: Namespace, entry: &Entry) -> bool {
     (entry.namespace() == Namespace::Claims) == (namespace == Namespace::Claims)
 }
 
-/// Whether a definition uses the one that it replaces, which shows that its author knows of that one.
+/// Whether a definition uses `inherited` of its own name, which shows that it replaces on purpose.
 pub fn builds_on_inherited(entry: &Entry) -> bool {
     let (Body::Definition { value, .. } | Body::Constant(value)) = &entry.body else {
         return false;
@@ -47,7 +47,9 @@ impl Document {
     ) {
         refuse_contradictions(&file.assumptions, diagnostics);
         for (name, namespace) in &file.removals {
-            diagnostics.extend(self.remove(name, *namespace));
+            if let Some(diagnostic) = self.remove(name, *namespace) {
+                diagnostics.push(diagnostic);
+            }
         }
         let own = without_repeats(std::mem::take(&mut file.entries), diagnostics);
         self.marked
@@ -57,7 +59,9 @@ impl Document {
         if file.is_layer {
             diagnostics.extend(self.unmarked_replacements(&own));
         }
-        diagnostics.extend(self.layers.begin_file(&file, &self.entries, &own));
+        if let Some(diagnostic) = self.layers.begin_file(&file, &self.entries, &own) {
+            diagnostics.push(diagnostic);
+        }
         self.merge(&own, sources, diagnostics);
 
         for division in file.possible_divisions {
@@ -87,16 +91,8 @@ impl Document {
             partial,
         } = place_restated_actions(&inherited, own, sources);
         for (action, lost) in partial {
-            let Name { text: label, span } = &action.name;
-            if !self.is_marked(label, span.file) {
-                let error =
-                    Diagnostic::ambiguity(format!("this replaces every inherited `{label}`"))
-                        .at(*span, "")
-                        .at(lost, "this one, for other processors, would vanish")
-                        .help(format!(
-                            "restate that one too, or add `replacing {label}` to the header"
-                        ));
-                diagnostics.push(error);
+            if !self.is_marked(&action.name.text, action.name.span.file) {
+                diagnostics.push(partial_replacement(&action.name, lost));
             }
         }
         let inherited_keys: HashSet<Key> = inherited.iter().map(|entry| key(entry)).collect();
@@ -129,8 +125,10 @@ impl Document {
             .note_unclear_order(unclear, &self.entries, own, sources);
     }
 
-    /// A quoted name drops a claim. A bare one drops what has it, except that an action leaves the
-    /// predicate of its name for the claims.
+    /// Applies `Remove name`, and gives the error if there is nothing to remove.
+    ///
+    /// A quoted name drops a claim. A bare one drops the entries of that name, except that an action
+    /// leaves the predicate of its name for the claims.
     fn remove(&mut self, name: &Name, namespace: Namespace) -> Option<Diagnostic> {
         let is_named = |entry: &Entry| can_name(namespace, entry) && entry.name.text == name.text;
         let meant: HashSet<Namespace> = self
@@ -151,6 +149,7 @@ impl Document {
         None
     }
 
+    /// The error for a name that a file wants to `verb`, and that no inherited entry has.
     fn nothing_inherited(&self, name: &Name, namespace: Namespace, verb: &str) -> Diagnostic {
         let candidates = self
             .entries
@@ -186,7 +185,8 @@ impl Document {
         errors
     }
 
-    /// Two layers are written apart, so a name that they share is more often a clash than a replacement.
+    /// The errors for entries of a layer that replace lower ones without `replacing`. Two layers are
+    /// written apart, so a name that they share is more often a clash than a replacement.
     fn unmarked_replacements(&self, own: &[Arc<Entry>]) -> Vec<Diagnostic> {
         let inherited: HashMap<Key, Span> = self
             .entries
@@ -220,7 +220,18 @@ impl Document {
     }
 }
 
-/// The entries of a file. Only actions may share a name.
+/// The error for an action that restates some inherited ones of its label, and so drops the one at `lost`.
+fn partial_replacement(action: &Name, lost: Span) -> Diagnostic {
+    let label = &action.text;
+    Diagnostic::ambiguity(format!("this replaces every inherited `{label}`"))
+        .at(action.span, "")
+        .at(lost, "this one, for other processors, would vanish")
+        .help(format!(
+            "restate that one too, or add `replacing {label}` to the header"
+        ))
+}
+
+/// The entries of a file, without those that repeat a name, which are refused. Only actions may share a name.
 fn without_repeats(entries: Vec<Entry>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Arc<Entry>> {
     let mut first_places: HashMap<Key, Span> = HashMap::new();
     let mut kept = Vec::new();

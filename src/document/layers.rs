@@ -20,13 +20,17 @@ pub struct Layers {
 
 /// Where the actions go that a file restates.
 pub struct Placement {
-    /// For each inherited action, by its span, those that take its place.
+    /// For each inherited action, by its span, the actions that take its place.
     pub successors: HashMap<Span, Vec<Arc<Entry>>>,
     /// The restated actions that could as well have taken the place of another namesake.
     pub unclear: Vec<Arc<Entry>>,
-    /// Restated actions that look like a change to one namesake, each with another that would vanish.
+    /// Restated actions that look like a change to one namesake, each with the name of another
+    /// namesake, which would vanish.
     pub partial: Vec<(Arc<Entry>, Span)>,
 }
+
+const WAY_OUT: &str =
+    "`Remove` the inherited actions, and write them all in the order that you mean";
 
 impl Layers {
     pub fn layer_of(&self, action: &Entry) -> u32 {
@@ -37,7 +41,8 @@ impl Layers {
         self.has_priority[layer as usize]
     }
 
-    /// Opens a layer if a file asks for one, and takes note of its `priority`. May give a warning.
+    /// Opens a layer if a file asks for one, and takes note of its `priority`. Gives a warning if that
+    /// `priority` also orders inherited actions which had none.
     pub fn begin_file(
         &mut self,
         file: &File,
@@ -80,11 +85,13 @@ impl Layers {
         Some(warning)
     }
 
+    /// Puts a new action in the highest layer so far.
     pub fn add_on_top(&mut self, action: &Entry) {
         self.layer_of
             .insert(action.span, self.has_priority.len() as u32 - 1);
     }
 
+    /// Puts a restated action in the layer of the one that it replaces.
     pub fn add_in_place_of(&mut self, action: &Entry, replaced: &Entry) {
         self.layer_of.insert(action.span, self.layer_of(replaced));
     }
@@ -97,8 +104,6 @@ impl Layers {
         own: &[Arc<Entry>],
         sources: &Sources,
     ) {
-        const WAY_OUT: &str =
-            "`Remove` the inherited actions, and write them all in the order that you mean";
         for action in unplaced {
             let label = &action.name.text;
             let error = Diagnostic::error(format!(
@@ -111,9 +116,14 @@ impl Layers {
             self.unclear.push((action.span, error));
         }
 
-        let Some(file) = own.first().map(|entry| entry.span.file) else {
-            return;
-        };
+        if let Some(entry) = own.first() {
+            self.note_overtaken_actions(entry.span.file, merged, sources);
+        }
+    }
+
+    /// Records each action of `file` that ranks above one that the file writes before it, because it
+    /// has taken the place of an inherited action.
+    fn note_overtaken_actions(&mut self, file: u32, merged: &[Arc<Entry>], sources: &Sources) {
         let mut in_force = actions(merged);
         in_force.retain(|action| action.span.file == file);
         if in_force.is_sorted_by_key(|action| action.span.start) {
@@ -218,9 +228,9 @@ pub fn place_restated_actions(
             continue;
         };
         let old: Vec<&Entry> = indices.iter().map(|&index| &**inherited[index]).collect();
-        placement
-            .partial
-            .extend(left_out(&old, &new, sources).map(|lost| (new[0].clone(), lost.name.span)));
+        if let Some(lost) = left_out(&old, &new, sources) {
+            placement.partial.push((new[0].clone(), lost.name.span));
+        }
         let are_adjacent = indices[indices.len() - 1] - indices[0] + 1 == indices.len();
         if !are_adjacent {
             if let Some(pairs) = pair_by_condition(&old, &new, sources) {

@@ -23,7 +23,7 @@ mod uses;
 pub use self::analysis::distance::{Elsewhere, Reach};
 pub use self::claim::{Claim, Form, Fraction, WELL_DEFINED};
 pub use self::expr::{Atom, Comprehension, Expr, ExprKind, Generator};
-pub use self::ids::{ConfigurationId, FixedId, LabelId, Local, VariableId};
+pub use self::ids::{ConfigurationId, FixedId, LabelId, Local, ReachableId, VariableId};
 pub use self::operators::{Binary, Connective, Fold, Given, ListKind, Literal, Unary};
 pub use self::protocol::{
     Action, Changes, Fixed, Holds, NamedConfiguration, Protocol, Requirement, Variable,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::analysis::distance::Reach;
 use super::claim::{Claim, Fraction};
 use super::expr::Expr;
-use super::ids::{LabelId, Local};
+use super::ids::{ConfigurationId, FixedId, LabelId, Local, ReachableId, VariableId};
 use super::stmt::{Node, Stmt};
 use super::types::Type;
 use super::uses::Uses;
@@ -146,6 +146,26 @@ pub struct Changes {
     pub removed: Vec<String>,
 }
 
+/// Lets one kind of index, and no other, select from the protocol's list of these items.
+macro_rules! indexed_by {
+    ($item:ty, $id:ty) => {
+        impl std::ops::Index<$id> for Vec<$item> {
+            type Output = $item;
+
+            #[inline]
+            fn index(&self, id: $id) -> &$item {
+                &self[id.index()]
+            }
+        }
+    };
+}
+
+indexed_by!(Variable, VariableId);
+indexed_by!(String, LabelId);
+indexed_by!(Fixed, FixedId);
+indexed_by!(Expr, ReachableId);
+indexed_by!(NamedConfiguration, ConfigurationId);
+
 impl Action {
     /// The outermost expressions that a move evaluates: the set of the binder, the guard, and those
     /// of the statement.
@@ -187,6 +207,10 @@ impl Protocol {
         &self.document.name.text
     }
 
+    pub(crate) fn variable_ids(&self) -> impl Iterator<Item = VariableId> + use<> {
+        VariableId::all().take(self.variables.len())
+    }
+
     /// Whether an action uses `random`.
     pub(crate) fn is_randomized(&self) -> bool {
         self.actions
@@ -221,7 +245,7 @@ impl Protocol {
     }
 
     pub(crate) fn label(&self, action: u32) -> &str {
-        &self.labels[self.actions[action as usize].label as usize]
+        &self.labels[self.actions[action as usize].label.index()]
     }
 
     pub(crate) fn error(&self, diagnostic: Diagnostic) -> Error {

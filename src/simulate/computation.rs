@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::executor::Executor;
-use super::gauge::Gauge;
+use super::incremental::IncrementalExpr;
 use super::membership::Membership;
 use super::prefetch::SHORT_LIST;
 use super::reachable_search;
@@ -23,7 +23,7 @@ pub struct Computation {
     executor: Executor,
     daemon: Daemon,
     has_started: bool,
-    gauges: Vec<Gauge>,
+    tracked: Vec<IncrementalExpr>,
     membership: Membership,
 }
 
@@ -50,7 +50,7 @@ impl Computation {
             executor,
             daemon,
             has_started: false,
-            gauges: Vec::new(),
+            tracked: Vec::new(),
             membership: Membership::default(),
         }
     }
@@ -115,8 +115,8 @@ impl Computation {
     /// Takes the cells as a start, and forgets all that was known of the last computation.
     pub(super) fn load(&mut self) -> Result<(), EvalError> {
         self.has_started = true;
-        for gauge in &mut self.gauges {
-            gauge.forget();
+        for expr in &mut self.tracked {
+            expr.forget();
         }
         self.executor.load()?;
         self.membership.reset(&self.executor);
@@ -141,8 +141,9 @@ impl Computation {
     /// Tracks a closed term that speaks of one configuration.
     pub fn track(&mut self, term: &Expr) -> Result<Tracked> {
         self.prepare(term)?;
-        self.gauges.push(Gauge::new(&mut self.executor.vm, term));
-        Ok(Tracked(self.gauges.len() - 1))
+        self.tracked
+            .push(IncrementalExpr::new(&mut self.executor.vm, term));
+        Ok(Tracked(self.tracked.len() - 1))
     }
 
     /// Explores the reachable sets that a term uses, so that [`Self::state`] tells them. A limit may stop that.
@@ -183,7 +184,7 @@ impl Computation {
     /// The present value of a tracked term. A compound value lasts until the next evaluation.
     #[inline(always)]
     pub fn value(&mut self, term: Tracked) -> Result<Value, EvalError> {
-        self.gauges[term.0].value(&mut self.executor, self.membership.inside())
+        self.tracked[term.0].value(&mut self.executor, self.membership.inside())
     }
 
     /// The truth of a condition.
@@ -299,9 +300,9 @@ impl Computation {
     /// Makes what is staged. An error is that of a guard in the new configuration.
     #[inline(always)]
     pub fn commit(&mut self) -> Result<(), EvalError> {
-        for gauge in &mut self.gauges {
+        for expr in &mut self.tracked {
             for staged in &self.executor.staged {
-                gauge.touch(staged.processor);
+                expr.touch(staged.processor);
             }
         }
         let is_corruption = self
@@ -327,7 +328,7 @@ impl Computation {
     pub(super) fn may_sprint(&self) -> bool {
         !self.membership.is_outside_some()
             && self.enabled().list().len() <= SHORT_LIST
-            && self.gauges.iter().all(Gauge::is_blind)
+            && self.tracked.iter().all(IncrementalExpr::is_blind)
     }
 
     /// Makes at least one step of the random central daemon, and more as long as no tracked term can change.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::sight::Sight;
+use super::read_set::ReadSet;
 use super::views::{KnownMove, ViewTables};
 use crate::base::rng::Rng;
 use crate::system::{Chooser, EnabledAction, EvalError, System, Value, Vm};
@@ -14,7 +14,7 @@ pub struct Executor {
     pub vm: Vm,
     pub cells: Vec<Value>,
     pub enabled: Enabled,
-    sight: Sight,
+    read_set: ReadSet,
     pub(super) views: Option<ViewTables>,
     /// The least value, if every local state is one integer of the same range.
     least: Option<i64>,
@@ -59,13 +59,13 @@ impl Chooser for NotingChooser<'_> {
 impl Executor {
     /// Without `shortcuts` there are no view tables, and the VM evaluates the guards of every neighbour of a move.
     pub fn new(vm: Vm, shortcuts: bool) -> Self {
-        let sight = if shortcuts {
-            Sight::of(&vm.protocol)
+        let read_set = if shortcuts {
+            ReadSet::of(&vm.protocol)
         } else {
-            Sight::All
+            ReadSet::All
         };
         let views = if shortcuts {
-            ViewTables::new(&vm, sight)
+            ViewTables::new(&vm, read_set)
         } else {
             None
         };
@@ -77,7 +77,7 @@ impl Executor {
             staged: Vec::new(),
             rows: Vec::new(),
             surroundings: Surroundings::default(),
-            sight,
+            read_set,
             vm,
         }
     }
@@ -340,7 +340,7 @@ impl Executor {
         self.refresh(p)?;
         for port in 0..self.vm.network.neighbours(p).len() {
             let q = self.vm.network.neighbours(p)[port];
-            if self.sight.reads(&self.vm.network, q, p) {
+            if self.read_set.reads(&self.vm.network, q, p) {
                 self.refresh(q)?;
             }
         }

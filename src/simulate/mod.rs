@@ -5,21 +5,22 @@
 
 mod computation;
 mod executor;
-mod gauge;
 mod greedy;
+mod incremental;
 mod membership;
 mod observer;
 mod prefetch;
 mod queue;
 mod reachable;
 mod reachable_search;
+mod read_set;
 mod recorder;
 mod run;
 mod schedule;
 mod scheduler;
 mod script;
-mod sight;
 mod strategy;
+mod symmetry;
 mod tally;
 #[cfg(test)]
 mod tests;

@@ -51,7 +51,7 @@ pub fn sets_used_by(protocol: &Protocol, term: &Expr) -> Vec<usize> {
 /// Marks the reachable sets that an expression names itself.
 fn mark_sets(expr: &Expr, is_used: &mut [bool]) {
     for set in expr.reachable_sets() {
-        is_used[set as usize] = true;
+        is_used[set.index()] = true;
     }
 }
 

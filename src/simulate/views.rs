@@ -8,7 +8,7 @@ use std::sync::Arc;
 use prefetch_index::prefetch_index;
 use rustc_hash::FxHashMap;
 
-use super::sight::Sight;
+use super::read_set::ReadSet;
 use super::wiring::{UNNUMBERED, ViewEntry, ViewReader, Wiring};
 use crate::system::{EnabledAction, System, Value};
 
@@ -100,8 +100,8 @@ impl Clone for ViewTables {
 
 impl ViewTables {
     /// `None` if the views of no processor can be numbered.
-    pub fn new(system: &System, sight: Sight) -> Option<Self> {
-        Wiring::new(system, sight).map(|wiring| Self::empty(Arc::new(wiring)))
+    pub fn new(system: &System, read_set: ReadSet) -> Option<Self> {
+        Wiring::new(system, read_set).map(|wiring| Self::empty(Arc::new(wiring)))
     }
 
     fn empty(wiring: Arc<Wiring>) -> Self {

@@ -5,7 +5,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::sight::{Likeness, Sight};
+use super::read_set::ReadSet;
+use super::symmetry::SymmetryClasses;
 use crate::network::Network;
 use crate::system::System;
 
@@ -58,11 +59,11 @@ pub struct ViewReader {
 
 impl Wiring {
     /// `None` if the views of no processor can be numbered.
-    pub fn new(system: &System, sight: Sight) -> Option<Self> {
+    pub fn new(system: &System, read_set: ReadSet) -> Option<Self> {
         if system.protocol.assumed.distance > 1 {
             return None;
         }
-        let radices = ViewRadices::new(system, sight);
+        let radices = ViewRadices::new(system, read_set);
         let mut wiring = Self::allot_numbers(system, &radices)?;
         wiring.list_readers(&radices);
         Some(wiring)
@@ -145,17 +146,17 @@ impl Wiring {
 /// The digits that each view has, and the radix of each.
 struct ViewRadices<'a> {
     network: &'a Network,
-    sight: Sight,
+    read_set: ReadSet,
     /// For each processor, the number of its local states if that fits.
     states: Vec<Option<u32>>,
 }
 
 impl<'a> ViewRadices<'a> {
-    fn new(system: &'a System, sight: Sight) -> Self {
+    fn new(system: &'a System, read_set: ReadSet) -> Self {
         let states_of = |p| system.states(p)?.try_into().ok();
         Self {
             network: &system.network,
-            sight,
+            read_set,
             states: system.network.processors().map(states_of).collect(),
         }
     }
@@ -163,13 +164,15 @@ impl<'a> ViewRadices<'a> {
     /// `p`, and then the neighbours that it reads: the digits of its view from the lowest.
     fn read_by(&self, p: u32) -> impl Iterator<Item = u32> {
         let neighbours = self.network.neighbours(p).iter().copied();
-        std::iter::once(p).chain(neighbours.filter(move |&q| self.sight.reads(self.network, p, q)))
+        std::iter::once(p)
+            .chain(neighbours.filter(move |&q| self.read_set.reads(self.network, p, q)))
     }
 
     /// `p`, and then the neighbours that read it.
     fn readers_of(&self, p: u32) -> impl Iterator<Item = u32> {
         let neighbours = self.network.neighbours(p).iter().copied();
-        std::iter::once(p).chain(neighbours.filter(move |&q| self.sight.reads(self.network, q, p)))
+        std::iter::once(p)
+            .chain(neighbours.filter(move |&q| self.read_set.reads(self.network, q, p)))
     }
 
     /// The number of views of `p`, if they can be numbered.
@@ -206,7 +209,7 @@ struct ViewClass {
 
 /// The classes, and the class of each processor. Class 0 holds the processors whose views cannot be numbered.
 fn classify(system: &System, radices: &ViewRadices<'_>) -> (Vec<ViewClass>, Vec<u32>) {
-    let likeness = Likeness::of(&system.protocol);
+    let symmetry = SymmetryClasses::of(&system.protocol);
     let mut classes = vec![ViewClass::default()];
     let mut class_of = Vec::new();
     let mut by_signature = FxHashMap::<Vec<i64>, u32>::default();
@@ -216,7 +219,7 @@ fn classify(system: &System, radices: &ViewRadices<'_>) -> (Vec<ViewClass>, Vec<
             class_of.push(0);
             continue;
         };
-        let has_signature = likeness.signature(system, p, &mut signature).is_some();
+        let has_signature = symmetry.signature(system, p, &mut signature).is_some();
         if has_signature && let Some(&class) = by_signature.get(&signature) {
             classes[class as usize].members += 1;
             class_of.push(class);

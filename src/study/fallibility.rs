@@ -227,7 +227,7 @@ impl<'a> Fallibility<'a> {
 
     /// Whether the variable is declared as `x_p[q ∈ N_p]`.
     fn is_indexed_by_neighbours(&self, variable: VariableId) -> bool {
-        let variable = &self.protocol.variables[variable as usize];
+        let variable = &self.protocol.variables[variable];
         let Some((_, indices)) = &variable.index else {
             return false;
         };

@@ -79,7 +79,7 @@ impl Content {
 
 impl Inference {
     fn declare_fixed(&mut self, protocol: &Protocol) {
-        for (id, fixed) in (0..).zip(&protocol.fixed) {
+        for (id, fixed) in FixedId::all().zip(&protocol.fixed) {
             if fixed.parameters.is_empty() {
                 let content = self.content(&fixed.value);
                 self.constants.insert(id, content);
@@ -92,7 +92,7 @@ impl Inference {
 
     /// A variable holds identifiers where its domain does.
     fn declare_variables(&mut self, protocol: &Protocol) {
-        for (id, variable) in (0..).zip(&protocol.variables) {
+        for (id, variable) in VariableId::all().zip(&protocol.variables) {
             if let Some((name, set)) = &variable.index {
                 let content = self.bind(*name, set);
                 self.indices.insert(id, content);

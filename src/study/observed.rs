@@ -50,7 +50,7 @@ impl Observed {
             self.orientation = true;
         }
         let Some(fixed) = expr.fixed() else { return };
-        let fixed = &protocol.fixed[fixed as usize];
+        let fixed = &protocol.fixed[fixed];
         let is_input = !fixed.parameters.is_empty();
         if is_input {
             self.add_input(Input {

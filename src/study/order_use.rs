@@ -130,7 +130,7 @@ impl OrderSurvey<'_> {
                 VisitOrder::Local
             }
             ExprKind::Read { variable, .. } => {
-                let variable = &self.protocol.variables[*variable as usize];
+                let variable = &self.protocol.variables[*variable];
                 match variable.holds {
                     Holds::Subset => self.order_of(&variable.domain),
                     _ => VisitOrder::Unknown,

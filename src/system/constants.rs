@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::inputs::read_input;
 use crate::base::diagnostic::Result;
-use crate::ir::{Atom, Given, Protocol};
+use crate::ir::{Atom, FixedId, Given, Protocol};
 use crate::network::Network;
 use crate::vm::{Heap, InputValues, Program, System, Vm, single_cells};
 
@@ -44,7 +44,8 @@ pub(super) fn settle_fixed(vm: &mut Vm, count: usize) -> Result<()> {
             let value = vm
                 .settle(&fixed.value, &[])
                 .map_err(|error| vm.refusal(&error))?;
-            vm.program.preload(Atom::Constant(index as u32), value);
+            vm.program
+                .preload(Atom::Constant(FixedId::new(index)), value);
             InputValues::default()
         } else {
             read_input(vm, fixed)?

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::declared_sets::{DeclaredSet, MemberLists, evaluate_at};
 use crate::base::limits;
 use crate::base::text::grouped;
-use crate::ir::{Holds, Variable};
+use crate::ir::{Holds, Variable, VariableId};
 use crate::vm::{
     Code, EvalError, Heap, Holding, Layout, Members, RowShape, Slot, Value, VariableSlots, Vm,
     single_cells,
@@ -20,12 +20,12 @@ pub(super) fn lay_out(vm: &mut Vm) -> Result<Layout, EvalError> {
     let singles = single_cells(&protocol);
     let single_count = singles.iter().flatten().count() as u64;
     let mut declarations = Vec::new();
-    for (number, variable) in (0..).zip(&protocol.variables) {
+    for (number, variable) in VariableId::all().zip(&protocol.variables) {
         declarations.push(CompiledDeclaration::new(
             vm,
             number,
             variable,
-            singles[number as usize],
+            singles[number.index()],
         ));
     }
     let mut builder = LayoutBuilder::default();
@@ -137,7 +137,7 @@ impl LayoutBuilder {
 
 /// The declaration of a variable, ready to be evaluated at any processor.
 struct CompiledDeclaration<'a> {
-    number: u32,
+    number: VariableId,
     variable: &'a Variable,
     /// The variable's cell in every row, if it takes just one.
     single_cell: Option<u32>,
@@ -149,7 +149,12 @@ struct CompiledDeclaration<'a> {
 }
 
 impl<'a> CompiledDeclaration<'a> {
-    fn new(vm: &mut Vm, number: u32, variable: &'a Variable, single_cell: Option<u32>) -> Self {
+    fn new(
+        vm: &mut Vm,
+        number: VariableId,
+        variable: &'a Variable,
+        single_cell: Option<u32>,
+    ) -> Self {
         let mut parameters = vec![variable.owner];
         if let Some((index, _)) = &variable.index {
             parameters.push(*index);

@@ -121,7 +121,7 @@ fn fixed_needed_by(expr: &Expr) -> usize {
     let mut needed = 0;
     expr.walk(&mut |expr| {
         if let Some(index) = expr.fixed() {
-            needed = needed.max(index as usize + 1);
+            needed = needed.max(index.index() + 1);
         }
     });
     needed

@@ -3,7 +3,7 @@
 use super::starts::{PartialConfiguration, Starts};
 use crate::base::diagnostic::{Diagnostic, Error, Result, Span};
 use crate::base::text::{counted, listed};
-use crate::ir::{Protocol, Uses};
+use crate::ir::{ConfigurationId, Protocol, Uses, VariableId};
 use crate::typing::{self, Column, Outside};
 use crate::vm::{System, Value, Vm};
 
@@ -12,7 +12,7 @@ impl Starts {
     pub fn parse(vm: &mut Vm, origin: &str, text: &str) -> Result<Self> {
         let word = text.trim();
         if let Some(named) = configuration_names(&vm.protocol).position(|name| name == word) {
-            return Ok(Self::Named(named as u32));
+            return Ok(Self::Named(ConfigurationId::new(named)));
         }
         if word == "random" {
             return Ok(Self::Every);
@@ -94,7 +94,7 @@ impl PartialConfiguration {
         for (p, (span, terms)) in (0..).zip(&column.values) {
             let slots = vm.slots_of(p, column.variable).len();
             if terms.len() != slots {
-                let name = &vm.protocol.variables[column.variable as usize].name.text;
+                let name = &vm.protocol.variables[column.variable].name.text;
                 let needed = format!("`{name}` has {slots} at processor {}", vm.show_processor(p));
                 return Err(wrong_length(vm, *span, terms.len(), &needed));
             }
@@ -124,7 +124,9 @@ impl PartialConfiguration {
         };
         let variable = &protocol.variables[number];
         match vm.parse(text, &variable.ty) {
-            Some(value) if variable.index.is_none() => self.set(vm, p, number as u32, 0, value),
+            Some(value) if variable.index.is_none() => {
+                self.set(vm, p, VariableId::new(number), 0, value)
+            }
             _ => Err(
                 Diagnostic::error(format!("`{text}` is not a value of `{name}`"))
                     .help("an attribute gives single values; `--init @FILE` gives any"),
@@ -137,7 +139,7 @@ impl PartialConfiguration {
         &mut self,
         vm: &mut Vm,
         p: u32,
-        variable: u32,
+        variable: VariableId,
         index: usize,
         value: Value,
     ) -> Result<(), Diagnostic> {

@@ -2,7 +2,7 @@
 
 use super::constants::PRELOADED;
 use crate::base::text::printable;
-use crate::ir::{Atom, Protocol};
+use crate::ir::{Atom, FixedId, Protocol};
 use crate::vm::{Program, Value, single_cells};
 
 /// The guard and the statement of each action, disassembled.
@@ -31,7 +31,7 @@ fn program_without_values(protocol: &Protocol) -> Program {
     for given in PRELOADED {
         program.preload(Atom::Given(given), Value::Bottom);
     }
-    for (index, fixed) in (0..).zip(&protocol.fixed) {
+    for (index, fixed) in FixedId::all().zip(&protocol.fixed) {
         if fixed.parameters.is_empty() {
             program.preload(Atom::Constant(index), Value::Bottom);
         }

@@ -121,7 +121,7 @@ impl System {
         rng: &mut Rng,
     ) -> Result<(), EvalError> {
         if slot.drawn.is_unbounded {
-            let name = &self.protocol.variables[slot.variable as usize].name;
+            let name = &self.protocol.variables[slot.variable].name;
             let help = "add `drawn from 0..n` to its declaration, or give it a value with `--init`";
             let message = format!("`{}` is unbounded, and cannot be drawn: {help}", name.text);
             return Err(EvalError::new(message).at(name.span));
@@ -160,7 +160,7 @@ impl System {
         let shape = self.layout.shape(p);
         let variables = &self.protocol.variables;
         for slot in &shape.slots {
-            if !self.is_relative(&slot.members, &variables[slot.variable as usize].ty) {
+            if !self.is_relative(&slot.members, &variables[slot.variable.index()].ty) {
                 return None;
             }
         }

@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use crate::ir::{Base, Type};
+use crate::ir::{Base, Type, VariableId};
 use crate::vm::{Gather, Slot, System, Value, Vm};
 
 impl System {
@@ -49,9 +49,15 @@ fn whole_number(text: &str) -> Option<i64> {
 
 impl Vm {
     /// Gives a variable of a row the value that `variable_json` wrote, and says whether its domain holds that.
-    pub fn assign_json(&mut self, p: u32, variable: u32, json: &Json, row: &mut [Value]) -> bool {
+    pub fn assign_json(
+        &mut self,
+        p: u32,
+        variable: VariableId,
+        json: &Json,
+        row: &mut [Value],
+    ) -> bool {
         let protocol = self.protocol.clone();
-        let declared = &protocol.variables[variable as usize];
+        let declared = &protocol.variables[variable];
         let slots = self.slots_of(p, variable).to_vec();
         if declared.index.is_none() {
             return self.assign_slot_json(p, &slots[0], &declared.ty, json, row);

@@ -2,6 +2,7 @@
 
 use serde_json::Value as Json;
 
+use crate::ir::VariableId;
 use crate::vm::{EnabledAction, EvalError, Holding, Slot, System, Value, Vm};
 
 /// The most outcomes of one action that are shown.
@@ -32,9 +33,9 @@ impl System {
     }
 
     /// The value of a variable in a row; with indices, as `[a: 1, b: 0]`.
-    pub fn show_variable(&self, p: u32, variable: u32, row: &[Value]) -> String {
+    pub fn show_variable(&self, p: u32, variable: VariableId, row: &[Value]) -> String {
         let slots = self.slots_of(p, variable);
-        if self.protocol.variables[variable as usize].index.is_none() {
+        if self.protocol.variables[variable].index.is_none() {
             return self.show_slot(&slots[0], row);
         }
         let mut entries = Vec::new();
@@ -46,9 +47,9 @@ impl System {
     }
 
     /// The value of a variable in a row, as JSON; with indices, an object.
-    pub fn variable_json(&self, p: u32, variable: u32, row: &[Value]) -> Json {
+    pub fn variable_json(&self, p: u32, variable: VariableId, row: &[Value]) -> Json {
         let slots = self.slots_of(p, variable);
-        if self.protocol.variables[variable as usize].index.is_none() {
+        if self.protocol.variables[variable].index.is_none() {
             return self.slot_json(&slots[0], row);
         }
         self.indices(p, variable)
@@ -74,7 +75,7 @@ impl System {
                 .map(|p| self.variable_json(p, variable, &cells[self.row(p)]))
                 .collect()
         };
-        (0..)
+        VariableId::all()
             .zip(&self.protocol.variables)
             .map(|(number, variable)| (&variable.name.text, column(number)))
             .collect()
@@ -95,7 +96,7 @@ impl System {
     /// A local state, as `C = 0, D = ⊥`.
     pub fn show_row(&self, p: u32, row: &[Value]) -> String {
         let mut values = Vec::new();
-        for (number, variable) in (0..).zip(&self.protocol.variables) {
+        for (number, variable) in VariableId::all().zip(&self.protocol.variables) {
             let name = &variable.name.text;
             values.push(format!("{name} = {}", self.show_variable(p, number, row)));
         }

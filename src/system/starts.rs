@@ -9,6 +9,7 @@ use num_bigint::BigUint;
 
 use crate::base::diagnostic::Result;
 use crate::base::rng::Rng;
+use crate::ir::{ConfigurationId, VariableId};
 use crate::vm::{Chooser, Code, EvalError, NoChoice, Slot, System, Value, Vm};
 
 /// The configurations in which a computation may begin.
@@ -18,7 +19,7 @@ pub enum Starts {
     #[default]
     Every,
     /// One of the protocol's named configurations, by its index.
-    Named(u32),
+    Named(ConfigurationId),
     /// What a statement writes when each processor runs it. Only the VM that compiled it, or a clone, has the code.
     Statement(Code),
     /// Values that are spelled out.
@@ -94,7 +95,7 @@ impl Starts {
     }
 
     /// The size of [`Starts::Every`], or else the index of a variable that is unbounded.
-    pub fn count_every(system: &System) -> Result<BigUint, u32> {
+    pub fn count_every(system: &System) -> Result<BigUint, VariableId> {
         let mut slots = system.network.processors().flat_map(|p| system.slots(p));
         if let Some(slot) = slots.find(|slot| slot.is_unbounded()) {
             return Err(slot.variable);

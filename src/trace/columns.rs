@@ -5,6 +5,7 @@ use std::fmt::Write;
 use unicode_width::UnicodeWidthStr;
 
 use crate::base::text::grouped;
+use crate::ir::VariableId;
 use crate::system::{Holding, Slot, System, Value};
 
 /// The width of the columns of the round and the step, to which other text is indented.
@@ -21,7 +22,7 @@ const MEASURED_VALUES: u64 = 256;
 pub(super) fn column_widths(system: &System) -> Option<Vec<Vec<usize>>> {
     let mut room = WIDEST_CONFIGURATION;
     let mut all = Vec::new();
-    for (number, variable) in (0..).zip(&system.protocol.variables) {
+    for (number, variable) in VariableId::all().zip(&system.protocol.variables) {
         if variable.index.is_some() {
             return None;
         }
@@ -106,7 +107,7 @@ pub fn configuration(system: &System, cells: &[Value]) -> String {
 /// The name of a processor, and then the value of each of its variables.
 fn processor_column(system: &System, p: u32, row: &[Value]) -> Vec<String> {
     let mut column = vec![system.show_processor(p)];
-    for variable in 0..system.protocol.variables.len() as u32 {
+    for variable in system.protocol.variable_ids() {
         column.push(system.show_variable(p, variable, row));
     }
     column

@@ -62,7 +62,7 @@ fn processor_row(system: &System, frame: &Frame, cells: &[Value], p: u32, action
             .unwrap_or_default(),
     ];
     let row = &cells[system.row(p)];
-    let variables = 0..system.protocol.variables.len() as u32;
+    let variables = system.protocol.variable_ids();
     let values = variables.map(|variable| system.show_variable(p, variable, row));
     let watched = frame.watched.iter().map(|value| value.text.clone());
     csv_row(first.into_iter().chain(values).chain(watched))

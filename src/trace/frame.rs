@@ -6,6 +6,7 @@ use super::counts::Counts;
 use crate::base::diagnostic::Error;
 use crate::base::model::Fairness;
 use crate::base::text::printable;
+use crate::ir::VariableId;
 use crate::system::{EnabledAction, EvalError, System, Value, Vm};
 
 /// What is known before the first step.
@@ -114,8 +115,8 @@ impl Change {
     }
 
     /// The variables whose values differ.
-    pub fn variables(&self, system: &System) -> impl Iterator<Item = u32> {
-        (0..system.protocol.variables.len() as u32).filter(move |&variable| {
+    pub fn variables(&self, system: &System) -> impl Iterator<Item = VariableId> {
+        system.protocol.variable_ids().filter(move |&variable| {
             let mut slots = system.slots_of(self.processor, variable).iter();
             slots.any(|slot| self.before[slot.cells()] != self.after[slot.cells()])
         })

@@ -4,7 +4,7 @@ use serde_json::{Value as Json, json};
 
 use super::frame::{Frame, Header, Kind, Summary, Writer};
 use super::json::VERSION;
-use crate::ir::{Base, Type};
+use crate::ir::{Base, Type, VariableId};
 use crate::system::{System, Value};
 
 /// Writes a trace as one ITF object.
@@ -39,7 +39,7 @@ impl Writer for ItfWriter {
             Kind::Step => state["#meta"]["moves"] = change_names(system, frame),
             Kind::Fault => state["#meta"]["faults"] = change_names(system, frame),
         }
-        for (number, variable) in (0..).zip(&system.protocol.variables) {
+        for (number, variable) in VariableId::all().zip(&system.protocol.variables) {
             let entries = system.network.processors().map(|p| {
                 let value = variable_value(system, p, number, &cells[system.row(p)]);
                 (system.network.name(p).into(), value)
@@ -100,8 +100,8 @@ fn change_names(system: &System, frame: &Frame) -> Json {
 }
 
 /// The value of a variable in a row. A variable with indices is a map from them.
-fn variable_value(system: &System, p: u32, number: u32, row: &[Value]) -> Json {
-    let variable = &system.protocol.variables[number as usize];
+fn variable_value(system: &System, p: u32, number: VariableId, row: &[Value]) -> Json {
+    let variable = &system.protocol.variables[number];
     let slots = system.slots_of(p, number).iter();
     let mut values = slots.map(|slot| typed(system.slot_json(slot, row), &variable.ty));
     let Some((_, set)) = &variable.index else {

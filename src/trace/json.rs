@@ -3,6 +3,7 @@
 use serde_json::{Map, Value as Json, json};
 
 use super::frame::{Change, Frame, Header, Kind, Summary, Writer};
+use crate::ir::VariableId;
 use crate::system::{System, Value};
 
 /// The value of the key `trace`.
@@ -125,8 +126,8 @@ impl Writer for JsonWriter {
 /// Writes [`System::configuration_json`] a value at a time, since a tree of a million values would outweigh the run.
 fn write_configuration(system: &System, cells: &[Value], out: &mut String) {
     out.push('{');
-    for (number, variable) in (0..).zip(&system.protocol.variables) {
-        if number > 0 {
+    for (number, variable) in VariableId::all().zip(&system.protocol.variables) {
+        if number.index() > 0 {
             out.push(',');
         }
         *out += &format!("{}:[", json!(variable.name.text));
@@ -148,7 +149,7 @@ fn change_json(system: &System, change: &Change) -> Json {
     let p = change.processor;
     let mut writes = Map::new();
     for variable in change.variables(system) {
-        let name = &system.protocol.variables[variable as usize].name.text;
+        let name = &system.protocol.variables[variable].name.text;
         writes.insert(
             name.clone(),
             system.variable_json(p, variable, &change.after),

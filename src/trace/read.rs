@@ -9,6 +9,7 @@ use super::replay::{Replay, mismatch};
 use super::saved::{Saved, SavedChange, StepLine, SummaryLine};
 use crate::base::diagnostic::{Cause, Diagnostic, Error, Result};
 use crate::base::text::counted;
+use crate::ir::VariableId;
 use crate::system::{EnabledAction, EvalError, Value, Vm};
 
 impl Saved {
@@ -125,7 +126,7 @@ fn assign(vm: &mut Vm, p: u32, name: &str, value: &Json, row: &mut [Value]) -> R
             protocol.name()
         )));
     };
-    if vm.assign_json(p, variable as u32, value, row) {
+    if vm.assign_json(p, VariableId::new(variable), value, row) {
         return Ok(());
     }
     let owner = vm.show_processor(p);

@@ -5,6 +5,7 @@ use unicode_width::UnicodeWidthStr;
 use super::columns::{MARGIN, column_widths, configuration, push_line, push_padded};
 use super::frame::{Change, Frame, Header, Kind, Summary, Writer};
 use crate::base::text::printable;
+use crate::ir::VariableId;
 use crate::system::{System, Value};
 
 /// The least width of the column of a watch.
@@ -89,12 +90,12 @@ impl TextWriter {
         &self,
         out: &mut String,
         [round, step]: [&str; 2],
-        cell: impl Fn(u32, u32) -> String,
+        cell: impl Fn(u32, VariableId) -> String,
         watched: impl Iterator<Item = &'a str>,
         moves: &str,
     ) {
         let mut text = format!("{round:>5} {step:>5}  ");
-        for (variable, widths) in (0..).zip(self.widths.iter().flatten()) {
+        for (variable, widths) in VariableId::all().zip(self.widths.iter().flatten()) {
             for (p, width) in (0..).zip(widths) {
                 push_padded(&mut text, &cell(p, variable), width + 1);
             }

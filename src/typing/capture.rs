@@ -8,7 +8,7 @@ use crate::document::builds_on_inherited;
 use crate::document::given_names;
 use crate::syntax::ast::{Body, Entry, Name};
 
-/// Given names, each with those that a reader takes it to be derived from.
+/// Given names, each with the given names that a reader takes it to be derived from.
 const COMPANIONS: &[(&str, &[&str])] = &[
     ("children", &["parent", "N", "r"]),
     ("parent", &["children", "r"]),
@@ -21,7 +21,8 @@ const COMPANIONS: &[(&str, &[&str])] = &[
 ];
 
 impl Typer<'_> {
-    /// Checks a use of a name that stands for `entry`.
+    /// Refuses a use of `name` in an older file, if `entry` of a newer file changes its meaning without
+    /// saying so.
     pub fn refuse_captures(&mut self, name: &Name, entry: &Entry) {
         let file = entry.span.file;
         let is_in_older_text = name.span.file > file;
@@ -60,7 +61,8 @@ impl Typer<'_> {
         )));
     }
 
-    /// A new value for a constant, or a new domain for a variable, leaves the inherited text what it was.
+    /// Whether an entry replaces a macro, or an entry of another kind. A new value for a constant, or
+    /// a new domain for a variable, leaves the inherited text what it was.
     fn replaces_a_definition(&self, entry: &Entry) -> bool {
         let is_namesake =
             |old: &Entry| old.namespace() == entry.namespace() && old.name.text == entry.name.text;
@@ -76,6 +78,7 @@ impl Typer<'_> {
         })
     }
 
+    /// Remembers the first use of a given name that has companions.
     pub fn note_given_use(&mut self, name: &str, span: Span) {
         if COMPANIONS.iter().any(|(given, _)| *given == name) {
             self.given_uses.entry(name.to_owned()).or_insert(span);

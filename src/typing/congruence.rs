@@ -65,7 +65,7 @@ impl Bounds<'_, '_> {
         match &expr.kind {
             ExprKind::Literal(Literal::Int(number)) => return Some(Ceiling::number(*number)),
             ExprKind::Constant(constant) => {
-                return self.exactly(&self.typer.protocol.fixed[*constant as usize].value);
+                return self.exactly(&self.typer.protocol.fixed[*constant].value);
             }
             ExprKind::Call { body, .. } => return self.exactly(body),
             ExprKind::Binary {
@@ -99,7 +99,7 @@ impl Bounds<'_, '_> {
             ExprKind::Literal(_) => Some(Vec::new()),
             ExprKind::Local(name) => self.typer.ceilings.get(name).cloned(),
             ExprKind::Constant(constant) => {
-                self.ceilings(&self.typer.protocol.fixed[*constant as usize].value)
+                self.ceilings(&self.typer.protocol.fixed[*constant].value)
             }
             ExprKind::Read {
                 variable, owner, ..
@@ -163,7 +163,7 @@ impl Bounds<'_, '_> {
 
     /// The ceilings of a domain, with the processor that is read in place of the `p` of the declaration.
     fn of_variable(&mut self, variable: VariableId, owner: &Expr) -> Option<Vec<Ceiling>> {
-        let declared = self.typer.protocol.variables.get(variable as usize)?;
+        let declared = self.typer.protocol.variables.get(variable.index())?;
         if let Holds::Sequence(_) = declared.holds {
             return None;
         }

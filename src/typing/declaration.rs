@@ -4,6 +4,7 @@ use super::requirements::Want;
 use super::typer::Typer;
 use crate::base::diagnostic::{Diagnostic, MOST_SHOWN};
 use crate::base::text::listed;
+use crate::ir::VariableId;
 use crate::ir::{
     Action, Expr, Holds, Local, NamedConfiguration, Requirement, Stmt, Type, Uses, Variable,
 };
@@ -133,7 +134,7 @@ impl Typer<'_> {
         let variable = self.afresh(true, |typer| typer.variable_of(entry));
         self.used_symbols = used_symbols;
         let Some(variable) = variable else { return };
-        let id = self.protocol.variables.len() as u32;
+        let id = VariableId::new(self.protocol.variables.len());
         self.protocol
             .types
             .insert(entry.name.span, variable.ty.clone());
@@ -266,8 +267,8 @@ impl Typer<'_> {
     fn refuse_unassigned_variables(&mut self, configuration: &NamedConfiguration) {
         let assigned = configuration.statement.assigned();
         let mut missing = Vec::new();
-        for (id, variable) in (0..).zip(&self.protocol.variables) {
-            if !configuration.free[id as usize] && !variable.ty.is_open() && !assigned.contains(&id)
+        for (id, variable) in VariableId::all().zip(&self.protocol.variables) {
+            if !configuration.free[id.index()] && !variable.ty.is_open() && !assigned.contains(&id)
             {
                 missing.push(format!("`{}`", variable.name.text));
             }

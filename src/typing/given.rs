@@ -6,6 +6,7 @@ use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::limits;
 use crate::base::model::Topology;
 use crate::document::given_names::is_given;
+use crate::ir::ReachableId;
 use crate::ir::{
     Base, Binary, Comprehension, Expr, ExprKind, Fold, Given, LabelId, ListKind, Type, Unary, Uses,
 };
@@ -356,6 +357,10 @@ impl Typer<'_> {
             self.protocol.reachables.push(start);
             self.protocol.reachables.len() - 1
         });
-        Expr::new(ExprKind::Reachable(number as u32), Type::BOOL, span)
+        Expr::new(
+            ExprKind::Reachable(ReachableId::new(number)),
+            Type::BOOL,
+            span,
+        )
     }
 }

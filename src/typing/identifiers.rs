@@ -58,7 +58,7 @@ impl Typer<'_> {
             variables: HashMap::new(),
         };
         flow.follow_actions();
-        for (number, variable) in (0..).zip(&self.protocol.variables) {
+        for (number, variable) in VariableId::all().zip(&self.protocol.variables) {
             if flow.variables.get(&number).is_some_and(|&parts| parts != 0)
                 && !self.protocol.reads_identifiers(&variable.domain)
             {
@@ -91,7 +91,7 @@ impl Protocol {
                 ExprKind::Constant(fixed) | ExprKind::Input { input: fixed, .. }
                     if followed.insert(fixed) =>
                 {
-                    pending.push(&self.fixed[fixed as usize].value);
+                    pending.push(&self.fixed[fixed].value);
                 }
                 _ => {}
             }

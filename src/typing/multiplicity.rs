@@ -242,7 +242,7 @@ impl Typer<'_> {
             && owner.is_local(*name)
             && set.span == whole.span
         {
-            let variable = &self.protocol.variables.get(*variable as usize)?.name.text;
+            let variable = &self.protocol.variables.get(variable.index())?.name.text;
             by_member = Some(format!(
                 "write `{variable}_{{random({})}}`",
                 self.text_of(members)

@@ -244,7 +244,7 @@ impl<'a> Typer<'a> {
         index: Option<&ast::Expr>,
         span: Span,
     ) -> Expr {
-        let declared = &self.protocol.variables[variable as usize];
+        let declared = &self.protocol.variables[variable];
         let ty = declared.ty.clone();
         let index_type = declared.index.as_ref().map(|(_, set)| set.ty.member());
         let owner = self.owner(arguments, span);
@@ -380,7 +380,7 @@ impl<'a> Typer<'a> {
     /// The index and the type of a constant or an input, which is checked when it is first used.
     pub fn fixed(&mut self, entry: &'a Entry, span: Span) -> Option<(FixedId, Type)> {
         if let Some(&known) = self.indices.fixed.get(&entry.name.span) {
-            return Some((known, self.protocol.fixed[known as usize].ty.clone()));
+            return Some((known, self.protocol.fixed[known].ty.clone()));
         }
         let (link, value, subject) = match &entry.body {
             Body::Input { link, default } => (link.as_ref(), default, "the default of an input"),
@@ -409,7 +409,7 @@ impl<'a> Typer<'a> {
         } else {
             input_type(&value.ty)
         };
-        let id = self.protocol.fixed.len() as u32;
+        let id = FixedId::new(self.protocol.fixed.len());
         self.protocol.fixed.push(Fixed {
             name: entry.name.clone(),
             parameters,
@@ -478,7 +478,7 @@ fn input_type(default: &Type) -> Type {
 /// that, and is then refused for reading a variable.
 fn undeclared_read(span: Span) -> Expr {
     let kind = ExprKind::Read {
-        variable: 0,
+        variable: VariableId::default(),
         owner: Box::new(unknown(span)),
         index: None,
     };

@@ -155,7 +155,7 @@ impl Typer<'_> {
             self.refuse(error.suggest(&name.text, names));
             return None;
         };
-        let is_indexed = self.protocol.variables[variable as usize].index.is_some();
+        let is_indexed = self.protocol.variables[variable].index.is_some();
         let mut values = Vec::new();
         for item in self.bracketed(list, "processor")? {
             let written = if is_indexed {

@@ -218,12 +218,12 @@ impl Typer<'_> {
 
     /// Refuses a value that no domain of the variable can hold.
     pub fn assignable(&mut self, value: Expr, variable: VariableId, target: Span) -> Expr {
-        let ty = self.protocol.variables[variable as usize].ty.clone();
+        let ty = self.protocol.variables[variable].ty.clone();
         let value = self.adapt(value, &ty);
         if value.ty.overlaps(&ty) {
             return value;
         }
-        let name = &self.protocol.variables[variable as usize].name.text;
+        let name = &self.protocol.variables[variable].name.text;
         let error = Diagnostic::error(format!("`{name}` cannot hold this value"))
             .at(value.span, format!("this is {}", self.describe(&value.ty)))
             .at(target, format!("this holds {}", self.describe(&ty)));

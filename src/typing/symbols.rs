@@ -8,7 +8,7 @@ use crate::document::given_names;
 use crate::syntax::ast::{Binder, Body, Entry, Expr, ExprKind, Name};
 
 impl<'a> Typer<'a> {
-    /// Looks through every domain, and through the constants and macros that domains name.
+    /// Declares the symbols that are listed in a domain, or in the constants and macros that it names.
     pub fn declare_symbols(&mut self) {
         let mut followed = HashSet::new();
         for entry in &self.document.entries {
@@ -17,9 +17,9 @@ impl<'a> Typer<'a> {
             };
             let mut bound: HashSet<&str> = parameters(entry).collect();
             bound.extend(index.iter().map(|binder| binder.name.text.as_str()));
-            let mut left: Vec<&Expr> = vec![domain];
-            left.extend(index.iter().map(|binder| &binder.set));
-            while let Some(expr) = left.pop() {
+            let mut pending: Vec<&Expr> = vec![domain];
+            pending.extend(index.iter().map(|binder| &binder.set));
+            while let Some(expr) = pending.pop() {
                 bound.extend(binds(expr));
                 match &expr.kind {
                     ExprKind::Set(members) => self.declare_among(members, &bound),
@@ -30,17 +30,17 @@ impl<'a> Typer<'a> {
                             && followed.insert(named.name.span)
                         {
                             bound.extend(parameters(named));
-                            left.push(value);
+                            pending.push(value);
                         }
                     }
                     _ => {}
                 }
-                left.extend(expr.parts().into_iter().rev());
+                pending.extend(expr.parts().into_iter().rev());
             }
         }
     }
 
-    /// A name that is a symbol in its own file must not become a value in a file that extends it.
+    /// Refuses a value of a newer file that takes the name of a symbol of an older one.
     fn refuse_capture(&mut self, name: &Name) {
         let Some(entry) = self
             .values
@@ -60,76 +60,81 @@ impl<'a> Typer<'a> {
         }
     }
 
+    /// Declares as symbols the names in a listed set that have no other meaning, also within tuples.
     fn declare_among(&mut self, members: &[Expr], bound: &HashSet<&str>) {
         let mut names: Vec<&Name> = Vec::new();
         for member in members {
-            match &member.kind {
-                ExprKind::Tuple(parts) => self.declare_among(parts, bound),
-                _ => names.extend(
-                    member
-                        .as_name()
-                        .filter(|name| !bound.contains(name.text.as_str())),
-                ),
+            if let ExprKind::Tuple(parts) = &member.kind {
+                self.declare_among(parts, bound);
+            } else if let Some(name) = member.as_name()
+                && !bound.contains(name.text.as_str())
+            {
+                names.push(name);
             }
         }
-        let mut symbol: Option<Span> = None;
         for name in &names {
             self.refuse_capture(name);
-            if !self.is_known(&name.text) && !self.document.unread.contains(&name.text) {
-                self.indices
-                    .symbols
-                    .insert(name.text.clone(), self.protocol.symbols.len() as u32);
-                self.protocol.symbols.push(name.text.clone());
-                self.symbol_spans.push(name.span);
-            }
-            symbol = symbol.or(self.symbol(&name.text).map(|_| name.span));
+            self.declare_if_unknown(name);
         }
-        let mover = members
-            .iter()
-            .filter_map(Expr::as_name)
-            .find(|name| name.text == "p" && bound.contains("p"));
-        if let (Some(symbol), Some(mover)) = (symbol, mover) {
+        let Some(symbol) = names.iter().find(|name| self.symbol(&name.text).is_some()) else {
+            return;
+        };
+        let mut all_names = members.iter().filter_map(Expr::as_name);
+        if bound.contains("p")
+            && let Some(mover) = all_names.find(|name| name.text == "p")
+        {
             self.diagnostics.push(
                 Diagnostic::ambiguity("`p` is the processor itself, and stands among symbols")
                     .at(mover.span, "this is not a symbol")
-                    .at(symbol, "this is one")
+                    .at(symbol.span, "this is one")
                     .help("rename it if it is meant as a symbol, or write `{p} ∪ {…}`"),
             );
         }
-        let is_given = |name: &&&Name| match self.values.get(name.text.as_str()) {
-            Some(entry) if entry.parameters.is_empty() => {
-                matches!(
-                    entry.body,
-                    Body::Configuration(_)
-                        | Body::Definition {
-                            predicate: true,
-                            ..
-                        }
-                )
-            }
-            _ => given_names::is_given(&name.text, 0),
-        };
-        if let (Some(symbol), Some(given)) = (symbol, names.iter().find(is_given)) {
-            let name = &given.text;
-            let error = Diagnostic::error(format!(
-                "`{name}` has a meaning of its own, and stands among symbols"
+        if let Some(error) = names
+            .iter()
+            .find_map(|name| self.mistaken_for_symbol(name, symbol.span))
+        {
+            self.diagnostics.push(error);
+        }
+    }
+
+    fn declare_if_unknown(&mut self, name: &Name) {
+        if self.is_known(&name.text) || self.document.unread.contains(&name.text) {
+            return;
+        }
+        let symbol = self.protocol.symbols.len() as u32;
+        self.indices.symbols.insert(name.text.clone(), symbol);
+        self.protocol.symbols.push(name.text.clone());
+        self.symbol_spans.push(name.span);
+    }
+
+    /// The error for a given name, a predicate or a configuration that is listed beside the symbol at
+    /// `symbol`, and so was probably meant to be a symbol too.
+    fn mistaken_for_symbol(&self, name: &Name, symbol: Span) -> Option<Diagnostic> {
+        let text = name.text.as_str();
+        let error = || {
+            Diagnostic::error(format!(
+                "`{text}` has a meaning of its own, and stands among symbols"
             ))
-            .at(given.span, "this is not a symbol")
-            .at(symbol, "this is one");
-            self.diagnostics.push(
-                match self
-                    .values
-                    .get(name.as_str())
-                    .filter(|entry| entry.parameters.is_empty())
-                {
-                    Some(entry) => error
+            .at(name.span, "this is not a symbol")
+            .at(symbol, "this is one")
+        };
+        match self.values.get(text) {
+            Some(entry) if entry.parameters.is_empty() => match entry.body {
+                Body::Configuration(_)
+                | Body::Definition {
+                    predicate: true, ..
+                } => Some(
+                    error()
                         .at(entry.name.span, "it is defined here")
                         .help("rename one of them"),
-                    None => error.help(format!(
-                        "rename it if it is meant as a symbol, or write `{{{name}}} ∪ {{…}}`"
-                    )),
-                },
-            );
+                ),
+                _ => None,
+            },
+            _ if given_names::is_given(text, 0) => Some(error().help(format!(
+                "rename it if it is meant as a symbol, or write `{{{text}}} ∪ {{…}}`"
+            ))),
+            _ => None,
         }
     }
 }

@@ -77,7 +77,7 @@ impl Indices {
         let mut labels = HashMap::new();
         for name in names_under(Section::Actions) {
             let label = Label {
-                id: labels.len() as u32,
+                id: LabelId::new(labels.len()),
                 first_use: name.span,
             };
             labels.entry(name.text.clone()).or_insert(label);
@@ -90,10 +90,10 @@ impl Indices {
         let fixed = protocol.fixed.iter().map(|fixed| fixed.name.span);
         Self {
             symbols: protocol.symbols.iter().cloned().zip(0..).collect(),
-            variables: variables.zip(0..).collect(),
+            variables: variables.zip(VariableId::all()).collect(),
             labels,
-            configurations: configurations.zip(0..).collect(),
-            fixed: fixed.zip(0..).collect(),
+            configurations: configurations.zip(ConfigurationId::all()).collect(),
+            fixed: fixed.zip(FixedId::all()).collect(),
         }
     }
 }

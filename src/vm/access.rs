@@ -7,6 +7,7 @@ use super::layout::VariableSlots;
 use super::machine::Vm;
 use super::system::InputValues;
 use super::value::Value;
+use crate::ir::{FixedId, VariableId};
 
 impl Vm {
     /// The number, among the slots of `p`, of a variable or of one index of it.
@@ -14,11 +15,11 @@ impl Vm {
     fn slot_number(
         &mut self,
         p: u32,
-        variable: u32,
+        variable: VariableId,
         index: Option<Value>,
     ) -> Result<usize, EvalError> {
         let VariableSlots { slots, indices } =
-            &self.system.layout.shape(p).variables[variable as usize];
+            &self.system.layout.shape(p).variables[variable.index()];
         let Some(index) = index else {
             return Ok(slots.start as usize);
         };
@@ -30,8 +31,8 @@ impl Vm {
     }
 
     #[cold]
-    fn not_an_index(&self, p: u32, variable: u32, index: Value) -> EvalError {
-        let name = &self.protocol.variables[variable as usize].name.text;
+    fn not_an_index(&self, p: u32, variable: VariableId, index: Value) -> EvalError {
+        let name = &self.protocol.variables[variable].name.text;
         let index = self.show(index);
         let owner = self.show_processor(p);
         EvalError::new(format!(
@@ -43,7 +44,7 @@ impl Vm {
     #[inline]
     pub(super) fn write(
         &mut self,
-        variable: u32,
+        variable: VariableId,
         index: Option<Value>,
         value: Value,
         at: u32,
@@ -58,7 +59,7 @@ impl Vm {
     /// Reads any variable. In a statement (`pending`), the mover sees its own writes.
     pub(super) fn load(
         &mut self,
-        variable: u32,
+        variable: VariableId,
         owner: u32,
         index: Option<Value>,
         pending: bool,
@@ -82,8 +83,13 @@ impl Vm {
 
     /// The value of an input at `p`, or on its link to a neighbour.
     #[inline]
-    pub fn input(&self, input: u32, p: u32, neighbour: Option<Value>) -> Result<Value, EvalError> {
-        let InputValues { values, starts, .. } = &*self.system.inputs[input as usize];
+    pub fn input(
+        &self,
+        input: FixedId,
+        p: u32,
+        neighbour: Option<Value>,
+    ) -> Result<Value, EvalError> {
+        let InputValues { values, starts, .. } = &*self.system.inputs[input.index()];
         let link = match neighbour {
             None => None,
             Some(q) => match self.heap.port(p, q) {

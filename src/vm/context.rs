@@ -1,6 +1,7 @@
 //! What an expression is evaluated in.
 
 use super::value::Value;
+use crate::ir::LabelId;
 
 /// A configuration as a term sees it.
 #[derive(Clone, Copy, Default)]
@@ -16,7 +17,7 @@ pub struct EvalContext<'a> {
     pub before: State<'a>,
     pub after: State<'a>,
     /// The processor and the label of each move, by ascending processor.
-    pub moves: &'a [(u32, u32)],
+    pub moves: &'a [(u32, LabelId)],
 }
 
 impl<'a> EvalContext<'a> {

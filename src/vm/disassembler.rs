@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use super::instruction::{Instruction, Register};
 use super::program::{Code, MOVER, Program};
-use crate::ir::{Atom, Binary, Given, Literal, Protocol, Unary};
+use crate::ir::{Atom, Binary, Given, LabelId, Literal, Protocol, Unary, VariableId};
 
 struct Listing<'a> {
     program: &'a Program,
@@ -47,7 +47,7 @@ fn preloaded(atom: Atom, protocol: &Protocol) -> String {
         Atom::Literal(Literal::Bool(truth)) => truth.to_string(),
         Atom::Literal(Literal::Int(number)) => number.to_string(),
         Atom::Literal(Literal::Symbol(symbol)) => protocol.symbols[symbol as usize].clone(),
-        Atom::Constant(constant) => protocol.fixed[constant as usize].name.text.clone(),
+        Atom::Constant(constant) => protocol.fixed[constant].name.text.clone(),
         Atom::Given(Given::Size) => "n".to_owned(),
         Atom::Given(Given::Edges) => "m".to_owned(),
         Atom::Given(Given::Root) => "r".to_owned(),
@@ -82,8 +82,8 @@ impl Listing<'_> {
     fn line(&mut self, instruction: Instruction) -> (&'static str, String) {
         use Instruction as I;
         let (protocol, start) = (self.protocol, self.start);
-        let variable = |number: u32| &protocol.variables[number as usize].name.text;
-        let label = |number: u32| &protocol.labels[number as usize];
+        let variable = |number: VariableId| &protocol.variables[number].name.text;
+        let label = |number: LabelId| &protocol.labels[number];
         let jump = |when: bool, target: u32| {
             format!(
                 "{} → {}",
@@ -104,7 +104,7 @@ impl Listing<'_> {
                 (
                     "read",
                     Some(to),
-                    self.indexed(variable(number as u32), owner, None),
+                    self.indexed(variable(VariableId::new(number)), owner, None),
                 )
             }
             I::Load {
@@ -139,7 +139,7 @@ impl Listing<'_> {
             } => (
                 "input",
                 Some(to),
-                self.indexed(&protocol.fixed[input as usize].name.text, owner, neighbour),
+                self.indexed(&protocol.fixed[input].name.text, owner, neighbour),
             ),
             I::Unary { op, to, a } => {
                 let operands = match op {
@@ -150,7 +150,7 @@ impl Listing<'_> {
                     Unary::At(named) => {
                         format!(
                             "{}({})",
-                            protocol.configurations[named as usize].name.text,
+                            protocol.configurations[named].name.text,
                             self.name(a)
                         )
                     }
@@ -176,9 +176,7 @@ impl Listing<'_> {
                 Some(to),
                 format!(
                     "from {}",
-                    protocol
-                        .sources
-                        .quote(protocol.reachables[set as usize].span)
+                    protocol.sources.quote(protocol.reachables[set].span)
                 ),
             ),
             I::Time { after } => (

@@ -8,6 +8,7 @@ use super::error::EvalError;
 use super::machine::Vm;
 use super::value::Value;
 use crate::base::limits;
+use crate::ir::FixedId;
 
 impl Vm {
     /// `dist(from, to)`, in hops or by the link input `weight`. Each search is cached for all targets.
@@ -15,10 +16,10 @@ impl Vm {
         &mut self,
         from: u32,
         to: u32,
-        weight: Option<u32>,
+        weight: Option<FixedId>,
     ) -> Result<Value, EvalError> {
         // One search serves `dist(q, r)` for every `q`, unless the two ways along a link may differ.
-        let is_symmetric = weight.is_none_or(|input| self.inputs[input as usize].is_symmetric);
+        let is_symmetric = weight.is_none_or(|input| self.inputs[input.index()].is_symmetric);
         let is_cached = |p| self.distances.contains_key(&(p, weight));
         let is_reversed =
             is_symmetric && !is_cached(from) && (is_cached(to) || to == self.network.root());
@@ -45,7 +46,7 @@ impl Vm {
     }
 
     /// Dijkstra's algorithm, in which the link from `p` to `q` weighs `w_p[q]`.
-    fn weighted_distances(&self, from: u32, input: u32) -> Result<Arc<[i64]>, EvalError> {
+    fn weighted_distances(&self, from: u32, input: FixedId) -> Result<Arc<[i64]>, EvalError> {
         let mut distances = vec![None; self.size() as usize];
         let mut frontier = BinaryHeap::from([Reverse((0i64, from))]);
         while let Some(Reverse((distance, p))) = frontier.pop() {

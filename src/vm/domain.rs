@@ -4,6 +4,7 @@ use num_bigint::BigUint;
 
 use super::heap::Heap;
 use super::value::{Slice, Value};
+use crate::ir::VariableId;
 
 /// A finite or infinite set, as seen from a processor, so that processors of one degree can share it.
 ///
@@ -103,7 +104,7 @@ impl Members {
 /// One variable of a processor, or one index of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Slot {
-    pub variable: u32,
+    pub variable: VariableId,
     /// Its first cell in the row. A subset or a sequence has its length there, and its members after it.
     pub cell: u32,
     pub holding: Holding,

@@ -1,7 +1,7 @@
 //! The instruction set.
 
 use crate::base::model::Comparison;
-use crate::ir::{Binary, Given, Unary};
+use crate::ir::{Binary, FixedId, Given, LabelId, ReachableId, Unary, VariableId};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Register(pub u32);
@@ -28,21 +28,21 @@ pub enum Instruction {
     /// Reads any variable. In a statement (`pending`), the mover sees its own writes.
     Load {
         to: Register,
-        variable: u32,
+        variable: VariableId,
         owner: Register,
         index: Option<Register>,
         pending: bool,
     },
     /// Writes a variable of the mover. The domain is checked when the move ends.
     Write {
-        variable: u32,
+        variable: VariableId,
         index: Option<Register>,
         from: Register,
     },
     /// Reads an input of a processor, or of its link to a neighbour.
     Input {
         to: Register,
-        input: u32,
+        input: FixedId,
         owner: Register,
         neighbour: Option<Register>,
     },
@@ -60,9 +60,9 @@ pub enum Instruction {
         b: Register,
     },
     /// Whether the step has a move of this label.
-    AnyFired { to: Register, label: u32 },
+    AnyFired { to: Register, label: LabelId },
     /// Whether the configuration is in this one of the protocol's reachable sets.
-    Reachable { to: Register, set: u32 },
+    Reachable { to: Register, set: ReachableId },
     /// Makes later reads see the configuration after the step, or again the one before it.
     Time { after: bool },
     /// Goes on at `target`.

@@ -153,7 +153,7 @@ impl Vm {
                     self.put(to, Value::Bool(has_fired));
                 }
                 I::Reachable { to, set } => {
-                    self.put(to, Value::Bool(state.reachable >> set & 1 == 1))
+                    self.put(to, Value::Bool(state.reachable >> set.index() & 1 == 1))
                 }
                 I::Time { after } => state = if after { context.after } else { context.before },
                 I::Jump { target } => jump_if(true, target),

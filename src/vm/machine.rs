@@ -12,6 +12,7 @@ use super::program::Program;
 use super::system::System;
 use super::value::Value;
 use crate::base::control::Control;
+use crate::ir::FixedId;
 
 /// The virtual machine of one thread. It dereferences to the [`System`] that it runs.
 ///
@@ -26,7 +27,7 @@ pub struct Vm {
     /// The parts of the values that are being built.
     pub stack: Vec<Value>,
     /// The distances from each processor that was asked about, by hops or by a link input.
-    pub(super) distances: FxHashMap<(u32, Option<u32>), Arc<[i64]>>,
+    pub(super) distances: FxHashMap<(u32, Option<FixedId>), Arc<[i64]>>,
     /// Counts evaluations, so that what one has kept is not used by the next.
     pub(super) epoch: i64,
     /// How many members this evaluation has visited.

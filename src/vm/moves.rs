@@ -10,6 +10,7 @@ use super::system::System;
 use super::value::Value;
 use crate::base::limits;
 use crate::base::text::grouped;
+use crate::ir::{ConfigurationId, LabelId};
 use crate::typing::OpenStatement;
 
 impl Vm {
@@ -57,7 +58,7 @@ impl Vm {
     pub(super) fn is_enabled(
         &mut self,
         p: u32,
-        label: Option<u32>,
+        label: Option<LabelId>,
         cells: &[Value],
     ) -> Result<bool, EvalError> {
         self.evaluate_guards(p, cells)?;
@@ -159,7 +160,7 @@ impl Vm {
     /// It leaves unwritten only the variables that an extending protocol has added.
     pub fn configure(
         &mut self,
-        named: u32,
+        named: ConfigurationId,
         p: u32,
         cells: &[Value],
     ) -> Result<(&[Value], impl Iterator<Item = bool> + use<'_>), EvalError> {
@@ -172,12 +173,17 @@ impl Vm {
     }
 
     /// Runs the statement of a named configuration. It is an error if that skips a variable that it should set.
-    fn execute_named(&mut self, named: u32, p: u32, cells: &[Value]) -> Result<(), EvalError> {
-        let statement = self.actions.configurations[named as usize];
+    fn execute_named(
+        &mut self,
+        named: ConfigurationId,
+        p: u32,
+        cells: &[Value],
+    ) -> Result<(), EvalError> {
+        let statement = self.actions.configurations[named.index()];
         self.execute(statement, p, cells, &mut NoChoice)?;
-        let named = &self.protocol.configurations[named as usize];
+        let named = &self.protocol.configurations[named];
         for (slot, written) in self.slots(p).iter().zip(&self.mover.written) {
-            if written.is_none() && !named.free[slot.variable as usize] {
+            if written.is_none() && !named.free[slot.variable.index()] {
                 let name = self.show_slot_name(p, slot);
                 let owner = self.show_processor(p);
                 let error =
@@ -189,7 +195,12 @@ impl Vm {
     }
 
     /// Whether `p` is as a named configuration has it: whether that statement would leave its row unchanged.
-    pub(super) fn is_at(&mut self, named: u32, p: u32, cells: &[Value]) -> Result<bool, EvalError> {
+    pub(super) fn is_at(
+        &mut self,
+        named: ConfigurationId,
+        p: u32,
+        cells: &[Value],
+    ) -> Result<bool, EvalError> {
         for cell in 0..self.row(p).len() as u32 {
             self.note_read(p, cell);
         }

@@ -7,7 +7,7 @@ use super::error::EvalError;
 use super::machine::Vm;
 use super::value::{Slice, Value};
 use crate::base::model::Comparison;
-use crate::ir::{Binary, Given, Unary};
+use crate::ir::{Binary, Given, LabelId, Unary};
 
 /// A processor, or `⊥` for none.
 fn pointer(processor: Option<u32>) -> Value {
@@ -20,7 +20,7 @@ fn checked(number: Option<i64>) -> Result<Value, EvalError> {
 }
 
 /// The label of the move of `p` in a step, if it moves. `moves` pairs ascending processors with labels.
-fn label_fired(moves: &[(u32, u32)], p: u32) -> Option<u32> {
+fn label_fired(moves: &[(u32, LabelId)], p: u32) -> Option<LabelId> {
     let index = moves.binary_search_by_key(&p, |&(mover, _)| mover).ok()?;
     let (_, label) = moves[index];
     Some(label)
@@ -148,7 +148,7 @@ impl Vm {
         op: Unary,
         a: Value,
         cells: &[Value],
-        moves: &[(u32, u32)],
+        moves: &[(u32, LabelId)],
         chooser: &mut dyn Chooser,
     ) -> Result<Value, EvalError> {
         Ok(match op {

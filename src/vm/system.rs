@@ -13,7 +13,7 @@ use super::layout::Layout;
 use super::printer::ValuePrinter;
 use super::program::{Code, Program};
 use super::value::Value;
-use crate::ir::{Atom, Fixed, Protocol};
+use crate::ir::{Atom, Fixed, FixedId, Protocol, VariableId};
 use crate::network::Network;
 
 /// A protocol bound to a network. It never changes once it is bound, and a clone shares every table.
@@ -85,15 +85,15 @@ impl System {
     }
 
     /// The slots of one variable: one, or one for each index.
-    pub fn slots_of(&self, p: u32, variable: u32) -> &[Slot] {
+    pub fn slots_of(&self, p: u32, variable: VariableId) -> &[Slot] {
         let shape = self.layout.shape(p);
-        let slots = &shape.variables[variable as usize].slots;
+        let slots = &shape.variables[variable.index()].slots;
         &shape.slots[slots.start as usize..slots.end as usize]
     }
 
     /// The indices of a variable, in the order of its slots.
-    pub fn indices(&self, p: u32, variable: u32) -> impl Iterator<Item = Value> {
-        let indices = &self.layout.shape(p).variables[variable as usize].indices;
+    pub fn indices(&self, p: u32, variable: VariableId) -> impl Iterator<Item = Value> {
+        let indices = &self.layout.shape(p).variables[variable.index()].indices;
         (0..indices.count()).map(move |number| indices.get(&self.lasting, p, number))
     }
 
@@ -134,7 +134,7 @@ impl System {
             |fixed: &Fixed| replaced.iter().any(|old| old.name.span == fixed.name.span);
         let mut all = self.protocol.fixed.iter();
         let index = all.position(|fixed| fixed.name.text == name && !is_replaced(fixed))?;
-        self.program.preloaded(Atom::Constant(index as u32))
+        self.program.preloaded(Atom::Constant(FixedId::new(index)))
     }
 
     /// Writes the values of rows, constants and inputs. The result of an evaluation needs its VM's printer.
@@ -152,7 +152,7 @@ impl System {
 
     /// `x`, or `x[q]`.
     pub fn show_slot_name(&self, p: u32, slot: &Slot) -> String {
-        let name = &self.protocol.variables[slot.variable as usize].name.text;
+        let name = &self.protocol.variables[slot.variable].name.text;
         let siblings = self.slots_of(p, slot.variable);
         let earlier = siblings.partition_point(|other| other.cell < slot.cell);
         match self.indices(p, slot.variable).nth(earlier) {

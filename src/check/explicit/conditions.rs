@@ -60,11 +60,10 @@ impl<'a> ConditionCache<'a> {
     /// Computes the sets that the `reachable`s of a condition name, unless they are known.
     fn find_reachable_sets(&mut self, condition: &Expr) -> Result<(), Halt> {
         for set in condition.reachable_sets() {
-            let set = set as usize;
-            if self.predicates.reachable[set].is_none() {
+            if self.predicates.reachable[set.index()].is_none() {
                 let from = &self.graph.vm.protocol.reachables[set];
                 let computations = self.starting_in(from, &Binding::new())?;
-                self.predicates.reachable[set] = Some(computations.reached);
+                self.predicates.reachable[set.index()] = Some(computations.reached);
             }
         }
         Ok(())

@@ -307,9 +307,7 @@ impl Planner<'_> {
                 None => return Ok(None),
             },
             ExprKind::Reachable(set) => {
-                return Ok(self.cache.reachable[*set as usize]
-                    .clone()
-                    .map(Plan::Within));
+                return Ok(self.cache.reachable[set.index()].clone().map(Plan::Within));
             }
             ExprKind::Not(operand) => Plan::Not(Box::new(self.operand(expr, operand)?)),
             ExprKind::Logical { op, left, right } => {

@@ -15,7 +15,7 @@ use crate::check::Lease;
 use crate::check::graph::set::{StateSet, bits};
 use crate::check::graph::state_graph::Halt;
 use crate::check::graph::state_graph::Step;
-use crate::ir::Binary;
+use crate::ir::{Binary, LabelId};
 use crate::system::{Code, EvalContext, State, System, Value, Vm};
 
 /// A scalar value in four bytes. Small integers stand for themselves.
@@ -106,7 +106,7 @@ pub enum Plan {
     /// The value after the step.
     After(Box<Plan>),
     /// Whether one of these processors moves, by this label if there is one.
-    Moves(u64, Option<u32>),
+    Moves(u64, Option<LabelId>),
 }
 
 /// The values of a costly term, a byte a configuration, filled in as they are found.
@@ -356,7 +356,7 @@ impl Side<'_> {
 }
 
 /// The label of the action by which a processor moves in a step.
-fn label(system: &System, explorer: &DenseExplorer<'_>, step: Step, p: u32) -> u32 {
+fn label(system: &System, explorer: &DenseExplorer<'_>, step: Step, p: u32) -> LabelId {
     system.protocol.actions[explorer.outcome(step, p).offer.number as usize].label
 }
 

@@ -2,8 +2,8 @@
 
 use super::Result;
 use super::cases::Cases;
+use super::expressions::{Evaluator, few_enough};
 use super::moves::unless_error;
-use super::terms::{Evaluator, few_enough};
 use crate::ir::{
     Binary, Comprehension, ConstantEvaluator, Expr, Fold, Generator, ListKind, Type, unroll,
 };

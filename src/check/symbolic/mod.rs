@@ -4,6 +4,7 @@ mod bdd;
 mod cases;
 mod cycles;
 mod engine;
+mod expressions;
 mod folds;
 mod image;
 mod liveness;
@@ -17,7 +18,6 @@ mod solver;
 mod space;
 mod steps;
 mod stretches;
-mod terms;
 #[cfg(test)]
 mod tests;
 mod tree;

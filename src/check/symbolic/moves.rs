@@ -8,6 +8,7 @@ use super::set::Set;
 use super::space::SymbolicSpace;
 use super::tree::DecisionTree;
 use crate::check::{Coverage, Witness};
+use crate::ir::LabelId;
 use crate::system::{EnabledAction, EvalError, System, Value, Vm};
 use crate::trace::Move;
 
@@ -36,7 +37,7 @@ fn each_move(
     Ok(())
 }
 
-fn label(system: &System, offer: EnabledAction) -> u32 {
+fn label(system: &System, offer: EnabledAction) -> LabelId {
     system.protocol.actions[offer.number as usize].label
 }
 
@@ -67,7 +68,7 @@ fn move_tree(
         let mut actions = Vec::new();
         let ran = each_move(vm, p, cells, |vm, offer, row| {
             actions.push(offer.number);
-            list.push(label(vm, offer).into());
+            list.push(label(vm, offer).index() as u64);
             list.extend(fields.iter().map(|field| vm.digit(p, &field.slot, row)));
         });
         actions.dedup();
@@ -86,7 +87,7 @@ fn steps_of(space: &SymbolicSpace, p: u32, list: &MoveList) -> Result<Set> {
     let fields = space.encoding.fields_of(p);
     let mut steps = space.none.clone();
     for made in list.iter().flat_map(|list| list.chunks(1 + fields.len())) {
-        let mut step = space.fired(p, made[0] as u32)?;
+        let mut step = space.fired(p, LabelId::new(made[0] as usize))?;
         for (field, &digit) in fields.iter().zip(&made[1..]) {
             step = space.spelling(field.bits.after(), digit, &step)?;
         }
@@ -168,7 +169,7 @@ fn matching_move(
         let has_state = fields
             .iter()
             .all(|field| field.bits.after().read(step) == vm.digit(processor, &field.slot, row));
-        if found.is_none() && has_state && u64::from(label(vm, offer)) == wanted_label {
+        if found.is_none() && has_state && label(vm, offer).index() as u64 == wanted_label {
             let row = row.to_vec();
             found = Some(Move {
                 processor,

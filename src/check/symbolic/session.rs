@@ -3,13 +3,13 @@
 use num_bigint::BigUint;
 
 use super::Result;
+use super::expressions::Evaluator;
 use super::moves::{Moves, unless_error};
 use super::paths::SymbolicPath;
 use super::search::SymbolicSolver;
 use super::set::Set;
 use super::space::SymbolicSpace;
 use super::steps::StepRelation;
-use super::terms::Evaluator;
 use crate::check::driver::Driver;
 use crate::check::lowering::{Condition, Role};
 use crate::check::result::{Coverage, Witness};
@@ -73,7 +73,6 @@ impl<'a> SymbolicSession<'a> {
     /// Computes the sets that the `reachable`s of a condition name, unless they are known.
     fn find_reachable_sets(&mut self, condition: &Expr) -> Result<(), Unevaluated> {
         for set in condition.reachable_sets() {
-            let set = set as usize;
             if !self.evaluator.reachable.contains_key(&set) {
                 let from = &self.protocol.reachables[set];
                 let computations = self.starting_in(from, &Binding::new())?;
@@ -132,7 +131,7 @@ impl<'a> SymbolicSession<'a> {
     fn reachable_bits(&self, assignment: &[bool]) -> u64 {
         let sets = self.evaluator.reachable.iter();
         sets.filter(|(_, set)| set.contains(assignment))
-            .map(|(index, _)| 1u64 << index)
+            .map(|(set, _)| 1u64 << set.index())
             .sum()
     }
 }

@@ -16,6 +16,7 @@ use super::set::{Level, Set, Store};
 use crate::base::limits;
 use crate::base::text::grouped;
 use crate::check::Stop;
+use crate::ir::LabelId;
 use crate::system::{Slot, System, Value};
 
 /// A number in binary, highest bit first.
@@ -301,10 +302,10 @@ impl SymbolicSpace {
     }
 
     /// The steps in which a processor moves by an action with this label.
-    pub fn fired(&self, p: u32, label: u32) -> Result<Set> {
+    pub fn fired(&self, p: u32, label: LabelId) -> Result<Set> {
         self.spelling(
             self.encoding.blocks[p as usize].label,
-            label.into(),
+            label.index() as u64,
             &self.moved(p)?,
         )
     }

@@ -2,7 +2,7 @@
 
 use crate::check::checked::Checked;
 use crate::check::result::Witness;
-use crate::ir::{Expr, Local, Uses};
+use crate::ir::{Expr, LabelId, Local, Uses};
 use crate::system::{EvalContext, State, Value, Vm};
 use crate::trace::Counts;
 
@@ -28,7 +28,7 @@ pub struct RecordedComputation<'a> {
     /// For each configuration, the bits of [`State::reachable`].
     reachable: &'a [u64],
     /// For each step, the processor and the label of each move.
-    moves: Vec<Vec<(u32, u32)>>,
+    moves: Vec<Vec<(u32, LabelId)>>,
 }
 
 impl RecordedComputation<'_> {

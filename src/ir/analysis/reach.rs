@@ -203,7 +203,7 @@ impl<'a> ReadSurvey<'a> {
     fn variable(&mut self, variable: VariableId, owner: Reach) -> Reach {
         self.state = self.state.or(owner);
         // After an error, the variable may not have been declared.
-        let declared = self.protocol.variables.get(variable as usize);
+        let declared = self.protocol.variables.get(variable.index());
         let in_domain = owner.then(declared.map_or(Reach::default(), |declared| declared.reach));
         if self.assigned.contains(&variable) {
             in_domain.or(Reach::ANYWHERE)

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::base::model::Daemon;
 use crate::base::text::quoted;
-use crate::ir::Uses;
+use crate::ir::{Uses, VariableId};
 use crate::study::Instance;
 use crate::system::{Slot, System, Value, Vm};
 use crate::trace::Trace;
@@ -54,7 +54,7 @@ fn spelled_schedule(vm: &Vm, daemon: Daemon, trace: &Trace) -> Option<String> {
 fn spelled_start(system: &System, cells: &[Value]) -> Option<String> {
     let list = |items: Vec<String>| format!("[{}]", items.join(","));
     let mut assignments = Vec::new();
-    for (number, variable) in (0..).zip(&system.protocol.variables) {
+    for (number, variable) in VariableId::all().zip(&system.protocol.variables) {
         let value_at = |p| {
             let slots = system.slots_of(p, number).iter();
             let mut values = slots.map(|slot| spelled_value(system, slot, &cells[system.row(p)]));
@@ -76,7 +76,7 @@ fn spelled_start(system: &System, cells: &[Value]) -> Option<String> {
 
 /// The value of one slot. `None` for a collection of processors, whose names would need quotes inside it.
 fn spelled_value(system: &System, slot: &Slot, row: &[Value]) -> Option<String> {
-    let ty = &system.protocol.variables[slot.variable as usize].ty;
+    let ty = &system.protocol.variables[slot.variable].ty;
     let text = system.show_slot(slot, row);
     match row[slot.cell as usize] {
         Value::Processor(q) if text != q.to_string() => Some(format!("\"{text}\"")),

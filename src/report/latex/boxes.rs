@@ -218,7 +218,7 @@ impl<'a> BoxWriter<'a> {
         let describe = |layer: &&[Action]| {
             let mut labels: Vec<String> = layer
                 .iter()
-                .map(|action| letters::text(&self.protocol.labels[action.label as usize]))
+                .map(|action| letters::text(&self.protocol.labels[action.label]))
                 .collect();
             labels.dedup();
             let order = if layer[0].has_priority {

@@ -9,6 +9,7 @@ use super::palette::{DrawnValue, Palette};
 use super::sizes::{LETTERS, LINE, RADIUS, RING, tag_size, width};
 use super::timeline::{Appearance, Keyframe, Timeline};
 use crate::base::limits;
+use crate::ir::VariableId;
 
 /// The length of an arrowhead.
 const HEAD: f64 = 13.0;
@@ -56,7 +57,7 @@ impl Drawing {
     pub fn new(timeline: &Timeline, layout: &[Point], coloured: Option<usize>) -> Self {
         let palettes = Palette::all(timeline);
         let drawn_values = timeline.states.items.iter().map(|(node, row)| {
-            (0..)
+            VariableId::all()
                 .zip(&palettes)
                 .map(|(variable, palette)| palette.drawn_value(timeline, variable, *node, row))
                 .collect()

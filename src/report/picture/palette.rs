@@ -3,7 +3,7 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::timeline::Timeline;
-use crate::ir::{Base, Holds, Variable};
+use crate::ir::{Base, Holds, Variable, VariableId};
 use crate::system::{Holding, System, Value, Vm};
 
 /// A colour as `0xRRGGBB`.
@@ -101,8 +101,8 @@ fn is_pointer(variable: &Variable) -> bool {
 }
 
 /// What decides a colour: a value, the size of a collection, or that a pointer is set.
-fn shade(system: &System, p: u32, variable: u32, row: &[Value]) -> Option<Value> {
-    let is_single = system.protocol.variables[variable as usize].index.is_none();
+fn shade(system: &System, p: u32, variable: VariableId, row: &[Value]) -> Option<Value> {
+    let is_single = system.protocol.variables[variable].index.is_none();
     let slot = system.slots_of(p, variable).first().filter(|_| is_single)?;
     Some(match row[slot.cell as usize] {
         Value::Processor(_) => Value::Processor(0),
@@ -111,7 +111,7 @@ fn shade(system: &System, p: u32, variable: u32, row: &[Value]) -> Option<Value>
 }
 
 /// The shades of a variable's whole domain, if that is small enough to list.
-fn domain(timeline: &Timeline, variable: u32) -> Option<Vec<Value>> {
+fn domain(timeline: &Timeline, variable: VariableId) -> Option<Vec<Value>> {
     let vm = &timeline.vm;
     let mut shades = Vec::new();
     for &p in &timeline.graph.processors {
@@ -148,7 +148,7 @@ fn in_order(mut shades: Vec<Value>) -> Vec<Value> {
 }
 
 /// The shades that a variable takes in the timeline.
-fn seen_shades(timeline: &Timeline, variable: u32) -> Vec<Value> {
+fn seen_shades(timeline: &Timeline, variable: VariableId) -> Vec<Value> {
     let shades = timeline.states.items.iter().filter_map(|(node, row)| {
         shade(
             &timeline.vm,
@@ -179,7 +179,7 @@ fn evenly_spaced(low: i64, high: i64) -> Vec<Value> {
 }
 
 /// The drawn nodes that a variable of `p` points at.
-fn targets(timeline: &Timeline, p: u32, variable: u32, row: &[Value]) -> Vec<usize> {
+fn targets(timeline: &Timeline, p: u32, variable: VariableId, row: &[Value]) -> Vec<usize> {
     let slots = timeline.vm.slots_of(p, variable).iter();
     slots
         .flat_map(|slot| &row[slot.cells()])
@@ -193,7 +193,10 @@ fn targets(timeline: &Timeline, p: u32, variable: u32, row: &[Value]) -> Vec<usi
 impl Palette {
     /// The palette of each variable.
     pub fn all(timeline: &Timeline) -> Vec<Self> {
-        (0..timeline.vm.protocol.variables.len() as u32)
+        timeline
+            .vm
+            .protocol
+            .variable_ids()
             .map(|variable| Self::new(timeline, variable))
             .collect()
     }
@@ -212,9 +215,9 @@ impl Palette {
 
     /// A variable with a small domain gets a colour for each value. Any other gets a ramp over the
     /// numbers that it takes in the timeline, or a colour for each of the few values that it takes.
-    fn new(timeline: &Timeline, variable: u32) -> Self {
+    fn new(timeline: &Timeline, variable: VariableId) -> Self {
         let variables = &timeline.vm.protocol.variables;
-        let own = &variables[variable as usize];
+        let own = &variables[variable.index()];
         let name = own.name.text.clone();
         let mut ramp = None;
         let mut listed = Vec::new();
@@ -235,7 +238,7 @@ impl Palette {
                 format!("#{name}")
             },
             pointer: is_pointer(own).then(|| {
-                variables[..variable as usize]
+                variables[..variable.index()]
                     .iter()
                     .filter(|own| is_pointer(own))
                     .count()
@@ -284,7 +287,7 @@ impl Palette {
     pub fn drawn_value(
         &self,
         timeline: &Timeline,
-        variable: u32,
+        variable: VariableId,
         node: usize,
         row: &[Value],
     ) -> DrawnValue {

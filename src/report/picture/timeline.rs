@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::graph::DrawnGraph;
 use super::numbered::NumberedTable;
 use super::probe::PictureProbes;
+use crate::ir::VariableId;
 use crate::system::{EvalContext, EvalError, Value, Vm};
 use crate::trace::{Change, Frame, Kind, Watched};
 
@@ -64,7 +65,7 @@ pub struct Timeline {
     /// For each node, the snapshots in which its appearance changes.
     pub tracks: Vec<Vec<Keyframe>>,
     /// For each node, the variables that the first snapshot's step has changed, since no earlier snapshot tells.
-    pub first_writes: Vec<Vec<u32>>,
+    pub first_writes: Vec<Vec<usize>>,
     pub appearances: NumberedTable<Appearance>,
     /// A node and its row. Where rows read the same at every processor, the node is 0.
     pub states: NumberedTable<(usize, Vec<Value>)>,
@@ -156,7 +157,7 @@ impl Timeline {
         let change = &frame.changes[index];
         appearance.move_label = Some(self.number_move_label(change));
         if self.snapshots.is_empty() {
-            self.first_writes[node] = change.variables(&self.vm).collect();
+            self.first_writes[node] = change.variables(&self.vm).map(VariableId::index).collect();
         }
     }
 

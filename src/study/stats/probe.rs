@@ -1,7 +1,7 @@
 //! The truth of one condition of a claim, as a computation goes on.
 
 use crate::base::diagnostic::Result;
-use crate::ir::{Expr, Local, Type, Uses};
+use crate::ir::{Expr, LabelId, Local, Type, Uses};
 use crate::simulate::{Computation, Tracked};
 use crate::system::{Code, EvalContext, EvalError, State, Value};
 
@@ -11,7 +11,7 @@ pub struct Past {
     pub cells: Vec<Value>,
     pub reachable: u64,
     /// The processor and the label of each move. There is none at the start.
-    pub moves: Vec<(u32, u32)>,
+    pub moves: Vec<(u32, LabelId)>,
 }
 
 /// Evaluates one condition of a claim after each step, incrementally where it is closed.

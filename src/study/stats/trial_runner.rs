@@ -387,7 +387,7 @@ impl<'a> TrialRunner<'a> {
         for (p, enabled) in computation.staged() {
             if let Some(enabled) = enabled {
                 let action = &computation.vm().protocol.actions[enabled.number as usize];
-                moves_by_label[action.label as usize] += 1;
+                moves_by_label[action.label.index()] += 1;
                 self.has_moved[p as usize] = true;
             }
         }

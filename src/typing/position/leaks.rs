@@ -56,7 +56,7 @@ impl<'a> LeakFinder<'a> {
     }
 
     fn visit_domains(&mut self) {
-        for (id, variable) in (0..).zip(&self.protocol.variables) {
+        for (id, variable) in VariableId::all().zip(&self.protocol.variables) {
             self.mover = Some(variable.owner);
             if let Some((name, indices)) = &variable.index {
                 self.bind_member(*name, indices);
@@ -375,7 +375,7 @@ impl<'a> LeakFinder<'a> {
     /// The value of a constant or the default of an input, which is visited once.
     fn of_fixed(&mut self, fixed: FixedId) -> Members {
         if !self.fixed.contains_key(&fixed) {
-            let members = self.visit(&self.protocol.fixed[fixed as usize].value);
+            let members = self.visit(&self.protocol.fixed[fixed].value);
             self.fixed.insert(fixed, members);
         }
         self.fixed[&fixed].clone()
@@ -385,7 +385,7 @@ impl<'a> LeakFinder<'a> {
     /// may have assigned to it.
     fn of_variable(&self, variable: VariableId, owner: Option<Centre>) -> Members {
         let (Some(declared), Some(domain)) = (
-            self.protocol.variables.get(variable as usize),
+            self.protocol.variables.get(variable.index()),
             self.domains.get(&variable),
         ) else {
             return Members::UNKNOWN;

@@ -158,7 +158,7 @@ impl Compiler<'_> {
         let owner = self.value(owner);
         let index = index.map(|index| self.value(index));
         let pending = self.may_have_written;
-        match self.program.cells[variable as usize] {
+        match self.program.cells[variable.index()] {
             Some(cell) if !pending => {
                 self.emit_result(span, |to| Instruction::Read { to, owner, cell })
             }

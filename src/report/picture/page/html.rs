@@ -58,7 +58,7 @@ struct PageData<'a> {
     #[serde(rename = "looks")]
     appearances: &'a [Appearance],
     tracks: Vec<Vec<u32>>,
-    first_writes: &'a [Vec<u32>],
+    first_writes: &'a [Vec<usize>],
     steps: Vec<u64>,
     rounds: Vec<u64>,
     legitimate: String,

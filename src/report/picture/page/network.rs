@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::ir::FixedId;
 use crate::report::picture::abbreviation::Abbreviations;
 use crate::report::picture::arrangement::Arrangement;
 use crate::report::picture::drawing::Drawing;
@@ -174,7 +175,7 @@ fn inputs(timeline: &Timeline) -> Vec<GivenValues<'_>> {
     let processors = &timeline.graph.processors;
     let replaced = &vm.protocol.document.replaced;
     let mut inputs = Vec::new();
-    for (input, fixed) in (0..).zip(&vm.protocol.fixed) {
+    for (input, fixed) in FixedId::all().zip(&vm.protocol.fixed) {
         if fixed.parameters.is_empty()
             || replaced.iter().any(|old| old.name.span == fixed.name.span)
         {

@@ -18,6 +18,7 @@ use crate::base::diagnostic::Span;
 use crate::base::limits;
 use crate::base::text::grouped;
 use crate::check::Stop;
+use crate::ir::ReachableId;
 use crate::ir::{
     Base, Binary, Comprehension, Connective, ConstantEvaluator, Expr, ExprKind, Fold, LabelId,
     Local, Unary, Uses,
@@ -41,7 +42,7 @@ pub struct Evaluator<'a> {
     pub(super) space: &'a SymbolicSpace,
     pub vm: &'a mut Vm,
     /// The protocol's reachable sets, as far as they are known.
-    pub reachable: BTreeMap<usize, Set>,
+    pub reachable: BTreeMap<ReachableId, Set>,
     bound: Vec<(Local, Value)>,
     /// By the address of the expression, and the number of its holes.
     code: FxHashMap<(*const Expr, usize), Rc<Compiled>>,
@@ -211,9 +212,7 @@ impl<'a> Evaluator<'a> {
         }
         match &expr.kind {
             ExprKind::Prime(operand) => self.after_step(operand),
-            ExprKind::Reachable(set) => {
-                Cases::condition(self.space, self.reachable[&(*set as usize)].clone())
-            }
+            ExprKind::Reachable(set) => Cases::condition(self.space, self.reachable[set].clone()),
             ExprKind::AnyFired(label) => self.any_fired(*label),
             ExprKind::Unary {
                 op: Unary::Moved,

@@ -10,7 +10,7 @@ use crate::system::{Code, EvalContext, EvalError, State, Value, Vm};
 use crate::trace::Surroundings;
 
 #[derive(Clone)]
-pub struct Gauge {
+pub struct IncrementalExpr {
     /// The expression as it is, which alone says what an error is.
     whole: Code,
     /// The expression with a hole in place of each tally.
@@ -40,7 +40,7 @@ struct Cached {
     reachable: u64,
 }
 
-impl Gauge {
+impl IncrementalExpr {
     /// `expr` is closed, and speaks of one configuration.
     pub fn new(vm: &mut Vm, expr: &Expr) -> Self {
         let cut = expr.cut(|part| Tally::of(vm, part));
