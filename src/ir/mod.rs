@@ -15,6 +15,8 @@ mod spelling;
 mod stmt;
 mod stretch;
 mod terminal;
+#[cfg(test)]
+mod tests;
 mod traversal;
 mod types;
 mod unroll;
