@@ -56,6 +56,44 @@ fn what_always_says_of_a_configuration_is_required_of_a_terminal_one() {
 }
 
 #[test]
+fn a_count_in_a_terminal_configuration_lies_between_the_sure_and_the_possible_members() {
+    // Every step from `Zero` is the root's, with `x_r < 2`. At the end `x_r = 2`, and the other has 0.
+    let protocol = format!(
+        "{COUNTER}
+         Early = {{q ∈ V : q = r ∧ x_q < 2 ∧ moved(q)}}
+         Below(k) = #{{q ∈ V : q = r ∧ x_q < k ∧ moved(q)}}
+         Positive(c) ≡ c ≥ 1
+         Wanted = if x_r = 2 then ⊥ else 1"
+    );
+    verdicts(
+        &protocol,
+        "-g path:2",
+        &[
+            // No member may satisfy the condition, so the count is 0.
+            ("from Zero : always ∃ q ∈ V : q = r ∧ x_q < 2 ∧ moved(q)", "fails"),
+            ("from Zero : always ∃! q ∈ V : q = r ∧ x_q < 2 ∧ moved(q)", "fails"),
+            ("from Zero : always #{q ∈ V : q = r ∧ x_q < 2 ∧ moved(q)} ≥ 1", "fails"),
+            ("from Zero : always #{q : q ∈ V, q = r ∧ x_q < 2, moved(q)} = 1", "fails"),
+            ("from Zero : always 0 < #Early ≤ n", "fails"),
+            ("from Zero : always Below(2) ≠ 0", "fails"),
+            ("from Zero : always ¬(#Early < 1)", "fails"),
+            ("from Zero : always Positive(#Early)", "fails"),
+            ("from Zero : always #Early ≥ #{q ∈ V : x_q = 2 ∨ moved(q)}", "fails"),
+            ("from Zero : always #Early ≤ 1", "holds"),
+            // One member may, so the count is 0 or 1.
+            ("from Zero : always ∃! q ∈ V : x_q < 2 ∧ moved(q)", "holds"),
+            ("from Zero : always Below(3) = 1", "holds"),
+            ("from Zero : always Below(3) ≠ 0", "holds"),
+            ("from Zero : always Below(3) = Wanted", "fails"),
+            // Both members surely do.
+            ("from Zero : always ∃! q ∈ V : x_r = 2 ∨ moved(q)", "fails"),
+            ("from Zero : always #{q ∈ V : x_r = 2 ∨ moved(q)} < 2", "fails"),
+            ("from Zero : always #{q ∈ V : x_q = 2 ∨ moved(q)} < 2", "holds"),
+        ],
+    );
+}
+
+#[test]
 fn a_premise_that_never_occurs_is_found_under_a_quantifier() {
     verdicts(
         COUNTER,

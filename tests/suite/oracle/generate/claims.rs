@@ -92,11 +92,20 @@ impl Generator {
             5 => format!("(∨ (¬ terminal) {})", self.truth(&Scope { depth: 2, ..step.clone() })),
             6 => {
                 let (range, within) = self.range(&Scope { depth: 2, ..scope.clone() });
-                let (sign, event) = (self.dice.word("∀ ∃"), self.event(&within.deeper()));
-                format!(
-                    "(∨ (¬ terminal) ({} ({sign} {range} {event})))",
-                    self.dice.pick(&["¬", "∧ terminal"])
-                )
+                let event = self.event(&within.deeper());
+                let over_range = match self.dice.word("∀ ∃ ∃! #") {
+                    "#" => {
+                        let connective = self.dice.word("∧ ∨");
+                        let test = format!("({connective} {} {event})", self.test(&within.deeper()));
+                        format!(
+                            "({} (# (filter {range} {test})) {})",
+                            self.dice.word(SIGNS),
+                            self.dice.below(3)
+                        )
+                    }
+                    sign => format!("({sign} {range} {event})"),
+                };
+                format!("(∨ (¬ terminal) ({} {over_range}))", self.dice.pick(&["¬", "∧ terminal"]))
             }
             7 | 8 => format!("(∀ {q} V {})", self.invariant(&scope.with(q.clone()), depth - 1)),
             9 => {

@@ -1,5 +1,7 @@
 //! What `always T` asks beside the truth of `T`: of a terminal configuration, and in order not to be vacuous.
 
+use std::ops::RangeInclusive;
+
 use super::evaluate::Scene;
 use super::value::{Result, Value, relates};
 use crate::oracle::term::{Protocol, Term};
@@ -15,6 +17,15 @@ pub enum Truth {
 impl Truth {
     fn of(truth: bool) -> Truth {
         if truth { Truth::True } else { Truth::False }
+    }
+
+    /// What is known of a condition that has one of these outcomes.
+    fn of_all(outcomes: impl IntoIterator<Item = bool>) -> Truth {
+        let outcomes: Vec<bool> = outcomes.into_iter().collect();
+        match (outcomes.contains(&true), outcomes.contains(&false)) {
+            (true, true) => Truth::Unknown,
+            (may_hold, _) => Truth::of(may_hold),
+        }
     }
 
     fn negated(self) -> Truth {
@@ -79,7 +90,9 @@ impl<'a> Scene<'a> {
     }
 
     fn is_known(&self, term: &Term) -> bool {
-        let is_unknown = |(name, value): &(&str, Value)| *value == Value::Unknown && term.mentions(name);
+        let is_unknown = |(name, value): &(&str, Value)| {
+            matches!(value, Value::Unknown | Value::Counted(..)) && term.mentions(name)
+        };
         !self.world.protocol.speaks_of_a_step(term) && !self.names.iter().any(is_unknown)
     }
 
@@ -94,7 +107,7 @@ impl<'a> Scene<'a> {
             (("∨", [a, b]), _) => self.without_step(a)?.or(|| self.without_step(b)),
             (("⇒", [a, b]), _) => self.without_step(a)?.negated().or(|| self.without_step(b)),
             (("chained", [a, first, b, second, c]), _) => {
-                self.compared(a, first, b)?.and(|| self.compared(b, second, c))
+                self.compared(a, &first.head, b)?.and(|| self.compared(b, &second.head, c))
             }
             (("if", [test, yes, no]), _) => match self.without_step(test)? {
                 Truth::True => self.without_step(yes),
@@ -112,24 +125,97 @@ impl<'a> Scene<'a> {
                 }
                 Ok(truth)
             }
-            (_, Some((head, body))) => {
-                let mut scene = Scene { names: Vec::new(), ..*self };
-                for (name, argument) in head.parts.iter().zip(&term.parts) {
-                    let value = if self.is_known(argument) { self.value(argument)? } else { Value::Unknown };
-                    scene = scene.with(&name.head, value);
-                }
-                scene.without_step(body)
-            }
+            (("∃!", [name, set, body]), _) => Ok(match self.counts(name, set, body)? {
+                Some(counts) => Truth::of_all(counts.map(|count| count == 1)),
+                None => Truth::Unknown,
+            }),
+            ((sign @ ("=" | "≠" | "<" | "≤" | ">" | "≥"), [a, b]), _) => self.compared(a, sign, b),
+            (_, Some((head, body))) => self.entering_without_step(head, &term.parts)?.without_step(body),
             _ => Ok(Truth::Unknown),
         }
     }
 
-    fn compared(&self, a: &'a Term, sign: &Term, b: &'a Term) -> Result<Truth> {
-        // Each known side is evaluated, since it may fault.
-        let side = |term| self.is_known(term).then(|| self.int(term)).transpose();
-        Ok(match (side(a)?, side(b)?) {
-            (Some(a), Some(b)) => Truth::of(relates(&sign.head, a.cmp(&b))),
-            _ => Truth::Unknown,
-        })
+    /// The scene of a definition's body, in which an argument that speaks of the step is unknown.
+    fn entering_without_step(&self, head: &'a Term, arguments: &'a [Term]) -> Result<Scene<'a>> {
+        let mut scene = Scene { names: Vec::new(), ..*self };
+        for (name, argument) in head.parts.iter().zip(arguments) {
+            let value = if self.is_known(argument) {
+                self.value(argument)?
+            } else if let Some(sizes) = self.sizes(argument)? {
+                Value::Counted(sizes.into_inner(), self.is_count(argument))
+            } else {
+                Value::Unknown
+            };
+            scene = scene.with(&name.head, value);
+        }
+        Ok(scene)
+    }
+
+    /// How many members of a known set may satisfy a condition.
+    fn counts(&self, name: &'a Term, set: &'a Term, test: &'a Term) -> Result<Option<RangeInclusive<i64>>> {
+        if !self.is_known(set) {
+            return Ok(None);
+        }
+        let truth = |member| self.with(&name.head, member).without_step(test);
+        let truths = self.members(set)?.into_iter().map(truth).collect::<Result<Vec<_>>>()?;
+        let at_least = |least| truths.iter().filter(|&&truth| truth >= least).count() as i64;
+        Ok(Some(at_least(Truth::True)..=at_least(Truth::Unknown)))
+    }
+
+    /// The values that a count may have, or the sizes that a filter may have.
+    fn sizes(&self, term: &'a Term) -> Result<Option<RangeInclusive<i64>>> {
+        if let Some((_, value)) = self.names.iter().rfind(|(name, _)| *name == term.head) {
+            let Value::Counted((least, most), _) = *value else { return Ok(None) };
+            return Ok(Some(least..=most));
+        }
+        match (term.split(), self.world.protocol.entry(&term.head).map(Term::split)) {
+            (("#", [set]), _) => self.sizes(set),
+            (("filter", [name, set, test]), _) => self.counts(name, set, test),
+            (("image", [name, set, test, image]), _) if image == name => self.counts(name, set, test),
+            (_, Some(("macro" | "measure", [head, body]))) => {
+                self.entering_without_step(head, &term.parts)?.sizes(body)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// Whether a term that has [`Self::sizes`] is a number, and not the set itself.
+    fn is_count(&self, term: &'a Term) -> bool {
+        match self.names.iter().rfind(|(name, _)| *name == term.head) {
+            Some((_, value)) => matches!(value, Value::Counted(_, true)),
+            None => match self.world.protocol.entry(&term.head).map(Term::split) {
+                Some(("macro" | "measure", [head, body])) => {
+                    self.entering_without_step(head, &term.parts).is_ok_and(|scene| scene.is_count(body))
+                }
+                _ => term.head == "#",
+            },
+        }
+    }
+
+    /// Every value that one side of a comparison may have, if it is known or is a count.
+    fn candidates(&self, term: &'a Term) -> Result<Option<Vec<Value>>> {
+        if self.is_known(term) {
+            return Ok(Some(vec![self.value(term)?]));
+        }
+        let counts = self.sizes(term)?.filter(|_| self.is_count(term));
+        Ok(counts.map(|counts| counts.map(Value::Int).collect()))
+    }
+
+    /// Tries every pair of the values that the sides may have. Each known side is evaluated, since it may fault.
+    fn compared(&self, a: &'a Term, sign: &str, b: &'a Term) -> Result<Truth> {
+        let (Some(lefts), Some(rights)) = (self.candidates(a)?, self.candidates(b)?) else {
+            return Ok(Truth::Unknown);
+        };
+        let mut outcomes = Vec::new();
+        for left in &lefts {
+            for right in &rights {
+                outcomes.push(match sign {
+                    "=" => left == right,
+                    "≠" => left != right,
+                    _ => relates(sign, left.order(right)?),
+                });
+            }
+        }
+        Ok(Truth::of_all(outcomes))
     }
 }

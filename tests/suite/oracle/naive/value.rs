@@ -21,6 +21,8 @@ pub enum Value {
     Table(BTreeMap<Value, Value>),
     /// An argument that speaks of a step, where there is none.
     Unknown,
+    /// The same, but a count (if the flag is set) or a filter, of which the least and the greatest size are known.
+    Counted((i64, i64), bool),
 }
 
 /// Why an evaluation ended without a value.
@@ -70,7 +72,7 @@ impl Value {
             Value::Processor(_) | Value::Symbol(_) => json.as_str() == Some(&self.to_string()),
             Value::Int(number) => json.as_i64() == Some(*number),
             Value::Bool(truth) => json.as_bool() == Some(*truth),
-            Value::Unknown => false,
+            Value::Unknown | Value::Counted(..) => false,
             Value::Tuple(parts) | Value::Sequence(parts) => {
                 items(parts.len()).is_some_and(|items| parts.iter().zip(items).all(|(a, b)| a.is(b)))
             }
@@ -97,7 +99,7 @@ impl std::fmt::Display for Value {
             Value::Bool(truth) => write!(out, "{truth}"),
             Value::Tuple(parts) => write!(out, "({})", list(parts)),
             Value::Sequence(parts) => write!(out, "[{}]", list(parts)),
-            Value::Unknown => write!(out, "?"),
+            Value::Unknown | Value::Counted(..) => write!(out, "?"),
             Value::Set(members) => write!(out, "{{{}}}", list(members)),
             Value::Table(cells) => write!(out, "[{}]", list(cells.values())),
         }
