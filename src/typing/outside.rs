@@ -55,7 +55,7 @@ pub struct OpenStatement {
 
 /// A configuration that is spelled out.
 pub enum Start {
-    Statement(OpenStatement),
+    Statement(Box<OpenStatement>),
     Columns(Vec<Column>),
 }
 
@@ -106,10 +106,10 @@ impl Protocol {
                 let subject = format!("`{}`", outside.origin);
                 let (processor, statement) =
                     typer.initializer(&statement, outside.allowed, &subject);
-                Start::Statement(OpenStatement {
+                Start::Statement(Box::new(OpenStatement {
                     processor,
                     statement,
-                })
+                }))
             }
             ast::Start::Columns(columns) => Start::Columns(
                 columns
