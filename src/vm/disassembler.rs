@@ -5,8 +5,9 @@ use std::fmt::Write;
 
 use super::instruction::{Instruction, Register};
 use super::program::{Code, MOVER, Program};
-use crate::ir::{Atom, Binary, Given, LabelId, Literal, Protocol, Unary, VariableId};
+use crate::ir::{Atom, Binary, Given, Literal, Protocol, Unary, VariableId};
 
+/// The listing of one piece of code, with the names that its registers have got so far.
 struct Listing<'a> {
     program: &'a Program,
     protocol: &'a Protocol,
@@ -19,11 +20,9 @@ impl Program {
     /// One line an instruction. Registers go by the names that they hold, or else by number.
     pub fn disassemble(&self, code: Code, protocol: &Protocol) -> String {
         let mut names = HashMap::from([(MOVER, "p".to_owned())]);
-        names.extend(
-            self.preloaded
-                .iter()
-                .map(|(&op, &register)| (register, preloaded(op, protocol))),
-        );
+        for (&atom, &register) in &self.preloaded {
+            names.insert(register, atom_name(atom, protocol));
+        }
         let mut listing = Listing {
             program: self,
             protocol,
@@ -33,15 +32,16 @@ impl Program {
         };
         let mut text = String::new();
         for at in code.start..code.end {
-            let (name, operands) = listing.line(self.instructions[at as usize]);
-            let line = format!("  {:>4}  {name:<9} {operands}", at - code.start);
+            let instruction = listing.line(self.instructions[at as usize]);
+            let line = format!("  {:>4}  {instruction}", at - code.start);
             writeln!(text, "{}", line.trim_end()).expect("a string takes any text");
         }
         text
     }
 }
 
-fn preloaded(atom: Atom, protocol: &Protocol) -> String {
+/// A literal, a constant or a given name, as a protocol writes it.
+fn atom_name(atom: Atom, protocol: &Protocol) -> String {
     match atom {
         Atom::Literal(Literal::Bottom) => "⊥".to_owned(),
         Atom::Literal(Literal::Bool(truth)) => truth.to_string(),
@@ -57,11 +57,45 @@ fn preloaded(atom: Atom, protocol: &Protocol) -> String {
     }
 }
 
+/// The name of an operator, in small letters.
 fn word(variant: impl std::fmt::Debug) -> String {
     format!("{variant:?}").to_lowercase()
 }
 
+/// The word for an instruction, and the register of its result if the listing shows one.
+fn mnemonic(instruction: Instruction) -> (&'static str, Option<Register>) {
+    use Instruction as I;
+    match instruction {
+        I::Copy { to, .. } => ("copy", Some(to)),
+        I::Given { to, .. } => ("given", Some(to)),
+        I::Read { to, .. } => ("read", Some(to)),
+        I::Load { to, .. } => ("load", Some(to)),
+        I::Input { to, .. } => ("input", Some(to)),
+        I::Unary { to, .. } => ("unary", Some(to)),
+        I::Binary { to, .. } => ("binary", Some(to)),
+        I::AnyFired { to, .. } => ("fired", Some(to)),
+        I::Reachable { to, .. } => ("reachable", Some(to)),
+        I::Next { to, .. } => ("next", Some(to)),
+        I::Collect { to, .. } => ("collect", Some(to)),
+        I::Argument { to, .. } => ("argument", Some(to)),
+        I::Write { .. } => ("write", None),
+        I::Time { .. } => ("time", None),
+        I::Jump { .. } => ("jump", None),
+        I::Branch { .. } => ("branch", None),
+        I::Compare { .. } => ("compare", None),
+        I::Start { .. } => ("start", None),
+        I::Mark { .. } => ("mark", None),
+        I::Push { .. } => ("push", None),
+        I::Follow { .. } => ("follow", None),
+        I::Once { .. } => ("once", None),
+        I::Keep { .. } => ("keep", None),
+        I::Offer { .. } => ("offer", None),
+        I::Return { .. } => ("return", None),
+    }
+}
+
 impl Listing<'_> {
+    /// The name of a register. One that holds nothing with a name gets the next number when it is first met.
     fn name(&mut self, register: Register) -> String {
         let temporaries = &mut self.temporaries;
         let next = || {
@@ -71,130 +105,109 @@ impl Listing<'_> {
         self.names.entry(register).or_insert_with(next).clone()
     }
 
-    fn indexed(&mut self, name: &str, owner: Register, index: Option<Register>) -> String {
+    /// `name_owner`, or `name_owner[index]`.
+    fn subscripted(&mut self, name: &str, owner: Register, index: Option<Register>) -> String {
         let owner = self.name(owner);
-        format!(
-            "{name}_{owner}{}",
-            index.map_or(String::new(), |index| format!("[{}]", self.name(index)))
-        )
+        match index {
+            Some(index) => format!("{name}_{owner}[{}]", self.name(index)),
+            None => format!("{name}_{owner}"),
+        }
     }
 
-    fn line(&mut self, instruction: Instruction) -> (&'static str, String) {
+    /// A variable of some processor, by its index in the protocol.
+    fn variable(&mut self, number: VariableId, owner: Register, index: Option<Register>) -> String {
+        self.subscripted(&self.protocol.variables[number].name.text, owner, index)
+    }
+
+    /// Where a jump goes, counted from the start of the code.
+    fn arrow(&self, target: u32) -> String {
+        format!("→ {}", target - self.start)
+    }
+
+    /// Where a jump goes if its test is `when`.
+    fn conditional_arrow(&self, when: bool, target: u32) -> String {
+        let condition = if when { "if so" } else { "if not" };
+        format!("{condition} {}", self.arrow(target))
+    }
+
+    /// A unary operator as a call, with the label or the configuration that it carries.
+    fn unary_call(&mut self, op: Unary, operand: Register) -> String {
+        let operand = self.name(operand);
+        let protocol = self.protocol;
+        match op {
+            Unary::Offers(label) => {
+                format!("enabled({}, {operand})", protocol.labels[label])
+            }
+            Unary::Fired(label) => format!("fired({}, {operand})", protocol.labels[label]),
+            Unary::At(named) => format!("{}({operand})", protocol.configurations[named].name.text),
+            _ => format!("{}({operand})", word(op)),
+        }
+    }
+
+    /// An instruction as its word, its destination and its operands.
+    fn line(&mut self, instruction: Instruction) -> String {
+        let (word, destination) = mnemonic(instruction);
+        // The operands come first, so that registers are numbered in the order in which they are used.
+        let operands = self.operands(instruction);
+        match destination {
+            Some(to) => format!("{word:<9} {} ← {operands}", self.name(to)),
+            None => format!("{word:<9} {operands}"),
+        }
+    }
+
+    /// All that an instruction reads, and where it jumps.
+    fn operands(&mut self, instruction: Instruction) -> String {
         use Instruction as I;
-        let (protocol, start) = (self.protocol, self.start);
-        let variable = |number: VariableId| &protocol.variables[number].name.text;
-        let label = |number: LabelId| &protocol.labels[number];
-        let jump = |when: bool, target: u32| {
-            format!(
-                "{} → {}",
-                if when { "if so" } else { "if not" },
-                target - start
-            )
-        };
-        let (name, to, operands) = match instruction {
-            I::Copy { to, from } => ("copy", Some(to), self.name(from)),
-            I::Given { to, given } => ("given", Some(to), word(given)),
-            I::Read { to, owner, cell } => {
-                let number = self
-                    .program
-                    .cells
-                    .iter()
-                    .position(|&place| place == Some(cell))
-                    .unwrap_or_default();
-                (
-                    "read",
-                    Some(to),
-                    self.indexed(variable(VariableId::new(number)), owner, None),
-                )
+        let protocol = self.protocol;
+        match instruction {
+            I::Return { from: MOVER } => String::new(),
+            I::Copy { from, .. } | I::Push { from } | I::Return { from } => self.name(from),
+            I::Given { given, .. } => word(given),
+            I::Read { owner, cell, .. } => {
+                let mut cells = self.program.cells.iter();
+                let variable = cells.position(|&single| single == Some(cell));
+                self.variable(VariableId::new(variable.unwrap_or_default()), owner, None)
             }
             I::Load {
-                to,
-                variable: number,
+                variable,
                 owner,
                 index,
                 ..
-            } => (
-                "load",
-                Some(to),
-                self.indexed(variable(number), owner, index),
-            ),
+            } => self.variable(variable, owner, index),
             I::Write {
-                variable: number,
+                variable,
                 index,
                 from,
-            } => (
-                "write",
-                None,
-                format!(
-                    "{} := {}",
-                    self.indexed(variable(number), MOVER, index),
-                    self.name(from)
-                ),
-            ),
+            } => {
+                let target = self.variable(variable, MOVER, index);
+                format!("{target} := {}", self.name(from))
+            }
             I::Input {
-                to,
                 input,
                 owner,
                 neighbour,
-            } => (
-                "input",
-                Some(to),
-                self.indexed(&protocol.fixed[input].name.text, owner, neighbour),
-            ),
-            I::Unary { op, to, a } => {
-                let operands = match op {
-                    Unary::Offers(number) => {
-                        format!("enabled({}, {})", label(number), self.name(a))
-                    }
-                    Unary::Fired(number) => format!("fired({}, {})", label(number), self.name(a)),
-                    Unary::At(named) => {
-                        format!(
-                            "{}({})",
-                            protocol.configurations[named].name.text,
-                            self.name(a)
-                        )
-                    }
-                    _ => format!("{}({})", word(op), self.name(a)),
+                ..
+            } => self.subscripted(&protocol.fixed[input].name.text, owner, neighbour),
+            I::Unary { op, a, .. } => self.unary_call(op, a),
+            I::Binary { op, a, b, .. } => {
+                let op = match op {
+                    Binary::Compare(comparison) => word(comparison),
+                    _ => word(op),
                 };
-                ("unary", Some(to), operands)
+                format!("{op}({}, {})", self.name(a), self.name(b))
             }
-            I::Binary { op, to, a, b } => {
-                let op = if let Binary::Compare(comparison) = op {
-                    word(comparison)
-                } else {
-                    word(op)
-                };
-                (
-                    "binary",
-                    Some(to),
-                    format!("{op}({}, {})", self.name(a), self.name(b)),
-                )
+            I::AnyFired { label, .. } => protocol.labels[label].clone(),
+            I::Reachable { set, .. } => {
+                let condition = &protocol.reachables[set];
+                format!("from {}", protocol.sources.quote(condition.span))
             }
-            I::AnyFired { to, label: number } => ("fired", Some(to), label(number).clone()),
-            I::Reachable { to, set } => (
-                "reachable",
-                Some(to),
-                format!(
-                    "from {}",
-                    protocol.sources.quote(protocol.reachables[set].span)
-                ),
-            ),
-            I::Time { after } => (
-                "time",
-                None,
-                if after {
-                    "after the step"
-                } else {
-                    "before the step"
-                }
-                .to_owned(),
-            ),
-            I::Jump { target } => ("jump", None, format!("→ {}", target - start)),
-            I::Branch { test, when, target } => (
-                "branch",
-                None,
-                format!("{}, {}", self.name(test), jump(when, target)),
-            ),
+            I::Time { after: true } => "after the step".to_owned(),
+            I::Time { after: false } => "before the step".to_owned(),
+            I::Jump { target } => self.arrow(target),
+            I::Branch { test, when, target } => {
+                let arrow = self.conditional_arrow(when, target);
+                format!("{}, {arrow}", self.name(test))
+            }
             I::Compare {
                 comparison,
                 a,
@@ -203,88 +216,46 @@ impl Listing<'_> {
                 target,
             } => {
                 let sign = comparison.sign();
-                (
-                    "compare",
-                    None,
-                    format!(
-                        "{} {sign} {}, {}",
-                        self.name(a),
-                        self.name(b),
-                        jump(when, target)
-                    ),
-                )
+                let arrow = self.conditional_arrow(when, target);
+                format!("{} {sign} {}, {arrow}", self.name(a), self.name(b))
             }
-            I::Start { cursor } => ("start", None, self.name(cursor)),
+            I::Start { cursor } => self.name(cursor),
             I::Next {
-                to,
                 set,
                 cursor,
                 target,
                 ..
-            } => (
-                "next",
-                Some(to),
-                format!(
-                    "{} at {}, if none → {}",
-                    self.name(set),
-                    self.name(cursor),
-                    target - start
-                ),
-            ),
-            I::Mark { to } => ("mark", None, self.name(to)),
-            I::Push { from } => ("push", None, self.name(from)),
-            I::Collect {
-                gather,
-                to,
-                mark,
-                with,
             } => {
-                let with = if with == mark {
-                    String::new()
-                } else {
-                    format!(" of {}", self.name(with))
-                };
-                (
-                    "collect",
-                    Some(to),
-                    format!("{}{with} since {}", word(gather), self.name(mark)),
+                let arrow = self.arrow(target);
+                format!(
+                    "{} at {}, if none {arrow}",
+                    self.name(set),
+                    self.name(cursor)
                 )
             }
-            I::Follow { from, mark, target } => (
-                "follow",
-                None,
+            I::Mark { to } => self.name(to),
+            I::Collect {
+                gather, mark, with, ..
+            } => {
+                let mut text = word(gather);
+                if with != mark {
+                    text += &format!(" of {}", self.name(with));
+                }
+                format!("{text} since {}", self.name(mark))
+            }
+            I::Follow { from, mark, target } => {
+                let arrow = self.arrow(target);
                 format!(
-                    "{} since {}, at its end → {}",
+                    "{} since {}, at its end {arrow}",
                     self.name(from),
-                    self.name(mark),
-                    target - start
-                ),
-            ),
-            I::Once { target, .. } => ("once", None, format!("if known → {}", target - start)),
-            I::Keep { from, lasting, .. } => (
-                "keep",
-                None,
-                format!(
-                    "{}{}",
-                    self.name(from),
-                    if lasting { " for good" } else { "" }
-                ),
-            ),
-            I::Offer { action, .. } => ("offer", None, protocol.label(action).to_owned()),
-            I::Argument { to, set } => ("argument", Some(to), self.name(set)),
-            I::Return { from } => (
-                "return",
-                None,
-                if from == MOVER {
-                    String::new()
-                } else {
-                    self.name(from)
-                },
-            ),
-        };
-        (
-            name,
-            to.map_or(String::new(), |to| format!("{} ← ", self.name(to))) + &operands,
-        )
+                    self.name(mark)
+                )
+            }
+            I::Once { target, .. } => format!("if known {}", self.arrow(target)),
+            I::Keep { from, lasting, .. } if lasting => format!("{} for good", self.name(from)),
+            I::Keep { from, .. } => self.name(from),
+            I::Offer { action, .. } => protocol.label(action).to_owned(),
+            I::Argument { set, .. } => self.name(set),
+        }
     }
 }

@@ -121,7 +121,7 @@ pub enum Instruction {
         action: u32,
         cursor: Option<Register>,
     },
-    /// Takes the member of a set for which the action that runs was offered.
+    /// Takes the member of a set for which the action that runs was found enabled.
     Argument { to: Register, set: Register },
     /// Ends the code.
     Return { from: Register },
