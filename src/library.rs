@@ -99,6 +99,7 @@ pub fn shipped(name: &str) -> Option<Text> {
     })
 }
 
+/// The error for a name that is neither a file nor a shipped protocol, with the likeliest correction.
 fn missing(path: &Path, written: &str) -> Diagnostic {
     let error = Diagnostic::error(format!(
         "there is no file `{}`, and no shipped protocol of that name",

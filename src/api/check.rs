@@ -56,13 +56,13 @@ pub struct Verdicts {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Verdict {
-    /// It holds of every computation that the daemon and the fairness allow.
+    /// The claim holds of every computation that the daemon and the fairness allow.
     Holds,
-    /// It holds of a randomized protocol with probability 1, and perhaps not of every computation.
+    /// The claim holds of a randomized protocol with probability 1, and perhaps not of every computation.
     HoldsAlmostSurely,
-    /// It holds only because its premise never occurs.
+    /// The claim holds only because its premise never occurs.
     HoldsVacuously,
-    /// It has a [counterexample](Verdicts::counterexample).
+    /// The claim has a [counterexample](Verdicts::counterexample).
     Fails,
     /// A limit or an error of evaluation kept it from being decided.
     Unknown,

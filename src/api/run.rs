@@ -125,9 +125,9 @@ impl<'a> Run<'a> {
         let strategy =
             strategy.map_err(|cause| Diagnostic::error(format!("unknown daemon: {cause}")))?;
         let protocol = Arc::new(self.protocol.with_constants("set", &self.set)?);
-        let machine = System::new(protocol, Arc::new(self.network.clone())).map(Vm::new)?;
+        let vm = System::new(protocol, Arc::new(self.network.clone())).map(Vm::new)?;
         let mut run = simulate::Simulation::new(
-            machine,
+            vm,
             &RunRequest {
                 strategy,
                 ..self.request
@@ -176,7 +176,7 @@ impl Trace {
         self.summary.counts.rounds
     }
 
-    /// Whether it ends in a legitimate configuration. `None` if that is not defined, or too costly to tell.
+    /// Whether the trace ends in a legitimate configuration. `None` if that is not defined, or too costly to tell.
     pub fn is_legitimate(&self) -> Option<bool> {
         self.summary.legitimate
     }

@@ -11,7 +11,7 @@ use crate::base::diagnostic::{Cause, Diagnostic, Error};
 /// Why something is not known.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Stop {
-    /// It needs more bytes than this.
+    /// The work needs more bytes than this.
     Memory(u64),
     Timeout,
     Interrupted,

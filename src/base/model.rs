@@ -115,7 +115,7 @@ impl Comparison {
         }
     }
 
-    /// Whether it sets a limit from above and none from below.
+    /// Whether the comparison sets a limit from above and none from below.
     pub fn is_upper_bound(self) -> bool {
         matches!(self, Self::Less | Self::AtMost)
     }

@@ -84,6 +84,7 @@ impl<'p, V: Solver, S: Session<'p, Solver = V>> DriverRun<'_, 'p, S> {
         Ok(set)
     }
 
+    /// Decides the claims that are needed, in the order that the engine's session prefers.
     fn decide_claims(&mut self) {
         // `well-defined` covers the claims that are not asked, too.
         let mut needed: Vec<usize> = (0..self.driver.claims.len()).collect();

@@ -14,11 +14,13 @@ pub struct EvaluatedInstance<'p, V: Solver> {
     binding: Binding,
     computations: Computations<V::States>,
     query: Query<V::States, V::Steps, Ratio>,
-    /// It is left unevaluated, since only an instance that holds needs it.
+    /// The claim's premise, left unevaluated, since only an instance that holds needs it.
     premise: Option<AnyCondition<'p>>,
 }
 
 impl<'p, V: Solver> EvaluatedInstance<'p, V> {
+    /// Evaluates a claim under one binding of its `for`: finds the computations that it speaks of, and then evaluates
+    /// the conditions of its query on them.
     pub fn new(
         session: &mut impl Session<'p, Solver = V>,
         claim: &LoweredClaim<'p>,

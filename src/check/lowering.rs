@@ -35,9 +35,9 @@ pub struct Condition<'p> {
 pub enum Role {
     /// An error anywhere on the computations refutes `well-defined`.
     Written,
-    /// It is made of written conditions that have been evaluated, so no search for errors is needed.
+    /// The condition is made of written conditions that have been evaluated, so no search for errors is needed.
     Derived,
-    /// It is derived, and is asked only of the starts.
+    /// The condition is derived, and is asked only of the starts.
     Initial,
 }
 
@@ -66,6 +66,8 @@ impl<'p> Condition<'p> {
 }
 
 impl<'p> LoweredClaim<'p> {
+    /// Lowers a claim to its query, with what has to be evaluated besides: a premise, a basin, or the written
+    /// conditions from which the query's are derived.
     pub fn new(claim: &'p Claim) -> Self {
         let mut lowered = Self {
             claim,
@@ -94,6 +96,7 @@ impl<'p> LoweredClaim<'p> {
     }
 }
 
+/// The search that decides a claim, by the claim's form.
 fn query(claim: &Claim) -> LoweredQuery<'_> {
     let written = Condition::written;
     match &claim.form {

@@ -19,7 +19,8 @@ use crate::trace::Trace;
 pub struct CheckResult {
     /// The number of legitimate configurations, if there is a `Legitimate` and they were counted.
     pub legitimate: Option<BigUint>,
-    /// It fails by the first error of evaluation. It holds if there is none in an action or in the claims that were searched.
+    /// The verdict on `well-defined`, which fails by the first error of evaluation. It holds if there is none in an
+    /// action or in the claims that were searched.
     pub well_defined: Verdict,
     /// By their indices in the protocol's claims.
     pub claims: BTreeMap<usize, Decision>,

@@ -74,6 +74,7 @@ enum CheckFormat {
     Dot,
 }
 
+/// Checks each case of the sweep that no earlier run has recorded, and prints the verdicts.
 pub fn run(mut args: CheckArgs, out: &mut Output) -> Result<Status> {
     let uses_seed = args.setup.options.uses_seed();
     let mut log = args.sharding.open(&mut args.setup.options, uses_seed)?;
@@ -138,6 +139,8 @@ struct DigestReceiver {
 }
 
 impl DigestReceiver {
+    /// Takes in one finished check: prints its notes, logs its record and hands that to the printer. Asks for more
+    /// checks while the output is open.
     fn receive(
         &mut self,
         job: &CheckJob<'_>,

@@ -56,6 +56,7 @@ enum GraphFormat {
     Edges,
 }
 
+/// Describes the named networks, or writes one in a format for graphs.
 pub fn run(args: GraphArgs, out: &mut Output) -> Result<Status> {
     let chosen = networks::NetworkArgs {
         graphs: [args.graphs, args.flagged].concat(),

@@ -16,6 +16,7 @@ pub struct LintArgs {
     protocols: Vec<PathBuf>,
 }
 
+/// Loads each protocol, and reports its errors and warnings. Warnings alone do not change the status.
 pub fn run(args: LintArgs, out: &mut Output) -> Result<Status> {
     let mut status = Status::Done;
     for path in &args.protocols {

@@ -24,6 +24,7 @@ enum ListFormat {
     Json,
 }
 
+/// Prints the shipped protocols, as a table or as a line of JSON for each.
 pub fn run(args: ListArgs, out: &mut Output) -> Result<Status> {
     let headings = [
         "protocol",

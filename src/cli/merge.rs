@@ -28,6 +28,7 @@ pub struct MergeArgs {
     presentation: presentation::PresentationArgs,
 }
 
+/// Joins the result files of a `stats` or a `check` that ran in shards, and presents them as one report.
 pub fn run(args: MergeArgs, out: &mut Output) -> Result<Status> {
     let results = read_files(&args.files)?;
     let manifest = results.complete()?.clone();

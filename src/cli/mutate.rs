@@ -29,6 +29,7 @@ pub struct MutateArgs {
     setup: setup::SetupArgs,
 }
 
+/// Checks each mutant of the protocol, and reports what breaks. The status is undecided if a check was stopped.
 pub fn run(args: MutateArgs, out: &mut Output) -> Result<Status> {
     let limits = &args.checking.limits;
     let selection = Selection {

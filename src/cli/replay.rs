@@ -42,6 +42,7 @@ pub struct ReplayArgs {
     picture: PictureArgs,
 }
 
+/// Plays a saved trace again on its protocol, or on the one that is given, and prints it.
 pub fn run(args: ReplayArgs, out: &mut Output) -> Result<Status> {
     let text = files::read(&args.trace, limits::TRACE_BYTES)?;
     let saved = Saved::parse(&args.trace.to_string_lossy(), &text)?;

@@ -76,15 +76,16 @@ pub struct RunArgs {
     picture: PictureArgs,
 }
 
+/// Simulates one computation, and writes its trace in the chosen format.
 pub fn run(args: RunArgs, out: &mut Output) -> Result<Status> {
     if args.quiet && !matches!(args.format, TraceFormat::Text | TraceFormat::Json) {
         let error =
             Diagnostic::error("`--quiet` prints the summary, which this format does not have");
         return Err(error.help("use `--format text` or `--format json`").into());
     }
-    let (instance, machine) = args.limits.prepare(|| args.setup.one())?;
+    let (instance, vm) = args.limits.prepare(|| args.setup.one())?;
     let request = args.request()?;
-    let mut run = args.limits.prepare(|| Simulation::new(machine, &request))?;
+    let mut run = args.limits.prepare(|| Simulation::new(vm, &request))?;
     let seed = args.setup.options.seed();
     if run.undecided.is_some() {
         terminal::note(
@@ -173,6 +174,7 @@ pub fn text_or_file(flag: &str, value: String) -> Result<(String, String)> {
     Ok((origin, text))
 }
 
+/// Reads `STEP:K` as the step after which a fault strikes, and the number of processors that it corrupts.
 fn parse_fault(text: &str) -> Result<(u64, u32), &'static str> {
     let parsed = text
         .split_once(':')

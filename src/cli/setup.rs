@@ -97,8 +97,8 @@ impl SetupArgs {
                 .help("give single values; `check` and `stats` take ranges")
                 .into());
         }
-        let machine = instances[0].bind()?;
-        Ok((instances.remove(0), machine))
+        let vm = instances[0].bind()?;
+        Ok((instances.remove(0), vm))
     }
 
     /// Every instance that the flags give.
@@ -163,6 +163,7 @@ impl SetupOptions {
     }
 }
 
+/// Reads `NAME=VALUE` as the name and the value, both trimmed.
 fn parse_setting(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text
         .split_once('=')

@@ -48,6 +48,7 @@ pub fn run(args: ShowArgs, out: &mut Output) -> Result<Status> {
     Ok(Status::Done)
 }
 
+/// Prints a protocol as a LaTeX document or, with `box_alone`, only the algorithm to go into one.
 fn print_latex(protocol: &Protocol, box_alone: bool, out: &mut Output) {
     let text = if box_alone {
         latex::algorithm(protocol)

@@ -122,6 +122,7 @@ pub struct StatsArgs {
 #[derive(Clone)]
 struct Daemons(Vec<Strategy>);
 
+/// Runs the jobs of a campaign that no earlier run has recorded, and presents the results.
 pub fn run(mut args: StatsArgs, out: &mut Output) -> Result<Status> {
     if args.sharding.is_shard() && args.presentation.writes_files() {
         let error = Diagnostic::error("a shard has only a part of what `--plot` and `--save` need");

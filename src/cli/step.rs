@@ -43,6 +43,7 @@ pub struct StepArgs {
     setup: setup::SetupArgs,
 }
 
+/// Steps through a computation by commands: at a prompt if the input is a terminal, and otherwise as a script.
 pub fn run(args: StepArgs, out: &mut Output) -> Result<Status> {
     let (instance, vm) = args.setup.one()?;
     let seed = args.setup.options.seed();
@@ -56,7 +57,7 @@ pub fn run(args: StepArgs, out: &mut Output) -> Result<Status> {
     let mut stepper = Stepper::new(vm, &strategy, init, Rng::new(seed, stream::trial(0)))?;
     out.line(format_args!(
         "{}, {strategy} daemon, seed {seed}\n",
-        title(stepper.machine())
+        title(stepper.vm())
     ));
     out.print(stepper.state());
     let header = instance.header(strategy.daemon(), None);
@@ -97,7 +98,7 @@ fn prompt(stepper: &mut Stepper, header: &Header, out: &mut Output) -> Result<St
         .build();
     let mut editor = Editor::with_history(config.clone(), MemHistory::with_config(&config))
         .map_err(unreadable)?;
-    editor.set_helper(Some(PromptWords::of(stepper.machine())));
+    editor.set_helper(Some(PromptWords::of(stepper.vm())));
     out.line("\nType a processor to move it, or `help`.");
     loop {
         out.print_now("\n");

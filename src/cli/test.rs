@@ -35,6 +35,8 @@ pub struct TestArgs {
     only: Option<String>,
 }
 
+/// Runs the test cases under the given paths, and prints their totals. A broken case outweighs a failed one in the
+/// status.
 pub fn run(args: TestArgs, out: &mut Output) -> Result<Status> {
     let runner = args.runner()?;
     let mut totals = CaseTotals::default();

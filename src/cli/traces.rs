@@ -29,19 +29,10 @@ pub enum TraceFormat {
 }
 
 impl TraceFormat {
-    pub fn writer(
-        self,
-        machine: &Vm,
-        header: Header,
-        options: &PictureArgs,
-    ) -> Result<Box<dyn Writer>> {
+    /// The writer of a trace in this format. A format that is no picture refuses the options for pictures.
+    pub fn writer(self, vm: &Vm, header: Header, options: &PictureArgs) -> Result<Box<dyn Writer>> {
         let picture = |medium, header| {
-            Ok(Box::new(PictureWriter::new(
-                medium,
-                machine,
-                header,
-                &options.options(),
-            )?) as _)
+            Ok(Box::new(PictureWriter::new(medium, vm, header, &options.options())?) as _)
         };
         let plain: Box<dyn Writer> = match self {
             Self::Text => Box::new(TextWriter::new(header)),

@@ -11,7 +11,7 @@ use crate::syntax::read_file;
 pub struct Text {
     /// What messages call it.
     pub name: String,
-    /// The same for every way of naming one file.
+    /// A key for the file, which is the same for every way of naming one file.
     pub identity: String,
     pub text: String,
 }

@@ -212,6 +212,7 @@ impl ExprKind {
         }
     }
 
+    /// The outermost of the names that the expression uses and does not bind.
     fn outermost_free(&self) -> Option<Local> {
         match self {
             Self::Local(name) => Some(*name),
@@ -376,7 +377,7 @@ impl Expr {
         std::mem::replace(&mut self.kind, ExprKind::Literal(Literal::Bottom))
     }
 
-    /// Whether it binds every name that it uses.
+    /// Whether the expression binds every name that it uses.
     pub fn is_closed(&self) -> bool {
         self.outermost_free.is_none()
     }
@@ -394,7 +395,7 @@ impl Expr {
         self.as_atom() == Some(Atom::Given(given))
     }
 
-    /// Whether it ranges over a comprehension.
+    /// Whether the expression ranges over a comprehension.
     pub fn is_fold(&self) -> bool {
         self.comprehension().is_some()
     }

@@ -15,7 +15,7 @@ pub struct Cut<T> {
 pub struct Piece<T> {
     /// What the caller made of the subexpression.
     pub chosen: T,
-    /// Whether it stood under a prime, so that its hole takes the value after the step.
+    /// Whether the piece stood under a prime, so that its hole takes the value after the step.
     pub is_primed: bool,
 }
 
@@ -47,6 +47,8 @@ impl Expr {
         Cut { rest, pieces }
     }
 
+    /// Replaces each outermost part that `choose` takes by a hole, and appends it to `pieces`. `is_primed` tells
+    /// whether this expression stands under a prime.
     fn cut_into<'e, T>(
         &'e self,
         pieces: &mut Vec<Piece<T>>,

@@ -73,6 +73,7 @@ impl Expr {
         self.token() == other.token() && self.spelling() == other.spelling()
     }
 
+    /// The token for the top node of the expression, without its children.
     fn token(&self) -> Token {
         match self.kind {
             ExprKind::Literal(literal) => Token::Atom(Atom::Literal(literal)),

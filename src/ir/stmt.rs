@@ -165,6 +165,7 @@ impl Stmt {
 }
 
 impl StmtKind {
+    /// The expressions and statements directly within this one.
     fn children(&self) -> Vec<Node<'_>> {
         match self {
             Self::Block(inner) => inner.iter().map(Node::Stmt).collect(),

@@ -48,6 +48,7 @@ impl ExprKind {
         }
     }
 
+    /// A copy of the node in which each direct child is replaced by what `rewrite` makes of it.
     fn map_children<'e>(&'e self, rewrite: &mut dyn FnMut(&'e Expr) -> Expr) -> Self {
         let mut boxed = |child: &'e Expr| Box::new(rewrite(child));
         match self {

@@ -174,6 +174,7 @@ impl Type {
         self.words(symbols, false)
     }
 
+    /// The type in words for a message: "an integer" or, if `plural`, "integers".
     fn words(&self, symbols: &[String], plural: bool) -> String {
         let noun = |one: &str, many: &str| if plural { many } else { one }.to_owned();
         let collection = |noun: String, part: &Self| {

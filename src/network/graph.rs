@@ -100,7 +100,7 @@ impl Network {
         &self.title
     }
 
-    /// Its edges and local orders, spelled `adj:1,2/0,2/0,1`.
+    /// The network's edges and local orders, spelled `adj:1,2/0,2/0,1`.
     pub(crate) fn adjacency(&self) -> String {
         format!("adj:{}", self.adjacency)
     }

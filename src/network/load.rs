@@ -69,12 +69,12 @@ impl Network {
         Spec::parse(text).is_ok_and(|spec| spec.uses_seed())
     }
 
-    /// Whether its title is a path, or `-`.
+    /// Whether the network's title is a path, or `-`.
     pub(crate) fn is_from_file(&self) -> bool {
         matches!(Spec::parse(&self.title), Ok(Spec::File))
     }
 
-    /// Whether its title gives its local orders.
+    /// Whether the network's title gives its local orders.
     pub(crate) fn is_spelled(&self) -> bool {
         self.title.starts_with("adj:") && self.details.names.keys.is_empty()
     }

@@ -66,6 +66,7 @@ impl Network {
     }
 
     /// Whether an attribute means something already, so that only an input of exactly its name takes it.
+    /// `on_links` tells whether it is an attribute of links or of nodes.
     fn is_reserved(&self, name: &str, on_links: bool) -> bool {
         let attributes = &self.details.attributes;
         if let Some(withheld) = &attributes.withheld {

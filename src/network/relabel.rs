@@ -17,7 +17,7 @@ impl Network {
         self.census
     }
 
-    /// Whether its census lists its graph in every local order.
+    /// Whether the network comes from a census that lists each graph in every local order.
     pub(crate) fn is_of_all_orders(&self) -> bool {
         self.census == Some(Census::Orders)
     }

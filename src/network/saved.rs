@@ -56,12 +56,12 @@ fn generated(title: &str) -> Option<Network> {
 }
 
 impl Network {
-    /// Its title where that says everything, and otherwise an object.
+    /// The network as it is saved: its title where that says everything, and otherwise an object.
     pub(crate) fn to_json(&self) -> Value {
         self.to_json_for(&[])
     }
 
-    /// As [`Self::to_json`], with what gives these inputs the same values again.
+    /// The network as [`Self::to_json`] saves it, with what gives these inputs the same values again.
     pub(crate) fn to_json_for(&self, inputs: &[&str]) -> Value {
         let mut saved = SavedNetwork {
             root: self.root,
@@ -77,7 +77,7 @@ impl Network {
         serde_json::to_value(saved).expect("its keys are strings")
     }
 
-    /// Whether its title alone gives the same local orders, names and attributes again.
+    /// Whether the network's title alone gives the same local orders, names and attributes again.
     fn is_as_generated(&self) -> bool {
         if !self.details.names.keys.is_empty() {
             return false;

@@ -43,7 +43,7 @@ impl Network {
         self.edges() + 1 == self.size() as usize && self.is_connected()
     }
 
-    /// Whether it is a path with the root at an end.
+    /// Whether the network is a path with the root at an end.
     pub(crate) fn is_line(&self) -> bool {
         self.max_degree() <= 2 && self.neighbours(self.root).len() <= 1 && self.is_tree()
     }

@@ -147,6 +147,7 @@ impl<'a> MutationReport<'a> {
         lines.into_iter().flatten().collect()
     }
 
+    /// The table of mutants: the headings, and for each mutant what was dropped and what that broke.
     fn rows(&self) -> Vec<Vec<Cell>> {
         let headings = ["in", "without", "what breaks first", "on"];
         let mut rows = vec![headings.map(|name| Cell::new(name, Tone::Heading)).to_vec()];

@@ -14,7 +14,7 @@ const WIDEST_NAME: usize = 40;
 /// A network, with what is known of its diameter.
 pub struct NetworkReport<'a> {
     network: &'a Network,
-    /// Its bounds. `None` if the network is not connected.
+    /// Bounds on the diameter. `None` if the network is not connected.
     diameter: Option<RangeInclusive<u32>>,
 }
 

@@ -124,15 +124,15 @@ pub fn closing(cases: &[CaseScope<'_>]) -> Vec<String> {
     for (aspect, found) in &varied {
         for (extent, sizes) in &found.sizes {
             let is_everywhere = found.sizes.len() == 1 && !held.contains_key(aspect);
-            let place = if is_everywhere {
+            let for_sizes = if is_everywhere {
                 String::new()
             } else {
                 format!(" for {}", of_sizes(sizes))
             };
             tried.push(match aspect {
-                Aspect::LocalOrders => format!("every local order{place}"),
-                Aspect::Input(name) => format!("`{name}` in {extent}{place}"),
-                _ => format!("the identifiers in {extent}{place}"),
+                Aspect::LocalOrders => format!("every local order{for_sizes}"),
+                Aspect::Input(name) => format!("`{name}` in {extent}{for_sizes}"),
+                _ => format!("the identifiers in {extent}{for_sizes}"),
             });
         }
     }
@@ -140,18 +140,18 @@ pub fn closing(cases: &[CaseScope<'_>]) -> Vec<String> {
     for (aspect, found) in &held {
         let is_partial = varied.contains_key(aspect);
         let sizes = found.sizes.values().flatten().copied().collect();
-        let place = if is_partial {
+        let for_sizes = if is_partial {
             format!(" for {}", of_sizes(&sizes))
         } else {
             String::new()
         };
         left_out.push(match aspect {
-            Aspect::Identifiers => format!("other identifiers{place} (see `--ids`)"),
+            Aspect::Identifiers => format!("other identifiers{for_sizes} (see `--ids`)"),
             Aspect::IdentifierValues => {
                 "other values of the identifiers (see `identifiers`)".to_owned()
             }
             Aspect::LocalOrders => {
-                format!("other local orders{place} (see `all-orders:N` and `--order`)")
+                format!("other local orders{for_sizes} (see `all-orders:N` and `--order`)")
             }
             Aspect::Numbering => "other numberings of the processors".to_owned(),
             Aspect::Input(name) => format!("other values of `{name}` (see `--input`)"),

@@ -81,7 +81,7 @@ pub enum Ending {
 
 /// How one run went.
 pub struct RunOutcome {
-    /// Its `ending` is left for [`Simulation::describe`].
+    /// The summary of the run, whose `ending` is left for [`Simulation::describe`].
     pub summary: Summary,
     pub ending: Ending,
 }

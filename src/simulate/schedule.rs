@@ -74,7 +74,7 @@ impl Schedule {
         Ok(actions)
     }
 
-    /// It is an error if the daemon does not let these processors move together.
+    /// Refuses a scripted step whose processors the daemon does not let move together.
     fn check_movers(&self, moves: &[ScriptedMove], computation: &Computation) -> Result<()> {
         let movers: Vec<u32> = moves.iter().map(|scripted| scripted.processor).collect();
         let enabled = computation.enabled().list();

@@ -29,7 +29,7 @@ enum PickMethod {
 }
 
 impl Scheduler {
-    /// It is an error if the score of a greedy strategy is not a number.
+    /// A scheduler that follows a strategy. Fails if the score of a greedy strategy is not a number.
     pub fn new(strategy: &Strategy, computation: &mut Computation) -> Result<Self> {
         let method = match strategy {
             Strategy::Random(daemon) => PickMethod::Random(daemon.rule()),

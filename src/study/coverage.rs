@@ -301,7 +301,7 @@ impl SweptGraph<'_> {
     }
 }
 
-/// The ways to give local orders to some graphs, up to their automorphisms. It saturates.
+/// The number of ways to give local orders to some graphs, up to their automorphisms. The sum saturates.
 fn count_local_orders(graphs: &[&SweptGraph<'_>]) -> u64 {
     let up_to_symmetry = |graph: &&SweptGraph<'_>| {
         graph.network.count_local_orders() / graph.network.automorphisms().len() as u64

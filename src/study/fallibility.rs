@@ -184,6 +184,7 @@ impl<'a> Fallibility<'a> {
         }
     }
 
+    /// Whether a binary operator itself may be an error on these operands, apart from errors within them.
     fn binary_may_fail(&self, op: Binary, left: &Expr, right: &Expr, tested: &[&Expr]) -> bool {
         let is_unchecked = |operand: &Expr| self.is_unchecked(operand, tested);
         let may_be_unordered =

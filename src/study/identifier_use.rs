@@ -105,6 +105,7 @@ impl Inference {
         }
     }
 
+    /// Infers the types within a statement: an assignment unifies its value with its variable.
     fn check_statement(&mut self, statement: &Stmt) {
         for statement in statement.statements() {
             match &statement.kind {

@@ -36,6 +36,7 @@ impl InputValues {
         Ok(all)
     }
 
+    /// Reads the values after `--input NAME=`: one assignment in brackets, or else the values to sweep.
     fn parse(input: Input, text: &str) -> Result<Self> {
         let list = text
             .strip_prefix('[')

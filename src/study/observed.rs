@@ -11,9 +11,9 @@ use crate::ir::{Expr, ExprKind, Node, Protocol, Unary};
 pub struct Observed {
     pub identifiers: IdentifierUse,
     pub local_orders: bool,
-    /// Whether it tells left from right, so that a ring differs from its mirror image.
+    /// Whether the protocol tells left from right, so that a ring differs from its mirror image.
     pub orientation: bool,
-    /// Whether it breaks a tie by the positions of processors, as `argmin` over `V` does.
+    /// Whether the protocol breaks a tie by the positions of processors, as `argmin` over `V` does.
     pub numbering: bool,
     pub inputs: Vec<Input>,
 }

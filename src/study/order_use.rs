@@ -115,6 +115,7 @@ impl OrderSurvey<'_> {
         }
     }
 
+    /// The order in which a set's members are visited, as far as the form of its expression tells.
     fn order_of(&self, set: &Expr) -> VisitOrder {
         match &unfiltered(set).kind {
             ExprKind::Unary {

@@ -91,6 +91,7 @@ pub struct WatchColumns {
 }
 
 impl WatchColumns {
+    /// Prepares to evaluate `Legitimate` and the `--watch` expressions along a saved trace.
     pub fn new(vm: &Vm, saved: &Saved, expressions: &[String]) -> Result<Self> {
         let mut computation = Computation::new(vm.clone(), saved.daemon);
         let legitimate = vm

@@ -211,7 +211,7 @@ pub struct Origin {
 
 /// The result of one job, without its stamp.
 struct StoredLine {
-    /// It is kept as text, which is small.
+    /// The result is kept as text, which is small.
     result: String,
     /// An index into [`StoredResults::files`].
     file: usize,

@@ -68,7 +68,7 @@ struct GraphVariant<'a> {
 }
 
 impl<'a> GraphVariant<'a> {
-    /// Its coverage is yet to be chosen.
+    /// A graph with the protocol under these constants. The coverage is yet to be chosen.
     fn new(network: &'a Arc<Network>, variant: &'a Variant, attributes: &Settings) -> Result<Self> {
         let protocol = variant.with_attributes(attributes)?;
         // Binding the case reports what is wrong with the set, unless `Assume` excludes it.

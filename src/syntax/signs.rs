@@ -7,7 +7,7 @@ pub struct Sign {
     pub rule: Rule,
     pub unicode: &'static str,
     pub ascii: &'static str,
-    /// Its LaTeX commands without the backslash, the usual one first.
+    /// The sign's LaTeX commands without the backslash, the usual one first.
     pub commands: &'static [&'static str],
 }
 

@@ -8,7 +8,7 @@ pub struct Clause {
     pub text: String,
     /// `None` if evaluation stopped before it.
     pub value: Option<String>,
-    /// Its value, if that is a truth value.
+    /// The clause's value, if that is a truth value.
     pub truth: Option<bool>,
     pub parts: Vec<Clause>,
 }

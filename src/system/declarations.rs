@@ -149,6 +149,7 @@ struct CompiledDeclaration<'a> {
 }
 
 impl<'a> CompiledDeclaration<'a> {
+    /// Compiles the sets in a variable's declaration, as functions of its owner and of its index, if it has one.
     fn new(
         vm: &mut Vm,
         number: VariableId,

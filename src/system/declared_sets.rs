@@ -14,7 +14,7 @@ pub(super) struct DeclaredSet<'a> {
     expr: &'a Expr,
     /// The operands of its unions, compiled apart so that a range is never listed.
     parts: Vec<Code>,
-    /// Its value, once found, if it is the same for all processors.
+    /// The set's value, once found, if it is the same for all processors.
     constant: Option<Members>,
 }
 

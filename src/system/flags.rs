@@ -31,7 +31,7 @@ impl Vm {
 }
 
 impl System {
-    /// It is an error if the protocol reads identifiers, and the network's cannot serve.
+    /// Refuses a network whose identifiers cannot serve, if the protocol reads identifiers.
     pub(super) fn check_ids(&self) -> Result<()> {
         if self.protocol.uses_ids {
             self.network.check_ids()

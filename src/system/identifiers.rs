@@ -66,7 +66,7 @@ impl IdentifierSet {
             .is_some_and(|range| range.contains(&id))
     }
 
-    /// Its `count` least members, ascending.
+    /// The set's `count` least members, ascending.
     pub fn least(&self, count: usize) -> Vec<i64> {
         self.ranges.iter().cloned().flatten().take(count).collect()
     }

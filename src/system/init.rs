@@ -55,6 +55,7 @@ fn configuration_names(protocol: &Protocol) -> impl Iterator<Item = &str> + Clon
         .map(|named| named.name.text.as_str())
 }
 
+/// The error for a word after `--init` that names no configuration, with those that there are.
 fn unknown_configuration(protocol: &Protocol, word: &str) -> Error {
     let words = ["random", "graph"]
         .into_iter()

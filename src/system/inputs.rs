@@ -99,7 +99,8 @@ struct InputSource<'a> {
 }
 
 impl<'a> InputSource<'a> {
-    /// It is an error if the network leaves in doubt which attribute is meant.
+    /// Finds the attribute of the network that gives an input, if any. Fails if the network leaves in doubt which
+    /// attribute is meant.
     fn find(system: &System, network: &'a Network, fixed: &'a Fixed) -> Result<Self> {
         let protocol = &system.protocol;
         let is_declared = |name: &str| protocol.fixed.iter().any(|other| other.name.text == name);

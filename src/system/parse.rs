@@ -100,6 +100,7 @@ impl Vm {
     }
 
     /// Builds the value that some JSON stands for, where `ty` tells tuples, sequences and sets apart.
+    /// A string that names both a symbol and a processor is the symbol if `prefers_symbols`.
     fn read_json(&mut self, json: &Json, ty: &Type, prefers_symbols: bool) -> Option<Value> {
         match json {
             Json::Null => Some(Value::Bottom),

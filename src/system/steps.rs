@@ -127,6 +127,8 @@ impl StepEnumerator {
         self.digits.len()
     }
 
+    /// Advances to the next step in which one processor moves: the mover's next outcome, or else the next enabled
+    /// processor's first. Returns whether there is one.
     #[inline]
     fn next_single_move(&mut self) -> bool {
         if let Some(last) = self.selection.pop() {

@@ -39,6 +39,7 @@ pub fn disabled(vm: &Vm, p: u32, wanted: Option<&str>, cells: &[Value]) -> Error
 }
 
 /// What keeps an action from being enabled: another that outranks it, or a clause of its guard.
+/// With `shows_tree`, all the clauses of the guard follow the reason.
 fn obstacle(system: &System, action: u32, guard: &Clause, shows_tree: bool) -> String {
     let action = &system.protocol.actions[action as usize];
     match guard.truth {

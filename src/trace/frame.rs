@@ -157,7 +157,7 @@ pub struct Summary {
     pub ending: Option<(&'static str, String)>,
     /// What went wrong, which the command reports too.
     pub error: Option<Error>,
-    /// As `Trace::starved` gives it.
+    /// The least fairness that forbids the trace's loop, and the processors that the loop starves in that sense.
     pub starved: Option<(Fairness, Vec<u32>)>,
 }
 

@@ -85,7 +85,7 @@ impl TraceFollower<'_> {
         Ok(())
     }
 
-    /// It is an error if the summary has other counts or another configuration than the replay.
+    /// Refuses a summary that has other counts or another configuration than the replay.
     fn check_summary(&mut self, summary: &SummaryLine) -> Result<()> {
         let said = Counts {
             steps: summary.steps,

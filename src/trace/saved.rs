@@ -117,6 +117,7 @@ impl Saved {
 }
 
 impl SavedLines {
+    /// Reads the JSON objects of a saved trace. An error names the file by `name`, and the line.
     fn read(name: &str, text: &str) -> Result<Self> {
         let mut lines = Self::default();
         let mut objects = serde_json::Deserializer::from_str(text).into_iter::<Json>();

@@ -14,7 +14,7 @@ const WATCH_WIDTH: usize = 5;
 /// Writes a trace as a table.
 pub struct TextWriter {
     header: Header,
-    /// Whether it is the table alone, without the title and the summary.
+    /// Whether the output is the table alone, without the title and the summary.
     is_bare: bool,
     has_started: bool,
     /// The width of each variable at each processor, if every line shows the configuration.

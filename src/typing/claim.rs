@@ -72,6 +72,7 @@ impl Typer<'_> {
         self.confine(typed, Uses::STATE | Uses::SEARCH, subject)
     }
 
+    /// Types a claim: the sets after its `for`, its `from` and its form.
     fn claim(&mut self, entry: &Entry, claim: &ast::Claim) -> Claim {
         self.refuse_reserved_name(&entry.name);
         let mut binders = Vec::new();
@@ -120,6 +121,7 @@ impl Typer<'_> {
         )
     }
 
+    /// Types the conditions of a claim, each as one on configurations or on steps, as the claim's form allows.
     fn form(&mut self, claim: &ast::Claim) -> Form {
         use ast::Form as Written;
         match &claim.form {

@@ -261,6 +261,7 @@ impl Typer<'_> {
         }
     }
 
+    /// Types a quantified condition, as a fold over its binders.
     pub fn quantified(
         &mut self,
         quantifier: Quantifier,

@@ -46,6 +46,7 @@ impl Typer<'_> {
         })
     }
 
+    /// Types one relation between two operands, such as `<`, `∈` or `⊆`.
     fn relation(&mut self, left: Expr, relation: &Relation, right: Expr) -> Expr {
         let span = left.span.to(right.span);
         match relation {
@@ -65,6 +66,8 @@ impl Typer<'_> {
         }
     }
 
+    /// Types a comparison. Each side is adapted to the type of the other, and needs an order unless the sign is `=`
+    /// or `≠`.
     fn comparison(&mut self, left: Expr, comparison: Comparison, right: Expr, span: Span) -> Expr {
         let mut right = self.adapt(right, &left.ty);
         let mut left = self.adapt(left, &right.ty);

@@ -44,6 +44,7 @@ impl Typer<'_> {
         }
     }
 
+    /// Types an entry that is an action or a named configuration, and adds it to the protocol.
     fn declare_action_or_configuration(&mut self, entry: &Entry) {
         match &entry.body {
             Body::Action {
@@ -128,6 +129,7 @@ impl Typer<'_> {
         self.excused.insert(name.clone());
     }
 
+    /// Types the declaration of a variable, and adds the variable to the protocol.
     fn declare_variable(&mut self, entry: &Entry) {
         // Listing a symbol in a domain does not count as a use of it.
         let used_symbols = self.used_symbols;
@@ -206,6 +208,8 @@ impl Typer<'_> {
         (Holds::Member, domain)
     }
 
+    /// Types an action. `only` is the condition of its `Actions for`. The guard may only read the state, while the
+    /// statement may also choose and draw.
     fn action(
         &mut self,
         entry: &Entry,
@@ -264,6 +268,7 @@ impl Typer<'_> {
         configuration
     }
 
+    /// Refuses a named configuration that neither assigns some variable nor leaves it free.
     fn refuse_unassigned_variables(&mut self, configuration: &NamedConfiguration) {
         let assigned = configuration.statement.assigned();
         let mut missing = Vec::new();

@@ -109,6 +109,7 @@ impl Typer<'_> {
         self.want(typed, want)
     }
 
+    /// Types an expression, by the rule for its kind of syntax.
     fn by_syntax(&mut self, written: &ast::Expr) -> Expr {
         use ast::ExprKind as Syntax;
         let span = written.span;
@@ -245,6 +246,7 @@ impl Typer<'_> {
         Expr::prime(inner, span)
     }
 
+    /// Types a unary operator and its operand. The negation of an integer literal becomes a literal.
     fn prefixed(&mut self, sign: ast::Unary, operand: &ast::Expr, span: Span) -> Expr {
         let operand = self.expression(operand);
         match sign {
@@ -277,6 +279,8 @@ impl Typer<'_> {
         Expr::unary(Unary::Size, operand, Type::INT, span)
     }
 
+    /// Types a binary operator and its operands. The first operand of a known type tells whether the sign is one on
+    /// sets.
     fn infix(
         &mut self,
         sign: ast::Binary,

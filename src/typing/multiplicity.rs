@@ -194,8 +194,9 @@ impl Typer<'_> {
         )
     }
 
-    /// The error for items that may be equal in some configuration. Two items are drawn alike whether
-    /// or not they are equal, and so are items that read the same variables, like `x - 1`, `x`, `x + 1`.
+    /// The error for a draw from a listed set whose items may be equal in some configuration, since a repeated value
+    /// would be no likelier. There is none for two items, which are drawn alike whether or not they are equal, nor for
+    /// items that read the same variables, like `x - 1`, `x`, `x + 1`.
     fn repeats_in_list(&self, set: &Expr, items: &[Expr], whole: &Expr) -> Option<Diagnostic> {
         let values = items.iter().filter(|item| item.ty.base != Base::Never);
         let different_reads: HashSet<Vec<String>> =

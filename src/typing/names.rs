@@ -36,7 +36,7 @@ impl<'a> Typer<'a> {
             || given_names::is_given(name, 0)
     }
 
-    /// Whether it names a variable or an input that takes an index.
+    /// Whether `apply` names a variable or an input that takes an index.
     pub fn is_indexed(&self, apply: &Apply) -> bool {
         self.entry(&apply.name.text, apply.arguments.len())
             .is_some_and(|entry| {
@@ -101,6 +101,7 @@ impl<'a> Typer<'a> {
         Some(Expr::literal(Literal::Symbol(symbol), span))
     }
 
+    /// Types a use of the name that `entry` declares, with its arguments and its index.
     fn apply_entry(
         &mut self,
         entry: &'a Entry,

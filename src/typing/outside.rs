@@ -13,7 +13,7 @@ pub struct Outside<'a> {
     /// What messages call it, such as `--until`.
     pub origin: &'a str,
     pub text: &'a str,
-    /// Whether it must be a condition.
+    /// Whether the text must be a condition.
     pub condition: bool,
     /// Whether `p` stands for a processor in it.
     pub at_processor: bool,

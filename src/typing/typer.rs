@@ -67,6 +67,7 @@ pub struct Label {
 }
 
 impl Indices {
+    /// Indexes by name what the protocol and its document declare. Actions of one name share a label.
     fn of(protocol: &Protocol, document: &Document) -> Self {
         let names_under = |section| {
             let entries = document.entries.iter();
@@ -126,7 +127,7 @@ impl Binding {
 pub struct Call<'a> {
     pub entry: &'a Entry,
     pub span: Span,
-    /// Whether its arguments may be why its body is wrong.
+    /// Whether the arguments of the call may be why the definition's body is wrong.
     pub suspect: bool,
 }
 
@@ -293,6 +294,7 @@ impl<'a> Typer<'a> {
     }
 
     /// Checks some text with no name bound.
+    /// With `global`, the text may speak of the whole network.
     pub fn afresh<T>(&mut self, global: bool, check: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(
             &mut self.scope,

@@ -105,7 +105,7 @@ impl Members {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Slot {
     pub variable: VariableId,
-    /// Its first cell in the row. A subset or a sequence has its length there, and its members after it.
+    /// The slot's first cell in the row. A subset or a sequence has its length there, and its members after it.
     pub cell: u32,
     pub holding: Holding,
     pub members: Members,
@@ -131,7 +131,7 @@ impl Slot {
         }
     }
 
-    /// Its cells within the row.
+    /// The slot's cells within the row.
     #[inline]
     pub fn cells(&self) -> std::ops::Range<usize> {
         self.cell as usize..self.cell as usize + self.width() as usize

@@ -47,7 +47,7 @@ pub(super) struct Mover {
     pub enabled: Vec<EnabledAction>,
     /// For an action `label(q ∈ S)` that runs, the index of `q` in `S`.
     pub member: u32,
-    /// Its row, with the writes so far.
+    /// The moving processor's row, with the writes so far.
     pub row: Vec<Value>,
     /// For each of its slots, the instruction that last wrote it.
     pub written: Vec<Option<u32>>,

@@ -121,7 +121,8 @@ impl<'a> ConditionCache<'a> {
     }
 }
 
-/// The same for all conditions that are written alike. One with a free name has none, and is not cached.
+/// The key under which a condition is cached, which all conditions that are written alike share. A condition with a
+/// free name has none, and is not cached.
 fn cache_key(condition: &Expr) -> Option<ExprShape> {
     condition.is_closed().then(|| shape(condition, &[]))
 }

@@ -75,7 +75,7 @@ impl SeenActions {
     fn note(&mut self, p: u32, outcomes: &[MoveOutcome], state: u64) -> bool {
         self.actions.clear();
         self.actions
-            .extend(outcomes.iter().map(|outcome| outcome.offer.number));
+            .extend(outcomes.iter().map(|outcome| outcome.action.number));
         self.actions.dedup();
         let here = (state, p);
         let least = |known: Option<&(u64, u32)>| known.map_or(here, |&known| known.min(here));

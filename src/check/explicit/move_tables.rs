@@ -16,10 +16,10 @@ use crate::system::{EnabledAction, EvalError, System, Value, Vm};
 /// One way in which a move can end. The daemon picks a distribution of them, and chance picks within it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct MoveOutcome {
-    pub offer: EnabledAction,
-    /// What it adds to the number of the configuration. The sum wraps, so it may stand for a negative number.
+    pub action: EnabledAction,
+    /// What the move adds to the number of the configuration. The sum wraps, so it may stand for a negative number.
     pub shift: u64,
-    /// Its chance is one in this many.
+    /// The chance of the outcome is one in this many.
     pub odds: u64,
     /// At the first outcome of a distribution, how many it has; else 0.
     pub distribution_size: u32,
@@ -34,16 +34,16 @@ pub fn list_outcomes(
     cells: &[Value],
     list: &mut Vec<MoveOutcome>,
 ) -> Result<(), EvalError> {
-    let offers = vm.enabled_actions(p, cells)?.to_vec();
-    let repeats_action = offers
+    let enabled = vm.enabled_actions(p, cells)?.to_vec();
+    let repeats_action = enabled
         .windows(2)
         .any(|pair| pair[0].number == pair[1].number);
     let mut listed = FxHashSet::default();
-    for offer in offers {
+    for action in enabled {
         let before = space.share(vm, p, &cells[vm.row(p)]);
         let shift = |vm: &System, row: &[Value]| space.share(vm, p, row).wrapping_sub(before);
-        for distribution in vm.distributions(p, offer, cells, shift)? {
-            if repeats_action && !listed.insert((offer.number, distribution.clone())) {
+        for distribution in vm.distributions(p, action, cells, shift)? {
+            if repeats_action && !listed.insert((action.number, distribution.clone())) {
                 continue;
             }
             if list.len() + distribution.len() > limits::STEPS_AT_ONCE {
@@ -51,7 +51,7 @@ pub fn list_outcomes(
             }
             let first = list.len();
             list.extend(distribution.iter().map(|&(shift, odds)| MoveOutcome {
-                offer,
+                action,
                 shift,
                 odds,
                 distribution_size: 0,

@@ -27,6 +27,7 @@ pub struct ExprShape {
     values: Vec<Value>,
 }
 
+/// The [`ExprShape`] of an expression whose free names have the values in `binding`.
 pub fn shape(expr: &Expr, binding: &[(Local, Value)]) -> ExprShape {
     let mut tokens = expr.spelling();
     let mut values = Vec::new();
@@ -282,6 +283,7 @@ impl Planner<'_> {
         Ok(plan)
     }
 
+    /// [`Self::take_apart`], unless the plan has reached its limit of parts or of depth.
     fn take_apart_if_room(&mut self, expr: &Expr) -> Result<Option<Plan>, Halt> {
         self.parts = self.parts.saturating_add(1);
         self.depth += 1;

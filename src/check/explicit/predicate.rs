@@ -143,6 +143,7 @@ impl ValueMemo {
         }
     }
 
+    /// The byte that stores a value, or [`Self::UNKNOWN`] if the value does not fit one.
     fn encode(word: Scalar) -> u8 {
         if let Some(truth) = word.as_truth() {
             return if truth { Self::TRUE } else { Self::FALSE };
@@ -357,7 +358,7 @@ impl Side<'_> {
 
 /// The label of the action by which a processor moves in a step.
 fn label(system: &System, explorer: &DenseExplorer<'_>, step: Step, p: u32) -> LabelId {
-    system.protocol.actions[explorer.outcome(step, p).offer.number as usize].label
+    system.protocol.actions[explorer.outcome(step, p).action.number as usize].label
 }
 
 /// Applies an operator to two sure values. `None` if only the VM can.

@@ -34,6 +34,7 @@ pub struct ExplicitSession<'a> {
 }
 
 impl<'a> ExplicitSession<'a> {
+    /// A session on a graph. The claims that are asked tell how much is worth keeping between searches.
     pub fn new(
         graph: &'a DenseGraph<'a>,
         vm: &'a mut Vm,
@@ -108,7 +109,7 @@ impl<'a> ExplicitSession<'a> {
             let cells = cursor.seek(system, step.to);
             let moves = bits(step.movers).map(|processor| Move {
                 processor,
-                action: explorer.outcome(step, processor).offer,
+                action: explorer.outcome(step, processor).action,
                 row: cells[system.row(processor)].to_vec(),
             });
             trace.steps.push(moves.collect());

@@ -60,7 +60,7 @@ fn too_many() -> Stop {
 }
 
 impl DenseSpace {
-    /// It fails if the configurations, or the processors, do not fit the bits of a word.
+    /// Numbers the configurations of a system. Fails if they, or the processors, do not fit the bits of a word.
     pub fn new(system: &System) -> Result<Self, Stop> {
         if system.size() > u64::BITS {
             let reason = "configurations are listed only for up to 64 processors";

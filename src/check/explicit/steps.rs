@@ -50,7 +50,7 @@ struct Interpreter<'a> {
 /// Where the outcomes of one processor lie, and how a step names one of them.
 #[derive(Clone)]
 struct Choices {
-    /// Its part of [`DenseExplorer::outcomes`].
+    /// The processor's part of [`DenseExplorer::outcomes`].
     outcomes: Range<usize>,
     /// The lowest bit of the field of [`Step::picks`] that holds an index among those.
     field: u32,

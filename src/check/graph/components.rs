@@ -39,13 +39,13 @@ impl Component<'_> {
 
 /// A state on the path of the depth-first search.
 struct PathEntry {
-    /// Its position on the stack, from 1.
+    /// The state's position on the stack, from 1.
     position: u32,
     /// The lowest position that it is known to reach.
     low_link: u32,
     /// How many of its successors lie on top of [`Tarjan::waiting`].
     waiting: u8,
-    /// Whether its steps have yet to be listed, for the first time or again.
+    /// Whether the state's steps have yet to be listed, for the first time or again.
     has_more: bool,
     has_self_loop: bool,
 }

@@ -38,6 +38,7 @@ pub struct LassoQuery<'a, C> {
 
 impl<'a, C> LassoQuery<'a, C> {
     /// Any maximal path that never leaves a region.
+    /// `surely` is as in [`Self::surely`].
     pub fn within(
         starts: &'a StateSet,
         region: &'a StateSet,

@@ -67,6 +67,7 @@ impl<'g, G: StateGraph> GraphSolver<'g, G> {
     }
 
     /// A maximal path that stays among the states of [`Self::before`], and so never meets their goal.
+    /// With `surely`, the daemon must be able to keep to a loop's component however the draws fall.
     fn staying(
         &mut self,
         before: &Computations<States>,

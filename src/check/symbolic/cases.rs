@@ -34,6 +34,7 @@ impl Cases {
         cases.add(Some(Value::Bool(true)), holds).map(|()| cases)
     }
 
+    /// Adds that the expression has `value` throughout `set`. `None` stands for an error of evaluation.
     pub fn add(&mut self, value: Option<Value>, set: Set) -> Result<()> {
         match value {
             _ if set.is_empty() => {}
@@ -75,7 +76,7 @@ impl Cases {
         Ok(cases)
     }
 
-    /// As a condition, or its negation. Any other value than a truth is an error.
+    /// The cases of the condition that the value is `wanted`. Any other value than a truth is an error.
     pub fn tested(&self, space: &SymbolicSpace, wanted: bool) -> Result<Self> {
         self.map(space, |value| {
             matches!(value, Value::Bool(_)).then(|| Value::Bool(value == Value::Bool(wanted)))

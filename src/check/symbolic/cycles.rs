@@ -76,7 +76,8 @@ impl<'a> CycleSearch<'a> {
         self.split(case, processors, &mut (SPLITS * processors.len().pow(2)))
     }
 
-    /// Without fairness any cycle will do. The cases are by the first of the `undecided` processors that moves on it.
+    /// Finds a component with a cycle where there is no fairness, so that any cycle will do. Looks first for a cycle
+    /// on which the first of the `undecided` processors moves, and then among the steps without it.
     fn split_without_fairness(
         &self,
         case: CycleCase<'a, '_>,

@@ -31,14 +31,14 @@ fn each_move(
     cells: &[Value],
     mut visit: impl FnMut(&System, EnabledAction, &[Value]),
 ) -> Result<(), EvalError> {
-    for offer in vm.enabled_actions(p, cells)?.to_vec() {
-        vm.outcomes(p, offer, cells, |vm, row, _| visit(vm, offer, row))?;
+    for action in vm.enabled_actions(p, cells)?.to_vec() {
+        vm.outcomes(p, action, cells, |vm, row, _| visit(vm, action, row))?;
     }
     Ok(())
 }
 
-fn label(system: &System, offer: EnabledAction) -> LabelId {
-    system.protocol.actions[offer.number as usize].label
+fn label(system: &System, action: EnabledAction) -> LabelId {
+    system.protocol.actions[action.number as usize].label
 }
 
 /// `None` for an error of the protocol. One that only reports a limit or a halt decides nothing, and is passed on.
@@ -66,9 +66,9 @@ fn move_tree(
     DecisionTree::grow(space, vm, &own, |vm, cells| {
         let mut list = Vec::new();
         let mut actions = Vec::new();
-        let ran = each_move(vm, p, cells, |vm, offer, row| {
-            actions.push(offer.number);
-            list.push(label(vm, offer).index() as u64);
+        let ran = each_move(vm, p, cells, |vm, action, row| {
+            actions.push(action.number);
+            list.push(label(vm, action).index() as u64);
             list.extend(fields.iter().map(|field| vm.digit(p, &field.slot, row)));
         });
         actions.dedup();
@@ -106,6 +106,8 @@ fn at_some_processor(space: &SymbolicSpace, sets: &[Set]) -> Result<Set> {
 }
 
 impl Moves {
+    /// Builds, for each processor, the relation of its moves and the set where it is enabled, and from all processors
+    /// the terminal configurations and those with an error of evaluation.
     pub fn new(space: &SymbolicSpace, vm: &mut Vm) -> Result<Self> {
         let mut relations = Vec::new();
         let mut enabled = Vec::new();
@@ -165,15 +167,15 @@ fn matching_move(
     let wanted_label = space.encoding.blocks[processor as usize].label.read(step);
     let fields = space.encoding.fields_of(processor);
     let mut found = None;
-    each_move(vm, processor, cells, |vm, offer, row| {
+    each_move(vm, processor, cells, |vm, action, row| {
         let has_state = fields
             .iter()
             .all(|field| field.bits.after().read(step) == vm.digit(processor, &field.slot, row));
-        if found.is_none() && has_state && label(vm, offer).index() as u64 == wanted_label {
+        if found.is_none() && has_state && label(vm, action).index() as u64 == wanted_label {
             let row = row.to_vec();
             found = Some(Move {
                 processor,
-                action: offer,
+                action,
                 row,
             });
         }

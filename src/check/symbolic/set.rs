@@ -148,7 +148,7 @@ impl Set {
         self.diagrams().count(self.node(), variables)
     }
 
-    /// Its least member, by level.
+    /// The set's least member, by level.
     pub fn least(&self) -> Option<Vec<bool>> {
         self.diagrams().least(self.node(), self.store().levels)
     }

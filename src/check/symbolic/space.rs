@@ -87,7 +87,7 @@ pub struct Block {
     /// Whether the processor moves. This is its first level.
     pub moved: Level,
     pub label: Bits,
-    /// Its part of [`Encoding::fields`].
+    /// The block's part of [`Encoding::fields`].
     pub fields: Range<usize>,
 }
 
@@ -240,6 +240,7 @@ fn valid_assignments(encoding: &Encoding, store: &Rc<Store>) -> Result<Set> {
 }
 
 impl SymbolicSpace {
+    /// The space of an encoding, in which a bit's level after a step lies right after its level before the step.
     pub fn new(encoding: Encoding, store: Rc<Store>) -> Result<Self> {
         let any = store.constant(true);
         let renaming = encoding

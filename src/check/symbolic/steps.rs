@@ -47,7 +47,7 @@ pub struct StepRelation<'a> {
     filter: Set,
     /// By processor: it moves alone.
     solos: Vec<Option<LocalRules>>,
-    /// These only hasten closures, so any may be left out.
+    /// Rules for pairs of processors. They only hasten closures, so any may be left out.
     pairs: Vec<PairRules>,
     /// All steps at once, by direction.
     joint: [OnceCell<Rule>; 2],

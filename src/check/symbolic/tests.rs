@@ -115,7 +115,7 @@ const VALUES: &[&str] = &[
     "x_p",
 ];
 
-/// One for each way in which a term is taken apart. The last three can fault.
+/// One for each way in which a term is taken apart. The last three can be errors of evaluation.
 const CONDITIONS: &[&str] = &[
     "x_r = 0",
     "terminal",

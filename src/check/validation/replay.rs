@@ -57,7 +57,8 @@ pub struct WitnessEnding {
 }
 
 impl<'a> ReplayedWitness<'a> {
-    /// It fails unless every step is one that the protocol and the daemon allow.
+    /// Replays a witness, and keeps its configurations. Fails unless every step is one that the protocol and the
+    /// daemon allow.
     pub fn new(checked: &Checked, witness: &'a Witness) -> Result<Self, Doubt> {
         let mut vm = checked.vm.clone();
         let mut configurations = Vec::new();

@@ -44,6 +44,7 @@ pub fn may_tie(over: &Comprehension) -> bool {
     !breaks_every_tie(&over.body, member)
 }
 
+/// Whether `key` surely differs for any two values of `member`. One such part is enough for a tuple or a sequence.
 fn breaks_every_tie(key: &Expr, member: Local) -> bool {
     let key = key.unfolded();
     match &key.kind {

@@ -52,6 +52,8 @@ enum Reduction {
 }
 
 impl Loop<'_> {
+    /// Classifies the loop. The order of its turns may matter unless each variable is written in one of the ways of
+    /// [`Write`], and no turn reads what another has written.
     pub fn turns(&self) -> Turns {
         let aliases = self.aliases_of_member();
         let is_own_entry =

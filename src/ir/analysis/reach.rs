@@ -38,6 +38,7 @@ pub struct ProcessorRead {
 }
 
 impl<'a> ReadSurvey<'a> {
+    /// An empty survey, which measures distances from the processor that the name `anchor` stands for.
     pub fn new(protocol: &'a Protocol, anchor: Local) -> Self {
         Self {
             protocol,
@@ -89,6 +90,7 @@ impl<'a> ReadSurvey<'a> {
         self.locals.insert(name, reach);
     }
 
+    /// Notes what a statement reads.
     fn statement(&mut self, statement: &Stmt) {
         deeper(|| match &statement.kind {
             StmtKind::For {
@@ -123,6 +125,7 @@ impl<'a> ReadSurvey<'a> {
         reach
     }
 
+    /// The cases of [`Self::visit`], by the kind of the expression.
     fn value(&mut self, expr: &Expr) -> Reach {
         match &expr.kind {
             ExprKind::Local(name) => self.locals.get(name).copied().unwrap_or(Reach::ANYWHERE),
@@ -212,6 +215,7 @@ impl<'a> ReadSurvey<'a> {
         }
     }
 
+    /// [`Self::visit`] for `whole`, which applies a unary operator to `operand`.
     fn unary(&mut self, whole: &Expr, op: Unary, operand: &Expr) -> Reach {
         let radius = match op {
             Unary::Neighbours
@@ -232,6 +236,7 @@ impl<'a> ReadSurvey<'a> {
         Reach::default()
     }
 
+    /// [`Self::visit`] for `whole`, which applies a binary operator to `left` and `right`.
     fn binary(&mut self, whole: &Expr, op: Binary, left: &Expr, right: &Expr) -> Reach {
         let left = self.visit(left);
         if op == Binary::Port {

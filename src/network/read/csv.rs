@@ -17,7 +17,7 @@ const HEADER_ROWS: usize = 50;
 const NAME_THE_ENDS: &str = "give the table a header with the columns `source` and `target`";
 
 struct CsvRow<'a> {
-    /// As it is written.
+    /// The row as it is written.
     raw: &'a str,
     record: StringRecord,
 }

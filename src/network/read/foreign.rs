@@ -7,7 +7,7 @@ use crate::base::text::quoted;
 /// A format that is recognized, but not read.
 #[derive(Clone, Copy)]
 pub struct Foreign {
-    /// Its name, worded to follow "is" in a sentence.
+    /// The name of the format, worded to follow "is" in a sentence.
     pub name: &'static str,
     conversion: Conversion,
 }

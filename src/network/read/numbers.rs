@@ -58,6 +58,7 @@ pub fn normalize(text: &str, draft: &mut Draft, expects_comma: bool) -> Result<(
 
 /// Whether `.` or `,` marks the decimals of a column. It is `None` for a column of plain integers,
 /// or of anything but numbers.
+/// `expects_comma` is as in [`normalize`].
 fn decimal_mark(
     text: &str,
     column: &[(Edge, Arc<str>)],

@@ -6,7 +6,7 @@ use super::python;
 
 /// A name or a value on a line.
 pub struct ListWord<'a> {
-    /// As it is written.
+    /// The word as it is written.
     pub raw: &'a str,
     pub text: Cow<'a, str>,
 }

@@ -38,6 +38,7 @@ pub struct CheckDigest {
 }
 
 impl DigestOptions<'_> {
+    /// Reduces a finished check to its record, and saves its witnesses and pictures if those are asked for.
     pub fn digest(&self, job: &CheckJob<'_>, checked: Checked) -> Result<CheckDigest> {
         let case = CheckedCase::new(job.instance, checked, self.seed);
         let saved = self.save_witnesses(&case, job.index)?;

@@ -53,7 +53,7 @@ impl<'a> Exhibit<'a> {
         })
     }
 
-    pub fn machine(&self) -> &Vm {
+    pub fn vm(&self) -> &Vm {
         &self.case.checked.vm
     }
 
@@ -75,7 +75,7 @@ impl<'a> Exhibit<'a> {
 
     /// The instance of the claim, as `q = 3`.
     pub fn instance(&self) -> Option<String> {
-        Some(self.machine().show_binding(&self.witness.binding)).filter(|text| !text.is_empty())
+        Some(self.vm().show_binding(&self.witness.binding)).filter(|text| !text.is_empty())
     }
 
     /// The trace in any format. The notes go under the frame in which the claim breaks.
@@ -85,19 +85,14 @@ impl<'a> Exhibit<'a> {
         let at = self.breach.culprit.map_or(trace.steps.len(), |(term, at)| {
             at + usize::from(term.uses.any(Uses::STEP))
         });
-        let written = trace.write(
-            &mut self.machine().clone(),
-            daemon,
-            writer,
-            |_, frame, _| {
-                let steps = frame.counts.steps as usize;
-                frame.legitimate = self.breach.legitimate.get(steps).copied().flatten();
-                frame
-                    .notes
-                    .extend(notes.iter().filter(|_| steps == at).cloned());
-                Ok(())
-            },
-        );
+        let written = trace.write(&mut self.vm().clone(), daemon, writer, |_, frame, _| {
+            let steps = frame.counts.steps as usize;
+            frame.legitimate = self.breach.legitimate.get(steps).copied().flatten();
+            frame
+                .notes
+                .extend(notes.iter().filter(|_| steps == at).cloned());
+            Ok(())
+        });
         written.expect("it has been replayed before")
     }
 
@@ -126,11 +121,12 @@ impl<'a> Exhibit<'a> {
             ),
         }
         notes.extend(self.evidence(false));
-        let writer = PictureWriter::new(medium, self.machine(), self.header(), options)?;
+        let writer = PictureWriter::new(medium, self.vm(), self.header(), options)?;
         let mut writer = writer.with_finding(self.finding(report));
         Ok((self.write(&mut writer, &notes), writer.omissions()?))
     }
 
+    /// What a picture of the witness says about the check. `report` is the text of the check's report.
     fn finding(&self, report: &str) -> Finding {
         let checked = &self.case.checked;
         let measured = match self.subject {
@@ -146,7 +142,7 @@ impl<'a> Exhibit<'a> {
                 .witness
                 .error
                 .as_ref()
-                .map(|error| self.machine().explain(error, None)),
+                .map(|error| self.vm().explain(error, None)),
             report: report.to_owned(),
         }
     }
@@ -157,7 +153,7 @@ impl<'a> Exhibit<'a> {
 
     /// What the trace alone does not show: the error, the values of the clauses, the other configuration.
     pub fn evidence(&self, colour: bool) -> Option<String> {
-        let vm = self.machine();
+        let vm = self.vm();
         let witness = self.witness;
         if let Some(error) = &witness.error {
             return Some(
@@ -172,7 +168,7 @@ impl<'a> Exhibit<'a> {
             ));
         }
         let clauses = self.breach.clauses(&self.case.checked, witness)?;
-        let place = match self.breach.culprit? {
+        let moment = match self.breach.culprit? {
             (term, at) if term.uses.any(Uses::STEP) => format!("On step {}", at + 1),
             (_, 0) => "At the start".to_owned(),
             (_, at) => format!("After step {at}"),
@@ -183,13 +179,13 @@ impl<'a> Exhibit<'a> {
             .map(|line| format!("  {line}\n"))
             .collect();
         (clauses.parts.iter().any(|part| !part.parts.is_empty()) || clauses.parts.len() > 1)
-            .then(|| format!("{place}:\n{lines}"))
+            .then(|| format!("{moment}:\n{lines}"))
     }
 
     /// The processors that the loop starves, in words.
     pub fn starvation(&self) -> Option<String> {
         let (fairness, starved) = self.breach.starved.as_ref()?;
-        Some(starvation(self.machine(), *fairness, starved))
+        Some(starvation(self.vm(), *fairness, starved))
     }
 
     /// The lines which say that only unfair loops break the claim, if `mended_by` is a fairness under which it holds.
@@ -203,11 +199,6 @@ impl<'a> Exhibit<'a> {
     /// The `run` that makes the same steps, if a schedule can spell them all.
     pub fn command(&self) -> Option<String> {
         let daemon = self.case.checked.request.daemon;
-        run_command(
-            &self.case.instance,
-            self.machine(),
-            daemon,
-            &self.witness.trace,
-        )
+        run_command(&self.case.instance, self.vm(), daemon, &self.witness.trace)
     }
 }

@@ -33,7 +33,8 @@ pub struct WitnessSection {
 }
 
 impl FullReport {
-    /// It may check a claim again under a stronger fairness, so call it on a thread of the checker.
+    /// Builds the report of one case. This may check a claim again under a stronger fairness, so call it on a thread
+    /// of the checker.
     ///
     /// `saved` has the path of each saved witness, or is empty. With `None` the report names no command
     /// to replay one.

@@ -37,6 +37,7 @@ enum RowKey<'a> {
     Alone(usize),
 }
 
+/// Groups the checks of one graph into rows, by daemon and fairness and then by [`RowKey`].
 fn rows_of_graph(checks: &[CheckRecord]) -> Vec<SweepRow<'_>> {
     let mut models: IndexMap<_, IndexMap<RowKey<'_>, Vec<&CheckRecord>>> = IndexMap::new();
     for (index, check) in checks.iter().enumerate() {

@@ -37,7 +37,7 @@ struct Setting {
     column: SweepColumn,
     /// What the title says where all rows have the value of the first.
     phrase: String,
-    /// Whether its cell is left blank where it repeats the row above.
+    /// Whether the setting's cell is left blank where it repeats the row above.
     is_grouping: bool,
 }
 
@@ -223,6 +223,8 @@ impl<'a> SweepTable<'a> {
             .collect()
     }
 
+    /// A column for each worst case that was measured, and one for the expected steps, each with a row's largest
+    /// value.
     fn worst_case_columns(&self) -> Vec<SweepColumn> {
         let mut columns = Vec::new();
         for measure in worst_measures(&self.checks) {

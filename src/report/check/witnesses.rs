@@ -24,8 +24,9 @@ pub fn add_witnesses(record: &mut CheckRecord, exhibits: &[Exhibit<'_>]) {
     record.attained = Some(attained);
 }
 
+/// A witness as the record of a check holds it, with its steps in the form of a saved trace.
 fn witness_record(exhibit: &Exhibit<'_>) -> WitnessRecord {
-    let system = exhibit.machine();
+    let system = exhibit.vm();
     let trace = &exhibit.witness.trace;
     // A saved trace has a line for each step, between its header and its summary.
     let saved = exhibit.saved();

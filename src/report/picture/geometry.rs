@@ -220,7 +220,7 @@ impl Bezier {
     }
 }
 
-/// As an SVG path.
+/// Writes the curve as an SVG path.
 impl std::fmt::Display for Bezier {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         if self.is_straight() {

@@ -282,15 +282,15 @@ impl Timeline {
 
     /// Writes the letter of each of `p`'s guards, as [`Appearance::guards`] describes them.
     fn judge_guards(&mut self, p: u32, cells: &[Value], guards: &mut String) {
-        let offered = self.vm.enabled_actions(p, cells).map(<[_]>::to_vec);
+        let evaluated = self.vm.enabled_actions(p, cells).map(<[_]>::to_vec);
         let (protocol, own) = (&self.vm.protocol, self.vm.actions_of(p));
-        let letter = |action: u32| match &offered {
+        let letter = |action: u32| match &evaluated {
             _ if !own.contains(&action) => '-',
-            Ok(offers) if offers.iter().any(|offer| offer.number == action) => 't',
-            Ok(offers)
-                if offers
+            Ok(enabled) if enabled.iter().any(|found| found.number == action) => 't',
+            Ok(enabled)
+                if enabled
                     .iter()
-                    .any(|offer| protocol.outranks(offer.number, action)) =>
+                    .any(|found| protocol.outranks(found.number, action)) =>
             {
                 '?'
             }

@@ -95,6 +95,8 @@ pub fn write(page: &mut StatsText<'_>) {
 }
 
 impl ClaimSummary<'_> {
+    /// What the trials say of a claim, in words. Finding no violation is worded as just that, since trials prove
+    /// nothing.
     fn verdict_cell(&self) -> Cell {
         let trials = counted(self.trials, "trial");
         match self.verdict {
@@ -136,6 +138,8 @@ fn write_bounds(page: &mut StatsText<'_>) {
     page.section("Bounds", headings, lines);
 }
 
+/// A row of the table of bounds: the claim, the statistic, its measured value, the bound, and the share of the bound
+/// that was reached.
 fn bound_cells(measurement: &Measurement<'_>) -> Vec<Cell> {
     let Measurement {
         claim,

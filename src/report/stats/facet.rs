@@ -55,7 +55,7 @@ impl Facet {
         }
     }
 
-    /// Its value in a cell, which may be empty.
+    /// The facet's value in a cell, which may be empty.
     pub fn of(self, cell: &PlanCell) -> String {
         match self {
             Self::Protocol => cell.protocol.clone(),

@@ -32,6 +32,7 @@ fn number(value: f64) -> Json {
     }
 }
 
+/// The JSON object for the results of one cell of a campaign.
 fn row(row: &CellResult<'_>) -> Json {
     let CellResult { cell, plan, .. } = row;
     let mut object = json!({

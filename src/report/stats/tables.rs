@@ -218,6 +218,8 @@ impl StatsText<'_> {
         );
     }
 
+    /// A row of the table of growth: what names the series, the sizes at which all trials stabilized, and the fitted
+    /// exponents.
     fn growth_line(&self, series: &GrowthSeries) -> Vec<Cell> {
         let first = self.report.rows[series.rows().next().unwrap_or(0)].cell;
         let facet_cell = |&facet: &Facet| match facet {

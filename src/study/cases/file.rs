@@ -47,13 +47,13 @@ impl TestCase {
         joined.or_else(|| words.find(|&word| word == flag).and_then(|_| words.next()))
     }
 
-    /// Whether it prints the report of a check, and no trace or picture.
+    /// Whether the case prints the report of a check, and no trace or picture.
     pub fn prints_verdicts(&self) -> bool {
         self.arguments[0] == "check"
             && matches!(self.value_of("--format"), None | Some("text" | "json"))
     }
 
-    /// Its arguments, with the flags that keep a census to one case for each graph.
+    /// The case's arguments, with the flags that keep a census to one case for each graph.
     pub fn with_one_case_a_graph(&self) -> Vec<String> {
         let open = ["--ids", "--order"]
             .into_iter()
@@ -79,6 +79,7 @@ pub fn read_cases(name: &str, text: &str) -> Result<Vec<TestCase>> {
     })
 }
 
+/// Reads the test cases of a TOML file. Refuses an unknown version, and two cases that would share a snapshot.
 fn parse(text: &str) -> Result<Vec<TestCase>, Diagnostic> {
     let file: CaseFile = toml::from_str(text)
         .map_err(|error| refusal(error.message(), error.span().unwrap_or(0..0), FORM))?;

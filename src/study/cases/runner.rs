@@ -43,7 +43,7 @@ pub enum CaseOutcome {
     Accepted {
         caveats: Vec<String>,
     },
-    /// It has no snapshot yet.
+    /// The case has no snapshot yet.
     New,
     /// The two texts are the contents of a snapshot's file.
     Differs {

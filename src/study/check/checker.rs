@@ -24,7 +24,7 @@ pub struct Checker {
 /// One check of a sweep.
 #[derive(Clone, Copy)]
 pub struct CheckJob<'a> {
-    /// Its index among all the jobs of the sweep, whichever shard has it.
+    /// The job's index among all the jobs of the sweep, whichever shard has it.
     pub index: usize,
     pub instance: &'a Instance,
     pub request: &'a CheckRequest,

@@ -48,7 +48,7 @@ pub struct ComparedCase {
 pub enum MoveComparison {
     Same,
     Differ(Difference),
-    /// Their variables or domains differ, so no move of one is a move of the other.
+    /// The protocols' variables or domains differ, so no move of one is a move of the other.
     OtherVariables,
     Unknown(Stop),
 }
@@ -95,6 +95,7 @@ impl ProtocolComparison {
 }
 
 impl ComparedCase {
+    /// Compares two protocols on one case: their moves and, up to [`MOST_CHECKED`] configurations, their checks.
     fn new(pair: &[Instance; 2], requests: &[CheckRequest; 2], checker: &Checker) -> Result<Self> {
         let [first, second] = pair;
         let systems = [first.bind()?, second.bind()?];

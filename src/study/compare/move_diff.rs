@@ -25,7 +25,7 @@ type Behaviour = Option<BTreeSet<Vec<(u64, u64)>>>;
 /// Chances are compared in so many parts, which hides the rounding of their sums.
 const CHANCE_PARTS: f64 = (1u64 << 40) as f64;
 
-/// A view in which the two differ.
+/// A view in which the two protocols differ.
 #[derive(Clone, Debug)]
 pub struct Difference {
     pub processor: String,
@@ -37,11 +37,11 @@ pub struct Difference {
     pub moves: [Vec<String>; 2],
 }
 
-/// How the two stand to each other on the legitimate configurations.
+/// How the two protocols stand to each other on the legitimate configurations.
 #[derive(Clone, Copy, Debug)]
 pub struct Agreement {
     pub same_configurations: bool,
-    /// Whether they make the same moves in the legitimate configurations of the first.
+    /// Whether the protocols make the same moves in the legitimate configurations of the first.
     pub same_moves: bool,
 }
 
@@ -51,7 +51,7 @@ struct Wheel {
     processor: u32,
     /// An index into the pairs of that processor.
     pair: usize,
-    /// As the first protocol numbers the values.
+    /// The variable's value, as the first protocol numbers the values.
     digit: u64,
 }
 
@@ -111,6 +111,8 @@ impl MoveDiff {
         }
     }
 
+    /// The distributions over `p`'s next states that protocol `side` (0 or 1) allows in the present configuration.
+    /// Each is a list of a state's number and its chance, counted in [`CHANCE_PARTS`].
     fn distributions(
         &mut self,
         side: usize,

@@ -23,7 +23,7 @@ pub struct Pairs {
 pub struct Exclusion {
     /// The networks that were named.
     pub networks: usize,
-    /// Those of them on which there is no case.
+    /// How many of the named networks have no case.
     pub skipped_networks: usize,
     pub skipped_cases: usize,
 }
@@ -94,12 +94,12 @@ impl SweepRequest<'_> {
     }
 }
 
-/// Whether the constants that both name have the same values.
+/// Whether every constant that is in both settings has the same value in both.
 fn agree(first: &Settings, second: &Settings) -> bool {
     first.iter().all(|(name, value)| {
         second
             .iter()
-            .all(|other| other.0 != *name || other.1 == *value)
+            .all(|(other_name, other_value)| other_name != name || other_value == value)
     })
 }
 
@@ -122,16 +122,16 @@ fn counterpart(
     {
         return Ok(None);
     }
-    let Ok(machine) = other.bind_if_suited()? else {
+    let Ok(vm) = other.bind_if_suited()? else {
         return Ok(None);
     };
-    for gap in machine.gaps_in_inputs() {
+    for gap in vm.gaps_in_inputs() {
         if !notes.iter().any(|note| note == gap) {
             notes.push(gap.to_owned());
         }
     }
     let mut all = Observed::of(&own.protocol);
     all.include(observed.clone());
-    other.scope.hold_inputs(&machine, &all);
+    other.scope.hold_inputs(&vm, &all);
     Ok(Some(other))
 }

@@ -20,7 +20,8 @@ pub struct Baseline<'a> {
 }
 
 impl<'a> Baseline<'a> {
-    /// It is an error if the protocol is not well defined, since every mutant would then be noticed.
+    /// What the unmutated protocol satisfies. Fails if the protocol is not well defined, since every mutant would
+    /// then be noticed.
     pub fn new(instance: &'a Instance, checked: &Checked) -> Result<Self> {
         if let Some(witness) = checked.result.well_defined.witness() {
             let error = witness

@@ -114,7 +114,7 @@ impl Audit {
         let actions = &computation.vm().protocol.actions;
         let labelled = computation
             .staged()
-            .filter_map(|(p, offer)| Some((p, actions[offer?.number as usize].label)));
+            .filter_map(|(p, action)| Some((p, actions[action?.number as usize].label)));
         self.past.moves.clear();
         self.past.moves.extend(labelled);
         if let Some(focus) = &mut self.focus {

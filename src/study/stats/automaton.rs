@@ -38,7 +38,7 @@ pub enum Phase {
 #[derive(Clone, Copy)]
 pub struct Observation<'p> {
     pub condition: &'p Expr,
-    /// Whether it is read on the last step, and not on the present configuration.
+    /// Whether the observation is read on the last step, and not on the present configuration.
     pub is_on_steps: bool,
 }
 

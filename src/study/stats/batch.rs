@@ -97,7 +97,7 @@ pub struct Violation {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SearchResult {
     pub count: u64,
-    /// Whether it ends in a loop or a deadlock that makes the worst case unbounded.
+    /// Whether the computation ends in a loop or a deadlock that makes the worst case unbounded.
     pub is_unbounded: bool,
     pub evidence: Evidence,
 }
@@ -134,19 +134,14 @@ impl Evidence {
         self.lines.iter().map(|line| format!("{line}\n")).collect()
     }
 
-    pub(super) fn new(
-        trace: &Trace,
-        machine: &mut Vm,
-        daemon: Daemon,
-        header: Header,
-    ) -> Result<Self> {
+    /// Plays a trace again to write it as lines of JSON and, if it is small, as a table.
+    pub(super) fn new(trace: &Trace, vm: &mut Vm, daemon: Daemon, header: Header) -> Result<Self> {
         let header = Header {
             loop_start: trace.loop_start,
             ..header
         };
-        let is_small = machine.size() <= SHOWN_PROCESSORS && trace.steps.len() <= SHOWN_STEPS;
-        let mut write =
-            |writer: &mut dyn Writer| trace.write(machine, daemon, writer, |_, _, _| Ok(()));
+        let is_small = vm.size() <= SHOWN_PROCESSORS && trace.steps.len() <= SHOWN_STEPS;
+        let mut write = |writer: &mut dyn Writer| trace.write(vm, daemon, writer, |_, _, _| Ok(()));
         let text = if is_small {
             Some(write(&mut TextWriter::bare(header.clone()))?)
         } else {

@@ -130,11 +130,11 @@ impl<'a> Campaign<'a> {
         let Experiment { plan, setups, .. } = self.experiment;
         let control = &self.scheduler.control;
         let setup = &setups[cell];
-        let mut machine = setup.instance.bind()?;
-        machine.obey(control.clone());
+        let mut vm = setup.instance.bind()?;
+        vm.obey(control.clone());
         let request = self.experiment.run_request(setup);
         let header = setup.instance.header("", None);
-        TrialRunner::new(plan, &plan.cells[cell], machine, &request, header, control)
+        TrialRunner::new(plan, &plan.cells[cell], vm, &request, header, control)
     }
 
     /// Runs trials in waves, each as large as the intervals of those before it suggest.

@@ -82,6 +82,8 @@ impl TrialVerdict {
 }
 
 impl<'a> CellResult<'a> {
+    /// Summarizes the trials of a cell: the distribution of each quantity, how many stabilized, and whether the
+    /// precision that was asked for is reached.
     pub(super) fn new(plan: &'a CampaignPlan, cell: &'a PlanCell, batch: Batch) -> Self {
         let trials = &batch.trials;
         let mut quantities = Vec::new();
@@ -208,6 +210,8 @@ impl<'a> CellResult<'a> {
         self.claims().filter_map(|result| self.measurement(&result))
     }
 
+    /// What the finished runs measured against a claim's bound: the mean if the bound is on an expectation, and
+    /// otherwise the maximum. `None` without a bound, or without a reading to trust.
     fn measurement<'r>(&self, result: &ClaimResult<'r>) -> Option<Measurement<'r>> {
         let ClaimResult { claim, tally, .. } = *result;
         let bound = claim.bound.as_ref()?;

@@ -140,7 +140,7 @@ impl GrowthSeries {
         self.points.values().flatten().copied()
     }
 
-    /// Whether it has several sizes.
+    /// Whether the series has several sizes.
     pub fn grows(&self) -> bool {
         self.points.len() > 1
     }

@@ -83,7 +83,7 @@ pub struct ClaimedBound {
     pub measure: Measure,
     pub is_expected: bool,
     pub sign: String,
-    /// Whether it counts what a trial counts: the way from any start to `Legitimate`.
+    /// Whether the bound counts what a trial counts: the way from any start to `Legitimate`.
     pub is_plain: bool,
 }
 

@@ -55,7 +55,7 @@ struct MoverRank {
 /// Picks steps by a policy.
 pub struct PolicyDriver {
     /// A copy of the computation, in which moves are tried out and taken back.
-    shadow: Computation,
+    lookahead: Computation,
     potential: Option<Tracked>,
     /// For each processor, how its move changes the number enabled, until a step nearby may have changed that.
     gains: Vec<Option<i64>>,
@@ -112,11 +112,11 @@ fn draw_keys(network: &Network, rng: &mut Rng) -> Option<Arc<[u32]>> {
 }
 
 impl PolicyDriver {
-    /// `shadow` tracks nothing but the potential.
-    pub fn new(shadow: Computation, potential: Option<Tracked>) -> Self {
-        let size = shadow.vm().size() as usize;
+    /// `lookahead` is the copy in which moves are tried out, and tracks nothing but the potential.
+    pub fn new(lookahead: Computation, potential: Option<Tracked>) -> Self {
+        let size = lookahead.vm().size() as usize;
         Self {
-            shadow,
+            lookahead,
             potential,
             gains: vec![None; size],
             last_moves: vec![0; size],
@@ -133,7 +133,7 @@ impl PolicyDriver {
 
     /// A random policy that is in force from the step `from`.
     pub fn draw(&self, from: u64, rng: &mut Rng) -> Policy {
-        let keys = draw_keys(&self.shadow.vm().network, rng);
+        let keys = draw_keys(&self.lookahead.vm().network, rng);
         let blank = Policy {
             from,
             gain: Gain::Nothing,
@@ -147,7 +147,7 @@ impl PolicyDriver {
 
     /// Draws all of a policy anew but its keys, among what can make a difference under the daemon.
     fn with_new_parameters(&self, policy: Policy, rng: &mut Rng) -> Policy {
-        let rule = self.shadow.daemon().rule();
+        let rule = self.lookahead.daemon().rule();
         let gains: &[Gain] = if rule.moves_all() {
             &[Gain::Nothing]
         } else if self.potential.is_some() {
@@ -193,7 +193,7 @@ impl PolicyDriver {
                 }
             }
             _ => Policy {
-                keys: draw_keys(&self.shadow.vm().network, rng),
+                keys: draw_keys(&self.lookahead.vm().network, rng),
                 ..policy
             },
         }
@@ -210,7 +210,7 @@ impl PolicyDriver {
         if policy.gain == Gain::Nothing {
             Ok(())
         } else {
-            self.shadow.start_at(computation.cells())
+            self.lookahead.start_at(computation.cells())
         }
     }
 
@@ -265,7 +265,8 @@ impl PolicyDriver {
         Ok(())
     }
 
-    /// Repeats the computation's last step in the shadow, and forgets the gains that it may have changed.
+    /// Repeats the computation's last step in the copy where moves are tried out, so that the two agree again.
+    /// Forgets the cached [`Gain`] of each move near the movers, which the step may have changed.
     fn follow_step(&mut self, computation: &Computation) -> Result<(), EvalError> {
         let system = computation.vm();
         // A gain depends on the guards of a processor's readers, and so on all that those read.
@@ -276,12 +277,12 @@ impl PolicyDriver {
         {
             self.gains[q as usize] = None;
         }
-        self.shadow.begin();
+        self.lookahead.begin();
         for (p, action) in computation.staged() {
-            self.shadow
+            self.lookahead
                 .stage_row(p, action, &computation.cells()[system.row(p)]);
         }
-        self.shadow.commit()
+        self.lookahead.commit()
     }
 
     /// Picks the best ranked processor and then, down the ranks, the others that `width` and the daemon admit.
@@ -312,38 +313,41 @@ impl PolicyDriver {
         self.picked.sort_unstable();
     }
 
-    /// What a move of `p` gains. It is made in the shadow, and taken back.
+    /// What a move of `p` gains. It is made in the lookahead, and taken back.
     fn try_out(&mut self, p: u32, gain: Gain) -> Result<i64, EvalError> {
-        let range = self.shadow.vm().row(p);
-        self.shadow.cells()[range].clone_into(&mut self.saved_row);
-        let enabled_before = self.shadow.enabled().list().len() as i64;
-        self.shadow.begin();
-        self.shadow.stage_any(p, &mut self.rng)?;
-        self.shadow.commit()?;
+        let range = self.lookahead.vm().row(p);
+        self.lookahead.cells()[range].clone_into(&mut self.saved_row);
+        let enabled_before = self.lookahead.enabled().list().len() as i64;
+        self.lookahead.begin();
+        self.lookahead.stage_any(p, &mut self.rng)?;
+        self.lookahead.commit()?;
         let score = match self.potential {
             Some(potential) if gain == Gain::Potential => self.evaluate_potential(potential)?,
             _ => {
-                let change = self.shadow.enabled().list().len() as i64 - enabled_before;
+                let change = self.lookahead.enabled().list().len() as i64 - enabled_before;
                 self.gains[p as usize] = Some(change);
                 change
             }
         };
         self.work += enabled_before as u64 / 64;
-        self.shadow.begin();
-        self.shadow.stage_row(p, None, &self.saved_row);
-        self.shadow.commit()?;
+        self.lookahead.begin();
+        self.lookahead.stage_row(p, None, &self.saved_row);
+        self.lookahead.commit()?;
         Ok(score)
     }
 
-    /// The value of `--potential` in the shadow, where a true condition is 1. An error is noted as a refusal.
+    /// The value of `--potential` in the lookahead, where a true condition is 1. An error is noted as a refusal.
     fn evaluate_potential(&mut self, potential: Tracked) -> Result<i64, EvalError> {
         self.work += 1;
-        let score = self.shadow.value(potential).and_then(|value| match value {
-            Value::Bool(truth) => Ok(truth.into()),
-            value => self.shadow.vm().integer(value),
-        });
+        let score = self
+            .lookahead
+            .value(potential)
+            .and_then(|value| match value {
+                Value::Bool(truth) => Ok(truth.into()),
+                value => self.lookahead.vm().integer(value),
+            });
         if let Err(error) = &score {
-            self.refusal = Some(self.shadow.vm().refusal(error));
+            self.refusal = Some(self.lookahead.vm().refusal(error));
         }
         score
     }

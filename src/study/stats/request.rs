@@ -108,6 +108,7 @@ impl StatsRequest {
         Ok(experiment)
     }
 
+    /// The settings that all cells of the campaign share, as a plan to which the cells are yet to be added.
     fn plan_without_cells(&self, seed: u64) -> CampaignPlan {
         let trials = match self.precision {
             // An interval takes at least two trials.

@@ -89,12 +89,13 @@ impl<'a> Searcher<'a> {
         // The potential is read before the VM is copied, since either copy may have to show an error in it.
         let read = |text: &String| Strategy::score(run.computation.parts().0, "--potential", text);
         let potential = search.potential.as_ref().map(read).transpose()?;
-        let mut shadow = Computation::new(run.computation.vm().clone(), run.computation.daemon());
-        let potential = potential.map(|term| shadow.track(&term)).transpose()?;
+        let mut lookahead =
+            Computation::new(run.computation.vm().clone(), run.computation.daemon());
+        let potential = potential.map(|term| lookahead.track(&term)).transpose()?;
         Ok(Self {
             run,
             search,
-            driver: PolicyDriver::new(shadow, potential),
+            driver: PolicyDriver::new(lookahead, potential),
             repeats: CycleDetector::default(),
         })
     }
@@ -165,12 +166,9 @@ impl<'a> Searcher<'a> {
     }
 
     fn draw_start(&mut self, rng: &mut Rng) -> Result<Vec<Value>> {
-        let (machine, cells) = self.run.computation.parts();
+        let (vm, cells) = self.run.computation.parts();
         let mut start = cells.to_vec();
-        self.run
-            .start
-            .draw(machine, &mut start, rng)
-            .map(|()| start)
+        self.run.start.draw(vm, &mut start, rng).map(|()| start)
     }
 
     /// A candidate near one whose computation has so many steps.
@@ -197,18 +195,18 @@ impl<'a> Searcher<'a> {
     /// Draws one state again. With `shifts`, a stretch of states first slides along to make room for it.
     fn vary_start(&mut self, start: &mut [Value], shifts: bool, rng: &mut Rng) -> Result<()> {
         let fresh = self.draw_start(rng)?;
-        let machine = self.run.computation.vm();
-        let mut to = rng.below(machine.size().into()) as u32;
-        let p = rng.below(machine.size().into()) as u32;
+        let vm = self.run.computation.vm();
+        let mut to = rng.below(vm.size().into()) as u32;
+        let p = rng.below(vm.size().into()) as u32;
         while shifts && to != p {
             let from = if to < p { to + 1 } else { to - 1 };
-            if let (Some(_), Some(states)) = (machine.states(from), machine.states(to)) {
-                let number = machine.number(from, &start[machine.row(from)]);
-                machine.decode(to, number % states, &mut start[machine.row(to)]);
+            if let (Some(_), Some(states)) = (vm.states(from), vm.states(to)) {
+                let number = vm.number(from, &start[vm.row(from)]);
+                vm.decode(to, number % states, &mut start[vm.row(to)]);
             }
             to = from;
         }
-        start[machine.row(p)].copy_from_slice(&fresh[machine.row(p)]);
+        start[vm.row(p)].copy_from_slice(&fresh[vm.row(p)]);
         Ok(())
     }
 

@@ -134,26 +134,26 @@ impl Shrinker<'_> {
             if self.audit.has_found() {
                 break;
             }
-            let (machine, cells) = self.computation.parts();
+            let (vm, cells) = self.computation.parts();
             let mut possible = Vec::new();
             for made in step {
-                let offers = machine.enabled_actions(made.processor, cells)?;
-                let Some(&offer) = offers
+                let enabled = vm.enabled_actions(made.processor, cells)?;
+                let Some(&action) = enabled
                     .iter()
-                    .find(|&&offer| offer == made.action)
-                    .or(offers.first())
+                    .find(|&&action| action == made.action)
+                    .or(enabled.first())
                 else {
                     continue;
                 };
                 let mut row = None;
-                machine.outcomes(made.processor, offer, cells, |_, outcome, _| {
+                vm.outcomes(made.processor, action, cells, |_, outcome, _| {
                     if row.is_none() || outcome == made.row {
                         row = Some(outcome.to_vec());
                     }
                 })?;
                 possible.extend(row.map(|row| Move {
                     processor: made.processor,
-                    action: offer,
+                    action,
                     row,
                 }));
             }

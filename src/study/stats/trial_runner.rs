@@ -80,12 +80,12 @@ impl<'a> TrialRunner<'a> {
     pub fn new(
         plan: &'a CampaignPlan,
         cell: &'a PlanCell,
-        machine: Vm,
+        vm: Vm,
         request: &RunRequest,
         header: Header,
         control: &'a Control,
     ) -> Result<Self> {
-        let mut run = Simulation::new(machine, request)?;
+        let mut run = Simulation::new(vm, request)?;
         let audit = Audit::new(&mut run.computation, cell)?;
         let header = Header {
             daemon: run.computation.daemon().to_string(),

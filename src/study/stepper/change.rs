@@ -21,16 +21,16 @@ impl Stepper {
         let (p, variable) = self.target(target.trim_end_matches(':').trim())?;
         let (name, index) = variable.split_at(variable.find('[').unwrap_or(variable.len()));
         let statement = format!("{}_p{index} :={value}", name.trim_end_matches("_p"));
-        let (machine, cells) = self.computation.parts();
+        let (vm, cells) = self.computation.parts();
         let outside = Outside {
             allowed: Uses::STATE | Uses::CHOICE | Uses::CHANCE,
             ..Outside::value("set", &statement)
         };
-        let typing::Start::Statement(open) = machine.type_start(outside)? else {
+        let typing::Start::Statement(open) = vm.type_start(outside)? else {
             return Err(usage("set"));
         };
-        let code = machine.compile_statement(&open);
-        let row = machine
+        let code = vm.compile_statement(&open);
+        let row = vm
             .apply(code, p, cells, &mut self.rng)
             .map(|(row, _)| row.to_vec());
         let row = row.map_err(|error| self.computation.explain(&error).because(Cause::Input))?;
@@ -97,7 +97,7 @@ impl Stepper {
             .map_err(|error| self.computation.explain(&error))?;
         let moves: Vec<String> = changes
             .iter()
-            .map(|change| describe(self.machine(), change))
+            .map(|change| describe(self.vm(), change))
             .collect();
         self.made
             .push(format!("step {}: {}\n", self.steps(), moves.join(" | ")));
@@ -106,7 +106,7 @@ impl Stepper {
 
     /// `do STEPS`: makes the steps of a schedule.
     pub(super) fn script(&mut self, text: &str) -> Result<()> {
-        let schedule = Schedule::parse(self.machine(), "steps", text)?;
+        let schedule = Schedule::parse(self.vm(), "steps", text)?;
         for step in 0..schedule.steps() {
             schedule.stage(step, &mut self.computation, &mut self.rng)?;
             self.commit()?;
@@ -118,7 +118,7 @@ impl Stepper {
     pub(super) fn run(&mut self, arguments: &str) -> Result<()> {
         let (count, unit) = first_word(arguments);
         let count: u64 = match count {
-            "" => return self.run_to(self.machine().protocol.legitimate.clone()),
+            "" => return self.run_to(self.vm().protocol.legitimate.clone()),
             "until" => return self.until(unit),
             _ => count.parse().map_err(|_| usage("run"))?,
         };

@@ -29,7 +29,7 @@ impl Stepper {
     }
 
     pub(super) fn configuration(&self) -> String {
-        configuration(self.machine(), self.computation.cells())
+        configuration(self.vm(), self.computation.cells())
     }
 
     /// Lists the moves of the first enabled processors.
@@ -60,7 +60,7 @@ impl Stepper {
     /// `why PROCESSOR [LABEL]`: the guards of a processor as trees, with the value of each clause.
     pub(super) fn why(&self, arguments: &str) -> Result<String> {
         let (p, wanted) = self.processor(arguments, "why")?;
-        let vm = self.machine();
+        let vm = self.vm();
         let mut labels = Vec::new();
         let mut text = String::new();
         for &action in vm.actions_of(p) {
@@ -94,7 +94,7 @@ impl Stepper {
             ..Outside::value("eval", text)
         })?;
         self.computation.prepare(&open.term)?;
-        let mut vm = self.machine().clone();
+        let mut vm = self.vm().clone();
         let context = EvalContext::at(self.computation.state());
         let code = vm.compile(&open.term, &[open.processor]);
         let mut value_at = |p| {
@@ -107,9 +107,9 @@ impl Stepper {
             return Ok(value + "\n");
         }
         let mut text = String::new();
-        for p in self.machine().network.processors().take(SHOWN) {
+        for p in self.vm().network.processors().take(SHOWN) {
             let value = value_at(p).unwrap_or_else(|error| format!("a fault: {}", error.message()));
-            text += &format!("  {}: {value}\n", self.machine().show(Value::Processor(p)));
+            text += &format!("  {}: {value}\n", self.vm().show(Value::Processor(p)));
         }
         Ok(text)
     }

@@ -26,12 +26,12 @@ pub struct Stepper {
 impl Stepper {
     /// Starts at `init`, given as what messages call it and its text, or else at random.
     pub fn new(
-        machine: Vm,
+        vm: Vm,
         strategy: &Strategy,
         init: Option<(String, String)>,
         mut rng: Rng,
     ) -> Result<Self> {
-        let mut computation = Computation::new(machine, strategy.daemon());
+        let mut computation = Computation::new(vm, strategy.daemon());
         let start = init
             .map(|(origin, text)| Starts::parse(computation.parts().0, &origin, &text))
             .transpose()?;
@@ -54,7 +54,7 @@ impl Stepper {
         })
     }
 
-    pub fn machine(&self) -> &Vm {
+    pub fn vm(&self) -> &Vm {
         self.computation.vm()
     }
 
@@ -66,7 +66,7 @@ impl Stepper {
     pub fn write(&self, writer: &mut dyn Writer) -> Result<String> {
         let mut again = self.computation.clone();
         self.trace.write(
-            &mut self.machine().clone(),
+            &mut self.vm().clone(),
             again.daemon(),
             writer,
             |_, frame, cells| {
@@ -80,7 +80,7 @@ impl Stepper {
     /// The processor that the first word names, and the rest of the text. `command` is for the message.
     pub(super) fn processor<'t>(&self, text: &'t str, command: &str) -> Result<(u32, &'t str)> {
         let (name, rest) = first_word(text);
-        let network = &self.machine().network;
+        let network = &self.vm().network;
         match network.find(name) {
             Some(p) => Ok((p, rest)),
             None if name == "r" => Ok((network.root(), rest)),

@@ -81,6 +81,7 @@ impl ArrowRoom {
 impl LinePrinter {
     /// Writes the comments before a heading, or at the end of the file. Comments that touch the
     /// heading belong to it. Others stay with the section before, if they were indented.
+    /// `after_section` is false at the start of the file, and `before_heading` at its end.
     fn between_sections(&mut self, after_section: bool, before_heading: bool) {
         let comments = self.take_comments();
         let first_touching = if before_heading && !self.next_follows_blank() {

@@ -19,7 +19,7 @@ pub struct FormatToken {
     /// With the `/* */` comments that stand before it on its line.
     pub text: String,
     pub spaced: bool,
-    /// Whether it starts a statement that would seem to belong to an `if` or a `for` before it on its line.
+    /// Whether the token starts a statement that would seem to belong to an `if` or a `for` before it on its line.
     pub follows_control: bool,
     /// Whether a blank line stands directly above it.
     pub after_blank: bool,
@@ -63,7 +63,7 @@ struct Tokenizer<'a> {
 /// The comments so far on the source line that is being read.
 struct OpenLine {
     comment: Comment,
-    /// Whether they follow a token on that line.
+    /// Whether the comments follow a token on that line.
     follows_token: bool,
 }
 

@@ -67,6 +67,8 @@ impl<'a> LeakFinder<'a> {
         self.mover = None;
     }
 
+    /// Looks for dependence on positions in an action: in its expressions, and in the order of its set under
+    /// `priority`.
     fn visit_action(&mut self, action: &Action) {
         self.mover = Some(action.processor);
         if let Some((name, set)) = &action.binder {
@@ -98,6 +100,8 @@ impl<'a> LeakFinder<'a> {
         }
     }
 
+    /// Looks for dependence on positions in a statement, and notes where the processors lie that it assigns to each
+    /// variable.
     fn visit_statement(&mut self, statement: &Stmt) {
         deeper(|| match &statement.kind {
             StmtKind::Block(inner) => {
@@ -134,6 +138,7 @@ impl<'a> LeakFinder<'a> {
         });
     }
 
+    /// Reports a loop that visits processors by position, if its result may depend on the order of its turns.
     fn visit_loop(&mut self, member: Local, set: &Expr, body: &Stmt) {
         let order = self.bind_member(member, set).order;
         // A turn sees what the earlier ones have assigned, so iterate to a fixed point.
@@ -215,6 +220,7 @@ impl<'a> LeakFinder<'a> {
         }
     }
 
+    /// What is known of the processors in an expression's value, and of their order, by the kind of the expression.
     fn members(&mut self, expr: &Expr) -> Members {
         match &expr.kind {
             ExprKind::Local(name) => {
@@ -304,6 +310,7 @@ impl<'a> LeakFinder<'a> {
         }
     }
 
+    /// What is known of the processors in the result of a unary operator.
     fn of_unary(&mut self, op: Unary, operand: &Expr) -> Members {
         let members = self.visit(operand);
         let centre = self.centre_of(operand);
@@ -332,6 +339,8 @@ impl<'a> LeakFinder<'a> {
         rest
     }
 
+    /// What is known of the processors in the result of a fold. Reports an `argmin` or an `argmax` whose ties would
+    /// be broken by position.
     fn of_fold(&mut self, kind: Fold, over: &Comprehension) -> Members {
         let (name, set) = over.first_binder();
         let members = self.bind_member(name, set);

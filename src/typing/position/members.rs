@@ -30,13 +30,13 @@ pub enum Order {
 pub enum Orderer {
     Nobody,
     Surely(Centre),
-    /// That processor's, or nobody's.
+    /// The set remembers this processor's local order, or none.
     Perhaps(Centre),
     Unknown,
 }
 
 impl Orderer {
-    /// What is known of a value that has one of two orderers.
+    /// What is known of whose local order a set remembers, if the set is either of two.
     fn either(self, other: Self) -> Self {
         match (self.or_nobody(), other.or_nobody()) {
             _ if self == other => self,
@@ -46,7 +46,7 @@ impl Orderer {
         }
     }
 
-    /// Weakens the knowledge, for a value that may also have no orderer.
+    /// Weakens "surely in this processor's local order" to "perhaps", for a set that may also remember no order.
     fn or_nobody(self) -> Self {
         if let Self::Surely(centre) = self {
             Self::Perhaps(centre)
@@ -55,7 +55,7 @@ impl Orderer {
         }
     }
 
-    /// The orderer of the left operand if it has one, and otherwise that of the right.
+    /// Whose local order a combination of two sets remembers: the left operand's if it has one, else the right's.
     fn or_else(self, right: Self) -> Self {
         match (self, right) {
             (Self::Surely(_), _) => self,
@@ -198,6 +198,8 @@ impl Members {
         }
     }
 
+    /// What is known of the union of two sets. It is in a local order if it surely remembers one, and lies in that
+    /// processor's neighbourhood.
     pub fn union(&self, right: &Self) -> Self {
         let orderer = self.orderer.or_else(right.orderer);
         let location = self.location.either(&right.location);

@@ -16,6 +16,7 @@ impl Compiler<'_> {
         }
     }
 
+    /// Computes a condition as a value, and jumps if that equals `when`. The jump is yet to be patched.
     fn branch_on_value(&mut self, condition: &Expr, when: bool) -> Jumps {
         let test = self.value(condition);
         vec![self.emit(
@@ -63,6 +64,7 @@ impl Compiler<'_> {
         }
     }
 
+    /// Emits a short-circuit connective, and gives the jumps that are taken if its result equals `when`.
     fn connective(&mut self, op: Connective, left: &Expr, right: &Expr, when: bool) -> Jumps {
         let mut decided_early = self.branch(left, op.deciding_operand());
         let by_right = self.branch(right, when);
@@ -76,6 +78,7 @@ impl Compiler<'_> {
     }
 
     /// `∃` leaves its loops at the first true body, and `∀` at the first false one.
+    /// The jumps that are returned are taken if the quantifier's result equals `when`.
     fn quantifier(&mut self, kind: Fold, over: &Comprehension, when: bool, span: Span) -> Jumps {
         let deciding = kind == Fold::Some;
         let mut decided_early = Jumps::new();

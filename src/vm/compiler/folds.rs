@@ -40,6 +40,7 @@ impl Compiler<'_> {
     }
 
     /// The loops and the conditions of some generators, with `body` inside them all.
+    /// With `frees`, each turn frees what the one before it put on the heap.
     pub fn loops(
         &mut self,
         generators: &[Generator],

@@ -6,6 +6,7 @@ use crate::syntax::deeper;
 use crate::vm::instruction::Instruction;
 
 impl Compiler<'_> {
+    /// Emits the code of a statement.
     pub fn statement(&mut self, statement: &Stmt) {
         let span = statement.span;
         deeper(|| match &statement.kind {

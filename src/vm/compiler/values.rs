@@ -70,6 +70,7 @@ impl Compiler<'_> {
         from
     }
 
+    /// Emits the code for an expression, by its kind, and gives the register that holds its value.
     fn compute(&mut self, expr: &Expr) -> Register {
         let span = expr.span;
         if let Some(register) = self.preloaded(expr) {
@@ -201,6 +202,7 @@ impl Compiler<'_> {
         to
     }
 
+    /// Emits code that pushes the items, and collects them into one value of the given kind.
     fn list(&mut self, kind: ListKind, items: &[Expr], span: Span) -> Register {
         let gather = match kind {
             ListKind::Tuple => Gather::Tuple,

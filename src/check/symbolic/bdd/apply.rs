@@ -62,6 +62,8 @@ impl Diagrams {
         })
     }
 
+    /// The diagram of `(condition ∧ then) ∨ (¬condition ∧ otherwise)`, by Shannon expansion on the top level of the
+    /// three.
     pub fn if_then_else(
         &mut self,
         condition: NodeId,

@@ -57,7 +57,7 @@ const FIRST_SIZE: usize = 1 << 9;
 const USUAL_SIZE: usize = 1 << 21;
 
 pub struct Cache {
-    /// Their number is a power of two.
+    /// The number of entries is a power of two.
     entries: Vec<CacheEntry>,
     max_size: usize,
     misses: u64,

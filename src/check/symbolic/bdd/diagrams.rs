@@ -20,7 +20,8 @@ const POLL_INTERVAL: u32 = 1 << 10;
 /// Nodes in use at the first garbage collection. Dead nodes are worth keeping, since the cache can revive them.
 const FIRST_COLLECTION: usize = 3 << 19;
 
-/// That number doubles with each collection up to this. Past it, it only follows the live nodes.
+/// The threshold for a garbage collection doubles with each collection up to this. Past it, it only follows the live
+/// nodes.
 const GENEROUS_COLLECTION: usize = 3 << 21;
 
 /// All the diagrams of one check.

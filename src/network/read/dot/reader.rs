@@ -26,10 +26,10 @@ struct Defaults {
 #[derive(Default)]
 struct DotSubgraph {
     own_defaults: Defaults,
-    /// Its nodes in the order in which they were first named, those of inner subgraphs included.
+    /// The subgraph's nodes in the order in which they were first named, those of inner subgraphs included.
     members: Vec<u32>,
     is_member: FxHashSet<u32>,
-    /// Its subgraphs by their names, which mean them only within this one.
+    /// The inner subgraphs by their names, which are local to this subgraph.
     children: FxHashMap<String, DotSubgraph>,
 }
 

@@ -67,7 +67,7 @@ struct GivenValues<'a> {
 struct ValueWithArrows<'a> {
     #[serde(flatten)]
     drawn_value: &'a DrawnValue,
-    /// Its arrows as two paths.
+    /// The value's arrows are two SVG paths: this one of their shafts, and `heads`.
     #[serde(skip_serializing_if = "String::is_empty")]
     shafts: String,
     #[serde(skip_serializing_if = "String::is_empty")]
