@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::base::diagnostic::{Diagnostic, Sources, Span};
 use crate::base::model::Comparison;
 use crate::syntax::ast::{Assumption, Body, Entry, Expr, ExprKind, File, Namespace, Relation};
+use crate::syntax::format::canonical_spelling;
 
 /// Hierarchical composition: a processor runs a layer only while all those below have nothing to do.
 #[derive(Clone, Debug, Default)]
@@ -178,6 +179,11 @@ fn condition(action: &Entry) -> Option<&Expr> {
     }
 }
 
+/// An action's `Actions for` as a key, in which `p != r` and `p ≠ r` are one.
+fn spelled_condition(action: &Entry, sources: &Sources) -> Option<String> {
+    condition(action).map(|condition| canonical_spelling(sources.text(condition.span)))
+}
+
 /// Whether two actions stand under `a = b` and `a ≠ b`, so that no processor has both.
 fn exclude_each_other(one: &Entry, other: &Entry, sources: &Sources) -> bool {
     let sides = |action: &Entry, wanted: Comparison| {
@@ -246,7 +252,7 @@ pub fn place_restated_actions(
 
 /// An old action whose `Actions for` no new one repeats, if each new one repeats that of another.
 fn left_out<'e>(old: &[&'e Entry], new: &[Arc<Entry>], sources: &Sources) -> Option<&'e Entry> {
-    let written = |action: &Entry| condition(action).map(|condition| sources.quote(condition.span));
+    let written = |action: &Entry| spelled_condition(action, sources);
     let inherited: HashSet<Option<String>> = old.iter().map(|action| written(action)).collect();
     let restated: HashSet<Option<String>> = new.iter().map(|action| written(action)).collect();
     if restated.contains(&None) || !restated.is_subset(&inherited) {
@@ -266,7 +272,7 @@ fn pair_by_condition(
     if old.len() != new.len() {
         return None;
     }
-    let written = |action: &Entry| condition(action).map(|condition| sources.quote(condition.span));
+    let written = |action: &Entry| spelled_condition(action, sources);
     let mut waiting: HashMap<Option<String>, Vec<Arc<Entry>>> = HashMap::new();
     for action in new.iter().rev() {
         waiting

@@ -175,6 +175,7 @@ fn a_variant_that_restates_its_actions_keeps_their_order() {
         (format!("{root} {spin} {reset}"), 1),
         (format!("{spin} {reset} {root}"), 1),
         (format!("{reset} {root}"), 1),
+        (format!("{root} {reset}").replace("p ≠ r", "p!=r"), 1),
         (format!("{root} {reset} {spin}"), 2),
         (root.to_owned(), 2),
         ("Actions Reset :: x_p ≠ 0 --> x_p := 0".to_owned(), 2),

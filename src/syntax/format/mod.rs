@@ -11,4 +11,4 @@ mod tokens;
 mod wrap;
 
 pub use self::file::format;
-pub use self::spelling::{Signs, Spelling};
+pub use self::spelling::{Signs, Spelling, canonical_spelling};

@@ -67,6 +67,18 @@ impl Spelling {
     }
 }
 
+/// The tokens of an expression in ASCII, which are equal however the expression was spaced and spelled.
+pub fn canonical_spelling(expression: &str) -> String {
+    let Ok(node) = Node::parse(Rule::lone_expression, 0, expression, 0) else {
+        return expression.to_owned();
+    };
+    let tokens: Vec<String> = node
+        .tokens()
+        .map(|token| in_ascii(token.rule, &expression[token.span.range()]))
+        .collect();
+    tokens.join(" ")
+}
+
 /// The one ASCII spelling of a sign, and any other token as it is.
 pub fn in_ascii(rule: Rule, text: &str) -> String {
     let plain = match rule {
