@@ -56,26 +56,35 @@ impl Members {
         if let Some(index) = self.index_in_span(value) {
             return Some((index.saturating_add(self.below.into()), value));
         }
-        if let Some(index) = heap.search(self.listed, value) {
-            let skipped = if index < self.below as usize {
-                0
-            } else {
-                self.span
-            };
-            return Some((
-                skipped.saturating_add(index as u64),
-                heap.get(self.listed)[index],
-            ));
+        // Pointers are the common case after numbers, and need no search.
+        if let Some(index) = self.index_around(heap, p, value) {
+            let number = index + u64::from(self.listed.length);
+            return Some((self.span.saturating_add(number), value));
         }
-        let local_index = match heap.port(p, value) {
-            _ if self.own && value == Value::Processor(p) => 0,
-            Some(port @ 1..) if self.neighbours > 0 => port as u64 - 1 + u64::from(self.own),
-            _ => return None,
+        let index = heap.search(self.listed, value)?;
+        let skipped = if index < self.below as usize {
+            0
+        } else {
+            self.span
         };
-        let number = self
-            .span
-            .saturating_add(local_index + u64::from(self.listed.length));
-        Some((number, value))
+        let number = skipped.saturating_add(index as u64);
+        Some((number, heap.get(self.listed)[index]))
+    }
+
+    /// The index of a value among the members that are held relative to `p`: `p` itself, then its neighbours.
+    #[inline]
+    fn index_around(&self, heap: &Heap, p: u32, value: Value) -> Option<u64> {
+        let Value::Processor(q) = value else {
+            return None;
+        };
+        if q == p {
+            return self.own.then_some(0);
+        }
+        if self.neighbours == 0 {
+            return None;
+        }
+        let port = heap.network.port(p, q)?;
+        Some(port as u64 + u64::from(self.own))
     }
 
     /// The member with this number, which is below [`Self::count`], as seen from `p`.

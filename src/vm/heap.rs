@@ -179,7 +179,16 @@ impl Heap {
         if self.count(set).saturating_add(list.len() as u64) > limits::SET_MEMBERS as u64 {
             return Err(too_many_members());
         }
-        list.extend(self.members(set));
+        match set {
+            Value::Set(members) | Value::Around(members, _) => {
+                list.extend_from_slice(self.get(members));
+            }
+            Value::Neighbours(p) => {
+                let neighbours = self.network.neighbours(p);
+                list.extend(neighbours.iter().map(|&q| Value::Processor(q)));
+            }
+            _ => list.extend(self.members(set)),
+        }
         Ok(())
     }
 
@@ -248,7 +257,11 @@ impl Heap {
     /// The index of a value, in normal form, among ascending ones.
     #[inline]
     pub fn search(&self, members: Slice, value: Value) -> Option<usize> {
-        self.get(members)
+        let members = self.get(members);
+        if value.is_scalar() {
+            return members.binary_search(&value).ok();
+        }
+        members
             .binary_search_by(|&member| self.ascending(member, value))
             .ok()
     }
