@@ -86,6 +86,7 @@ impl SetupArgs {
         let Sweep {
             mut instances,
             skipped,
+            lone_vm,
             ..
         } = sweep(&request, &self.protocol, &protocol)?;
         if instances.len() + skipped > 1 {
@@ -97,7 +98,7 @@ impl SetupArgs {
                 .help("give single values; `check` and `stats` take ranges")
                 .into());
         }
-        let vm = instances[0].bind()?;
+        let vm = lone_vm.expect("the sweep has one instance");
         Ok((instances.remove(0), vm))
     }
 

@@ -40,6 +40,8 @@ pub struct SweepRequest<'a> {
 pub struct Sweep {
     /// There is at least one.
     pub instances: Vec<Instance>,
+    /// The VM of the instance, if there is just one. It saves binding a large network twice.
+    pub lone_vm: Option<Vm>,
     /// How many the protocol's `Assume` excludes.
     pub skipped: usize,
     /// What the user should know of how the flags and the graph files were taken.
@@ -300,6 +302,7 @@ impl<'a> SweepBuilder<'a> {
             }
         }
         instance.scope.hold_inputs(&system, self.policy.observed);
+        self.sweep.lone_vm = self.sweep.instances.is_empty().then_some(system);
         self.sweep.instances.push(instance);
         Ok(())
     }

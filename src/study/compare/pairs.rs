@@ -49,6 +49,7 @@ impl SweepRequest<'_> {
             instances,
             skipped,
             mut notes,
+            ..
         } = request.sweep_beside(files[leader], protocols[leader], observed.clone())?;
         within_sweep(instances.len().saturating_mul(variants.len()), 0)?;
 
