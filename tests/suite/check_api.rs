@@ -19,10 +19,17 @@ fn a_check_gives_the_published_verdicts() {
 
     let too_few = verdicts(&protocol, "ring:5", |check| check.set("K", 3));
     assert_eq!(too_few.of("convergence"), Some(Verdict::Fails));
-    assert!(too_few.counterexample("convergence").unwrap().contains("can repeat for ever"));
+    assert!(
+        too_few
+            .counterexample("convergence")
+            .unwrap()
+            .contains("can repeat for ever")
+    );
     assert!(!too_few.all_hold());
 
-    let distributed = verdicts(&protocol, "ring:5", |check| check.set("K", 4).daemon("distributed"));
+    let distributed = verdicts(&protocol, "ring:5", |check| {
+        check.set("K", 4).daemon("distributed")
+    });
     assert_eq!(distributed.of("convergence"), Some(Verdict::Fails));
 }
 
@@ -30,9 +37,18 @@ fn a_check_gives_the_published_verdicts() {
 fn a_check_displays_as_the_command_prints_it() {
     let protocol = Protocol::load("tc").unwrap();
     let checked = verdicts(&protocol, "path:3", |check| check.fairness("strong"));
-    let printed = Folder::new().run("check tc -g path:3 --fairness strong").exits(0).stdout.clone();
+    let printed = Folder::new()
+        .run("check tc -g path:3 --fairness strong")
+        .exits(0)
+        .stdout
+        .clone();
     assert_eq!(checked.to_string(), printed);
-    assert!(checked.held_fixed().iter().any(|(aspect, _)| aspect == "local orders"));
+    assert!(
+        checked
+            .held_fixed()
+            .iter()
+            .any(|(aspect, _)| aspect == "local orders")
+    );
 }
 
 #[test]
@@ -47,24 +63,35 @@ fn a_verdict_says_no_more_than_was_checked() {
     let herman = verdicts(&Protocol::load("herman").unwrap(), "ring:3", |check| check);
     assert_eq!(herman.of("convergence"), Some(Verdict::HoldsAlmostSurely));
 
-    let variant = |entries| Protocol::parse(&format!("Protocol V extends \"k-state\"\n{entries}\n")).unwrap();
+    let variant =
+        |entries| Protocol::parse(&format!("Protocol V extends \"k-state\"\n{entries}\n")).unwrap();
     let vacuous = variant("Claims\n  \"idle\" :: S_r < 0 leads to Legitimate");
     let vacuous = verdicts(&vacuous, "ring:3", |check| check);
     assert_eq!(vacuous.of("idle"), Some(Verdict::HoldsVacuously));
     assert!(!vacuous.all_hold());
 
-    let trivial = verdicts(&variant("Specification\n  Legitimate ≡ true"), "ring:3", |check| check);
+    let trivial = verdicts(
+        &variant("Specification\n  Legitimate ≡ true"),
+        "ring:3",
+        |check| check,
+    );
     assert!(trivial.is_all_legitimate());
     assert!(!trivial.all_hold());
 }
 
 #[test]
 fn a_check_refuses_wrong_input() {
-    let (protocol, network) = (Protocol::load("k-state").unwrap(), Network::parse("ring:3").unwrap());
+    let (protocol, network) = (
+        Protocol::load("k-state").unwrap(),
+        Network::parse("ring:3").unwrap(),
+    );
     let check = || Check::new(&protocol, &network);
     for (wrong, cause) in [
         (check().claim("closur"), "did you mean `closure`?"),
-        (check().daemon("round-robin"), "unknown daemon `round-robin`"),
+        (
+            check().daemon("round-robin"),
+            "unknown daemon `round-robin`",
+        ),
         (check().fairness("fair"), "expected none, weak or strong"),
         (check().set("K", "2..4"), "several values"),
     ] {
@@ -76,9 +103,17 @@ fn a_check_refuses_wrong_input() {
 #[test]
 fn set_takes_the_strides_of_networks() {
     let folder = Folder::new();
-    let check =
-        |values: &str| folder.run(&format!("check k-state -g ring:3 --claim closure --set 'K={values}'"));
-    for (range, list) in [("2..8x2", "2,4,8"), ("2..9*3", "2,6"), ("2..9+3", "2,5,8"), ("2..+4", "2,3,4")] {
+    let check = |values: &str| {
+        folder.run(&format!(
+            "check k-state -g ring:3 --claim closure --set 'K={values}'"
+        ))
+    };
+    for (range, list) in [
+        ("2..8x2", "2,4,8"),
+        ("2..9*3", "2,6"),
+        ("2..9+3", "2,5,8"),
+        ("2..+4", "2,3,4"),
+    ] {
         assert_eq!(check(range).exits(0).stdout, check(list).exits(0).stdout);
     }
     for range in ["0..8x2", "2..8x1", "2..8+0"] {

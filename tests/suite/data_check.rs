@@ -7,9 +7,10 @@ use crate::support::{attractor, data};
 /// Every value that is no object, with its JSON pointer.
 fn leaves(pointer: String, value: &Value) -> Vec<(String, &Value)> {
     match value.as_object() {
-        Some(fields) => {
-            fields.iter().flat_map(|(key, field)| leaves(format!("{pointer}/{key}"), field)).collect()
-        }
+        Some(fields) => fields
+            .iter()
+            .flat_map(|(key, field)| leaves(format!("{pointer}/{key}"), field))
+            .collect(),
         None => vec![(pointer, value)],
     }
 }
@@ -22,7 +23,10 @@ fn undecided(engine: &str, most: u64) -> (usize, usize) {
     let (mut open, mut all, mut differences) = (0, 0, Vec::new());
     for line in lines.lines() {
         let mut expected: Value = serde_json::from_str(line).unwrap();
-        if expected["configurations"].as_u64().is_some_and(|configurations| configurations > most) {
+        if expected["configurations"]
+            .as_u64()
+            .is_some_and(|configurations| configurations > most)
+        {
             continue;
         }
         let [protocol, arguments] =
@@ -36,7 +40,9 @@ fn undecided(engine: &str, most: u64) -> (usize, usize) {
             match report.pointer(&pointer).filter(|found| *found != "unknown") {
                 None => open += 1,
                 Some(found) if found == value => {}
-                Some(found) => differences.push(format!("{command}: {pointer} is {found}, not {value}")),
+                Some(found) => {
+                    differences.push(format!("{command}: {pointer} is {found}, not {value}"))
+                }
             }
         }
     }
@@ -54,6 +60,13 @@ fn data_the_explicit_engine_agrees_on_every_line() {
 #[ignore = "needs ATTRACTOR_DATA"]
 fn data_the_symbolic_engine_agrees_on_all_that_it_decides() {
     // Unoptimized diagrams are slow. `cargo test --release` takes every line.
-    let (open, all) = undecided("symbolic", if cfg!(debug_assertions) { 4_000 } else { u64::MAX });
+    let (open, all) = undecided(
+        "symbolic",
+        if cfg!(debug_assertions) {
+            4_000
+        } else {
+            u64::MAX
+        },
+    );
     assert!(open < all / 2, "it left {open} of {all} values open");
 }

@@ -13,7 +13,11 @@ fn data_every_verdict_on_the_papers_is_that_of_their_formalisation() {
     for line in lines.lines() {
         let expected: Value = serde_json::from_str(line).unwrap();
         let file = data("papers").join(expected["file"].as_str().unwrap());
-        let arguments = expected["args"].as_array().unwrap().iter().map(|word| word.as_str().unwrap());
+        let arguments = expected["args"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|word| word.as_str().unwrap());
         let words = shlex::try_join([file.to_str().unwrap()].into_iter().chain(arguments)).unwrap();
         let report = attractor(&format!("check {words} --format json")).last();
         for (claim, verdict) in expected["claims"].as_object().unwrap() {

@@ -8,10 +8,18 @@ const PRELUDE: &str =
 
 /// The title and the source of each case in a file.
 pub fn cases(name: &str) -> Vec<(String, String)> {
-    let text = std::fs::read_to_string(repository(&format!("tests/suite/diagnostics/{name}.txt"))).unwrap();
-    let case =
-        |case: &str| case.split_once('\n').map(|(title, source)| (title.into(), source.into())).unwrap();
-    format!("\n{}", text.trim_end()).split("\n== ").skip(1).map(case).collect()
+    let text = std::fs::read_to_string(repository(&format!("tests/suite/diagnostics/{name}.txt")))
+        .unwrap();
+    let case = |case: &str| {
+        case.split_once('\n')
+            .map(|(title, source)| (title.into(), source.into()))
+            .unwrap()
+    };
+    format!("\n{}", text.trim_end())
+        .split("\n== ")
+        .skip(1)
+        .map(case)
+        .collect()
 }
 
 /// Lints each case of a file, which must give this status and this kind of message.
@@ -19,11 +27,21 @@ pub fn cases(name: &str) -> Vec<(String, String)> {
 fn lint_cases(name: &str, status: i32, kind: &str) {
     let (folder, mut report) = (Folder::new(), String::new());
     for (title, source) in cases(name) {
-        let whole = source.strip_prefix("!\n").map_or_else(|| format!("{PRELUDE}{source}"), str::to_owned);
+        let whole = source
+            .strip_prefix("!\n")
+            .map_or_else(|| format!("{PRELUDE}{source}"), str::to_owned);
         folder.write("mine.gc", whole + "\n");
         let output = folder.run("lint mine.gc");
-        assert!(output.status == status && output.stderr.starts_with(kind), "{title}\n{}", output.stderr);
-        report += &format!("== {title}\n{}\n\n{}\n", source.trim_start_matches("!\n"), output.stderr);
+        assert!(
+            output.status == status && output.stderr.starts_with(kind),
+            "{title}\n{}",
+            output.stderr
+        );
+        report += &format!(
+            "== {title}\n{}\n\n{}\n",
+            source.trim_start_matches("!\n"),
+            output.stderr
+        );
     }
     snapshot(&format!("diagnostics/{name}"), &report);
 }

@@ -19,7 +19,9 @@ fn blocks(page: &str) -> Vec<Block<'_>> {
     let mut blocks = Vec::new();
     let mut lines = (1..).zip(page.lines());
     while let Some((_, line)) = lines.next() {
-        let Some((indent, info)) = line.split_once("```") else { continue };
+        let Some((indent, info)) = line.split_once("```") else {
+            continue;
+        };
         if indent.trim().is_empty() {
             let lines = (lines.by_ref().take_while(|(_, line)| line.trim() != "```"))
                 .map(|(number, line)| (number, line.strip_prefix(indent).unwrap_or(line)))
@@ -94,7 +96,10 @@ fn visible(text: &str) -> Vec<&str> {
 
 /// One report for each example whose output differs.
 fn differences(name: &str, page: &str) -> Vec<String> {
-    let mut shell = Shell { folder: Folder::new(), status: 0 };
+    let mut shell = Shell {
+        folder: Folder::new(),
+        status: 0,
+    };
     let mut reports = Vec::new();
     for Block { info, lines } in blocks(page) {
         let text = |lines: &[(usize, &str)]| -> String {
@@ -140,7 +145,11 @@ fn every_example_prints_what_its_page_says() {
     let only = std::env::var("ATTRACTOR_PAGE").unwrap_or_default();
     let mut reports = Vec::new();
     for path in [repository("README.md")].into_iter().chain(topic_pages()) {
-        let name = path.strip_prefix(repository("")).unwrap().display().to_string();
+        let name = path
+            .strip_prefix(repository(""))
+            .unwrap()
+            .display()
+            .to_string();
         if name.contains(&only) {
             reports.extend(differences(&name, &std::fs::read_to_string(path).unwrap()));
         }
@@ -177,7 +186,11 @@ fn a_wrong_example_is_reported_with_its_real_output() {
 
 /// What a link to a heading says after its `#`.
 fn anchor(heading: &str) -> String {
-    let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+    let words = heading
+        .trim_start_matches('#')
+        .trim()
+        .to_lowercase()
+        .replace(' ', "-");
     words.replace(|c: char| !c.is_alphanumeric() && c != '-', "")
 }
 
@@ -187,12 +200,21 @@ fn every_link_leads_to_a_file_and_a_heading() {
     for page in [repository("README.md")].into_iter().chain(topic_pages()) {
         let text = std::fs::read_to_string(&page).unwrap();
         let prose: String = text.split('`').step_by(2).collect();
-        let links = prose.split("](").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
+        let links = prose
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| Some(rest.split_once(')')?.0));
         for link in links.filter(|link| !link.contains("://")) {
             let (file, heading) = link.split_once('#').unwrap_or((link, ""));
-            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
-            let has_heading =
-                |text: String| text.lines().any(|line| line.starts_with('#') && anchor(line) == heading);
+            let target = if file.is_empty() {
+                page.clone()
+            } else {
+                page.with_file_name(file)
+            };
+            let has_heading = |text: String| {
+                text.lines()
+                    .any(|line| line.starts_with('#') && anchor(line) == heading)
+            };
             if !target.exists()
                 || !heading.is_empty() && !std::fs::read_to_string(target).is_ok_and(has_heading)
             {

@@ -15,9 +15,18 @@ Remove EC3, "Lemma 4.7"
 
 /// What follows the macros of the layout.
 fn body(folder: &Folder, protocol: &str) -> String {
-    let document = folder.run(&format!("show {protocol} --latex")).exits(0).stdout;
-    let rows = document.split_once("\\begin{document}\n").unwrap().1.lines();
-    rows.filter(|row| !row.starts_with("\\gcwiden")).collect::<Vec<_>>().join("\n")
+    let document = folder
+        .run(&format!("show {protocol} --latex"))
+        .exits(0)
+        .stdout;
+    let rows = document
+        .split_once("\\begin{document}\n")
+        .unwrap()
+        .1
+        .lines();
+    rows.filter(|row| !row.starts_with("\\gcwiden"))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 #[test]
@@ -32,11 +41,18 @@ fn a_variant_is_shown_whole_with_its_changes_marked() {
     let folder = Folder::new().with("mine.gc", VARIANT);
     let (tc, mine) = (body(&folder, "tc"), body(&folder, "mine.gc"));
     let changed = |rows: &str, others: &str| -> Vec<String> {
-        rows.lines().filter(|row| !others.contains(row)).map(str::to_owned).collect()
+        rows.lines()
+            .filter(|row| !others.contains(row))
+            .map(str::to_owned)
+            .collect()
     };
     snapshot(
         "latex/variant",
-        &format!("{}\n\nGone:\n{}", changed(&mine, &tc).join("\n"), changed(&tc, &mine).join("\n")),
+        &format!(
+            "{}\n\nGone:\n{}",
+            changed(&mine, &tc).join("\n"),
+            changed(&tc, &mine).join("\n")
+        ),
     );
 }
 
@@ -48,15 +64,18 @@ fn names_stay_text() {
         .exits(0)
         .says("lack some of these letters");
     assert!(
-        shown.stdout.is_ascii() && !shown.stdout.contains("\\input") && shown.stdout.contains("[U+6771]")
+        shown.stdout.is_ascii()
+            && !shown.stdout.contains("\\input")
+            && shown.stdout.contains("[U+6771]")
     );
     assert_eq!(attractor("show tc --latex").stderr, "");
 }
 
 #[test]
 fn a_protocol_with_errors_is_not_shown() {
-    let refused =
-        Folder::new().with("mine.gc", VARIANT.replace("∧ Ready", "∧ Raedy")).run("show mine.gc --latex");
+    let refused = Folder::new()
+        .with("mine.gc", VARIANT.replace("∧ Ready", "∧ Raedy"))
+        .run("show mine.gc --latex");
     assert_eq!(refused.exits(2).says("unknown name `Raedy`").stdout, "");
     attractor("show tc --box").exits(2).says("--latex");
 }
@@ -66,17 +85,30 @@ fn a_protocol_with_errors_is_not_shown() {
 fn compile(folder: &Folder, document: &str) {
     folder.write("paper.tex", document);
     let mut pdflatex = Command::new("pdflatex");
-    pdflatex.args(["-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "paper.tex"]);
-    let ended = pdflatex.current_dir(folder.path()).output().expect("`pdflatex` is installed");
-    let log = String::from_utf8_lossy(&std::fs::read(folder.path().join("paper.log")).unwrap()).into_owned();
-    let is_clean = !["Overfull", "Missing character", "Warning"].iter().any(|flaw| log.contains(flaw));
+    pdflatex.args([
+        "-interaction=nonstopmode",
+        "-halt-on-error",
+        "-no-shell-escape",
+        "paper.tex",
+    ]);
+    let ended = pdflatex
+        .current_dir(folder.path())
+        .output()
+        .expect("`pdflatex` is installed");
+    let log = String::from_utf8_lossy(&std::fs::read(folder.path().join("paper.log")).unwrap())
+        .into_owned();
+    let is_clean = !["Overfull", "Missing character", "Warning"]
+        .iter()
+        .any(|flaw| log.contains(flaw));
     assert!(ended.status.success() && is_clean, "{document}\n{log}");
 }
 
 #[test]
 #[ignore = "needs pdflatex"]
 fn tool_latex_of_every_shipped_protocol_compiles() {
-    let folder = Folder::new().with("constructs.gc", CONSTRUCTS).with("mine.gc", VARIANT);
+    let folder = Folder::new()
+        .with("constructs.gc", CONSTRUCTS)
+        .with("mine.gc", VARIANT);
     let shipped = repository("protocols")
         .read_dir()
         .unwrap()
@@ -86,8 +118,14 @@ fn tool_latex_of_every_shipped_protocol_compiles() {
         .filter_map(|name| name.strip_suffix(".gc").map(str::to_owned))
         .chain(["constructs.gc".into(), "mine.gc".into()])
     {
-        compile(&folder, &folder.run(&format!("show {name} --latex")).exits(0).stdout);
-        boxes += &folder.run(&format!("show {name} --latex --box")).exits(0).stdout;
+        compile(
+            &folder,
+            &folder.run(&format!("show {name} --latex")).exits(0).stdout,
+        );
+        boxes += &folder
+            .run(&format!("show {name} --latex --box"))
+            .exits(0)
+            .stdout;
     }
     // All the boxes fit in one paper, whose lines are shorter.
     let preamble = r"\documentclass{article}\usepackage{amsmath,amssymb}\begin{document}";

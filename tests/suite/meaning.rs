@@ -6,23 +6,36 @@ use crate::support::{Folder, Output};
 
 /// Checks `a.gc` with each engine, and gives the reports.
 fn with_each_engine(folder: &Folder, flags: &str) -> [Output; 2] {
-    ["explicit", "symbolic"].map(|engine| folder.run(&format!("check a.gc {flags} --engine {engine}")))
+    ["explicit", "symbolic"]
+        .map(|engine| folder.run(&format!("check a.gc {flags} --engine {engine}")))
 }
 
 /// Asserts the verdict on each claim about a protocol: `holds`, `vacuous` or `fails`.
 #[track_caller]
 fn verdicts(protocol: &str, flags: &str, claims: &[(&str, &str)]) {
-    let written: String =
-        claims.iter().enumerate().map(|(i, (claim, _))| format!("\"c{i}\" :: {claim}\n")).collect();
+    let written: String = claims
+        .iter()
+        .enumerate()
+        .map(|(i, (claim, _))| format!("\"c{i}\" :: {claim}\n"))
+        .collect();
     let folder = Folder::new().with("a.gc", format!("{protocol}\nClaims\n{written}"));
     for output in with_each_engine(&folder, &format!("{flags} --format json")) {
         let report = output.last();
         for (i, (claim, expected)) in claims.iter().enumerate() {
             let name = Value::from(format!("c{i}"));
-            let is_vacuous = report["vacuous"].as_array().is_some_and(|names| names.contains(&name));
-            let found =
-                if is_vacuous { "vacuous" } else { report["claims"][format!("c{i}")].as_str().unwrap() };
-            assert_eq!(found, *expected, "{claim}, by the {} engine", report["engine"]);
+            let is_vacuous = report["vacuous"]
+                .as_array()
+                .is_some_and(|names| names.contains(&name));
+            let found = if is_vacuous {
+                "vacuous"
+            } else {
+                report["claims"][format!("c{i}")].as_str().unwrap()
+            };
+            assert_eq!(
+                found, *expected,
+                "{claim}, by the {} engine",
+                report["engine"]
+            );
         }
     }
 }
@@ -52,7 +65,10 @@ fn what_always_says_of_a_configuration_is_required_of_a_terminal_one() {
         ],
     );
     let folder = Folder::new().with("a.gc", format!("{COUNTER} Claims \"low\" :: always Low"));
-    folder.run("stats a.gc -g path:2 --init Zero --trials 1 --seed 1").exits(1).says("low");
+    folder
+        .run("stats a.gc -g path:2 --init Zero --trials 1 --seed 1")
+        .exits(1)
+        .says("low");
 }
 
 #[test]
@@ -70,15 +86,30 @@ fn a_count_in_a_terminal_configuration_lies_between_the_sure_and_the_possible_me
         "-g path:2",
         &[
             // No member may satisfy the condition, so the count is 0.
-            ("from Zero : always ∃ q ∈ V : q = r ∧ x_q < 2 ∧ moved(q)", "fails"),
-            ("from Zero : always ∃! q ∈ V : q = r ∧ x_q < 2 ∧ moved(q)", "fails"),
-            ("from Zero : always #{q ∈ V : q = r ∧ x_q < 2 ∧ moved(q)} ≥ 1", "fails"),
-            ("from Zero : always #{q : q ∈ V, q = r ∧ x_q < 2, moved(q)} = 1", "fails"),
+            (
+                "from Zero : always ∃ q ∈ V : q = r ∧ x_q < 2 ∧ moved(q)",
+                "fails",
+            ),
+            (
+                "from Zero : always ∃! q ∈ V : q = r ∧ x_q < 2 ∧ moved(q)",
+                "fails",
+            ),
+            (
+                "from Zero : always #{q ∈ V : q = r ∧ x_q < 2 ∧ moved(q)} ≥ 1",
+                "fails",
+            ),
+            (
+                "from Zero : always #{q : q ∈ V, q = r ∧ x_q < 2, moved(q)} = 1",
+                "fails",
+            ),
             ("from Zero : always 0 < #Early ≤ n", "fails"),
             ("from Zero : always Below(2) ≠ 0", "fails"),
             ("from Zero : always ¬(#Early < 1)", "fails"),
             ("from Zero : always Positive(#Early)", "fails"),
-            ("from Zero : always #Early ≥ #{q ∈ V : x_q = 2 ∨ moved(q)}", "fails"),
+            (
+                "from Zero : always #Early ≥ #{q ∈ V : x_q = 2 ∨ moved(q)}",
+                "fails",
+            ),
             ("from Zero : always #Early ≤ 1", "holds"),
             // One member may, so the count is 0 or 1.
             ("from Zero : always ∃! q ∈ V : x_q < 2 ∧ moved(q)", "holds"),
@@ -87,8 +118,14 @@ fn a_count_in_a_terminal_configuration_lies_between_the_sure_and_the_possible_me
             ("from Zero : always Below(3) = Wanted", "fails"),
             // Both members surely do.
             ("from Zero : always ∃! q ∈ V : x_r = 2 ∨ moved(q)", "fails"),
-            ("from Zero : always #{q ∈ V : x_r = 2 ∨ moved(q)} < 2", "fails"),
-            ("from Zero : always #{q ∈ V : x_q = 2 ∨ moved(q)} < 2", "holds"),
+            (
+                "from Zero : always #{q ∈ V : x_r = 2 ∨ moved(q)} < 2",
+                "fails",
+            ),
+            (
+                "from Zero : always #{q ∈ V : x_q = 2 ∨ moved(q)} < 2",
+                "holds",
+            ),
         ],
     );
 }
@@ -101,7 +138,10 @@ fn a_premise_that_never_occurs_is_found_under_a_quantifier() {
         &[
             ("always ∀ q ∈ V : x_q = 3 ⇒ false", "vacuous"),
             ("always ∀ q ∈ V : x_q = 2 ⇒ x_q > 1", "holds"),
-            ("always ∀ q ∈ V : x_q = 2 ⇒ ∀ k ∈ N_q : x_k = 3 ⇒ x_k = 0", "vacuous"),
+            (
+                "always ∀ q ∈ V : x_q = 2 ⇒ ∀ k ∈ N_q : x_k = 3 ⇒ x_k = 0",
+                "vacuous",
+            ),
             ("always (x_r = 3 ⇒ false) ∧ (x_r = 4 ⇒ false)", "vacuous"),
             ("always (x_r = 3 ⇒ false) ∧ x_r ≤ 2", "holds"),
             ("always ∀ q ∈ {k ∈ V : x_k = 3} : x_q = 0", "vacuous"),
@@ -117,12 +157,19 @@ fn a_stretch_that_never_ends_can_exceed_an_upper_bound() {
           Enter :: b_p ∧ (∀ q ∈ N_p : ¬b_q) --> b_p := false
         Actions for p ≠ r Grab :: true --> b_p := true
         Specification Legitimate ≡ true";
-    let claim = |limit| format!("between fired(Request) and next fired(Enter) : count(fired(Grab)) {limit}");
+    let claim = |limit| {
+        format!("between fired(Request) and next fired(Enter) : count(fired(Grab)) {limit}")
+    };
     let claims = [claim("≤ 0"), claim("< 5"), claim("= 0"), claim("≥ 0")];
     verdicts(
         overtaken,
         "-g path:2",
-        &[(&claims[0], "fails"), (&claims[1], "fails"), (&claims[2], "fails"), (&claims[3], "holds")],
+        &[
+            (&claims[0], "fails"),
+            (&claims[1], "fails"),
+            (&claims[2], "fails"),
+            (&claims[3], "holds"),
+        ],
     );
 }
 
@@ -134,17 +181,30 @@ fn a_condition_on_configurations_opens_a_stretch_where_it_becomes_true() {
           Enter :: s_p = Wait --> s_p := CS
           Leave :: s_p = CS --> s_p := Idle
         Specification Legitimate ≡ true";
-    let claim = "for p ∈ V, q ∈ N_p : between s_p = Wait and next s_p = CS : count(fired(Enter, q)) ≤ 1";
+    let claim =
+        "for p ∈ V, q ∈ N_p : between s_p = Wait and next s_p = CS : count(fired(Enter, q)) ≤ 1";
     verdicts(waiting, "-g path:2 --fairness strong", &[(claim, "fails")]);
     verdicts(
         COUNTER,
         "-g path:2",
         &[
             // The stretch from 0 has two steps, and ends in a terminal configuration.
-            ("from Zero : between x_r < 2 and next x_r = 2 : count(true) = 2", "holds"),
-            ("from Zero : between x_r < 2 and next x_r = 2 : count(true) ≥ 3", "fails"),
-            ("from Zero : between x_r = 1 and next x_r = 2 : count(true) = 1", "holds"),
-            ("between x_r < 2 and next x_r = 2 : count(true) = 2", "fails"),
+            (
+                "from Zero : between x_r < 2 and next x_r = 2 : count(true) = 2",
+                "holds",
+            ),
+            (
+                "from Zero : between x_r < 2 and next x_r = 2 : count(true) ≥ 3",
+                "fails",
+            ),
+            (
+                "from Zero : between x_r = 1 and next x_r = 2 : count(true) = 1",
+                "holds",
+            ),
+            (
+                "between x_r < 2 and next x_r = 2 : count(true) = 2",
+                "fails",
+            ),
             ("from Zero : between x_r < 2 : count(true) ≤ 1", "fails"),
         ],
     );
@@ -182,7 +242,11 @@ fn a_variant_that_restates_its_actions_keeps_their_order() {
         (format!("Remove Reset, Spin {root} {reset} {spin}"), 0),
     ] {
         folder.write("a.gc", format!("Protocol A extends \"b.gc\" {actions}"));
-        assert_eq!(folder.run("check a.gc -g path:2").status, status, "{actions}");
+        assert_eq!(
+            folder.run("check a.gc -g path:2").status,
+            status,
+            "{actions}"
+        );
     }
 }
 
@@ -194,13 +258,19 @@ fn a_layer_waits_for_the_one_below_and_each_keeps_its_choices() {
              Done{name} :: {name}_p ≠ 0 --> {name}_p := 0  Spin{name} :: {name}_p ≠ 0 --> {name}_p := 3 - {name}_p"
         )
     };
-    for (lower, upper, converges) in
-        [("", "", false), ("priority", "", false), ("", "priority", false), ("priority", "priority", true)]
-    {
+    for (lower, upper, converges) in [
+        ("", "", false),
+        ("priority", "", false),
+        ("", "priority", false),
+        ("priority", "priority", true),
+    ] {
         let folder = Folder::new()
             .with(
                 "b.gc",
-                format!("Protocol B {} Specification Legitimate ≡ ∀ p ∈ V : x_p = 0", layer("x", lower)),
+                format!(
+                    "Protocol B {} Specification Legitimate ≡ ∀ p ∈ V : x_p = 0",
+                    layer("x", lower)
+                ),
             )
             .with(
                 "a.gc",
@@ -213,7 +283,11 @@ fn a_layer_waits_for_the_one_below_and_each_keeps_its_choices() {
             );
         for output in with_each_engine(&folder, "-g path:2 --format json") {
             let claims = &output.last()["claims"];
-            assert_eq!(claims["convergence"] == "holds", converges, "{lower} below {upper}");
+            assert_eq!(
+                claims["convergence"] == "holds",
+                converges,
+                "{lower} below {upper}"
+            );
             assert_eq!(claims["waits"], "holds");
         }
     }
@@ -224,11 +298,17 @@ fn a_replacement_rewires_what_is_inherited_only_if_it_is_marked() {
     let base = "Protocol B Variables x_p ∈ 0..2 Actions Down :: x_p = 1 --> x_p := 0
         Specification Ok(p) ≡ x_p = 0  Legitimate ≡ ∀ p ∈ V : Ok(p)";
     let folder = Folder::new().with("b.gc", base);
-    for (header, definition, status) in
-        [("", "x_p ≠ 1", 2), ("replacing Ok", "x_p ≠ 1", 0), ("", "inherited(Ok(p)) ∧ true", 1)]
-    {
-        let rest = format!("Specification Ok(p) ≡ {definition}  Legitimate ≡ inherited(Legitimate)");
-        folder.write("a.gc", format!("Protocol A extends \"b.gc\" {header} {rest}"));
+    for (header, definition, status) in [
+        ("", "x_p ≠ 1", 2),
+        ("replacing Ok", "x_p ≠ 1", 0),
+        ("", "inherited(Ok(p)) ∧ true", 1),
+    ] {
+        let rest =
+            format!("Specification Ok(p) ≡ {definition}  Legitimate ≡ inherited(Legitimate)");
+        folder.write(
+            "a.gc",
+            format!("Protocol A extends \"b.gc\" {header} {rest}"),
+        );
         folder.run("check a.gc -g path:2").exits(status);
     }
 }
@@ -241,11 +321,20 @@ fn a_variant_neither_drops_a_namesake_nor_captures_an_input_unseen() {
     let folder = Folder::new().with("b.gc", base);
     for (name, rest) in [
         ("Fix", "Actions for p = r Fix :: x_p > 0 --> x_p := 0"),
-        ("w", "Variables w_p ∈ {0} Specification Legitimate ≡ inherited(Legitimate)"),
+        (
+            "w",
+            "Variables w_p ∈ {0} Specification Legitimate ≡ inherited(Legitimate)",
+        ),
     ] {
         folder.write("a.gc", format!("Protocol A extends \"b.gc\" {rest}"));
-        folder.run("lint a.gc").exits(2).says(&format!("`replacing {name}`"));
-        folder.write("a.gc", format!("Protocol A extends \"b.gc\" replacing {name} {rest}"));
+        folder
+            .run("lint a.gc")
+            .exits(2)
+            .says(&format!("`replacing {name}`"));
+        folder.write(
+            "a.gc",
+            format!("Protocol A extends \"b.gc\" replacing {name} {rest}"),
+        );
         folder.run("lint a.gc").exits(0);
     }
 }
@@ -267,7 +356,10 @@ fn two_values_for_one_entry_are_a_fault_and_a_swap_is_none() {
         let text = format!(
             "Protocol A Variables k_p ∈ 1..2  t_p[i ∈ 1..2] ∈ 0..1 Actions A :: true --> t_p[1], t_p[k_p] := {values}"
         );
-        let report = Folder::new().with("a.gc", text).run("check a.gc -g path:2 --format json").last();
+        let report = Folder::new()
+            .with("a.gc", text)
+            .run("check a.gc -g path:2 --format json")
+            .last();
         assert_eq!(report["claims"]["well-defined"], verdict);
     }
 }

@@ -36,26 +36,134 @@ const CASES: &[(&str, &str, &str)] = &[
 /// A protocol, some of its text, a slip in place of that, and a claim that then fails on that network.
 const SLIPS: &[(&str, &str, &str, &str, &str)] = &[
     ("tc", "BrkA(p) ∨ ", "", "Theorem 4.1", "path:2"),
-    ("k-state", "S_p + 1 mod K", "S_p + 2 mod K", "Lemma 3", "ring:4"),
-    ("three-state", "S_p + 2 mod 3", "S_p + 1 mod 3", "Bottom raises y", "ring:4"),
-    ("four-state", "; up_p := true", "", "every machine moves", "path:4"),
+    (
+        "k-state",
+        "S_p + 1 mod K",
+        "S_p + 2 mod K",
+        "Lemma 3",
+        "ring:4",
+    ),
+    (
+        "three-state",
+        "S_p + 2 mod 3",
+        "S_p + 1 mod 3",
+        "Bottom raises y",
+        "ring:4",
+    ),
+    (
+        "four-state",
+        "; up_p := true",
+        "",
+        "every machine moves",
+        "path:4",
+    ),
     ("ghosh", "{0, 2}", "{1, 3}", "some privilege", "path:4"),
-    ("three-bit", "ready_p := true", "t_p := true", "convergence", "ring:5"),
-    ("herman", "random({0, 1})", "if random(1..4) = 1 then 1 - x_p else x_p", "expected steps", "ring:3"),
-    ("tc-mutex", "critical_p := false; C_p", "C_p", "mutual exclusion", "path:2"),
-    ("chen-yu-huang", "L_p ≠ n ∧ L_{P_p} = n", "false", "convergence", "path:3"),
-    ("huang-chen", "L_{P_p} > L_k", "L_{P_p} > L_k + 1", "stops when done", "ring:3"),
-    ("dolev-bfs", " ∨ P_p ≠ Nearest_p", "", "convergence", "ring:4"),
-    ("collin-dolev", "min(Via(p, q)", "max(Via(p, q)", "convergence", "ring:3"),
-    ("tc-tree", "else a_p", "else min_{≻_p}(N_p)", "the tree stays", "ring:3"),
-    ("subtree-sizes", "P_q = p", "q ≠ P_p", "stops when done", "ring:3"),
-    ("shortest-paths", "d_p ≠ Best_p", "d_p > Best_p", "convergence", "path:3"),
-    ("tree-centres", "h_p ≥ h_q", "h_p > h_q", "convergence", "path:4"),
-    ("pif", "S_{parent_p} = B ∧ Children(p, C)", "S_{parent_p} = B", "a wave informs each once", "path:3"),
-    ("hsu-huang", " ∧ (∀ k ∈ N_p : P_k ≠ p)", "", "moves", "ring:3"),
+    (
+        "three-bit",
+        "ready_p := true",
+        "t_p := true",
+        "convergence",
+        "ring:5",
+    ),
+    (
+        "herman",
+        "random({0, 1})",
+        "if random(1..4) = 1 then 1 - x_p else x_p",
+        "expected steps",
+        "ring:3",
+    ),
+    (
+        "tc-mutex",
+        "critical_p := false; C_p",
+        "C_p",
+        "mutual exclusion",
+        "path:2",
+    ),
+    (
+        "chen-yu-huang",
+        "L_p ≠ n ∧ L_{P_p} = n",
+        "false",
+        "convergence",
+        "path:3",
+    ),
+    (
+        "huang-chen",
+        "L_{P_p} > L_k",
+        "L_{P_p} > L_k + 1",
+        "stops when done",
+        "ring:3",
+    ),
+    (
+        "dolev-bfs",
+        " ∨ P_p ≠ Nearest_p",
+        "",
+        "convergence",
+        "ring:4",
+    ),
+    (
+        "collin-dolev",
+        "min(Via(p, q)",
+        "max(Via(p, q)",
+        "convergence",
+        "ring:3",
+    ),
+    (
+        "tc-tree",
+        "else a_p",
+        "else min_{≻_p}(N_p)",
+        "the tree stays",
+        "ring:3",
+    ),
+    (
+        "subtree-sizes",
+        "P_q = p",
+        "q ≠ P_p",
+        "stops when done",
+        "ring:3",
+    ),
+    (
+        "shortest-paths",
+        "d_p ≠ Best_p",
+        "d_p > Best_p",
+        "convergence",
+        "path:3",
+    ),
+    (
+        "tree-centres",
+        "h_p ≥ h_q",
+        "h_p > h_q",
+        "convergence",
+        "path:4",
+    ),
+    (
+        "pif",
+        "S_{parent_p} = B ∧ Children(p, C)",
+        "S_{parent_p} = B",
+        "a wave informs each once",
+        "path:3",
+    ),
+    (
+        "hsu-huang",
+        " ∧ (∀ k ∈ N_p : P_k ≠ p)",
+        "",
+        "moves",
+        "ring:3",
+    ),
     ("manne", " ∧ id_q > id_p", "", "steps", "path:3"),
-    ("turau-mis", " ∧ ¬Preceded(p, Wait)", "", "independence lasts", "path:2"),
-    ("grundy", "c_p ≠ Least_p", "c_p < Least_p", "stops when done", "path:3"),
+    (
+        "turau-mis",
+        " ∧ ¬Preceded(p, Wait)",
+        "",
+        "independence lasts",
+        "path:2",
+    ),
+    (
+        "grundy",
+        "c_p ≠ Least_p",
+        "c_p < Least_p",
+        "stops when done",
+        "path:3",
+    ),
     (
         "random-colouring",
         "if random(Bool) then c_p := max(Free_p)",
@@ -63,9 +171,21 @@ const SLIPS: &[(&str, &str, &str, &str, &str)] = &[
         "no new conflict",
         "path:3",
     ),
-    ("leader", "d_q + 1) : q ∈ N_p", "d_q) : q ∈ N_p", "floating identifiers vanish", "path:2"),
+    (
+        "leader",
+        "d_q + 1) : q ∈ N_p",
+        "d_q) : q ∈ N_p",
+        "floating identifiers vanish",
+        "path:2",
+    ),
     ("sync-unison", "N_p ∪ {p}", "N_p", "convergence", "path:2"),
-    ("async-unison", "α = n - 2", "α = 0", "convergence", "ring:4"),
+    (
+        "async-unison",
+        "α = n - 2",
+        "α = 0",
+        "convergence",
+        "ring:4",
+    ),
 ];
 
 fn source(name: &str) -> String {
@@ -83,34 +203,53 @@ fn each_leaves_a_trace() {
 #[test]
 fn each_keeps_its_claims_on_small_networks() {
     for (name, _, networks) in CASES {
-        let reports = attractor(&format!("check {name} {networks} --format json")).exits(0).json();
+        let reports = attractor(&format!("check {name} {networks} --format json"))
+            .exits(0)
+            .json();
         for claim in reports[0]["claims"].as_object().unwrap().keys() {
             let is_vacuous = |report: &Value| {
-                report["vacuous"].as_array().is_some_and(|claims| claims.iter().any(|name| name == claim))
+                report["vacuous"]
+                    .as_array()
+                    .is_some_and(|claims| claims.iter().any(|name| name == claim))
             };
-            assert!(!reports.iter().all(is_vacuous), "`{claim}` says nothing of {name}");
+            assert!(
+                !reports.iter().all(is_vacuous),
+                "`{claim}` says nothing of {name}"
+            );
         }
     }
 }
 
 #[test]
 fn a_slip_in_each_fails_one_of_its_claims() {
-    assert!(SLIPS.iter().map(|slip| slip.0).eq(CASES.iter().map(|case| case.0)));
+    assert!(
+        SLIPS
+            .iter()
+            .map(|slip| slip.0)
+            .eq(CASES.iter().map(|case| case.0))
+    );
     for (name, text, slip, claim, network) in SLIPS {
         let source = source(name);
         assert_eq!(source.matches(text).count(), 1, "`{text}` in {name}");
         let folder = Folder::new().with("broken.gc", source.replace(text, slip));
-        let report = folder.run(&format!("check broken.gc -g {network} --claim '{claim}' --format json"));
+        let report = folder.run(&format!(
+            "check broken.gc -g {network} --claim '{claim}' --format json"
+        ));
         assert_eq!(report.exits(1).last()["claims"][claim], "fails", "{name}");
     }
 }
 
 #[test]
 fn shortest_paths_follow_the_weights_of_a_file() {
-    let folder =
-        Folder::new().with("g.dot", "graph { a -- b [weight=4]; a -- c [weight=1]; c -- b [weight=2] }");
+    let folder = Folder::new().with(
+        "g.dot",
+        "graph { a -- b [weight=4]; a -- c [weight=1]; c -- b [weight=2] }",
+    );
     folder.run("check shortest-paths -g g.dot").exits(0);
-    let end = folder.run("run shortest-paths -g g.dot --seed 1 --format json").exits(0).last();
+    let end = folder
+        .run("run shortest-paths -g g.dot --seed 1 --format json")
+        .exits(0)
+        .last();
     assert_eq!(end["final"]["d"], serde_json::json!([0, 3, 1]));
 }
 
@@ -120,13 +259,23 @@ fn catalogue() -> Vec<Value> {
 
 #[test]
 fn every_file_is_listed_and_tested() {
-    let files = std::fs::read_dir(repository("protocols")).unwrap().map(|file| file.unwrap().file_name());
-    let mut files: Vec<_> =
-        files.filter_map(|file| Some(file.to_str()?.strip_suffix(".gc")?.to_owned())).collect();
-    let mut listed: Vec<_> =
-        catalogue().iter().map(|row| row["protocol"].as_str().unwrap().to_owned()).collect();
+    let files = std::fs::read_dir(repository("protocols"))
+        .unwrap()
+        .map(|file| file.unwrap().file_name());
+    let mut files: Vec<_> = files
+        .filter_map(|file| Some(file.to_str()?.strip_suffix(".gc")?.to_owned()))
+        .collect();
+    let mut listed: Vec<_> = catalogue()
+        .iter()
+        .map(|row| row["protocol"].as_str().unwrap().to_owned())
+        .collect();
     // docs/results.md runs the errata.
-    assert!(listed.iter().filter(|name| !name.ends_with("-errata")).eq(CASES.iter().map(|case| case.0)));
+    assert!(
+        listed
+            .iter()
+            .filter(|name| !name.ends_with("-errata"))
+            .eq(CASES.iter().map(|case| case.0))
+    );
     files.sort();
     listed.sort();
     assert_eq!(files, listed);
@@ -136,12 +285,24 @@ fn every_file_is_listed_and_tested() {
 fn the_listed_formulas_give_the_states_that_check_counts() {
     for row in catalogue() {
         let [name, states] = ["protocol", "states"].map(|key| row[key].as_str().unwrap());
-        let subject = format!("{name} -g {}", if row["network"] == "ring" { "ring:5" } else { "path:4" });
+        let subject = format!(
+            "{name} -g {}",
+            if row["network"] == "ring" {
+                "ring:5"
+            } else {
+                "path:4"
+            }
+        );
         let most = format!("max({states} : p ∈ V)");
-        let trace = attractor(&format!("run {subject} --steps 0 --seed 1 --watch '{most}' --format json"));
+        let trace = attractor(&format!(
+            "run {subject} --steps 0 --seed 1 --watch '{most}' --format json"
+        ));
         let most = &trace.exits(0).json()[0]["watch"][&most];
-        let report =
-            attractor(&format!("check {subject} --claim well-defined --format json")).exits(0).last();
+        let report = attractor(&format!(
+            "check {subject} --claim well-defined --format json"
+        ))
+        .exits(0)
+        .last();
         assert_eq!(&report["states"][1], most, "{name}");
     }
 }

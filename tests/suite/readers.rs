@@ -8,12 +8,16 @@ use flate2::read::GzEncoder;
 use crate::support::{Folder, Output, attractor, snapshot};
 
 pub fn read(name: &str, content: impl AsRef<[u8]>, format: &str) -> Output {
-    Folder::new().with(name, content).run(&format!("graph {name} --format {format}"))
+    Folder::new()
+        .with(name, content)
+        .run(&format!("graph {name} --format {format}"))
 }
 
 pub fn gzip(content: impl AsRef<[u8]>) -> Vec<u8> {
     let mut compressed = Vec::new();
-    GzEncoder::new(content.as_ref(), Compression::fast()).read_to_end(&mut compressed).unwrap();
+    GzEncoder::new(content.as_ref(), Compression::fast())
+        .read_to_end(&mut compressed)
+        .unwrap();
     compressed
 }
 
@@ -21,7 +25,10 @@ pub fn gzip(content: impl AsRef<[u8]>) -> Vec<u8> {
 #[track_caller]
 pub fn edges(name: &str, content: impl AsRef<[u8]>) -> String {
     let written = read(name, content, "edges").exits(0).stdout;
-    let mut lines: Vec<&str> = written.lines().filter(|line| !line.starts_with('#')).collect();
+    let mut lines: Vec<&str> = written
+        .lines()
+        .filter(|line| !line.starts_with('#'))
+        .collect();
     lines.sort_unstable();
     lines.join("; ")
 }
@@ -40,12 +47,27 @@ fn dot_is_read_as_graphviz_reads_it() {
         &[
             ("\u{feff}graph {a--b}", "a b"),
             ("digraph { a -> b;\n}", "a b"),
-            (r#"graph { "leaf":"eth0" -- "spine":"eth1":n }"#, "leaf spine"),
+            (
+                r#"graph { "leaf":"eth0" -- "spine":"eth1":n }"#,
+                "leaf spine",
+            ),
             ("STRICT Graph G { a -- {b c} -- d }", "a b; a c; b d; c d"),
-            ("graph { subgraph s { a } subgraph s { b } c -- subgraph s {} }", "a c; b c"),
-            ("# 1\ngraph { a, b -- c // d -- e\n /* f -- g */ }", "a c; b c"),
-            ("graph { nodes -- edge1 -- 東京 -- 1.5 }", "edge1 東京; nodes edge1; 東京 1.5"),
-            ("graph { \"a\" + \"b\" -- \"c\\\nd\"; ab [label=<<b>x</b>>] }", "ab cd"),
+            (
+                "graph { subgraph s { a } subgraph s { b } c -- subgraph s {} }",
+                "a c; b c",
+            ),
+            (
+                "# 1\ngraph { a, b -- c // d -- e\n /* f -- g */ }",
+                "a c; b c",
+            ),
+            (
+                "graph { nodes -- edge1 -- 東京 -- 1.5 }",
+                "edge1 東京; nodes edge1; 東京 1.5",
+            ),
+            (
+                "graph { \"a\" + \"b\" -- \"c\\\nd\"; ab [label=<<b>x</b>>] }",
+                "ab cd",
+            ),
             (r#"graph { node [label="n\N"] 1 -- 2 }"#, "n1 n2"),
             (
                 "graph { edge [weight=2] { edge [weight=3] a -- b } b -- c; c -- d [weight=4] }",
@@ -58,25 +80,37 @@ fn dot_is_read_as_graphviz_reads_it() {
 #[test]
 fn sasa_attributes_are_kept_and_defaults_reach_only_later_nodes() {
     let dot = r#"graph { graph [K=5] a [init="x=1"] node [algo="p.ml"] a -- b; subgraph { K=9 } }"#;
-    read("g.dot", dot, "dot").says("K=5;").says(r#"a [root=true, init="x=1"];"#).says(r#"b [algo="p.ml"];"#);
+    read("g.dot", dot, "dot")
+        .says("K=5;")
+        .says(r#"a [root=true, init="x=1"];"#)
+        .says(r#"b [algo="p.ml"];"#);
 }
 
 #[test]
 fn gml_needs_no_labels_and_no_multigraph_line() {
-    let twice = "graph [ node [id 0] node [id 1] edge [source 0 target 1] edge [source 0 target 1] ]";
+    let twice =
+        "graph [ node [id 0] node [id 1] edge [source 0 target 1] edge [source 0 target 1] ]";
     read("g.gml", twice, "json").says("merged 1 parallel");
     all_read(
         "g.gml",
         &[
             (twice, "0 1"),
-            (r#"graph [ node [id 4 label "X"] node [id 7 label "X"] edge [source 4 target 7] ]"#, "4 7"),
+            (
+                r#"graph [ node [id 4 label "X"] node [id 7 label "X"] edge [source 4 target 7] ]"#,
+                "4 7",
+            ),
             (
                 r#"Creator "x" graph [ edge [source 1 target 2 weight 2.5] node [id 1 label "Zo&#233;"] node [id 2] ]"#,
                 "Zoé 2 2.5",
             ),
         ],
     );
-    read("g.gml", "graph [ node [ id 0 graphics [ x 1.5 y -2 ] ] ]", "dot").says(r#""graphics.x"="1.5""#);
+    read(
+        "g.gml",
+        "graph [ node [ id 0 graphics [ x 1.5 y -2 ] ] ]",
+        "dot",
+    )
+    .says(r#""graphics.x"="1.5""#);
 }
 
 #[test]
@@ -95,7 +129,9 @@ fn an_edge_list_has_only_the_nodes_that_it_names() {
             ("0,0 0,1\n", "\"0,0\" \"0,1\""),
         ],
     );
-    read("g.edges", "3 2\n0 1\n1 2\n", "json").exits(0).says("if it gives the sizes");
+    read("g.edges", "3 2\n0 1\n1 2\n", "json")
+        .exits(0)
+        .says("if it gives the sizes");
 }
 
 #[test]
@@ -111,8 +147,18 @@ fn a_table_is_read_by_the_names_of_its_columns() {
     ] {
         assert_eq!(edges("g.csv", table), "a b 2; b c 3", "{table}");
     }
-    for (one, other) in [("Dan", "DAN"), ("Zoé", "Zoe\u{301}"), ("a b", "a\u{a0}b"), ("1", "1.0")] {
-        read("g.csv", format!("source,target\nx,{one}\nx,{other}\n"), "json").says("look alike");
+    for (one, other) in [
+        ("Dan", "DAN"),
+        ("Zoé", "Zoe\u{301}"),
+        ("a b", "a\u{a0}b"),
+        ("1", "1.0"),
+    ] {
+        read(
+            "g.csv",
+            format!("source,target\nx,{one}\nx,{other}\n"),
+            "json",
+        )
+        .says("look alike");
     }
 }
 
@@ -130,8 +176,9 @@ const GRAPHML: &str = r#"<?xml version="1.0"?>
 
 #[test]
 fn a_graphml_group_without_edges_is_not_a_processor() {
-    let read =
-        read("g.graphml", GRAPHML, "json").says("dropped 1 group (`box`)").says("dropped the directions");
+    let read = read("g.graphml", GRAPHML, "json")
+        .says("dropped 1 group (`box`)")
+        .says("dropped the directions");
     assert_eq!(read.last()["nodes"], 3);
 }
 
@@ -139,11 +186,22 @@ fn a_graphml_group_without_edges_is_not_a_processor() {
 fn graph6_holds_a_graph_on_each_line() {
     all_read(
         "g.g6",
-        &[("C~\n", "0 1; 0 2; 0 3; 1 2; 1 3; 2 3"), (">>graph6<<DQc\r\n", "0 2; 0 4; 1 3; 3 4")],
+        &[
+            ("C~\n", "0 1; 0 2; 0 3; 1 2; 1 3; 2 3"),
+            (">>graph6<<DQc\r\n", "0 2; 0 4; 1 3; 3 4"),
+        ],
     );
-    let piped =
-        Folder::new().pipe("graph - --graph-format graph6 --format json", "Bw\r\nBg\r\n").exits(0).json();
-    assert_eq!([&piped[0]["network"], &piped[1]["network"]], ["adj:1,2/0,2/0,1", "adj:1/0,2/1"]);
+    let piped = Folder::new()
+        .pipe(
+            "graph - --graph-format graph6 --format json",
+            "Bw\r\nBg\r\n",
+        )
+        .exits(0)
+        .json();
+    assert_eq!(
+        [&piped[0]["network"], &piped[1]["network"]],
+        ["adj:1,2/0,2/0,1", "adj:1/0,2/1"]
+    );
 }
 
 /// A small file of each format, with its edges.
@@ -151,7 +209,11 @@ const CLEAN: [(&str, &str, &str); 10] = [
     ("g.dot", "graph {\n  a -- b\n  b -- c\n}\n", "a b; b c"),
     ("g.edges", "# two\na b\nb c\n", "a b; b c"),
     ("g.csv", "source,target\na,b\nb,c\n", "a b; b c"),
-    ("g.gml", "graph [\n node [ id 1 ]\n node [ id 2 ]\n edge [ source 1 target 2 ]\n]\n", "1 2"),
+    (
+        "g.gml",
+        "graph [\n node [ id 1 ]\n node [ id 2 ]\n edge [ source 1 target 2 ]\n]\n",
+        "1 2",
+    ),
     ("g.graphml", GRAPHML, "a b 2; b c 3"),
     (
         "g.json",
@@ -159,7 +221,11 @@ const CLEAN: [(&str, &str, &str); 10] = [
         "1 2",
     ),
     ("g.g6", "Bg\n", "0 1; 1 2"),
-    ("g.gr", "c roads\np sp 3 2\na 1 2 7\na 2 3 8\n", "1 2 7; 2 3 8"),
+    (
+        "g.gr",
+        "c roads\np sp 3 2\na 1 2 7\na 2 3 8\n",
+        "1 2 7; 2 3 8",
+    ),
     ("g.col", "p tw 3 2\n1 2\n3 2\n", "1 2; 2 3"),
     (
         "g.mtx",
@@ -171,7 +237,10 @@ const CLEAN: [(&str, &str, &str); 10] = [
 #[test]
 fn a_file_reads_the_same_however_it_was_saved_or_named() {
     for (name, text, expected) in CLEAN {
-        let utf16: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let utf16: Vec<u8> = format!("\u{feff}{text}")
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect();
         assert_eq!(edges(name, utf16), expected, "{name}");
         for saved in [
             text.replace('\n', "\r\n"),
@@ -198,7 +267,10 @@ fn a_file_that_cannot_be_read_shows_the_place_and_a_way_out() {
         ("g.dot", "graph {}"),
         ("g.dot", "graph [ node [ id 1 ] ]"),
         ("g.gml", "graph [\n  node [ id 1 ]\n  node [ id 1 ]\n]"),
-        ("g.gml", "graph [\n  node [ id 1 ]\n  edge [ source 1 target 2 ]\n]"),
+        (
+            "g.gml",
+            "graph [\n  node [ id 1 ]\n  edge [ source 1 target 2 ]\n]",
+        ),
         ("g.gml", "graph [\n  node [ id ]\n]"),
         ("g.txt", "New York Chicago"),
         ("g.edges", "0 1 2 3\n1 2\n"),
@@ -210,8 +282,14 @@ fn a_file_that_cannot_be_read_shows_the_place_and_a_way_out() {
         ("g.csv", "source,target\nParis, Texas,b\n"),
         ("g.graphml", "<graphml>\n<graph></graphml>"),
         ("g.graphml", "<gexf><graph/></gexf>"),
-        ("g.json", "{\"nodes\": [{\"id\": 1, \"w\": NaN}], \"edges\": []}"),
-        ("g.json", r#"{"nodes": [{"id": "a"}], "links": [{"source": "a", "target": 1}]}"#),
+        (
+            "g.json",
+            "{\"nodes\": [{\"id\": 1, \"w\": NaN}], \"edges\": []}",
+        ),
+        (
+            "g.json",
+            r#"{"nodes": [{"id": "a"}], "links": [{"source": "a", "target": 1}]}"#,
+        ),
         ("g.json", "[1, 2]"),
         ("g.g6", "D~"),
         ("g.g6", ":Fa@x^"),
@@ -221,31 +299,57 @@ fn a_file_that_cannot_be_read_shows_the_place_and_a_way_out() {
     ];
     snapshot(
         "networks/unreadable",
-        &refused.map(|(name, text)| read(name, text, "json").exits(2).stderr + "\n").concat(),
+        &refused
+            .map(|(name, text)| read(name, text, "json").exits(2).stderr + "\n")
+            .concat(),
     );
     attractor("graph -").exits(2).says("is empty");
 }
 
 #[test]
 fn a_declared_size_past_the_limit_is_refused() {
-    read("g.col", "p edge 10000001 0", "json").exits(2).says("10,000,000 nodes");
-    read("g.mtx", "5 5 99999999999999999999999", "json").exits(2).says("50,000,000 edges");
-    read("g.g6", "~~~~~~~~", "json").exits(2).says("10,000,000 nodes");
-    let side = |letter| (0..8000).map(|i| format!("{letter}{i} ")).collect::<String>();
-    read("g.dot", format!("graph {{ {{{}}} -- {{{}}} }}", side('a'), side('b')), "json")
+    read("g.col", "p edge 10000001 0", "json")
+        .exits(2)
+        .says("10,000,000 nodes");
+    read("g.mtx", "5 5 99999999999999999999999", "json")
         .exits(2)
         .says("50,000,000 edges");
+    read("g.g6", "~~~~~~~~", "json")
+        .exits(2)
+        .says("10,000,000 nodes");
+    let side = |letter| {
+        (0..8000)
+            .map(|i| format!("{letter}{i} "))
+            .collect::<String>()
+    };
+    read(
+        "g.dot",
+        format!("graph {{ {{{}}} -- {{{}}} }}", side('a'), side('b')),
+        "json",
+    )
+    .exits(2)
+    .says("50,000,000 edges");
 }
 
 #[test]
 fn nesting_is_read_up_to_its_limit_and_refused_past_it() {
     let nested = |depth: usize| {
-        let around =
-            |open: &str, close: &str, outer| open.repeat(depth - outer) + &close.repeat(depth - outer);
+        let around = |open: &str, close: &str, outer| {
+            open.repeat(depth - outer) + &close.repeat(depth - outer)
+        };
         [
             ("g.dot", format!("graph {{ a {} }}", around("{", "}", 0))),
-            ("g.json", format!(r#"{{"nodes": [{{}}], "edges": [], "x": {}}}"#, around("[", "]", 1))),
-            ("g.gml", format!("graph [ node [ id 1 ] {} ]", around("x [", "]", 0))),
+            (
+                "g.json",
+                format!(
+                    r#"{{"nodes": [{{}}], "edges": [], "x": {}}}"#,
+                    around("[", "]", 1)
+                ),
+            ),
+            (
+                "g.gml",
+                format!("graph [ node [ id 1 ] {} ]", around("x [", "]", 0)),
+            ),
             (
                 "g.graphml",
                 format!(
@@ -259,19 +363,32 @@ fn nesting_is_read_up_to_its_limit_and_refused_past_it() {
         read(name, text, "json").exits(0);
     }
     for (name, text) in nested(101).into_iter().chain(nested(200_000)) {
-        read(name, text, "json").exits(2).says("limit of 100 levels");
+        read(name, text, "json")
+            .exits(2)
+            .says("limit of 100 levels");
     }
 }
 
 #[test]
 fn a_default_in_place_of_an_attribute_is_told_once() {
     let notes = |command: &str, table: &str| {
-        Folder::new().with("w.csv", table).run(&format!("{command} shortest-paths -g w.csv")).exits(0).stderr
+        Folder::new()
+            .with("w.csv", table)
+            .run(&format!("{command} shortest-paths -g w.csv"))
+            .exits(0)
+            .stderr
     };
     for command in ["run", "check --set Bound=7,8"] {
         let misspelt = notes(command, "source,target,weigth\na,b,5\nb,c,2\n");
-        assert_eq!(misspelt.matches("no edge of `w.csv` has it, though some have `weigth`").count(), 1);
-        assert!(notes(command, "source,target,weight\na,b,5\nb,c,\n").contains("default at 1 edge of"));
+        assert_eq!(
+            misspelt
+                .matches("no edge of `w.csv` has it, though some have `weigth`")
+                .count(),
+            1
+        );
+        assert!(
+            notes(command, "source,target,weight\na,b,5\nb,c,\n").contains("default at 1 edge of")
+        );
         assert_eq!(notes(command, "source,target,weight\na,b,5\nb,c,2\n"), "");
         assert_eq!(notes(command, "source,target\na,b\nb,c\n"), "");
     }
@@ -279,8 +396,15 @@ fn a_default_in_place_of_an_attribute_is_told_once() {
 
 #[test]
 fn lines_that_could_be_adjacency_lists_get_a_note() {
-    read("x.edges", "0 1 2\n1 2 3\n2 3\n", "text").exits(0).says("not as another neighbour");
-    assert_eq!(read("x.txt", "0 1 2\n1 2 3\n2 3 4\n", "text").exits(0).stderr, "");
+    read("x.edges", "0 1 2\n1 2 3\n2 3\n", "text")
+        .exits(0)
+        .says("not as another neighbour");
+    assert_eq!(
+        read("x.txt", "0 1 2\n1 2 3\n2 3 4\n", "text")
+            .exits(0)
+            .stderr,
+        ""
+    );
 }
 
 #[test]

@@ -19,7 +19,11 @@ fn sorts(frame: &str, message: &str, refused: &[&str], accepted: &[&str]) {
     };
     for text in refused {
         let output = lint(text);
-        assert!(output.status == 2 && output.stderr.contains(message), "{text}\n{}", output.stderr);
+        assert!(
+            output.status == 2 && output.stderr.contains(message),
+            "{text}\n{}",
+            output.stderr
+        );
     }
     for text in accepted {
         let output = lint(text);
@@ -56,7 +60,12 @@ fn a_congruence_is_refused_wherever_it_can_differ_from_the_remainder() {
     ];
     sorts(GUARD, "congruence", &refused, &accepted);
     let refused = ["x_p - y_p ≤ 1 mod K", "y_p ∈ {x_p - 1, x_p, x_p + 1 mod K}"];
-    sorts(GUARD, "`mod` applies to", &refused, &["(x_p - y_p) mod K ≤ 1", "y_p ∈ {x_p, x_p + 1 mod K}"]);
+    sorts(
+        GUARD,
+        "`mod` applies to",
+        &refused,
+        &["(x_p - y_p) mod K ≤ 1", "y_p ∈ {x_p, x_p + 1 mod K}"],
+    );
 }
 
 #[test]
@@ -108,7 +117,12 @@ fn a_layout_that_contradicts_precedence_is_refused() {
         "b_p ⇒ y_p = 0 ⇒ c_p = 0",
     ];
     sorts(GUARD, "precedence", &refused, &accepted);
-    sorts(GUARD, "implications", &["b_p ⇒ y_p = 0 ∧ ¬b_p ⇒ y_p = 1"], &[]);
+    sorts(
+        GUARD,
+        "implications",
+        &["b_p ⇒ y_p = 0 ∧ ¬b_p ⇒ y_p = 1"],
+        &[],
+    );
 }
 
 #[test]
@@ -144,7 +158,12 @@ fn a_statement_on_the_line_of_an_unbraced_body_is_refused() {
         "c_p := 0; if b_p then y_p := 0;",
     ];
     sorts(STATEMENT, "it is not clear where this", &refused, &accepted);
-    sorts("Actions A :: true --> @", "indented", &["if b_p\n  then y_p := 1;\n       c_p := 0"], &[]);
+    sorts(
+        "Actions A :: true --> @",
+        "indented",
+        &["if b_p\n  then y_p := 1;\n       c_p := 0"],
+        &[],
+    );
 }
 
 #[test]
@@ -170,7 +189,9 @@ fn a_comment_that_reads_as_a_division_is_refused() {
         "y_p := 0 /* 2 */",
     ];
     sorts(STATEMENT, "does not divide", &refused, &accepted);
-    attractor("run k-state -g ring:4 --set K=n//2").exits(2).says("does not divide");
+    attractor("run k-state -g ring:4 --set K=n//2")
+        .exits(2)
+        .says("does not divide");
 }
 
 #[test]
@@ -182,7 +203,11 @@ fn a_set_is_not_counted_or_drawn_from_as_if_it_kept_repeats() {
         "#{y_q : q ∈ N_p, y_q = 1} = 2",
         "#{b_p, c_p = 0} = 2",
     ];
-    let accepted = ["#{y_q : q ∈ N_p} = 2", "#{q ∈ N_p : b_q} = 2", "#{v ∈ {b_q : q ∈ N_p} : true} = 2"];
+    let accepted = [
+        "#{y_q : q ∈ N_p} = 2",
+        "#{q ∈ N_p : b_q} = 2",
+        "#{v ∈ {b_q : q ∈ N_p} : true} = 2",
+    ];
     sorts(GUARD, "counts different values", &refused, &accepted);
 
     let refused = [
@@ -226,18 +251,36 @@ fn an_action_cannot_learn_the_position_of_a_processor() {
     ];
     sorts(STATEMENT, "position", &refused, &accepted);
     let binder = "Actions A(q ∈ {left_p, right_p}) :: true --> D_p := q";
-    sorts("@", "position", &[&format!("Assume priority {binder}")], &[binder]);
+    sorts(
+        "@",
+        "position",
+        &[&format!("Assume priority {binder}")],
+        &[binder],
+    );
 }
 
 #[test]
 fn the_words_of_a_claim_are_not_mistaken_for_operators() {
-    let refused = ["∀ q ∈ V : b_q leads to b_r", "b_r ⇒ y_r = 0 leads to y_r = 1"];
-    let accepted =
-        ["for q ∈ V : b_q leads to b_r", "(∀ q ∈ V : b_q) leads to b_r", "∃ q ∈ V : b_q leads to b_r"];
+    let refused = [
+        "∀ q ∈ V : b_q leads to b_r",
+        "b_r ⇒ y_r = 0 leads to y_r = 1",
+    ];
+    let accepted = [
+        "for q ∈ V : b_q leads to b_r",
+        "(∀ q ∈ V : b_q) leads to b_r",
+        "∃ q ∈ V : b_q leads to b_r",
+    ];
     sorts(CLAIM, "`leads to`", &refused, &accepted);
-    let accepted =
-        ["between moved(r) ∧ b_r : count(b_r) ≤ 1", "between moved(r) and b_r and next b_r : count(b_r) ≤ 1"];
-    sorts(CLAIM, "and next", &["between moved(r) and b_r : count(b_r) ≤ 1"], &accepted);
+    let accepted = [
+        "between moved(r) ∧ b_r : count(b_r) ≤ 1",
+        "between moved(r) and b_r and next b_r : count(b_r) ≤ 1",
+    ];
+    sorts(
+        CLAIM,
+        "and next",
+        &["between moved(r) and b_r : count(b_r) ≤ 1"],
+        &accepted,
+    );
 }
 
 #[test]
@@ -265,6 +308,13 @@ fn a_mutant_is_read_as_the_parser_reads_it() {
     let text = "Protocol A Variables x_p ∈ 0..1
         Actions A :: x_p = 1 ∧ ∃ q ∈ N_p : x_q = 0 ∨ x_q = 1 --> x_p := 0
         Specification Legitimate ≡ ∀ p ∈ V : x_p = 0";
-    let output = Folder::new().with("a.gc", text).run("mutate a.gc -g path:2");
-    assert!(output.status < 2 && output.stdout.contains("x_q = 1"), "{}{}", output.stdout, output.stderr);
+    let output = Folder::new()
+        .with("a.gc", text)
+        .run("mutate a.gc -g path:2");
+    assert!(
+        output.status < 2 && output.stdout.contains("x_q = 1"),
+        "{}{}",
+        output.stdout,
+        output.stderr
+    );
 }

@@ -24,13 +24,24 @@ const SAVED: &str = r#"{"trace":1,"protocol":"KState","file":"k-state","network"
 
 #[test]
 fn a_saved_run_replays_to_the_same_trace_without_its_graph_file() {
-    for daemon in ["central", "locally-central", "distributed", "synchronous", "oldest-first"] {
-        let folder =
-            Folder::new().with("rich.gc", RICH).with("g.dot", "graph { \"x y\" -- b -- c -- d -- b }");
+    for daemon in [
+        "central",
+        "locally-central",
+        "distributed",
+        "synchronous",
+        "oldest-first",
+    ] {
+        let folder = Folder::new()
+            .with("rich.gc", RICH)
+            .with("g.dot", "graph { \"x y\" -- b -- c -- d -- b }");
         let flags = format!(
             "-g g.dot --root c --order shuffle --set K=n+1 --daemon {daemon} --fault 0:1 --fault 9:2"
         );
-        let saved = folder.run(&format!("run rich.gc {flags} --steps 30 --seed 5 --format json")).exits(0);
+        let saved = folder
+            .run(&format!(
+                "run rich.gc {flags} --steps 30 --seed 5 --format json"
+            ))
+            .exits(0);
         folder.write("out/t.json", &saved.stdout);
         std::fs::remove_file(folder.path().join("g.dot")).unwrap();
         let again = folder.run("replay out/t.json --format json").exits(0);
@@ -44,10 +55,16 @@ fn a_trace_keeps_its_constants_and_finds_a_protocol_above_it() {
     let folder = Folder::new().with("rich.gc", RICH);
     folder.write(
         "work/out/t.json",
-        folder.run("run rich.gc -g ring:3 --steps 20 --format json").exits(0).stdout,
+        folder
+            .run("run rich.gc -g ring:3 --steps 20 --format json")
+            .exits(0)
+            .stdout,
     );
     std::fs::remove_file(folder.path().join("rich.gc")).unwrap();
-    folder.run("replay work/out/t.json").exits(2).says("--protocol");
+    folder
+        .run("replay work/out/t.json")
+        .exits(2)
+        .says("--protocol");
     folder.write("work/rich.gc", RICH.replace("K = 3", "K = 1"));
     folder.run("replay work/out/t.json").exits(0).says("K = 3");
 }
@@ -55,8 +72,15 @@ fn a_trace_keeps_its_constants_and_finds_a_protocol_above_it() {
 #[test]
 fn a_trace_may_be_saved_again_by_other_programs() {
     let pretty = SAVED.replace(',', ",\n  ");
-    for text in [SAVED, &format!("\u{feff}{}\r\n\r\n", SAVED.replace('\n', "\r\n")), &pretty] {
-        Folder::new().pipe("replay -", text).exits(0).says("2 steps, 2 moves, 1 round");
+    for text in [
+        SAVED,
+        &format!("\u{feff}{}\r\n\r\n", SAVED.replace('\n', "\r\n")),
+        &pretty,
+    ] {
+        Folder::new()
+            .pipe("replay -", text)
+            .exits(0)
+            .says("2 steps, 2 moves, 1 round");
     }
 }
 
@@ -64,7 +88,11 @@ fn a_trace_may_be_saved_again_by_other_programs() {
 fn the_first_difference_is_reported() {
     let second = r#"{"processor":"2","action":"Other","writes":{"S":0}}"#;
     let edits = [
-        (r#""1","action":"Other","writes":{"S":0}"#, r#""1","action":"Other","writes":{"S":2}"#, 1),
+        (
+            r#""1","action":"Other","writes":{"S":0}"#,
+            r#""1","action":"Other","writes":{"S":2}"#,
+            1,
+        ),
         (r#""processor":"2""#, r#""processor":"1""#, 1),
         (r#""processor":"2""#, r#""processor":"7""#, 1),
         (r#""2","action":"Other""#, r#""2","action":"Bottom""#, 1),
@@ -88,9 +116,15 @@ fn the_first_difference_is_reported() {
         (SAVED, "", 2),
     ];
     let report = |(old, new, status): (&str, &str, i32)| {
-        let output =
-            Folder::new().with("t.json", SAVED.replacen(old, new, 1)).run("replay t.json").exits(status);
-        format!("// {} → {new}\n{}", if old == SAVED { "all" } else { old.trim() }, output.stderr)
+        let output = Folder::new()
+            .with("t.json", SAVED.replacen(old, new, 1))
+            .run("replay t.json")
+            .exits(status);
+        format!(
+            "// {} → {new}\n{}",
+            if old == SAVED { "all" } else { old.trim() },
+            output.stderr
+        )
     };
     snapshot("run/replay", &edits.map(report).join("\n"));
 }

@@ -23,63 +23,129 @@ fn with(protocol: &str) -> Folder {
 
 /// The summary of the `run` that a report prints.
 fn rerun(folder: &Folder, command: &Value) -> Value {
-    let arguments = command.as_str().unwrap().strip_prefix("attractor ").unwrap();
-    folder.run(&format!("{arguments} --quiet --format json")).last()
+    let arguments = command
+        .as_str()
+        .unwrap()
+        .strip_prefix("attractor ")
+        .unwrap();
+    folder
+        .run(&format!("{arguments} --quiet --format json"))
+        .last()
 }
 
 /// The rows of a CSV, by the names of its columns.
 fn rows(text: &str) -> Vec<std::collections::HashMap<String, String>> {
-    csv::Reader::from_reader(text.as_bytes()).deserialize().map(Result::unwrap).collect()
+    csv::Reader::from_reader(text.as_bytes())
+        .deserialize()
+        .map(Result::unwrap)
+        .collect()
 }
 
 #[test]
 fn counts_are_exact_where_they_are_known() {
-    let command =
-        "stats p.gc -g ring:5 --set K=3..4 --daemon central,synchronous --init 'x_p := K' --format json";
-    let objects = with(COUNTDOWN).run(&format!("{command} --trials 7")).exits(0).json();
+    let command = "stats p.gc -g ring:5 --set K=3..4 --daemon central,synchronous --init 'x_p := K' --format json";
+    let objects = with(COUNTDOWN)
+        .run(&format!("{command} --trials 7"))
+        .exits(0)
+        .json();
     let figures = |object: &Value| {
         assert_eq!(
-            (&object["trials"], &object["stabilized"], &object["moves"]["deviation"]),
+            (
+                &object["trials"],
+                &object["stabilized"],
+                &object["moves"]["deviation"]
+            ),
             (&json!(7), &json!(7), &json!(0))
         );
-        json!([object["steps"]["mean"], object["moves"]["median"], object["actions"]])
+        json!([
+            object["steps"]["mean"],
+            object["moves"]["median"],
+            object["actions"]
+        ])
     };
-    let (three, four) = (json!({"Fall": 10, "Land": 5}), json!({"Fall": 15, "Land": 5}));
-    let expected = json!([[15, 15, three], [3, 15, three], [20, 20, four], [4, 20, four]]);
+    let (three, four) = (
+        json!({"Fall": 10, "Land": 5}),
+        json!({"Fall": 15, "Land": 5}),
+    );
+    let expected = json!([
+        [15, 15, three],
+        [3, 15, three],
+        [20, 20, four],
+        [4, 20, four]
+    ]);
     assert_eq!(objects.iter().map(figures).collect::<Value>(), expected);
 }
 
 #[test]
 fn the_figures_are_those_of_the_rows() {
     let command = "stats tc -g ring:6 --trials 40 --seed 3 --no-claims --format";
-    let (object, rows) =
-        (attractor(&format!("{command} json")).last(), rows(&attractor(&format!("{command} csv")).stdout));
+    let (object, rows) = (
+        attractor(&format!("{command} json")).last(),
+        rows(&attractor(&format!("{command} csv")).stdout),
+    );
     for measure in MEASURES {
-        let mut values: Vec<f64> = rows.iter().map(|row| row[measure].parse().unwrap()).collect();
+        let mut values: Vec<f64> = rows
+            .iter()
+            .map(|row| row[measure].parse().unwrap())
+            .collect();
         values.sort_by(f64::total_cmp);
         let mean = values.iter().sum::<f64>() / 40.0;
-        let error = (values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / 39.0 / 40.0).sqrt();
-        let [min, median, p95, max] = [values[0], (values[19] + values[20]) / 2.0, values[37], values[39]];
-        for (key, value) in [("mean", mean), ("min", min), ("median", median), ("p95", p95), ("max", max)] {
-            assert_eq!(object[measure][key].as_f64(), Some(value), "{key} of {measure}");
+        let error = (values
+            .iter()
+            .map(|value| (value - mean).powi(2))
+            .sum::<f64>()
+            / 39.0
+            / 40.0)
+            .sqrt();
+        let [min, median, p95, max] = [
+            values[0],
+            (values[19] + values[20]) / 2.0,
+            values[37],
+            values[39],
+        ];
+        for (key, value) in [
+            ("mean", mean),
+            ("min", min),
+            ("median", median),
+            ("p95", p95),
+            ("max", max),
+        ] {
+            assert_eq!(
+                object[measure][key].as_f64(),
+                Some(value),
+                "{key} of {measure}"
+            );
         }
-        assert!((object[measure]["interval"][1].as_f64().unwrap() - mean - 2.0227 * error).abs() < 0.001);
+        assert!(
+            (object[measure]["interval"][1].as_f64().unwrap() - mean - 2.0227 * error).abs()
+                < 0.001
+        );
     }
     for row in &rows[..3] {
-        let summary =
-            attractor(&format!("run tc -g ring:6 --seed {} --quiet --format json", row["seed"])).last();
+        let summary = attractor(&format!(
+            "run tc -g ring:6 --seed {} --quiet --format json",
+            row["seed"]
+        ))
+        .last();
         assert_eq!(
             MEASURES.map(|measure| summary[measure].to_string()),
             MEASURES.map(|measure| row[measure].clone())
         );
         let by_action = row.iter().filter(|(title, _)| title.starts_with("moves_"));
-        assert_eq!(summary["moves"], by_action.map(|(_, moves)| moves.parse::<u64>().unwrap()).sum::<u64>());
+        assert_eq!(
+            summary["moves"],
+            by_action
+                .map(|(_, moves)| moves.parse::<u64>().unwrap())
+                .sum::<u64>()
+        );
     }
 }
 
 #[test]
 fn each_extreme_is_reproduced_by_its_command() {
-    let folder = Folder::new().with("my graph.txt", "a b\nb c\nc a\nc d\n").with("start", "C_p := 0");
+    let folder = Folder::new()
+        .with("my graph.txt", "a b\nb c\nc a\nc d\n")
+        .with("start", "C_p := 0");
     for flags in [
         "tc -g gnp:7,0.5 --order shuffle --daemon all --daemon round-robin,oldest-first",
         "tc -g 'my graph.txt' --root c --init @start --until 'A1 ∧ C_r = 1' --max-steps 500",
@@ -88,7 +154,9 @@ fn each_extreme_is_reproduced_by_its_command() {
         "k-state three-state -g ring:5 --set K=5..6 --daemon 'greedy:S_r'",
     ] {
         for object in folder
-            .run(&format!("stats {flags} --trials 12 --linger 5 --seed 5 --format json"))
+            .run(&format!(
+                "stats {flags} --trials 12 --linger 5 --seed 5 --format json"
+            ))
             .exits(0)
             .json()
         {
@@ -105,18 +173,27 @@ fn each_extreme_is_reproduced_by_its_command() {
 
 #[test]
 fn hermans_worst_start_has_the_published_mean() {
-    let flags = "--init 'x = [0,0,1,0,0,1,0,1,1,0,1]' --precision 3% --no-claims --seed 1 --format json";
-    let object = attractor(&format!("stats herman -g ring:11 {flags}")).exits(0).last();
+    let flags =
+        "--init 'x = [0,0,1,0,0,1,0,1,1,0,1]' --precision 3% --no-claims --seed 1 --format json";
+    let object = attractor(&format!("stats herman -g ring:11 {flags}"))
+        .exits(0)
+        .last();
     let [low, high] = [0, 1].map(|end| object["steps"]["interval"][end].as_f64().unwrap());
     assert!(low < 192.0 / 11.0 && 192.0 / 11.0 < high, "{object}");
-    assert!((0.02..=0.03).contains(&((high - low) / (high + low))), "{object}");
+    assert!(
+        (0.02..=0.03).contains(&((high - low) / (high + low))),
+        "{object}"
+    );
     assert_eq!(object["precise"], true);
 }
 
 #[test]
 fn a_precision_out_of_reach_is_undecided() {
-    let output = attractor("stats k-state -g ring:5 --precision 0.1% --max-trials 300 --no-claims").exits(3);
-    output.says("The precision was not reached").says("300 of 300");
+    let output =
+        attractor("stats k-state -g ring:5 --precision 0.1% --max-trials 300 --no-claims").exits(3);
+    output
+        .says("The precision was not reached")
+        .says("300 of 300");
 }
 
 #[test]
@@ -130,24 +207,48 @@ fn trials_that_do_not_stabilize_are_counted_and_shown() {
          Specification Legitimate ≡ x_r = 0",
     );
     let command = "stats p.gc -g path:1 --trials 40 --max-steps 9 --seed 2";
-    let object = folder.run(&format!("{command} --format json")).exits(1).last();
+    let object = folder
+        .run(&format!("{command} --format json"))
+        .exits(1)
+        .last();
     let mut all = object["stabilized"].as_u64().unwrap();
-    for (ours, runs) in [("max-steps", "max-steps"), ("deadlock", "terminal"), ("fault", "error")] {
-        assert_eq!(rerun(&folder, &object["unstabilized"][ours]["command"])["ending"], runs);
+    for (ours, runs) in [
+        ("max-steps", "max-steps"),
+        ("deadlock", "terminal"),
+        ("fault", "error"),
+    ] {
+        assert_eq!(
+            rerun(&folder, &object["unstabilized"][ours]["command"])["ending"],
+            runs
+        );
         all += object["unstabilized"][ours]["trials"].as_u64().unwrap();
     }
-    assert_eq!((all, &object["claims"]["well-defined"]), (40, &json!("violated")));
-    assert_eq!(rows(&folder.run(&format!("{command} --format csv")).stdout).len(), 40);
+    assert_eq!(
+        (all, &object["claims"]["well-defined"]),
+        (40, &json!("violated"))
+    );
+    assert_eq!(
+        rows(&folder.run(&format!("{command} --format csv")).stdout).len(),
+        40
+    );
     snapshot("stats/unstabilized", &folder.run(command).exits(1).stdout);
 }
 
 #[test]
 fn growth_is_fitted_for_each_family() {
     let folder = with(&COUNTDOWN.replace("K = 3", "K = n"));
-    let flags =
-        "-g ring:3..12x2 -g grid:1x2..3x4 --daemon synchronous --init 'x_p := K' --trials 2 --format json";
-    for (place, object) in folder.run(&format!("stats p.gc {flags}")).exits(0).json().iter().enumerate() {
-        assert_eq!(object["growth"]["family"], if place < 3 { "ring" } else { "grid" });
+    let flags = "-g ring:3..12x2 -g grid:1x2..3x4 --daemon synchronous --init 'x_p := K' --trials 2 --format json";
+    for (place, object) in folder
+        .run(&format!("stats p.gc {flags}"))
+        .exits(0)
+        .json()
+        .iter()
+        .enumerate()
+    {
+        assert_eq!(
+            object["growth"]["family"],
+            if place < 3 { "ring" } else { "grid" }
+        );
         assert_eq!(
             MEASURES.map(|measure| object["growth"][measure]["exponent"].as_f64()),
             [1.0, 2.0, 1.0].map(Some)
@@ -171,26 +272,76 @@ fn a_violation_is_shrunk_to_a_trace_that_replays() {
       \"never there\" :: from x_r > K : always false";
     let folder = with(&format!("{COUNTDOWN}{claims}"));
     let command = "stats p.gc -g ring:6 --daemon distributed --init 'x_p := K' --trials 5 --seed 1";
-    let object = folder.run(&format!("{command} --format json --save out")).exits(1).last();
-    let verdicts =
-        ["few land", "quick", "tight", "never there", "convergence"].map(|name| &object["claims"][name]);
-    assert_eq!(verdicts, ["violated", "violated", "no violation", "not exercised", "not monitored"]);
-    assert_eq!(object["bounds"]["tight"], json!({"measure": "moves", "max": 18, "sign": "≤", "bound": 18}));
-    let zeros =
-        |summary: &Value| summary["final"]["x"].as_array().unwrap().iter().filter(|x| **x == 0).count();
-    assert!(zeros(&rerun(&folder, &object["violations"]["few land"]["command"])) >= 2);
-    assert_eq!(zeros(&folder.run("replay out/few-land.jsonl --format json").exits(0).last()), 2);
-    assert_eq!(folder.run("replay out/quick.jsonl --format json").exits(0).last()["moves"], 5);
+    let object = folder
+        .run(&format!("{command} --format json --save out"))
+        .exits(1)
+        .last();
+    let verdicts = ["few land", "quick", "tight", "never there", "convergence"]
+        .map(|name| &object["claims"][name]);
+    assert_eq!(
+        verdicts,
+        [
+            "violated",
+            "violated",
+            "no violation",
+            "not exercised",
+            "not monitored"
+        ]
+    );
+    assert_eq!(
+        object["bounds"]["tight"],
+        json!({"measure": "moves", "max": 18, "sign": "≤", "bound": 18})
+    );
+    let zeros = |summary: &Value| {
+        summary["final"]["x"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|x| **x == 0)
+            .count()
+    };
+    assert!(
+        zeros(&rerun(
+            &folder,
+            &object["violations"]["few land"]["command"]
+        )) >= 2
+    );
+    assert_eq!(
+        zeros(
+            &folder
+                .run("replay out/few-land.jsonl --format json")
+                .exits(0)
+                .last()
+        ),
+        2
+    );
+    assert_eq!(
+        folder
+            .run("replay out/quick.jsonl --format json")
+            .exits(0)
+            .last()["moves"],
+        5
+    );
     snapshot("stats/violations", &folder.run(command).stdout);
 }
 
 #[test]
 fn a_closure_that_fails_is_seen_after_stabilization() {
-    let folder = with(&format!("{COUNTDOWN}Actions Rise :: x_p = 0 ∧ ∀ q ∈ N_p : x_q = 0 --> x_p := 1"));
+    let folder = with(&format!(
+        "{COUNTDOWN}Actions Rise :: x_p = 0 ∧ ∀ q ∈ N_p : x_q = 0 --> x_p := 1"
+    ));
     let closure = |flags| {
-        folder.run(&format!("stats p.gc -g path:2 --trials 3 --format json {flags}")).last()["claims"]["closure"].clone()
+        folder
+            .run(&format!(
+                "stats p.gc -g path:2 --trials 3 --format json {flags}"
+            ))
+            .last()["claims"]["closure"]
+            .clone()
     };
-    assert_eq!([closure(""), closure("--linger 0")], ["violated", "not exercised"]);
+    assert_eq!(
+        [closure(""), closure("--linger 0")],
+        ["violated", "not exercised"]
+    );
 }
 
 /// A second `for` turns off the skipping of instances, and `z` the reuse of values between steps.
@@ -204,7 +355,9 @@ fn shortcuts_do_not_change_which_trials_violate_a_claim() {
         "from A1 : always ¬(enabled(q) ∧ #Anc_q = 3)",
     ];
     let pair = |(number, form)| {
-        format!("\"a{number}\" :: for q ∈ V : {form}\n\"b{number}\" :: for q ∈ V : for z ∈ {{0}} : {form}\n")
+        format!(
+            "\"a{number}\" :: for q ∈ V : {form}\n\"b{number}\" :: for q ∈ V : for z ∈ {{0}} : {form}\n"
+        )
     };
     let claims: String = forms.iter().enumerate().map(pair).collect();
     let folder = with(&format!(
@@ -212,15 +365,22 @@ fn shortcuts_do_not_change_which_trials_violate_a_claim() {
          \"a5\" :: always #{{q ∈ V : C_q = E}}' ≤ #{{q ∈ V : C_q = E}} + 1
          \"b5\" :: for z ∈ {{0}} : always #{{q ∈ V : C_q = E ∧ z = 0}}' ≤ #{{q ∈ V : C_q = E ∧ z = 0}} + 1"
     ));
-    let wanted: String = (0..6).map(|number| format!(" --claim a{number} --claim b{number}")).collect();
+    let wanted: String = (0..6)
+        .map(|number| format!(" --claim a{number} --claim b{number}"))
+        .collect();
     let rows = rows(
         &folder
-            .run(&format!("stats p.gc -g grid:3x4 --trials 40 --linger 0 --seed 1 --format csv{wanted}"))
+            .run(&format!(
+                "stats p.gc -g grid:3x4 --trials 40 --linger 0 --seed 1 --format csv{wanted}"
+            ))
             .stdout,
     );
     for number in 0..6 {
         let trials = |letter| {
-            Vec::from_iter(rows.iter().map(|row| row["violated"].contains(&format!("{letter}{number}"))))
+            Vec::from_iter(
+                rows.iter()
+                    .map(|row| row["violated"].contains(&format!("{letter}{number}"))),
+            )
         };
         assert_eq!(trials('a'), trials('b'), "{number}");
         assert!(
@@ -234,59 +394,92 @@ fn shortcuts_do_not_change_which_trials_violate_a_claim() {
 #[test]
 fn recovery_is_that_of_the_run_with_the_same_faults() {
     let flags = "-g path:9 --faults 2 --daemon oldest-first --trials 12 --seed 1 --format";
-    let object = attractor(&format!("stats dolev-bfs {flags} json")).exits(0).last();
+    let object = attractor(&format!("stats dolev-bfs {flags} json"))
+        .exits(0)
+        .last();
     let rows = rows(&attractor(&format!("stats dolev-bfs {flags} csv")).stdout);
     assert!(object["spread"]["max"].as_u64() > Some(1));
     for row in &rows {
         let lead: usize = row["fault_step"].parse().unwrap();
-        let command =
-            format!("run dolev-bfs -g path:9 --daemon oldest-first --seed {} --fault {lead}:2", row["seed"]);
-        let lines = attractor(&format!("{command} --format json")).exits(0).json();
+        let command = format!(
+            "run dolev-bfs -g path:9 --daemon oldest-first --seed {} --fault {lead}:2",
+            row["seed"]
+        );
+        let lines = attractor(&format!("{command} --format json"))
+            .exits(0)
+            .json();
         let who = |changes: &Value| {
-            Vec::from_iter(
-                changes
-                    .as_array()
+            Vec::from_iter(changes.as_array().unwrap().iter().map(|change| {
+                change["processor"]
+                    .as_str()
                     .unwrap()
-                    .iter()
-                    .map(|change| change["processor"].as_str().unwrap().parse::<u64>().unwrap()),
-            )
+                    .parse::<u64>()
+                    .unwrap()
+            }))
         };
-        let (victims, after) = (who(&lines[lead]["faults"]), &lines[lead + 1..lines.len() - 1]);
+        let (victims, after) = (
+            who(&lines[lead]["faults"]),
+            &lines[lead + 1..lines.len() - 1],
+        );
         let movers: std::collections::BTreeSet<u64> =
             after.iter().flat_map(|step| who(&step["moves"])).collect();
-        let distances = movers
-            .iter()
-            .filter_map(|&p| victims.iter().map(|&victim| victim.abs_diff(p)).min().filter(|&hops| hops > 0));
-        let rounds = after
-            .last()
-            .map_or(0, |last| 1 + last["round"].as_u64().unwrap() - after[0]["round"].as_u64().unwrap());
-        let expected =
-            [after.len() as u64, rounds, distances.clone().count() as u64, distances.max().unwrap_or(0)];
+        let distances = movers.iter().filter_map(|&p| {
+            victims
+                .iter()
+                .map(|&victim| victim.abs_diff(p))
+                .min()
+                .filter(|&hops| hops > 0)
+        });
+        let rounds = after.last().map_or(0, |last| {
+            1 + last["round"].as_u64().unwrap() - after[0]["round"].as_u64().unwrap()
+        });
+        let expected = [
+            after.len() as u64,
+            rounds,
+            distances.clone().count() as u64,
+            distances.max().unwrap_or(0),
+        ];
         assert_eq!(
             ["steps", "rounds", "others", "spread"].map(|title| row[title].parse::<u64>().unwrap()),
             expected
         );
         if object["steps"]["max"] == after.len()
-            && object["steps"]["command"].as_str().unwrap().contains(&row["seed"])
+            && object["steps"]["command"]
+                .as_str()
+                .unwrap()
+                .contains(&row["seed"])
         {
             assert_eq!(object["steps"]["command"], format!("attractor {command}"));
         }
     }
-    assert!(rows.iter().any(|row| object["steps"]["command"].as_str().unwrap().contains(&row["seed"])));
+    assert!(rows.iter().any(|row| {
+        object["steps"]["command"]
+            .as_str()
+            .unwrap()
+            .contains(&row["seed"])
+    }));
 }
 
 /// The worst case is 3n(n − 1)/2 − n − 1.
 #[test]
 fn the_search_comes_near_the_worst_case_of_k_state() {
     let folder = Folder::new();
-    let flags =
-        "--search steps --effort 1 --searches 1 --trials 50 --no-claims --seed 1 --save out --format json";
-    let object = folder.run(&format!("stats k-state -g ring:7 {flags}")).exits(0).last();
+    let flags = "--search steps --effort 1 --searches 1 --trials 50 --no-claims --seed 1 --save out --format json";
+    let object = folder
+        .run(&format!("stats k-state -g ring:7 {flags}"))
+        .exits(0)
+        .last();
     let found = object["search"]["lower_bound"].as_u64().unwrap();
-    assert!((50..=55).contains(&found) && object["search"]["trials_max"].as_u64() < Some(30), "{found}");
+    assert!(
+        (50..=55).contains(&found) && object["search"]["trials_max"].as_u64() < Some(30),
+        "{found}"
+    );
     assert_eq!(object["steps"]["max"], found);
     assert_eq!(
-        folder.run("replay out/search.jsonl --format json").exits(0).last()["stabilized"]["steps"],
+        folder
+            .run("replay out/search.jsonl --format json")
+            .exits(0)
+            .last()["stabilized"]["steps"],
         found
     );
 }
@@ -307,7 +500,9 @@ fn a_potential_leads_the_search_through_a_lock_that_chance_does_not_open() {
         let command = format!(
             "stats p.gc -g ring:12 --init 'x_p := 0' --trials 1 --no-claims --seed 1 --format json {flags}"
         );
-        folder.run(&format!("{command} --search steps --effort 0.005")).last()["search"]["lower_bound"]
+        folder
+            .run(&format!("{command} --search steps --effort 0.005"))
+            .last()["search"]["lower_bound"]
             .as_u64()
             .unwrap()
     };
@@ -318,7 +513,9 @@ fn a_potential_leads_the_search_through_a_lock_that_chance_does_not_open() {
 #[test]
 fn the_search_tells_an_unfair_loop_and_breaks_a_bound_that_trials_do_not() {
     let flags = "--search steps --effort 0.05 --trials 20 --seed 1";
-    attractor(&format!("stats tc -g ring:4 --no-claims {flags}")).exits(0).says("unbounded, by a loop");
+    attractor(&format!("stats tc -g ring:4 --no-claims {flags}"))
+        .exits(0)
+        .says("unbounded, by a loop");
     let folder = with("Protocol P extends \"k-state\" Claims \"linear\" :: steps ≤ 5 * n");
     folder
         .run(&format!("stats p.gc -g ring:6 --claim linear {flags}"))
@@ -331,18 +528,32 @@ fn the_search_tells_an_unfair_loop_and_breaks_a_bound_that_trials_do_not() {
 fn plots_are_svg_in_which_names_stay_text() {
     let folder = Folder::new().with("<b>&.txt", "a b\nb c\n");
     let texts = |flags: &str| {
-        folder.run(&format!("stats {flags} --trials 5 --seed 1 --plot p.svg")).exits(0);
+        folder
+            .run(&format!("stats {flags} --trials 5 --seed 1 --plot p.svg"))
+            .exits(0);
         let svg = folder.read("p.svg");
         let document = roxmltree::Document::parse(&svg).unwrap();
-        let texts = document.descendants().filter(|node| node.has_tag_name("text"));
-        texts.filter_map(|node| node.text()).map(str::trim).collect::<Vec<_>>().join("|")
+        let texts = document
+            .descendants()
+            .filter(|node| node.has_tag_name("text"));
+        texts
+            .filter_map(|node| node.text())
+            .map(str::trim)
+            .collect::<Vec<_>>()
+            .join("|")
     };
     let growth = texts("dolev-bfs -g ring:4..16x2 -g star:4..8+4");
-    for part in ["processors", "rounds to stabilize", "ring (exponent 0.", "star: the bound \"rounds\""] {
+    for part in [
+        "processors",
+        "rounds to stabilize",
+        "ring (exponent 0.",
+        "star: the bound \"rounds\"",
+    ] {
         assert!(growth.contains(part), "{part} in {growth}");
     }
     assert!(
-        texts("dolev-bfs -g '<b>&.txt' --measure moves").contains("DolevBFS, <b>&.txt, distributed daemon")
+        texts("dolev-bfs -g '<b>&.txt' --measure moves")
+            .contains("DolevBFS, <b>&.txt, distributed daemon")
     );
 }
 
@@ -359,10 +570,19 @@ fn wrong_usage_is_refused_with_its_cause() {
         ("--until Legit", "Legit"),
         ("--set K=3", "`K`"),
         ("--search steps --potential V", "needs a number"),
-        ("--search steps --potential '1 div (C_r - C_r)' --seed 1", "1 div (C_r - C_r)"),
+        (
+            "--search steps --potential '1 div (C_r - C_r)' --seed 1",
+            "1 div (C_r - C_r)",
+        ),
         ("--plot a.png", "ends in `.svg`"),
         ("--plot nowhere/a.svg", "folder does not exist"),
     ] {
-        assert_eq!(attractor(&format!("stats tc -g ring:4 {flags}")).exits(2).says(message).stdout, "");
+        assert_eq!(
+            attractor(&format!("stats tc -g ring:4 {flags}"))
+                .exits(2)
+                .says(message)
+                .stdout,
+            ""
+        );
     }
 }

@@ -32,7 +32,10 @@ impl Output {
     /// Every line of standard output, as JSON.
     #[track_caller]
     pub fn json(&self) -> Vec<Value> {
-        self.stdout.lines().map(|line| serde_json::from_str(line).expect(line)).collect()
+        self.stdout
+            .lines()
+            .map(|line| serde_json::from_str(line).expect(line))
+            .collect()
     }
 
     /// The last line of standard output, as JSON.
@@ -91,7 +94,11 @@ impl Folder {
         });
         let text = |bytes| String::from_utf8(bytes).unwrap();
         let status = output.status.code().expect("no signal");
-        Output { status, stdout: text(output.stdout), stderr: text(output.stderr) }
+        Output {
+            status,
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 }
 

@@ -26,7 +26,8 @@ pub fn imports(sources: &Sources) -> Imports {
     for (module_path, module) in &tree.modules {
         let of_file = imports.entry(module.file.clone()).or_default();
         for path in &module.mentions {
-            if let Some(Definition::Item { file, name }) = tree.resolve(module_path, path, Wanted::Item, 0)
+            if let Some(Definition::Item { file, name }) =
+                tree.resolve(module_path, path, Wanted::Item, 0)
                 && file != module.file
             {
                 of_file.entry(file).or_default().insert(name);
@@ -77,7 +78,10 @@ impl ModuleTree {
     }
 
     fn add_module(&mut self, sources: &Sources, path: Path, file: &str, items: &[Item]) {
-        let mut module = Module { file: file.to_owned(), ..Module::default() };
+        let mut module = Module {
+            file: file.to_owned(),
+            ..Module::default()
+        };
         for item in items {
             let (name, attributes) = name_and_attributes(item);
             if is_for_tests(attributes) {
@@ -101,10 +105,20 @@ impl ModuleTree {
     }
 
     /// What `path` means in the module `from`. A local variable or a name of another crate gives `None`.
-    fn resolve(&self, from: &Path, path: &[String], wanted: Wanted, chain: usize) -> Option<Definition> {
+    fn resolve(
+        &self,
+        from: &Path,
+        path: &[String],
+        wanted: Wanted,
+        chain: usize,
+    ) -> Option<Definition> {
         let mut module = from.clone();
         for (index, segment) in path.iter().enumerate() {
-            let wanted = if index + 1 == path.len() { wanted } else { Wanted::Module };
+            let wanted = if index + 1 == path.len() {
+                wanted
+            } else {
+                Wanted::Module
+            };
             match segment.as_str() {
                 "crate" => module.clear(),
                 "self" => {}
@@ -143,14 +157,19 @@ impl ModuleTree {
         }
         // A glob of an enum's variants starts with a bare name, which must not be sought in that same glob.
         let mut globs = module.globs.iter().filter(|glob| glob[0] != name);
-        globs.find_map(|glob| match self.resolve(path, glob, Wanted::Module, chain + 1)? {
-            Definition::Module(source) => self.look_up(&source, name, wanted, chain + 1),
-            Definition::Item { .. } => None,
-        })
+        globs.find_map(
+            |glob| match self.resolve(path, glob, Wanted::Module, chain + 1)? {
+                Definition::Module(source) => self.look_up(&source, name, wanted, chain + 1),
+                Definition::Item { .. } => None,
+            },
+        )
     }
 
     fn item(&self, module: &Path, name: &str) -> Definition {
-        Definition::Item { file: self.modules[module].file.clone(), name: name.to_owned() }
+        Definition::Item {
+            file: self.modules[module].file.clone(),
+            name: name.to_owned(),
+        }
     }
 }
 
@@ -180,11 +199,16 @@ impl Module {
             UseTree::Name(name) => (&name.ident, None),
             UseTree::Rename(rename) => (&rename.ident, Some(rename.rename.to_string())),
         };
-        let path = if ident == "self" { prefix.clone() } else { joined(prefix, ident) };
+        let path = if ident == "self" {
+            prefix.clone()
+        } else {
+            joined(prefix, ident)
+        };
         if !is_reexport {
             self.mentions.insert(path.clone());
         }
-        self.used.push((alias.unwrap_or_else(|| path[path.len() - 1].clone()), path));
+        self.used
+            .push((alias.unwrap_or_else(|| path[path.len() - 1].clone()), path));
     }
 
     /// Records a path, unless it is one word in lower case, which is most likely a variable.
@@ -197,7 +221,11 @@ impl Module {
 
 impl Visit<'_> for Module {
     fn visit_item_use(&mut self, item: &ItemUse) {
-        self.add_use(&Path::new(), &item.tree, !matches!(item.vis, Visibility::Inherited));
+        self.add_use(
+            &Path::new(),
+            &item.tree,
+            !matches!(item.vis, Visibility::Inherited),
+        );
     }
 
     fn visit_impl_item_fn(&mut self, function: &syn::ImplItemFn) {
@@ -245,7 +273,10 @@ impl Visit<'_> for Module {
 }
 
 fn segments(path: &syn::Path) -> Path {
-    path.segments.iter().map(|segment| segment.ident.to_string()).collect()
+    path.segments
+        .iter()
+        .map(|segment| segment.ident.to_string())
+        .collect()
 }
 
 fn joined(path: &Path, segment: impl ToString) -> Path {
@@ -257,7 +288,11 @@ fn joined(path: &Path, segment: impl ToString) -> Path {
 fn file_of(sources: &Sources, module: &Path) -> String {
     let stem = module.join("/");
     let file = format!("{stem}.rs");
-    if sources.contains_key(&file) { file } else { format!("{stem}/mod.rs") }
+    if sources.contains_key(&file) {
+        file
+    } else {
+        format!("{stem}/mod.rs")
+    }
 }
 
 fn name_and_attributes(item: &Item) -> (Option<String>, &[Attribute]) {
@@ -281,9 +316,16 @@ fn name_and_attributes(item: &Item) -> (Option<String>, &[Attribute]) {
 
 /// Whether a `cfg` attribute names `test`, as `cfg(test)` and `cfg(any(test, fuzzing))` do.
 fn is_for_tests(attributes: &[Attribute]) -> bool {
-    let conditions = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));
-    conditions.filter_map(|attribute| attribute.meta.require_list().ok()).any(|condition| {
-        let text = condition.tokens.to_string();
-        !text.starts_with("not") && text.split(|c: char| !c.is_alphanumeric()).any(|word| word == "test")
-    })
+    let conditions = attributes
+        .iter()
+        .filter(|attribute| attribute.path().is_ident("cfg"));
+    conditions
+        .filter_map(|attribute| attribute.meta.require_list().ok())
+        .any(|condition| {
+            let text = condition.tokens.to_string();
+            !text.starts_with("not")
+                && text
+                    .split(|c: char| !c.is_alphanumeric())
+                    .any(|word| word == "test")
+        })
 }

@@ -14,8 +14,8 @@ use imports::{Imports, Sources, imports};
 
 /// The modules at the top of `src/`, lowest first. Each may import only from those before it.
 const LAYERS: &[&str] = &[
-    "base", "syntax", "document", "ir", "typing", "library", "network", "vm", "system", "trace", "simulate",
-    "check", "study", "report", "api", "lsp", "cli", "lib",
+    "base", "syntax", "document", "ir", "typing", "library", "network", "vm", "system", "trace",
+    "simulate", "check", "study", "report", "api", "lsp", "cli", "lib",
 ];
 
 static IMPORTS: LazyLock<Imports> = LazyLock::new(|| imports(&sources()));
@@ -23,13 +23,22 @@ static IMPORTS: LazyLock<Imports> = LazyLock::new(|| imports(&sources()));
 #[test]
 fn no_files_import_each_other_in_a_circle() {
     let circles = circles(&IMPORTS);
-    assert!(circles.is_empty(), "{} circles of imports:\n\n{}", circles.len(), circles.join("\n\n"));
+    assert!(
+        circles.is_empty(),
+        "{} circles of imports:\n\n{}",
+        circles.len(),
+        circles.join("\n\n")
+    );
 }
 
 #[test]
 fn each_layer_imports_only_from_lower_ones() {
     let upward = upward_imports(&IMPORTS);
-    assert!(upward.is_empty(), "imports from a higher layer:\n{}", upward.join("\n"));
+    assert!(
+        upward.is_empty(),
+        "imports from a higher layer:\n{}",
+        upward.join("\n")
+    );
 }
 
 #[test]
@@ -45,11 +54,18 @@ fn a_circle_is_found_through_reexports_globs_and_macros() {
         ("lib.rs", "mod base; mod syntax;"),
         ("base/mod.rs", "mod a; mod b; pub use a::A; pub use b::*;"),
         ("base/a.rs", "use super::B; pub struct A(B);"),
-        ("base/b.rs", "pub struct B; fn f() { println!(\"{}\", crate::syntax::parse()); }"),
-        ("syntax.rs", "use crate::base; pub fn parse() -> base::A { todo!() }"),
+        (
+            "base/b.rs",
+            "pub struct B; fn f() { println!(\"{}\", crate::syntax::parse()); }",
+        ),
+        (
+            "syntax.rs",
+            "use crate::base; pub fn parse() -> base::A { todo!() }",
+        ),
     ]);
     let imports = imports(&sources);
-    let circle = "base/a.rs -> base/b.rs: B\nbase/b.rs -> syntax.rs: parse\nsyntax.rs -> base/a.rs: A";
+    let circle =
+        "base/a.rs -> base/b.rs: B\nbase/b.rs -> syntax.rs: parse\nsyntax.rs -> base/a.rs: A";
     assert_eq!(circles(&imports), [circle]);
     assert_eq!(upward_imports(&imports), ["base/b.rs -> syntax.rs: parse"]);
 }
@@ -58,7 +74,10 @@ fn a_circle_is_found_through_reexports_globs_and_macros() {
 fn declarations_reexports_and_tests_make_no_circle() {
     let sources = made_up(&[
         ("lib.rs", "mod a; mod b; pub use a::A; pub struct Root;"),
-        ("a.rs", "pub struct A(crate::Root); #[cfg(test)] mod tests { use crate::b::B; }"),
+        (
+            "a.rs",
+            "pub struct A(crate::Root); #[cfg(test)] mod tests { use crate::b::B; }",
+        ),
         ("b.rs", "pub struct B(crate::A);"),
     ]);
     let imports = imports(&sources);
@@ -86,7 +105,9 @@ fn circles(imports: &Imports) -> Vec<String> {
             graph.add_edge(nodes[from], nodes[to], ());
         }
     }
-    let components = tarjan_scc(&graph).into_iter().filter(|component| component.len() > 1);
+    let components = tarjan_scc(&graph)
+        .into_iter()
+        .filter(|component| component.len() > 1);
     let described = components.map(|component| {
         let inside = |file: &str| component.iter().any(|&node| graph[node] == file);
         describe(imports, |from, to| inside(from) && inside(to)).join("\n")
@@ -118,9 +139,14 @@ fn describe(imports: &Imports, selected: impl Fn(&str, &str) -> bool) -> Vec<Str
 }
 
 fn files_naming_clap_outside_cli(sources: &Sources) -> Vec<&str> {
-    let names_clap =
-        |text: &str| ["clap::", "clap_complete", "use clap"].iter().any(|use_| text.contains(use_));
-    let found = sources.iter().filter(|(file, text)| !file.starts_with("cli/") && names_clap(text));
+    let names_clap = |text: &str| {
+        ["clap::", "clap_complete", "use clap"]
+            .iter()
+            .any(|use_| text.contains(use_))
+    };
+    let found = sources
+        .iter()
+        .filter(|(file, text)| !file.starts_with("cli/") && names_clap(text));
     found.map(|(file, _)| file.as_str()).collect()
 }
 
@@ -143,5 +169,8 @@ fn sources() -> Sources {
 }
 
 fn made_up(files: &[(&str, &str)]) -> Sources {
-    files.iter().map(|&(file, text)| (file.to_owned(), text.to_owned())).collect()
+    files
+        .iter()
+        .map(|&(file, text)| (file.to_owned(), text.to_owned()))
+        .collect()
 }

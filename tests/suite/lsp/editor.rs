@@ -39,7 +39,10 @@ pub fn covered<'a>(text: &'a str, range: &Value) -> &'a str {
 pub fn edited(text: &str, edits: &Value) -> String {
     let mut new = text.to_owned();
     for edit in edits.as_array().unwrap().iter().rev() {
-        new.replace_range(bytes(text, &edit["range"]), edit["newText"].as_str().unwrap());
+        new.replace_range(
+            bytes(text, &edit["range"]),
+            edit["newText"].as_str().unwrap(),
+        );
     }
     new
 }
@@ -52,11 +55,26 @@ pub fn path(uri: &str) -> PathBuf {
 impl Editor {
     pub fn new(folder: Folder) -> Self {
         let mut command = Command::new(env!("CARGO_BIN_EXE_attractor"));
-        command.arg("lsp").env("TMPDIR", folder.path()).stdin(Stdio::piped()).stdout(Stdio::piped());
+        command
+            .arg("lsp")
+            .env("TMPDIR", folder.path())
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped());
         let mut server = command.stderr(Stdio::null()).spawn().unwrap();
         let replies = BufReader::new(server.stdout.take().unwrap());
-        let mut editor = Self { folder, server, replies, clock: 0, open: HashMap::new() };
-        editor.ask("initialize", json!({"capabilities": {}, "rootUri": editor.uri("")})).unwrap();
+        let mut editor = Self {
+            folder,
+            server,
+            replies,
+            clock: 0,
+            open: HashMap::new(),
+        };
+        editor
+            .ask(
+                "initialize",
+                json!({"capabilities": {}, "rootUri": editor.uri("")}),
+            )
+            .unwrap();
         editor.tell("initialized", json!({}));
         editor
     }
@@ -75,18 +93,26 @@ impl Editor {
 
     /// A file as it is open, or else on disk.
     fn text(&self, uri: &str) -> String {
-        self.open.get(uri).cloned().unwrap_or_else(|| std::fs::read_to_string(path(uri)).unwrap())
+        self.open
+            .get(uri)
+            .cloned()
+            .unwrap_or_else(|| std::fs::read_to_string(path(uri)).unwrap())
     }
 
     fn send(&mut self, message: impl Into<Message>) {
-        message.into().write(self.server.stdin.as_mut().unwrap()).unwrap();
+        message
+            .into()
+            .write(self.server.stdin.as_mut().unwrap())
+            .unwrap();
     }
 
     fn receive<T>(&mut self, wanted: impl Fn(Message) -> Option<T>) -> T {
         loop {
-            if let Some(found) =
-                wanted(Message::read(&mut self.replies).unwrap().expect("the server is running"))
-            {
+            if let Some(found) = wanted(
+                Message::read(&mut self.replies)
+                    .unwrap()
+                    .expect("the server is running"),
+            ) {
                 return found;
             }
         }
@@ -100,10 +126,17 @@ impl Editor {
     pub fn ask(&mut self, method: &str, params: Value) -> Result<Value, String> {
         self.clock += 1;
         self.send(Request::new(self.clock.into(), method.into(), params));
-        let response =
-            self.receive(|message| if let Message::Response(it) = message { Some(it) } else { None });
+        let response = self.receive(|message| {
+            if let Message::Response(it) = message {
+                Some(it)
+            } else {
+                None
+            }
+        });
         assert_eq!(response.id, self.clock.into());
-        response.response_result.map_err(|error| format!("{} {}", error.code, error.message))
+        response
+            .response_result
+            .map_err(|error| format!("{} {}", error.code, error.message))
     }
 
     /// Opens a file or replaces its text, and gives its diagnostics.
@@ -125,7 +158,10 @@ impl Editor {
 
     pub fn close(&mut self, name: &str) {
         self.open.remove(&self.uri(name));
-        self.tell("textDocument/didClose", json!({"textDocument": {"uri": self.uri(name)}}));
+        self.tell(
+            "textDocument/didClose",
+            json!({"textDocument": {"uri": self.uri(name)}}),
+        );
     }
 
     /// The next diagnostics that are published for a file.
@@ -140,9 +176,16 @@ impl Editor {
     }
 
     /// Asks about the first place in a file that is like `cursor`, where `‸` is the cursor.
-    pub fn at(&mut self, method: &str, name: &str, cursor: &str, mut params: Value) -> Result<Value, String> {
+    pub fn at(
+        &mut self,
+        method: &str,
+        name: &str,
+        cursor: &str,
+        mut params: Value,
+    ) -> Result<Value, String> {
         let text = self.text(&self.uri(name));
-        let before = &text[..text.find(&cursor.replace('‸', "")).expect(cursor) + cursor.find('‸').unwrap()];
+        let before =
+            &text[..text.find(&cursor.replace('‸', "")).expect(cursor) + cursor.find('‸').unwrap()];
         let column = before.rsplit('\n').next().unwrap().encode_utf16().count();
         params["textDocument"] = json!({"uri": self.uri(name)});
         params["position"] = json!({"line": before.matches('\n').count(), "character": column});
@@ -161,12 +204,25 @@ impl Editor {
     }
 
     /// The new text of each file that a rename changes, by its name in the folder.
-    pub fn rename(&mut self, name: &str, cursor: &str, new: &str) -> Result<HashMap<String, String>, String> {
+    pub fn rename(
+        &mut self,
+        name: &str,
+        cursor: &str,
+        new: &str,
+    ) -> Result<HashMap<String, String>, String> {
         let edit = self.at("rename", name, cursor, json!({"newName": new}))?;
-        let files = edit["changes"].as_object().unwrap().iter().map(|(uri, edits)| {
-            let name = path(uri).strip_prefix(self.folder.path()).unwrap().display().to_string();
-            (name, edited(&self.text(uri), edits))
-        });
+        let files = edit["changes"]
+            .as_object()
+            .unwrap()
+            .iter()
+            .map(|(uri, edits)| {
+                let name = path(uri)
+                    .strip_prefix(self.folder.path())
+                    .unwrap()
+                    .display()
+                    .to_string();
+                (name, edited(&self.text(uri), edits))
+            });
         Ok(files.collect())
     }
 

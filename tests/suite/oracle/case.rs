@@ -24,24 +24,42 @@ pub fn try_seeds(usual: u64, wanted: &[impl AsRef<str>], trial: impl Fn(u64) -> 
     let fails = |&seed: &u64| catch_unwind(AssertUnwindSafe(|| met.extend(trial(seed)))).is_err();
     let failing: Vec<u64> = seeds.filter(fails).take(8).collect();
     assert!(failing.is_empty(), "seeds {failing:?} fail");
-    let missing: Vec<_> =
-        wanted.iter().map(AsRef::as_ref).filter(|&one| !met.iter().any(|it| it == one)).collect();
-    assert!(range.is_some() || missing.is_empty(), "no seed meets {missing:?}");
+    let missing: Vec<_> = wanted
+        .iter()
+        .map(AsRef::as_ref)
+        .filter(|&one| !met.iter().any(|it| it == one))
+        .collect();
+    assert!(
+        range.is_some() || missing.is_empty(),
+        "no seed meets {missing:?}"
+    );
 }
 
 /// What the usual seeds of a test have to reach, among the [`Case::features`].
 pub fn rarer_features() -> Vec<String> {
-    let heads =
-        "Seq ++ take at port require identifiers extends above inherited remove remove-claim priority";
+    let heads = "Seq ++ take at port require identifiers extends above inherited remove remove-claim priority";
     let replaced = ["action", "macro", "input"].map(|kind| format!("replaces {kind}"));
-    heads.split(' ').map(|head| format!("uses {head}")).chain(replaced).collect()
+    heads
+        .split(' ')
+        .map(|head| format!("uses {head}"))
+        .chain(replaced)
+        .collect()
 }
 
 /// The form of a claim, and for `always` and `between` also what their conditions speak of.
 pub fn kinds(protocol: &Protocol, claim: &Term) -> Vec<String> {
-    let of = |term| if protocol.speaks_of_a_step(term) { "steps" } else { "configurations" };
+    let of = |term| {
+        if protocol.speaks_of_a_step(term) {
+            "steps"
+        } else {
+            "configurations"
+        }
+    };
     let finer = match form(claim).split() {
-        ("always", [t]) => vec![format!("always of {}", of(t)), format!("always under {}", t.head)],
+        ("always", [t]) => vec![
+            format!("always of {}", of(t)),
+            format!("always under {}", t.head),
+        ],
         ("between", [t, w, ..]) if w.head == "false" => vec![format!("between {}", of(t))],
         ("between", [t, w, ..]) => vec![format!("between {} and {}", of(t), of(w))],
         _ => Vec::new(),
@@ -65,11 +83,23 @@ impl Case {
 
     pub fn of(seed: u64, mut dice: Dice, world: World) -> Case {
         let (folder, mut source) = (Folder::new(), String::new());
-        for (name, text) in (Printer { protocol: &world.protocol, dice: &mut dice }).files() {
+        for (name, text) in (Printer {
+            protocol: &world.protocol,
+            dice: &mut dice,
+        })
+        .files()
+        {
             folder.write(&name, &text);
             source += &format!("// {name}\n{text}");
         }
-        Case { seed, dice, world, source, folder, command: Default::default() }
+        Case {
+            seed,
+            dice,
+            world,
+            source,
+            folder,
+            command: Default::default(),
+        }
     }
 
     /// The heads of all its terms, and what its variants do.
@@ -82,8 +112,10 @@ impl Case {
             terms.extend(&term.parts);
         }
         for (base, file) in files.iter().zip(&files[1..]) {
-            let is_inherited =
-                |new: &&Term| base.iter().any(|old| old.head == new.head && name(old) == name(new));
+            let is_inherited = |new: &&Term| {
+                base.iter()
+                    .any(|old| old.head == new.head && name(old) == name(new))
+            };
             let replacements = file[1..].iter().filter(is_inherited);
             features.extend(replacements.map(|entry| format!("replaces {}", entry.head)));
         }
@@ -91,11 +123,18 @@ impl Case {
     }
 
     pub fn spell(&mut self, term: &Term) -> String {
-        Printer { protocol: &self.world.protocol, dice: &mut self.dice }.expression(term)
+        Printer {
+            protocol: &self.world.protocol,
+            dice: &mut self.dice,
+        }
+        .expression(term)
     }
 
     pub fn run(&self, command: &str, flags: &str) -> Output {
-        self.command.replace(format!("{command} generated.gc {} --format json {flags}", self.world.network));
+        self.command.replace(format!(
+            "{command} generated.gc {} --format json {flags}",
+            self.world.network
+        ));
         self.folder.run(&self.command.borrow())
     }
 }
@@ -104,7 +143,12 @@ impl Case {
 impl Drop for Case {
     fn drop(&mut self) {
         if std::thread::panicking() {
-            eprintln!("seed {}\n{}\nattractor {}", self.seed, self.source, self.command.borrow());
+            eprintln!(
+                "seed {}\n{}\nattractor {}",
+                self.seed,
+                self.source,
+                self.command.borrow()
+            );
         }
     }
 }

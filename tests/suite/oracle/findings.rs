@@ -7,8 +7,13 @@ use crate::support::{Folder, Output};
 /// The report on a protocol on `path:2`, from each engine.
 fn reports(source: &str) -> [Json; 2] {
     let folder = Folder::new().with("case.gc", format!("Protocol Case {source}"));
-    ["explicit", "symbolic"]
-        .map(|engine| folder.run(&format!("check case.gc -g path:2 --engine {engine} --format json")).last())
+    ["explicit", "symbolic"].map(|engine| {
+        folder
+            .run(&format!(
+                "check case.gc -g path:2 --engine {engine} --format json"
+            ))
+            .last()
+    })
 }
 
 #[test]
@@ -17,7 +22,10 @@ fn a_move_keeps_the_variables_that_it_neither_reads_nor_writes() {
         Actions Clear :: x_p = 1 --> x_p := 0
         Claims "kept" :: closed y_r = 1  "lost" :: from x_r = 1 : eventually y_r = 0"#;
     for report in reports(source) {
-        assert_eq!([&report["claims"]["kept"], &report["claims"]["lost"]], ["holds", "fails"]);
+        assert_eq!(
+            [&report["claims"]["kept"], &report["claims"]["lost"]],
+            ["holds", "fails"]
+        );
     }
 }
 
@@ -49,7 +57,10 @@ fn a_definition_makes_the_same_demands_as_its_body() {
           Wild ≡ ∀ q ∈ V : x_q > 1 ⇒ x_r = 0
         Claims "quiet" :: always Quiet  "busy" :: always Busy  "never" :: always Never  "wild" :: always Wild"#;
     for report in reports(source) {
-        assert_eq!([&report["claims"]["quiet"], &report["claims"]["busy"]], ["holds", "fails"]);
+        assert_eq!(
+            [&report["claims"]["quiet"], &report["claims"]["busy"]],
+            ["holds", "fails"]
+        );
         assert_eq!(report["vacuous"], serde_json::json!(["never", "wild"]));
     }
 }
@@ -62,7 +73,10 @@ fn the_first_step_after_an_opening_configuration_can_end_the_stretch() {
           "none" :: between x_r = 1 and next moved(r) : count(moved(r)) = 0
           "one" :: between x_r = 1 and next moved(r) : count(moved(r)) = 1"#;
     for report in reports(source) {
-        assert_eq!([&report["claims"]["none"], &report["claims"]["one"]], ["holds", "fails"]);
+        assert_eq!(
+            [&report["claims"]["none"], &report["claims"]["one"]],
+            ["holds", "fails"]
+        );
     }
 }
 
@@ -95,7 +109,13 @@ fn roundabout_ways_to_learn_a_position_are_refused() {
         "D_p := r; P_p := argmin(0 : q ∈ N_p ∪ {D_p}); D_p := left_p",
         "for a ∈ N_p do { P_p := argmin(0 : q ∈ S_p); S_p := N_a }; S_p := ∅",
     ] {
-        assert!(lint(statement).says("no processor knows the positions").status > 0, "{statement}");
+        assert!(
+            lint(statement)
+                .says("no processor knows the positions")
+                .status
+                > 0,
+            "{statement}"
+        );
     }
 }
 
@@ -117,7 +137,11 @@ fn sets_whose_order_cannot_show_are_accepted() {
         "P_p := argmin(0 : q ∈ AtRoot)",
     ] {
         let output = lint(statement);
-        assert_eq!(output.status, 0, "{statement}\n{}{}", output.stdout, output.stderr);
+        assert_eq!(
+            output.status, 0,
+            "{statement}\n{}{}",
+            output.stdout, output.stderr
+        );
     }
 }
 
@@ -126,9 +150,18 @@ fn constants_and_assigned_variables_keep_the_local_order() {
     // Processor 2 is first in the local orders of the other two.
     let run = |statement: &str, p: usize| {
         let flags = format!("-g adj:2,1/2,0/0,1 --schedule {p}:Move --seed 1 --format json");
-        with_statement(statement).run(&format!("run case.gc {flags}")).last()["final"]["P"][p].clone()
+        with_statement(statement)
+            .run(&format!("run case.gc {flags}"))
+            .last()["final"]["P"][p]
+            .clone()
     };
     assert_eq!(run("P_p := argmin(0 : q ∈ AtRoot)", 1), "2");
     // The value comes in the order of processor 2, where 0 is first.
-    assert_eq!(run("S_p := Near(min_{≻_p}(N_p)) ∩ N_p; P_p := argmin(0 : q ∈ S_p)", 1), "2");
+    assert_eq!(
+        run(
+            "S_p := Near(min_{≻_p}(N_p)) ∩ N_p; P_p := argmin(0 : q ∈ S_p)",
+            1
+        ),
+        "2"
+    );
 }

@@ -69,11 +69,15 @@ fn has_stray_operand(body: &Term, name: &str) -> bool {
 /// Whether a reader could end an `if` within this `else`, as in `else 0 + x` or `else x + if …`.
 fn seems_to_end_early(otherwise: &Term) -> bool {
     let outermost = |pick: fn(&[Term]) -> Option<&Term>| {
-        let inner =
-            std::iter::successors(Some(otherwise), |term| pick(&term.parts).filter(|_| is_infix(term)));
+        let inner = std::iter::successors(Some(otherwise), |term| {
+            pick(&term.parts).filter(|_| is_infix(term))
+        });
         inner.last().unwrap().head.as_str()
     };
-    let starts_neutrally = matches!(outermost(<[Term]>::first), "0" | "1" | "true" | "false" | "set" | "seq");
+    let starts_neutrally = matches!(
+        outermost(<[Term]>::first),
+        "0" | "1" | "true" | "false" | "set" | "seq"
+    );
     is_infix(otherwise) && (starts_neutrally || outermost(<[Term]>::last) == "if")
 }
 
@@ -92,7 +96,9 @@ pub struct Printer<'a> {
 
 impl Printer<'_> {
     fn sign(&mut self, sign: &str) -> String {
-        let spellings = SPELLINGS.split(',').find(|row| row.split(' ').next() == Some(sign));
+        let spellings = SPELLINGS
+            .split(',')
+            .find(|row| row.split(' ').next() == Some(sign));
         self.dice.word(spellings.unwrap_or(sign)).to_owned()
     }
 
@@ -107,7 +113,11 @@ impl Printer<'_> {
             _ if level(term) == OPEN => last,
             _ => level(term) >= least,
         };
-        if is_bare { self.bare(term, last) } else { format!("({})", self.bare(term, true)) }
+        if is_bare {
+            self.bare(term, last)
+        } else {
+            format!("({})", self.bare(term, true))
+        }
     }
 
     fn enclosed_if(&mut self, is_needed: bool, term: &Term) -> String {
@@ -116,7 +126,11 @@ impl Printer<'_> {
     }
 
     fn list(&mut self, terms: &[Term]) -> String {
-        terms.iter().map(|term| self.expression(term)).collect::<Vec<_>>().join(", ")
+        terms
+            .iter()
+            .map(|term| self.expression(term))
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 
     fn subscript(&mut self, owner: &Term) -> String {
@@ -135,13 +149,21 @@ impl Printer<'_> {
     }
 
     fn range(&mut self, name: &Term, set: &Term) -> String {
-        format!("{} {} {}", name.head, self.sign("∈"), self.operand(set, SET, false))
+        format!(
+            "{} {} {}",
+            name.head,
+            self.sign("∈"),
+            self.operand(set, SET, false)
+        )
     }
 
     /// `f : q ∈ S, P`
     fn comprehension(&mut self, parts: &[Term], colon: &str) -> String {
-        let text =
-            format!("{} {colon} {}", self.operand(&parts[3], OPEN, false), self.range(&parts[0], &parts[1]));
+        let text = format!(
+            "{} {colon} {}",
+            self.operand(&parts[3], OPEN, false),
+            self.range(&parts[0], &parts[1])
+        );
         match parts[2].head.as_str() {
             "true" => text,
             // Bare, `K ∈ S` could be a further binder.
@@ -161,7 +183,8 @@ impl Printer<'_> {
             "=" | "≠" if b.head == "mod" => (SET, SUM),
             _ if own == COMPARISON && b.head == "mod" && starts_with_a_number(b) => (SET, SUM),
             "mod" => {
-                let is_misread = level(a) == SUM && starts_with_a_number(a) && !is_number(&a.parts[1]);
+                let is_misread =
+                    level(a) == SUM && starts_with_a_number(a) && !is_number(&a.parts[1]);
                 (if is_misread { ATOM } else { SUM }, POWER)
             }
             sign if own == SET && a.head != sign => (own + 1, own + 1),
@@ -178,57 +201,96 @@ impl Printer<'_> {
     }
 
     fn bare(&mut self, term: &Term, last: bool) -> String {
-        let kind = self.protocol.entry(&term.head).map_or("given", |entry| &entry.head);
+        let kind = self
+            .protocol
+            .entry(&term.head)
+            .map_or("given", |entry| &entry.head);
         match term.split() {
             ("set", []) => self.sign("∅"),
             ("seq", elements) => format!("[{}]", self.list(elements)),
             (name, []) => self.sign(name),
             ("set", [first, last]) if last.head == "mod" => {
-                format!("{{{}, ({})}}", self.expression(first), self.expression(last))
+                format!(
+                    "{{{}, ({})}}",
+                    self.expression(first),
+                    self.expression(last)
+                )
             }
             ("set", members) => format!("{{{}}}", self.list(members)),
             ("tuple", parts) => format!("({})", self.list(parts)),
             ("at", [whole, place]) => {
-                format!("{}[{}]", self.operand(whole, ATOM, false), self.expression(place))
+                format!(
+                    "{}[{}]",
+                    self.operand(whole, ATOM, false),
+                    self.expression(place)
+                )
             }
             ("inherited", [old]) => format!("inherited({}({}))", old.head, self.list(&old.parts)),
             ("if", [test, yes, no]) => {
                 let [test, yes] = [test, yes].map(|part| self.expression(part));
-                format!("if {test} then {yes} else {}", self.enclosed_if(seems_to_end_early(no), no))
+                format!(
+                    "if {test} then {yes} else {}",
+                    self.enclosed_if(seems_to_end_early(no), no)
+                )
             }
             (sign @ ("∀" | "∃" | "∃!"), [name, set, body]) => {
                 let (ranges, body) = match body.split() {
-                    (inner, [other, same, body]) if inner == sign && sign != "∃!" && same == set => {
+                    (inner, [other, same, body])
+                        if inner == sign && sign != "∃!" && same == set =>
+                    {
                         (format!("{}, {}", name.head, self.range(other, set)), body)
                     }
-                    (inner, [other, next, body]) if inner == sign && sign != "∃!" => {
-                        (format!("{}, {}", self.range(name, set), self.range(other, next)), body)
-                    }
+                    (inner, [other, next, body]) if inner == sign && sign != "∃!" => (
+                        format!("{}, {}", self.range(name, set), self.range(other, next)),
+                        body,
+                    ),
                     _ => (self.range(name, set), body),
                 };
                 let body = self.enclosed_if(has_stray_operand(body, &name.head), body);
-                format!("{} {ranges} {} {body}", self.sign(sign), self.dice.word(": : ::"))
+                format!(
+                    "{} {ranges} {} {body}",
+                    self.sign(sign),
+                    self.dice.word(": : ::")
+                )
             }
             ("filter", [name, set, test]) => {
-                format!("{{{} {} {}}}", self.range(name, set), self.dice.word(": : |"), self.expression(test))
+                format!(
+                    "{{{} {} {}}}",
+                    self.range(name, set),
+                    self.dice.word(": : |"),
+                    self.expression(test)
+                )
             }
             ("image", parts) => {
                 let colon = self.dice.word(": : |");
                 format!("{{{}}}", self.comprehension(parts, colon))
             }
             ("kth", [.., k]) => {
-                format!("kth({}, {})", self.expression(k), self.comprehension(&term.parts, ":"))
+                format!(
+                    "kth({}, {})",
+                    self.expression(k),
+                    self.comprehension(&term.parts, ":")
+                )
             }
             (name @ ("sum" | "argmin" | "argmax"), parts) => {
                 format!("{name}({})", self.comprehension(parts, ":"))
             }
             (end @ ("first" | "last"), [owner, set]) => {
                 let name = if end == "first" { "min" } else { "max" };
-                format!("{name}_{{{}{}}}({})", self.sign("≻"), self.subscript(owner), self.expression(set))
+                format!(
+                    "{name}_{{{}{}}}({})",
+                    self.sign("≻"),
+                    self.subscript(owner),
+                    self.expression(set)
+                )
             }
             (sign @ ("≻" | "≺"), [owner, a, b]) => {
                 let sign = self.sign(sign) + &self.subscript(owner);
-                format!("{} {sign} {}", self.operand(a, SET, false), self.operand(b, SET, last))
+                format!(
+                    "{} {sign} {}",
+                    self.operand(a, SET, false),
+                    self.operand(b, SET, last)
+                )
             }
             ("chained", [a, first, b, second, c]) => {
                 let (a, b) = (self.operand(a, SET, false), self.operand(b, SUM, false));
@@ -240,12 +302,15 @@ impl Printer<'_> {
             ("¬", [a]) => format!("{} {}", self.sign("¬"), self.operand(a, level(term), last)),
             (sign @ ("-" | "#"), [a]) => self.sign(sign) + &self.operand(a, POWER, last),
             (_, [a, b]) if level(term) < ATOM => self.binary(term, a, b, last),
-            (name @ ("N" | "Δ" | "id" | "index" | "left" | "right" | "parent" | "children"), [owner]) => {
-                self.owned(name, owner)
-            }
+            (
+                name @ ("N" | "Δ" | "id" | "index" | "left" | "right" | "parent" | "children"),
+                [owner],
+            ) => self.owned(name, owner),
             (name, [owner, index @ ..]) if matches!(kind, "variable" | "subset" | "input") => {
-                let index: String =
-                    index.iter().map(|index| format!("[{}]", self.expression(index))).collect();
+                let index: String = index
+                    .iter()
+                    .map(|index| format!("[{}]", self.expression(index)))
+                    .collect();
                 self.owned(name, owner) + &index
             }
             (name, [owner, others @ ..]) if self.is_subscripted(name) && self.dice.one_in(2) => {
@@ -259,12 +324,18 @@ impl Printer<'_> {
     }
 
     fn is_subscripted(&self, name: &str) -> bool {
-        self.protocol.entry(name).is_some_and(|entry| entry.parts[0].parts[0].head == "p")
+        self.protocol
+            .entry(name)
+            .is_some_and(|entry| entry.parts[0].parts[0].head == "p")
     }
 
     fn branch(&mut self, statement: &Term) -> String {
         let text = self.statement(statement);
-        if matches!(statement.head.as_str(), ":=" | "skip") { text } else { format!("{{ {text} }}") }
+        if matches!(statement.head.as_str(), ":=" | "skip") {
+            text
+        } else {
+            format!("{{ {text} }}")
+        }
     }
 
     pub fn statement(&mut self, statement: &Term) -> String {
@@ -272,35 +343,56 @@ impl Printer<'_> {
             (";", [earlier @ .., last]) => {
                 let mut text = String::new();
                 for part in earlier {
-                    text += &if ends_openly(part) { self.branch(part) } else { self.statement(part) };
+                    text += &if ends_openly(part) {
+                        self.branch(part)
+                    } else {
+                        self.statement(part)
+                    };
                     text += "; ";
                 }
                 text + &self.statement(last)
             }
             (":=", parts) => {
                 let (targets, values) = parts.split_at(parts.len() / 2);
-                format!("{} {} {}", self.list(targets), self.sign(":="), self.list(values))
+                format!(
+                    "{} {} {}",
+                    self.list(targets),
+                    self.sign(":="),
+                    self.list(values)
+                )
             }
-            ("when", [test, yes]) => format!("if {} then {}", self.expression(test), self.branch(yes)),
+            ("when", [test, yes]) => {
+                format!("if {} then {}", self.expression(test), self.branch(yes))
+            }
             ("when", [test, yes, no]) => {
                 let (test, yes, no) = (self.expression(test), self.branch(yes), self.branch(no));
-                format!("if {test} then {yes}{} else {no}", self.dice.pick(&["", ";"]))
+                format!(
+                    "if {test} then {yes}{} else {no}",
+                    self.dice.pick(&["", ";"])
+                )
             }
-            ("for", [name, set, body]) => format!("for {} do {}", self.range(name, set), self.branch(body)),
+            ("for", [name, set, body]) => {
+                format!("for {} do {}", self.range(name, set), self.branch(body))
+            }
             _ => "skip".to_owned(),
         }
     }
 
     fn claim(&mut self, claim: &Term) -> String {
         match claim.split() {
-            ("each", [name, set, inner]) => format!("for {} : {}", self.range(name, set), self.claim(inner)),
+            ("each", [name, set, inner]) => {
+                format!("for {} : {}", self.range(name, set), self.claim(inner))
+            }
             ("from", [x, inner]) => format!("from {} : {}", self.expression(x), self.claim(inner)),
             ("silent", []) => "silent".to_owned(),
             (words, [p]) => format!("{} {}", words.replace('-', " "), self.expression(p)),
             (words, [a, b]) => {
                 format!(
                     "{} {} {}",
-                    self.enclosed_if(words == "leads-to" && matches!(a.head.as_str(), "∀" | "⇒"), a),
+                    self.enclosed_if(
+                        words == "leads-to" && matches!(a.head.as_str(), "∀" | "⇒"),
+                        a
+                    ),
                     self.sign(words).replace('-', " "),
                     self.expression(b)
                 )
@@ -312,7 +404,11 @@ impl Printer<'_> {
                 } else {
                     format!(" until ({})", self.expression(p))
                 };
-                format!("{measure}{until} {} {}", self.sign(&sign.head), self.expression(bound))
+                format!(
+                    "{measure}{until} {} {}",
+                    self.sign(&sign.head),
+                    self.expression(bound)
+                )
             }
             (_, [t, w, u, sign, bound]) => {
                 let next = if w.head == "false" {
@@ -321,8 +417,15 @@ impl Printer<'_> {
                     format!(" and next {}", self.expression(w))
                 };
                 let [t, u, bound] = [t, u, bound].map(|part| self.expression(part));
-                let t = if next.is_empty() && t.contains(" and ") { format!("({t})") } else { t };
-                format!("between {t}{next} : count({u}) {} {bound}", self.sign(&sign.head))
+                let t = if next.is_empty() && t.contains(" and ") {
+                    format!("({t})")
+                } else {
+                    t
+                };
+                format!(
+                    "between {t}{next} : count({u}) {} {bound}",
+                    self.sign(&sign.head)
+                )
             }
             _ => unreachable!("{claim:?}"),
         }
@@ -347,15 +450,24 @@ impl Printer<'_> {
         let (mut section, sign) = (section.to_owned(), self.sign(sign));
         let text = match entry.split() {
             ("remove", [label]) => return (format!("Remove {}", label.head), String::new()),
-            ("remove-claim", [claim]) => return (format!("Remove \"{}\"", claim.head), String::new()),
+            ("remove-claim", [claim]) => {
+                return (format!("Remove \"{}\"", claim.head), String::new());
+            }
             ("assume", [word, term]) if !term.parts.is_empty() => {
                 format!("{} {}", word.head, self.expression(term))
             }
-            ("assume", words) => words.iter().map(|word| word.head.clone()).collect::<Vec<_>>().join(" "),
+            ("assume", words) => words
+                .iter()
+                .map(|word| word.head.clone())
+                .collect::<Vec<_>>()
+                .join(" "),
             ("action", [label, processors, guard, statement]) => {
                 if processors.head != "true" {
                     // A restated action finds its place by this text, so it is always spelled alike.
-                    let mut printer = Printer { protocol: self.protocol, dice: &mut Dice::new(0) };
+                    let mut printer = Printer {
+                        protocol: self.protocol,
+                        dice: &mut Dice::new(0),
+                    };
                     section = format!("Actions for {}", printer.expression(processors));
                 }
                 let label = match &label.parts[..] {
@@ -363,16 +475,28 @@ impl Printer<'_> {
                     _ => label.head.clone(),
                 };
                 let end = self.dice.pick(&["", ";"]);
-                format!("{label} :: {} {sign} {}{end}", self.expression(guard), self.statement(statement))
+                format!(
+                    "{label} :: {} {sign} {}{end}",
+                    self.expression(guard),
+                    self.statement(statement)
+                )
             }
-            ("configuration", [name, statement]) => format!("{} :: {}", name.head, self.statement(statement)),
+            ("configuration", [name, statement]) => {
+                format!("{} :: {}", name.head, self.statement(statement))
+            }
             ("claim", [name, claim]) => format!("\"{}\" :: {}", name.head, self.claim(claim)),
             (_, [head, domain, indices]) => {
-                let (name, index) =
-                    (self.owned(&head.head, &head.parts[0]), self.range(&head.parts[1], indices));
+                let (name, index) = (
+                    self.owned(&head.head, &head.parts[0]),
+                    self.range(&head.parts[1], indices),
+                );
                 format!("{name}[{index}] {sign} {}", self.expression(domain))
             }
-            (_, parts) => format!("{} {sign} {}", self.expression(&parts[0]), self.expression(&parts[1])),
+            (_, parts) => format!(
+                "{} {sign} {}",
+                self.expression(&parts[0]),
+                self.expression(&parts[1])
+            ),
         };
         (section, text)
     }
@@ -380,34 +504,54 @@ impl Printer<'_> {
     /// The name and the text of each file. The last is `generated.gc`.
     pub fn files(&mut self) -> Vec<(String, String)> {
         let last = self.protocol.files.len() - 1;
-        let file_name =
-            |number| if number == last { "generated.gc".to_owned() } else { format!("base{number}.gc") };
-        (0..=last).map(|number| (file_name(number), self.file(number))).collect()
+        let file_name = |number| {
+            if number == last {
+                "generated.gc".to_owned()
+            } else {
+                format!("base{number}.gc")
+            }
+        };
+        (0..=last)
+            .map(|number| (file_name(number), self.file(number)))
+            .collect()
     }
 
     fn header(&mut self, number: usize) -> String {
-        let Some(base) = number.checked_sub(1) else { return "Protocol Generated\n".to_owned() };
+        let Some(base) = number.checked_sub(1) else {
+            return "Protocol Generated\n".to_owned();
+        };
         let (relation, own) = self.protocol.files[number].split_first().unwrap();
         let inherited = Protocol::new(&self.protocol.files[..number]);
         let is_replacement = |entry: &&Term| match entry.head.as_str() {
             "assume" | "remove" | "remove-claim" => false,
-            "action" => {
-                inherited.layers.iter().flat_map(|layer| &layer.actions).any(|old| name(old) == name(entry))
-            }
+            "action" => inherited
+                .layers
+                .iter()
+                .flat_map(|layer| &layer.actions)
+                .any(|old| name(old) == name(entry)),
             _ => inherited.entry(name(entry)).is_some(),
         };
-        let replaced = Vec::from_iter(BTreeSet::from_iter(own.iter().filter(is_replacement).map(name)));
-        let needs_marks = relation.head == "above" || own.iter().any(|entry| entry.mentions("inherited"));
+        let replaced = Vec::from_iter(BTreeSet::from_iter(
+            own.iter().filter(is_replacement).map(name),
+        ));
+        let needs_marks =
+            relation.head == "above" || own.iter().any(|entry| entry.mentions("inherited"));
         let marks = match !replaced.is_empty() && (needs_marks || self.dice.one_in(3)) {
             true => format!(" replacing {}", replaced.join(", ")),
             false => String::new(),
         };
-        format!("Protocol Variant{number} {} \"base{base}.gc\"{marks}\n", relation.head)
+        format!(
+            "Protocol Variant{number} {} \"base{base}.gc\"{marks}\n",
+            relation.head
+        )
     }
 
     fn file(&mut self, number: usize) -> String {
         let (mut file, mut current) = (self.header(number), String::new());
-        for entry in self.protocol.files[number].iter().filter(|entry| !entry.parts.is_empty()) {
+        for entry in self.protocol.files[number]
+            .iter()
+            .filter(|entry| !entry.parts.is_empty())
+        {
             let (section, text) = self.entry(entry);
             if section != current {
                 file += &format!("{section}\n");

@@ -53,13 +53,21 @@ const TC: &str = "(variable (C p) (if (= p r) (set 0 1) (set 0 1 E)))
 
 fn worst(world: &World, measure: &str) -> f64 {
     let space = Space::new(world).unwrap();
-    let legitimate = space.satisfying(&space.everywhere(), &Vec::new(), &Term::read("Legitimate")).unwrap();
+    let legitimate = space
+        .satisfying(&space.everywhere(), &Vec::new(), &Term::read("Legitimate"))
+        .unwrap();
     space.worst(measure, &space.everywhere(), &legitimate)
 }
 
 fn holds(world: &World, fairness: &str, claim: &str) -> bool {
-    let verdicts = Space::new(world).unwrap().decide(&Term::read(claim)).unwrap();
-    let verdict = verdicts[FAIRNESS.iter().position(|level| *level == fairness).unwrap()];
+    let verdicts = Space::new(world)
+        .unwrap()
+        .decide(&Term::read(claim))
+        .unwrap();
+    let verdict = verdicts[FAIRNESS
+        .iter()
+        .position(|level| *level == fairness)
+        .unwrap()];
     assert!([Holds, Fails].contains(&verdict), "{claim}");
     verdict == Holds
 }
@@ -69,7 +77,10 @@ fn k_state_has_its_known_worst_cases() {
     // 3n(n − 1)/2 − n − 1 steps from n = 4 on (Altisen, Corbineau and Devismes), and 2n − 3 rounds.
     for (size, steps, rounds) in [(3, 3.0, 3.0), (4, 13.0, 5.0)] {
         let world = k_state(size, size, "distributed");
-        assert_eq!([worst(&world, "steps"), worst(&world, "rounds")], [steps, rounds]);
+        assert_eq!(
+            [worst(&world, "steps"), worst(&world, "rounds")],
+            [steps, rounds]
+        );
     }
 }
 
@@ -95,14 +106,26 @@ fn herman_has_its_known_expectations() {
 fn token_circulation_needs_fairness_and_takes_ten_rounds_on_a_triangle() {
     let world = World::new(Protocol::read(TC), Network::ring(3), "distributed");
     assert_eq!(world.size(), 2 * 3 * 9 * 9);
-    assert_eq!([worst(&world, "steps"), worst(&world, "rounds")], [f64::INFINITY, 10.0]);
+    assert_eq!(
+        [worst(&world, "steps"), worst(&world, "rounds")],
+        [f64::INFINITY, 10.0]
+    );
     assert!(
-        holds(&world, "weak", "(eventually Legitimate)") && !holds(&world, "none", "(eventually Legitimate)")
+        holds(&world, "weak", "(eventually Legitimate)")
+            && !holds(&world, "none", "(eventually Legitimate)")
     );
     let each_circulation =
         |what| format!("(each q V (from Legitimate (between (fired TC1 r) false {what})))");
-    assert!(holds(&world, "weak", &each_circulation("(fired TC1 q) = 1")));
-    assert!(!holds(&world, "weak", &each_circulation("(moved q) = (Δ q)")));
+    assert!(holds(
+        &world,
+        "weak",
+        &each_circulation("(fired TC1 q) = 1")
+    ));
+    assert!(!holds(
+        &world,
+        "weak",
+        &each_circulation("(moved q) = (Δ q)")
+    ));
 }
 
 #[test]
@@ -112,7 +135,10 @@ fn only_strong_fairness_serves_a_processor_that_is_enabled_every_other_step() {
         (action Catch (≠ p r) (∧ (b r) (¬ (b p))) (:= (b p) true))";
     let world = World::new(Protocol::read(text), Network::ring(3), "central");
     let caught = |fairness| holds(&world, fairness, "(eventually (b (right r)))");
-    assert_eq!([caught("none"), caught("weak"), caught("strong")], [false, false, true]);
+    assert_eq!(
+        [caught("none"), caught("weak"), caught("strong")],
+        [false, false, true]
+    );
 }
 
 #[test]
@@ -122,8 +148,14 @@ fn a_choice_sees_the_earlier_draws_of_its_move_and_not_the_later_ones() {
             "(variable (x p) (.. 0 1)) (property Legitimate (= (x r) 0))
              (action Toss (= p r) (= (x p) 1) (:= (x p) (mod {sum} 2)))"
         );
-        worst(&World::new(Protocol::read(&text), Network::ring(3), "central"), "expected")
+        worst(
+            &World::new(Protocol::read(&text), Network::ring(3), "central"),
+            "expected",
+        )
     };
     assert!((expected("(+ (choose (.. 0 1)) (random (.. 0 1)))") - 2.0).abs() < 1e-10);
-    assert_eq!(expected("(+ (random (.. 0 1)) (choose (.. 0 1)))"), f64::INFINITY);
+    assert_eq!(
+        expected("(+ (random (.. 0 1)) (choose (.. 0 1)))"),
+        f64::INFINITY
+    );
 }

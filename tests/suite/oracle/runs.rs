@@ -10,14 +10,22 @@ use super::naive::world::{Configuration, DAEMONS, World};
 use super::naive::worst::MEASURES;
 use super::term::{Protocol, Term};
 
-const WISHES: Wishes =
-    Wishes { processors: (2, 6), configurations: (1, usize::MAX), variables: (0, 6), draws: None, faults: 2 };
+const WISHES: Wishes = Wishes {
+    processors: (2, 6),
+    configurations: (1, usize::MAX),
+    variables: (0, 6),
+    draws: None,
+    faults: 2,
+};
 
 /// An expression, and how it is spelled on the command line.
 type Watch = (Term, String);
 
 fn watch_flags<'a>(watches: impl IntoIterator<Item = &'a Watch>) -> String {
-    watches.into_iter().map(|(_, text)| format!(" --watch={}", shlex::try_quote(text).unwrap())).collect()
+    watches
+        .into_iter()
+        .map(|(_, text)| format!(" --watch={}", shlex::try_quote(text).unwrap()))
+        .collect()
 }
 
 fn assert_watched(world: &World, now: &Configuration, watches: &[Watch], line: &Json) {
@@ -34,11 +42,18 @@ pub fn init_flag(world: &World, now: &Configuration) -> String {
     let column = |(slot, entry): (usize, &Term)| {
         let text = |p: usize| match &now[p][slot] {
             Value::Table(cells) => {
-                let indices =
-                    world.constants().with("p", Value::Processor(p)).members(&entry.parts[2]).unwrap();
+                let indices = world
+                    .constants()
+                    .with("p", Value::Processor(p))
+                    .members(&entry.parts[2])
+                    .unwrap();
                 format!(
                     "[{}]",
-                    indices.iter().map(|index| cells[index].to_string()).collect::<Vec<_>>().join(", ")
+                    indices
+                        .iter()
+                        .map(|index| cells[index].to_string())
+                        .collect::<Vec<_>>()
+                        .join(", ")
                 )
             }
             value => value.to_string(),
@@ -46,7 +61,16 @@ pub fn init_flag(world: &World, now: &Configuration) -> String {
         let values: Vec<String> = (0..now.len()).map(text).collect();
         format!("{} = [{}]", entry.parts[0].head, values.join(", "))
     };
-    format!("--init '{}'", world.protocol.variables().enumerate().map(column).collect::<Vec<_>>().join("; "))
+    format!(
+        "--init '{}'",
+        world
+            .protocol
+            .variables()
+            .enumerate()
+            .map(column)
+            .collect::<Vec<_>>()
+            .join("; ")
+    )
 }
 
 #[test]
@@ -55,21 +79,30 @@ fn expressions_have_the_values_and_faults_that_their_definitions_give() {
         let mut generator = Generator::new(seed, WISHES, "distributed");
         let terms: Vec<Term> = (0..40).map(|_| generator.observation()).collect();
         let mut case = Case::new(seed, generator);
-        let watches: Vec<Watch> = terms.into_iter().map(|term| (term.clone(), case.spell(&term))).collect();
+        let watches: Vec<Watch> = terms
+            .into_iter()
+            .map(|term| (term.clone(), case.spell(&term)))
+            .collect();
         let now = case.world.any_configuration(&mut case.dice);
         let (world, scene) = (&case.world, case.world.scene(&now));
         if world.enabled(&now).is_err() || scene.holds(&Term::read("Legitimate")).is_err() {
             return Vec::new();
         }
         let flags = format!("{} --steps 0 --seed 1", init_flag(world, &now));
-        let (sound, faulty): (Vec<_>, Vec<_>) =
-            watches.iter().cloned().partition(|(term, _)| world.scene(&now).value(term).is_ok());
-        let header = &case.run("run", &(flags.clone() + &watch_flags(&sound))).exits(0).json()[0];
+        let (sound, faulty): (Vec<_>, Vec<_>) = watches
+            .iter()
+            .cloned()
+            .partition(|(term, _)| world.scene(&now).value(term).is_ok());
+        let header = &case
+            .run("run", &(flags.clone() + &watch_flags(&sound)))
+            .exits(0)
+            .json()[0];
         assert_eq!(world.configuration_from(&header["initial"]), now);
         assert_watched(world, &now, &sound, header);
         let mut met = vec!["value".to_owned(); sound.len()];
         for watch in faulty.iter().take(4) {
-            case.run("run", &(flags.clone() + &watch_flags([watch]))).exits(1);
+            case.run("run", &(flags.clone() + &watch_flags([watch])))
+                .exits(1);
             met.push("fault".to_owned());
         }
         met
@@ -101,21 +134,41 @@ fn a_run_takes_legal_steps_counts_them_and_stops_when_it_is_legitimate() {
             turn if turn % 10 == 9 => (9, 16),
             _ => (2, 6),
         };
-        let wishes = Wishes { processors, configurations, variables: (0, 3), draws, faults: 4 };
-        let daemon = [&DAEMONS[..], &["round-robin", "oldest-first", "distributed"]].concat()[turn % 7];
-        let mut generator =
-            Generator::new(seed, wishes, if DAEMONS.contains(&daemon) { daemon } else { "central" });
+        let wishes = Wishes {
+            processors,
+            configurations,
+            variables: (0, 3),
+            draws,
+            faults: 4,
+        };
+        let daemon = [
+            &DAEMONS[..],
+            &["round-robin", "oldest-first", "distributed"],
+        ]
+        .concat()[turn % 7];
+        let mut generator = Generator::new(
+            seed,
+            wishes,
+            if DAEMONS.contains(&daemon) {
+                daemon
+            } else {
+                "central"
+            },
+        );
         let terms = [generator.observation(), generator.observation()];
         let mut case = Case::new(seed, generator);
         let watches = terms.map(|term| (term.clone(), case.spell(&term)));
         let world = &case.world;
-        let is_legitimate =
-            |now: &Configuration| world.scene(now).value(&Term::read("Legitimate")) == Ok(Value::Bool(true));
+        let is_legitimate = |now: &Configuration| {
+            world.scene(now).value(&Term::read("Legitimate")) == Ok(Value::Bool(true))
+        };
 
         for limit in ["--max-steps", "--steps"] {
             let start = world.any_configuration(&mut case.dice);
-            let flags =
-                format!("{} --daemon {daemon} --seed {seed} {limit} {LIMIT}", init_flag(world, &start));
+            let flags = format!(
+                "{} --daemon {daemon} --seed {seed} {limit} {LIMIT}",
+                init_flag(world, &start)
+            );
             let output = case.run("run", &(flags + &watch_flags(&watches)));
             assert!(output.status < 2, "{}", output.stderr);
             if faults_in(world, &start, &watches) {
@@ -140,14 +193,24 @@ fn a_run_takes_legal_steps_counts_them_and_stops_when_it_is_legitimate() {
 
             let (last, summary) = (computation.last(), lines.last().unwrap());
             if summary["ending"] == "error" {
-                assert!(faults_in(world, last, &watches) || a_move_may_fault(world, last), "{summary}");
+                assert!(
+                    faults_in(world, last, &watches) || a_move_may_fault(world, last),
+                    "{summary}"
+                );
                 endings.push("fault".to_owned());
                 output.exits(1);
                 continue;
             }
-            assert!(!faults_in(world, last, &watches), "a fault is missed in {last:?}");
+            assert!(
+                !faults_in(world, last, &watches),
+                "a fault is missed in {last:?}"
+            );
             for measure in MEASURES {
-                assert_eq!(summary[measure], computation.total(measure), "{measure} in {summary}");
+                assert_eq!(
+                    summary[measure],
+                    computation.total(measure),
+                    "{measure} in {summary}"
+                );
             }
             assert_eq!(world.configuration_from(&summary["final"]), *last);
             assert_eq!(summary["legitimate"], is_legitimate(last));
@@ -156,7 +219,10 @@ fn a_run_takes_legal_steps_counts_them_and_stops_when_it_is_legitimate() {
                 _ if world.enabled(last).unwrap().is_empty() => "terminal",
                 _ => "limit",
             };
-            assert!(ending != "limit" || computation.steps.len() == LIMIT, "it stops early: {summary}");
+            assert!(
+                ending != "limit" || computation.steps.len() == LIMIT,
+                "it stops early: {summary}"
+            );
             output.exits(i32::from(limit == "--max-steps" && ending != "legitimate"));
             endings.push(ending.to_owned());
         }
@@ -167,9 +233,19 @@ fn a_run_takes_legal_steps_counts_them_and_stops_when_it_is_legitimate() {
 #[test]
 fn a_network_has_to_meet_the_requirements_of_every_file() {
     try_seeds(16, &["met", "unmet"], |seed| {
-        let mut generator = Generator::new(seed, Wishes { faults: usize::MAX, ..WISHES }, "central");
+        let mut generator = Generator::new(
+            seed,
+            Wishes {
+                faults: usize::MAX,
+                ..WISHES
+            },
+            "central",
+        );
         let mut files = generator.world.protocol.files.clone();
-        files[0].push(Term::read(&format!("(assume require {})", generator.condition_on_network())));
+        files[0].push(Term::read(&format!(
+            "(assume require {})",
+            generator.condition_on_network()
+        )));
         generator.world = World::new(Protocol::new(&files), generator.world.network, "central");
         let case = Case::new(seed, generator);
         let output = case.run("run", "--steps 0 --seed 1");

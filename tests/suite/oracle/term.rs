@@ -19,7 +19,11 @@ impl Term {
 
     pub fn read_all(text: &str) -> Vec<Term> {
         let mut open = vec![Vec::<Term>::new()];
-        for word in text.replace('(', " ( ").replace(')', " ) ").split_whitespace() {
+        for word in text
+            .replace('(', " ( ")
+            .replace(')', " ) ")
+            .split_whitespace()
+        {
             let term = match word {
                 "(" => {
                     open.push(Vec::new());
@@ -27,9 +31,15 @@ impl Term {
                 }
                 ")" => {
                     let mut parts = open.pop().expect(text);
-                    Term { head: parts.remove(0).head, parts }
+                    Term {
+                        head: parts.remove(0).head,
+                        parts,
+                    }
                 }
-                _ => Term { head: word.to_owned(), parts: Vec::new() },
+                _ => Term {
+                    head: word.to_owned(),
+                    parts: Vec::new(),
+                },
             };
             open.last_mut().expect(text).push(term);
         }
@@ -93,30 +103,43 @@ impl Protocol {
     }
 
     pub fn variables(&self) -> impl Iterator<Item = &Term> {
-        self.entries.iter().filter(|entry| entry.head == "variable" || entry.head == "subset")
+        self.entries
+            .iter()
+            .filter(|entry| entry.head == "variable" || entry.head == "subset")
     }
 
     pub fn entry(&self, name: &str) -> Option<&Term> {
-        self.entries.iter().find(|entry| entry.parts[0].head == name)
+        self.entries
+            .iter()
+            .find(|entry| entry.parts[0].head == name)
     }
 
     /// Whether any term within this one, or within a definition that it uses, passes a test.
     pub fn any(&self, term: &Term, test: &dyn Fn(&Term) -> bool) -> bool {
         let is_in_body = |entry: &Term| {
-            matches!(entry.head.as_str(), "macro" | "predicate" | "measure" | "property")
-                && self.any(&entry.parts[1], test)
+            matches!(
+                entry.head.as_str(),
+                "macro" | "predicate" | "measure" | "property"
+            ) && self.any(&entry.parts[1], test)
         };
         term.any(&|part| test(part) || self.entry(&part.head).is_some_and(is_in_body))
     }
 
     pub fn speaks_of_a_step(&self, term: &Term) -> bool {
-        self.any(term, &|part| matches!(part.head.as_str(), "'" | "moved" | "fired"))
+        self.any(term, &|part| {
+            matches!(part.head.as_str(), "'" | "moved" | "fired")
+        })
     }
 
     pub fn reads_a_configuration(&self, term: &Term) -> bool {
-        let is_state = |entry: &Term| matches!(entry.head.as_str(), "variable" | "subset" | "configuration");
+        let is_state =
+            |entry: &Term| matches!(entry.head.as_str(), "variable" | "subset" | "configuration");
         self.any(term, &|part| {
-            let name = if part.head == "chain" { &part.parts[1].head } else { &part.head };
+            let name = if part.head == "chain" {
+                &part.parts[1].head
+            } else {
+                &part.head
+            };
             matches!(name.as_str(), "enabled" | "terminal" | "reachable")
                 || self.entry(name).is_some_and(is_state)
         })
@@ -124,9 +147,14 @@ impl Protocol {
 
     /// The file's claims by name, after `closure` and `convergence`.
     pub fn claims(&self) -> Vec<(String, Term)> {
-        let given = [("closure", "(closed Legitimate)"), ("convergence", "(eventually Legitimate)")];
+        let given = [
+            ("closure", "(closed Legitimate)"),
+            ("convergence", "(eventually Legitimate)"),
+        ];
         let given = given.map(|(name, claim)| (name.to_owned(), Term::read(claim)));
-        let own = self.all("claim").map(|entry| (entry.parts[0].head.clone(), entry.parts[1].clone()));
+        let own = self
+            .all("claim")
+            .map(|entry| (entry.parts[0].head.clone(), entry.parts[1].clone()));
         given.into_iter().chain(own).collect()
     }
 }

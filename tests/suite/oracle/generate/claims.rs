@@ -42,13 +42,31 @@ impl Generator {
 
     /// A predicate in one of the shapes that papers use.
     fn any_predicate(&mut self, scope: &Scope) -> String {
-        let q = Place { text: self.fresh("q"), slack: ANYWHERE, beside: None };
-        let within =
-            &Scope { places: [&scope.places[1..], std::slice::from_ref(&q)].concat(), ..scope.clone() };
+        let q = Place {
+            text: self.fresh("q"),
+            slack: ANYWHERE,
+            beside: None,
+        };
+        let within = &Scope {
+            places: [&scope.places[1..], std::slice::from_ref(&q)].concat(),
+            ..scope.clone()
+        };
         match self.dice.below(10) {
-            0 | 1 => format!("({} {q} V {})", self.dice.word("∀ ∀ ∃ ∃!"), self.truth(within)),
-            2 => format!("({} (# (filter {q} V {})) 1)", self.dice.word(SIGNS), self.truth(within)),
-            3 => format!("({} (sum {q} V true {}) n)", self.dice.word(SIGNS), self.number(within)),
+            0 | 1 => format!(
+                "({} {q} V {})",
+                self.dice.word("∀ ∀ ∃ ∃!"),
+                self.truth(within)
+            ),
+            2 => format!(
+                "({} (# (filter {q} V {})) 1)",
+                self.dice.word(SIGNS),
+                self.truth(within)
+            ),
+            3 => format!(
+                "({} (sum {q} V true {}) n)",
+                self.dice.word(SIGNS),
+                self.number(within)
+            ),
             4 => format!("(¬ (enabled {}))", self.place(scope, 0)),
             5 => self.dice.pick(&self.properties),
             7 => format!("(< {} {})", self.hash(scope), 1 + self.dice.below(10)),
@@ -70,33 +88,65 @@ impl Generator {
     }
 
     fn happening(&mut self, scope: &Scope) -> String {
-        let step = &Scope { is_step: true, ..scope.clone() };
+        let step = &Scope {
+            is_step: true,
+            ..scope.clone()
+        };
         match self.dice.below(6) {
             0 | 2 => self.predicate(scope),
-            1 => format!("({} {} {})", self.dice.word("∧ ∨"), self.event(step), self.predicate(step)),
+            1 => format!(
+                "({} {} {})",
+                self.dice.word("∧ ∨"),
+                self.event(step),
+                self.predicate(step)
+            ),
             _ => self.event(step),
         }
     }
 
     /// What `always` may claim: premises under `∀`, in conjunctions and in definitions, and demands beside steps.
     fn invariant(&mut self, scope: &Scope, depth: usize) -> String {
-        let step = &Scope { is_step: true, ..scope.clone() };
-        let q = Place { text: self.fresh("q"), slack: ANYWHERE, beside: None };
+        let step = &Scope {
+            is_step: true,
+            ..scope.clone()
+        };
+        let q = Place {
+            text: self.fresh("q"),
+            slack: ANYWHERE,
+            beside: None,
+        };
         match self.dice.below(if depth == 0 { 7 } else { 14 }) {
             0 => self.happening(scope),
             1 => format!("(⇒ {} {})", self.predicate(scope), self.predicate(scope)),
             2 => format!("(⇒ {} {})", self.happening(scope), self.happening(scope)),
-            3 => format!("(⇒ (∧ terminal {}) {})", self.happening(scope), self.happening(scope)),
+            3 => format!(
+                "(⇒ (∧ terminal {}) {})",
+                self.happening(scope),
+                self.happening(scope)
+            ),
             // These are true on every step, so that the terminal configurations decide.
-            4 => format!("(∧ (∨ (¬ terminal) {}) (∃ {q} V (moved {q})))", self.predicate(scope)),
-            5 => format!("(∨ (¬ terminal) {})", self.truth(&Scope { depth: 2, ..step.clone() })),
+            4 => format!(
+                "(∧ (∨ (¬ terminal) {}) (∃ {q} V (moved {q})))",
+                self.predicate(scope)
+            ),
+            5 => format!(
+                "(∨ (¬ terminal) {})",
+                self.truth(&Scope {
+                    depth: 2,
+                    ..step.clone()
+                })
+            ),
             6 => {
-                let (range, within) = self.range(&Scope { depth: 2, ..scope.clone() });
+                let (range, within) = self.range(&Scope {
+                    depth: 2,
+                    ..scope.clone()
+                });
                 let event = self.event(&within.deeper());
                 let over_range = match self.dice.word("∀ ∃ ∃! #") {
                     "#" => {
                         let connective = self.dice.word("∧ ∨");
-                        let test = format!("({connective} {} {event})", self.test(&within.deeper()));
+                        let test =
+                            format!("({connective} {} {event})", self.test(&within.deeper()));
                         format!(
                             "({} (# (filter {range} {test})) {})",
                             self.dice.word(SIGNS),
@@ -105,22 +155,53 @@ impl Generator {
                     }
                     sign => format!("({sign} {range} {event})"),
                 };
-                format!("(∨ (¬ terminal) ({} {over_range}))", self.dice.pick(&["¬", "∧ terminal"]))
+                format!(
+                    "(∨ (¬ terminal) ({} {over_range}))",
+                    self.dice.pick(&["¬", "∧ terminal"])
+                )
             }
-            7 | 8 => format!("(∀ {q} V {})", self.invariant(&scope.with(q.clone()), depth - 1)),
+            7 | 8 => format!(
+                "(∀ {q} V {})",
+                self.invariant(&scope.with(q.clone()), depth - 1)
+            ),
             9 => {
-                let (range, within) = self.range(&Scope { depth: 2, ..scope.clone() });
-                format!("(∀ {range} {})", self.invariant(&Scope { depth: 0, ..within }, depth - 1))
+                let (range, within) = self.range(&Scope {
+                    depth: 2,
+                    ..scope.clone()
+                });
+                format!(
+                    "(∀ {range} {})",
+                    self.invariant(&Scope { depth: 0, ..within }, depth - 1)
+                )
             }
-            10 => format!("(∧ {} {})", self.invariant(scope, depth - 1), self.invariant(scope, depth - 1)),
+            10 => format!(
+                "(∧ {} {})",
+                self.invariant(scope, depth - 1),
+                self.invariant(scope, depth - 1)
+            ),
             12 => {
-                let idle = format!("(⇒ (∧ terminal {}) {})", self.event(step), self.happening(scope));
-                let rare = format!("(⇒ (∧ terminal {}) {})", self.predicate(scope), self.happening(scope));
+                let idle = format!(
+                    "(⇒ (∧ terminal {}) {})",
+                    self.event(step),
+                    self.happening(scope)
+                );
+                let rare = format!(
+                    "(⇒ (∧ terminal {}) {})",
+                    self.predicate(scope),
+                    self.happening(scope)
+                );
                 format!("(∧ {idle} {rare})")
             }
-            11 => format!("(⇒ {} {})", self.happening(scope), self.invariant(scope, depth - 1)),
+            11 => format!(
+                "(⇒ {} {})",
+                self.happening(scope),
+                self.invariant(scope, depth - 1)
+            ),
             _ => {
-                let (name, body) = (self.fresh("Rule"), self.invariant(&Scope::global(0), depth - 1));
+                let (name, body) = (
+                    self.fresh("Rule"),
+                    self.invariant(&Scope::global(0), depth - 1),
+                );
                 self.add(&format!("(property {name} {body})"));
                 name
             }
@@ -128,8 +209,10 @@ impl Generator {
     }
 
     pub fn add_claims(&mut self, forms: &[&str]) {
-        let claims: String =
-            forms.iter().map(|form| format!("(claim {} {})", self.fresh(form), self.claim(form))).collect();
+        let claims: String = forms
+            .iter()
+            .map(|form| format!("(claim {} {})", self.fresh(form), self.claim(form)))
+            .collect();
         self.add(&claims);
     }
 
@@ -137,11 +220,17 @@ impl Generator {
         let mut scope = Scope::global(self.dice.below(2));
         let each = self.dice.one_in(4).then(|| self.fresh("q"));
         if let Some(name) = &each {
-            scope = scope.with(Place { text: name.clone(), slack: ANYWHERE, beside: None });
+            scope = scope.with(Place {
+                text: name.clone(),
+                slack: ANYWHERE,
+                beside: None,
+            });
         }
         let scope = &scope;
-        let mut bounds =
-            vec!["0", "1", "1", "2", "3", "(- n 1)"].into_iter().map(String::from).collect::<Vec<_>>();
+        let mut bounds = vec!["0", "1", "1", "2", "3", "(- n 1)"]
+            .into_iter()
+            .map(String::from)
+            .collect::<Vec<_>>();
         bounds.extend(each.iter().map(|name| format!("(Δ {name})")));
         let parts = match form {
             "always" => self.invariant(scope, 2),
@@ -153,13 +242,29 @@ impl Generator {
             "silent" => String::new(),
             "between" => {
                 let [t, u] = [(); 2].map(|()| self.happening(scope));
-                let w = if self.dice.one_in(2) { self.happening(scope) } else { "false".to_owned() };
-                format!("{t} {w} {u} {} {}", self.dice.word("= < ≤ ≤ > ≥ ≥ ≠"), self.dice.pick(&bounds))
+                let w = if self.dice.one_in(2) {
+                    self.happening(scope)
+                } else {
+                    "false".to_owned()
+                };
+                format!(
+                    "{t} {w} {u} {} {}",
+                    self.dice.word("= < ≤ ≤ > ≥ ≥ ≠"),
+                    self.dice.pick(&bounds)
+                )
             }
             _ => {
                 bounds.extend(["(* 2 n)", "(/ (* n n) 2)", "(/ 7 2)"].map(String::from));
-                let until = if self.dice.one_in(3) { "Legitimate".to_owned() } else { self.target_of(scope) };
-                format!("{until} {} {}", self.dice.word("= < ≤ ≤ ≤ > ≥"), self.dice.pick(&bounds))
+                let until = if self.dice.one_in(3) {
+                    "Legitimate".to_owned()
+                } else {
+                    self.target_of(scope)
+                };
+                format!(
+                    "{until} {} {}",
+                    self.dice.word("= < ≤ ≤ ≤ > ≥"),
+                    self.dice.pick(&bounds)
+                )
             }
         };
         let mut claim = format!("({form} {parts})");
@@ -167,8 +272,10 @@ impl Generator {
             claim = format!("(from {} {claim})", self.predicate(scope));
         }
         if let Some(name) = each {
-            claim =
-                format!("(each {name} {} {claim})", self.dice.pick(&["V", "V", "(N r)", "(∖ V (set r))"]));
+            claim = format!(
+                "(each {name} {} {claim})",
+                self.dice.pick(&["V", "V", "(N r)", "(∖ V (set r))"])
+            );
         }
         claim
     }

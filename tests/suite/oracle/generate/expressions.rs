@@ -13,16 +13,26 @@ impl Generator {
             "b" => format!("(if (b {owner}) 1 0)"),
             "C" if self.dares() => format!("(+ (C {owner}) 0)"),
             "C" => format!("(if (= (C {owner}) E) 2 (+ (C {owner}) 0))"),
-            "M" => format!("(if (= (M {owner}) {}) 1 0)", self.dice.word("Up Down Idle")),
+            "M" => format!(
+                "(if (= (M {owner}) {}) 1 0)",
+                self.dice.word("Up Down Idle")
+            ),
             "D" if owner.slack > 0 => format!("(if (= (D {owner}) ⊥) 0 (id (D {owner})))"),
             "D" => format!("(if (= (D {owner}) ⊥) 0 1)"),
-            "L" if self.dice.one_in(2) => format!("(if (= (L {owner}) (seq)) 2 (at (L {owner}) 1))"),
+            "L" if self.dice.one_in(2) => {
+                format!("(if (= (L {owner}) (seq)) 2 (at (L {owner}) 1))")
+            }
             set @ ("S" | "T" | "L") => format!("(# ({set} {owner}))"),
             "f" => format!("(f {owner} {})", self.index(&owner, &scope.deeper())),
             "g" if self.dares() => format!("(g {owner} {})", self.number(&scope.deeper())),
-            "g" if scope.depth > 0 => format!("(g {owner} (+ (mod {} 2) 1))", self.number(&scope.deeper())),
+            "g" if scope.depth > 0 => {
+                format!("(g {owner} (+ (mod {} 2) 1))", self.number(&scope.deeper()))
+            }
             "g" => format!("(g {owner} {})", self.dice.word("1 2")),
-            "t" => format!("(if (< (t {owner}) (tuple {})) 1 0)", self.dice.pick(&["0 2", "1 0"])),
+            "t" => format!(
+                "(if (< (t {owner}) (tuple {})) 1 0)",
+                self.dice.pick(&["0 2", "1 0"])
+            ),
             plain => format!("({plain} {owner})"),
         }
     }
@@ -30,15 +40,28 @@ impl Generator {
     /// A number below 11 that depends without pattern on what can be read, so that any dynamics may come up.
     pub(super) fn hash(&mut self, scope: &Scope) -> String {
         let (owner, name) = (&scope.places[0], self.fresh("q"));
-        let set = if scope.is_global { "V".to_owned() } else { format!("(N {owner})") };
+        let set = if scope.is_global {
+            "V".to_owned()
+        } else {
+            format!("(N {owner})")
+        };
         let only = |text: &str| Scope {
-            places: vec![Place { text: text.into(), slack: 0, beside: None }],
+            places: vec![Place {
+                text: text.into(),
+                slack: 0,
+                beside: None,
+            }],
             ..Scope::default()
         };
         let (own, other) = (self.reading(&only(&owner.text)), self.reading(&only(&name)));
-        let others =
-            format!("(sum {name} {set} true (* {other} (+ (id {name}) {})))", 2 + self.dice.below(5));
-        format!("(mod (^ (+ (+ {own} {others}) (* (id {owner}) {})) 3) 11)", self.dice.below(9))
+        let others = format!(
+            "(sum {name} {set} true (* {other} (+ (id {name}) {})))",
+            2 + self.dice.below(5)
+        );
+        format!(
+            "(mod (^ (+ (+ {own} {others}) (* (id {owner}) {})) 3) 11)",
+            self.dice.below(9)
+        )
     }
 
     fn given(&mut self, scope: &Scope) -> String {
@@ -69,7 +92,12 @@ impl Generator {
                 3 | 4 => self.given(scope),
                 5 | 6 if !scope.numbers.is_empty() => self.dice.pick(&scope.numbers),
                 7..=10 => {
-                    format!("({} {} {})", self.dice.word("+ + - - *"), self.number(inner), self.number(inner))
+                    format!(
+                        "({} {} {})",
+                        self.dice.word("+ + - - *"),
+                        self.number(inner),
+                        self.number(inner)
+                    )
                 }
                 11 | 12 => format!(
                     "({} {} {})",
@@ -78,11 +106,25 @@ impl Generator {
                     self.bounded(inner, 1)
                 ),
                 13 => format!("({} {})", self.dice.word("- abs"), self.number(inner)),
-                14 => format!("(^ {} {})", self.dice.pick(&["2", "(- 2)", "n"]), self.bounded(inner, 0)),
+                14 => format!(
+                    "(^ {} {})",
+                    self.dice.pick(&["2", "(- 2)", "n"]),
+                    self.bounded(inner, 0)
+                ),
                 15 => {
-                    format!("({} {} {})", self.dice.word("min max"), self.number(inner), self.number(inner))
+                    format!(
+                        "({} {} {})",
+                        self.dice.word("min max"),
+                        self.number(inner),
+                        self.number(inner)
+                    )
                 }
-                16 => format!("(if {} {} {})", self.truth(inner), self.number(inner), self.number(inner)),
+                16 => format!(
+                    "(if {} {} {})",
+                    self.truth(inner),
+                    self.number(inner),
+                    self.number(inner)
+                ),
                 17 | 18 => {
                     let set = self.any_set(inner);
                     self.size_of(&set)
@@ -93,22 +135,38 @@ impl Generator {
                 }
                 20 => {
                     let (range, within) = self.range(inner);
-                    format!("(sum {range} {} {})", self.condition(&within), self.number(&within))
+                    format!(
+                        "(sum {range} {} {})",
+                        self.condition(&within),
+                        self.number(&within)
+                    )
                 }
                 21 => {
-                    let (name, set, k) = (self.fresh("i"), self.numbers(inner), self.bounded(inner, 1));
-                    let kth =
-                        format!("(kth {name} {set} true {} {k})", self.number(&inner.with_number(&name)));
-                    if self.dares() { kth } else { format!("(if (≤ {k} {}) {kth} 0)", self.size_of(&set)) }
+                    let (name, set, k) =
+                        (self.fresh("i"), self.numbers(inner), self.bounded(inner, 1));
+                    let kth = format!(
+                        "(kth {name} {set} true {} {k})",
+                        self.number(&inner.with_number(&name))
+                    );
+                    if self.dares() {
+                        kth
+                    } else {
+                        format!("(if (≤ {k} {}) {kth} 0)", self.size_of(&set))
+                    }
                 }
                 22 => {
                     let (name, set) = (self.fresh("i"), self.numbers(inner));
-                    let (head, key) = (self.dice.word("argmin argmax"), self.key(&inner.with_number(&name)));
+                    let (head, key) = (
+                        self.dice.word("argmin argmax"),
+                        self.key(&inner.with_number(&name)),
+                    );
                     self.unless_empty(&set, &format!("({head} {name} {set} true {key})"), "1")
                 }
                 23 | 24 => {
                     let owner = self.place(inner, 0);
-                    let Some(call) = self.call(Sort::Number, &owner, scope) else { continue };
+                    let Some(call) = self.call(Sort::Number, &owner, scope) else {
+                        continue;
+                    };
                     call
                 }
                 25 if scope.is_global => {
@@ -116,14 +174,25 @@ impl Generator {
                     format!("(dist {a} {b} {})", self.dice.pick(&["", "c"]))
                 }
                 26 if self.dares() => {
-                    let edge =
-                        self.dice.pick(&["9223372036854775806", "(^ 2 62)", "(- 9223372036854775807)"]);
-                    format!("(mod ({} {edge} {}) 5)", self.dice.word("+ - *"), self.number(inner))
+                    let edge = self.dice.pick(&[
+                        "9223372036854775806",
+                        "(^ 2 62)",
+                        "(- 9223372036854775807)",
+                    ]);
+                    format!(
+                        "(mod ({} {edge} {}) 5)",
+                        self.dice.word("+ - *"),
+                        self.number(inner)
+                    )
                 }
                 27 => format!("(Gap {} {})", self.number(inner), self.number(inner)),
                 28 | 29 => {
                     let owner = self.place(inner, 0);
-                    let member = if self.dares() { "r".to_owned() } else { self.ported(&owner, inner) };
+                    let member = if self.dares() {
+                        "r".to_owned()
+                    } else {
+                        self.ported(&owner, inner)
+                    };
                     format!("(port {member} {owner})")
                 }
                 30 => self.element(inner),
@@ -144,26 +213,46 @@ impl Generator {
     }
 
     pub(super) fn unless_empty(&mut self, set: &str, term: &str, otherwise: &str) -> String {
-        if self.dares() { term.to_owned() } else { format!("(if (= {set} (set)) {otherwise} {term})") }
+        if self.dares() {
+            term.to_owned()
+        } else {
+            format!("(if (= {set} (set)) {otherwise} {term})")
+        }
     }
 
     /// What `argmin` may go by.
     pub(super) fn key(&mut self, scope: &Scope) -> String {
-        if self.dice.one_in(4) { self.pair(scope) } else { self.number(scope) }
+        if self.dice.one_in(4) {
+            self.pair(scope)
+        } else {
+            self.number(scope)
+        }
     }
 
     pub(super) fn condition(&mut self, scope: &Scope) -> String {
-        if self.dice.one_in(2) { "true".to_owned() } else { self.truth(scope) }
+        if self.dice.one_in(2) {
+            "true".to_owned()
+        } else {
+            self.truth(scope)
+        }
     }
 
     pub(super) fn pair(&mut self, scope: &Scope) -> String {
         let inner = &scope.deeper();
         match self.dice.below(if scope.depth == 0 { 3 } else { 6 }) {
             0 | 1 if self.has("t") => format!("(t {})", self.place(scope, 0)),
-            3 => format!("({} {} {})", self.dice.word("min max"), self.pair(inner), self.pair(inner)),
+            3 => format!(
+                "({} {} {})",
+                self.dice.word("min max"),
+                self.pair(inner),
+                self.pair(inner)
+            ),
             4 => {
                 let (name, head) = (self.fresh("i"), self.dice.word("min max"));
-                format!("({head} (image {name} (.. 0 2) true {}))", self.pair(&inner.with_number(&name)))
+                format!(
+                    "({head} (image {name} (.. 0 2) true {}))",
+                    self.pair(&inner.with_number(&name))
+                )
             }
             _ => format!("(tuple {} {})", self.number(inner), self.number(inner)),
         }
@@ -176,7 +265,12 @@ impl Generator {
             0 => self.dice.word("0 1 E").to_owned(),
             1 => format!("(C {})", self.place(scope, 0)),
             2 => format!("(mod {} 2)", self.number(inner)),
-            _ => format!("(if {} {} {})", self.truth(inner), self.colour(inner), self.colour(inner)),
+            _ => format!(
+                "(if {} {} {})",
+                self.truth(inner),
+                self.colour(inner),
+                self.colour(inner)
+            ),
         }
     }
 
@@ -190,7 +284,12 @@ impl Generator {
                 let (name, other) = (self.fresh("s"), self.mode(inner));
                 format!("(argmin {name} (set Idle Down Up) true (if (= {name} {other}) 1 0))")
             }
-            _ => format!("(if {} {} {})", self.truth(inner), self.mode(inner), self.mode(inner)),
+            _ => format!(
+                "(if {} {} {})",
+                self.truth(inner),
+                self.mode(inner),
+                self.mode(inner)
+            ),
         }
     }
 
@@ -201,17 +300,42 @@ impl Generator {
             "b" if self.dice.one_in(2) => format!("(b {owner})"),
             "b" => format!("({sign} (b {owner}) (b {}))", self.place(scope, 0)),
             "C" => format!("({sign} (C {owner}) {})", self.colour(inner)),
-            "M" if self.dice.one_in(4) => format!("(∈ (M {owner}) (set Idle {}))", self.dice.word("Up Down")),
+            "M" if self.dice.one_in(4) => {
+                format!("(∈ (M {owner}) (set Idle {}))", self.dice.word("Up Down"))
+            }
             "M" => format!("({sign} (M {owner}) {})", self.mode(inner)),
             "D" => match owner.beside.clone() {
-                Some(neighbour) if self.dice.one_in(2) => format!("({sign} (D {owner}) {neighbour})"),
+                Some(neighbour) if self.dice.one_in(2) => {
+                    format!("({sign} (D {owner}) {neighbour})")
+                }
                 _ => format!("({sign} (D {owner}) {})", self.pointer(&owner, inner)),
             },
-            "S" => format!("({} {} (S {owner}))", self.dice.word("∈ ∉"), self.neighbour(&owner, inner)),
-            "T" => format!("({} {} (T {owner}))", self.dice.word("∈ ∉"), self.number(inner)),
-            "L" => format!("({} (L {owner}) {})", self.dice.word(SIGNS), self.sequence(inner)),
-            "t" => format!("({} (t {owner}) {})", self.dice.word(SIGNS), self.pair(inner)),
-            _ => format!("({} {} {})", self.dice.word(SIGNS), self.reading(scope), self.number(inner)),
+            "S" => format!(
+                "({} {} (S {owner}))",
+                self.dice.word("∈ ∉"),
+                self.neighbour(&owner, inner)
+            ),
+            "T" => format!(
+                "({} {} (T {owner}))",
+                self.dice.word("∈ ∉"),
+                self.number(inner)
+            ),
+            "L" => format!(
+                "({} (L {owner}) {})",
+                self.dice.word(SIGNS),
+                self.sequence(inner)
+            ),
+            "t" => format!(
+                "({} (t {owner}) {})",
+                self.dice.word(SIGNS),
+                self.pair(inner)
+            ),
+            _ => format!(
+                "({} {} {})",
+                self.dice.word(SIGNS),
+                self.reading(scope),
+                self.number(inner)
+            ),
         }
     }
 
@@ -224,51 +348,124 @@ impl Generator {
             return match self.dice.below(if scope.depth == 0 { 5 } else { 30 }) {
                 0..=2 => self.test(scope),
                 3 if scope.is_global && !self.labels.is_empty() => {
-                    let label = if self.dice.one_in(2) { self.dice.pick(&self.labels) } else { "" };
+                    let label = if self.dice.one_in(2) {
+                        self.dice.pick(&self.labels)
+                    } else {
+                        ""
+                    };
                     format!("(enabled {label} {})", self.place(scope, ANYWHERE / 2))
                 }
-                4 if scope.is_global && !self.properties.is_empty() => self.dice.pick(&self.properties),
+                4 if scope.is_global && !self.properties.is_empty() => {
+                    self.dice.pick(&self.properties)
+                }
                 5..=9 => {
-                    format!("({} {} {})", self.dice.word("∧ ∧ ∨ ∨ ⇒ ⇔"), self.truth(inner), self.truth(inner))
+                    format!(
+                        "({} {} {})",
+                        self.dice.word("∧ ∧ ∨ ∨ ⇒ ⇔"),
+                        self.truth(inner),
+                        self.truth(inner)
+                    )
                 }
                 10 => format!("(¬ {})", self.truth(inner)),
                 11..=14 => {
                     let (range, within) = self.range(inner);
-                    format!("({} {range} {})", self.dice.word("∀ ∀ ∃ ∃ ∃!"), self.truth(&within))
+                    format!(
+                        "({} {range} {})",
+                        self.dice.word("∀ ∀ ∃ ∃ ∃!"),
+                        self.truth(&within)
+                    )
                 }
                 15 | 16 => {
-                    format!("({} {} {})", self.dice.word(SIGNS), self.number(inner), self.number(inner))
+                    format!(
+                        "({} {} {})",
+                        self.dice.word(SIGNS),
+                        self.number(inner),
+                        self.number(inner)
+                    )
                 }
                 17 => {
                     let signs = self.dice.pick(&["< ≤", "> ≥"]);
                     let [a, b, c] = [(); 3].map(|()| self.number(inner));
-                    format!("(chained {a} {} {b} {} {c})", self.dice.word(signs), self.dice.word(signs))
+                    format!(
+                        "(chained {a} {} {b} {} {c})",
+                        self.dice.word(signs),
+                        self.dice.word(signs)
+                    )
                 }
-                18 => format!("(if {} {} {})", self.truth(inner), self.truth(inner), self.truth(inner)),
-                19 => format!("({} {} {})", self.dice.word("∈ ∉"), self.number(inner), self.numbers(inner)),
+                18 => format!(
+                    "(if {} {} {})",
+                    self.truth(inner),
+                    self.truth(inner),
+                    self.truth(inner)
+                ),
+                19 => format!(
+                    "({} {} {})",
+                    self.dice.word("∈ ∉"),
+                    self.number(inner),
+                    self.numbers(inner)
+                ),
                 20 => {
-                    format!("({} {} {})", self.dice.word("= ≠ ⊆"), self.numbers(inner), self.numbers(inner))
+                    format!(
+                        "({} {} {})",
+                        self.dice.word("= ≠ ⊆"),
+                        self.numbers(inner),
+                        self.numbers(inner)
+                    )
                 }
-                21 => format!("({} {} {})", self.dice.word("= ≠ ⊆"), self.crowd(inner), self.crowd(inner)),
-                22 => format!("({} {} {})", self.dice.word("∈ ∉"), self.place(inner, -1), self.crowd(inner)),
+                21 => format!(
+                    "({} {} {})",
+                    self.dice.word("= ≠ ⊆"),
+                    self.crowd(inner),
+                    self.crowd(inner)
+                ),
+                22 => format!(
+                    "({} {} {})",
+                    self.dice.word("∈ ∉"),
+                    self.place(inner, -1),
+                    self.crowd(inner)
+                ),
                 23 => {
-                    format!("({} {} {})", self.dice.word("= ≠"), self.place(inner, -1), self.dice.word("r"))
+                    format!(
+                        "({} {} {})",
+                        self.dice.word("= ≠"),
+                        self.place(inner, -1),
+                        self.dice.word("r")
+                    )
                 }
                 24 => {
                     let owner = self.place(inner, 0);
-                    let a =
-                        if self.dares() { self.index(&owner, inner) } else { self.pointer(&owner, inner) };
-                    format!("({} {owner} {a} {})", self.dice.word("≻ ≺"), self.ported(&owner, inner))
+                    let a = if self.dares() {
+                        self.index(&owner, inner)
+                    } else {
+                        self.pointer(&owner, inner)
+                    };
+                    format!(
+                        "({} {owner} {a} {})",
+                        self.dice.word("≻ ≺"),
+                        self.ported(&owner, inner)
+                    )
                 }
-                25 => format!("({} {} {})", self.dice.word(SIGNS), self.pair(inner), self.pair(inner)),
+                25 => format!(
+                    "({} {} {})",
+                    self.dice.word(SIGNS),
+                    self.pair(inner),
+                    self.pair(inner)
+                ),
                 26 => {
                     let owner = self.place(inner, 0);
-                    let Some(call) = self.call(Sort::Truth, &owner, scope) else { continue };
+                    let Some(call) = self.call(Sort::Truth, &owner, scope) else {
+                        continue;
+                    };
                     call
                 }
                 27 | 28 => self.is_visited_earlier(inner),
                 29 => {
-                    format!("({} {} {})", self.dice.word(SIGNS), self.sequence(inner), self.sequence(inner))
+                    format!(
+                        "({} {} {})",
+                        self.dice.word(SIGNS),
+                        self.sequence(inner),
+                        self.sequence(inner)
+                    )
                 }
                 _ => continue,
             };
@@ -277,14 +474,20 @@ impl Generator {
 
     /// A truth that surely speaks of a step.
     pub(super) fn event(&mut self, scope: &Scope) -> String {
-        let still = &Scope { is_step: false, ..scope.clone() };
+        let still = &Scope {
+            is_step: false,
+            ..scope.clone()
+        };
         let label = self.dice.pick(&self.labels);
         match self.dice.below(8) {
             0 | 1 => format!("(moved {})", self.place(still, 0)),
             2 => format!("(fired {label})"),
             3 => format!("(fired {label} {})", self.place(still, 0)),
             4 => format!("(' {})", self.test(still)),
-            5 => self.dice.pick(&["Alone", "(' terminal)", "(' (enabled r))"]).to_owned(),
+            5 => self
+                .dice
+                .pick(&["Alone", "(' terminal)", "(' (enabled r))"])
+                .to_owned(),
             _ => {
                 let number = self.reading(still);
                 format!("({} (' {number}) {number})", self.dice.word(SIGNS))

@@ -57,24 +57,50 @@ struct Scope {
 
 impl Scope {
     fn local(slack: i32, depth: usize) -> Scope {
-        Scope { depth, places: vec![Place { text: "p".into(), slack, beside: None }], ..Scope::default() }
+        Scope {
+            depth,
+            places: vec![Place {
+                text: "p".into(),
+                slack,
+                beside: None,
+            }],
+            ..Scope::default()
+        }
     }
 
     fn global(depth: usize) -> Scope {
-        let root = Place { text: "r".into(), slack: ANYWHERE, beside: None };
-        Scope { depth, places: vec![root], is_global: true, ..Scope::default() }
+        let root = Place {
+            text: "r".into(),
+            slack: ANYWHERE,
+            beside: None,
+        };
+        Scope {
+            depth,
+            places: vec![root],
+            is_global: true,
+            ..Scope::default()
+        }
     }
 
     fn deeper(&self) -> Scope {
-        Scope { depth: self.depth.saturating_sub(1), ..self.clone() }
+        Scope {
+            depth: self.depth.saturating_sub(1),
+            ..self.clone()
+        }
     }
 
     fn with(&self, place: Place) -> Scope {
-        Scope { places: [self.places.clone(), vec![place]].concat(), ..self.clone() }
+        Scope {
+            places: [self.places.clone(), vec![place]].concat(),
+            ..self.clone()
+        }
     }
 
     fn with_number(&self, name: &str) -> Scope {
-        Scope { numbers: [self.numbers.clone(), vec![name.to_owned()]].concat(), ..self.clone() }
+        Scope {
+            numbers: [self.numbers.clone(), vec![name.to_owned()]].concat(),
+            ..self.clone()
+        }
     }
 }
 
@@ -146,13 +172,24 @@ impl Generator {
     /// Whether a sample shows that a truth depends on the configuration, for some values of the bound names.
     fn varies(&mut self, truth: &str, scope: &Scope) -> bool {
         let truth = Term::read(truth);
-        let mut names: Names = scope.numbers.iter().map(|name| (name.as_str(), Value::Int(1))).collect();
+        let mut names: Names = scope
+            .numbers
+            .iter()
+            .map(|name| (name.as_str(), Value::Int(1)))
+            .collect();
         for place in scope.places.iter().filter(|place| place.text != "r") {
-            names.push((&place.text, Value::Processor(self.dice.below(self.world.network.size()))));
+            names.push((
+                &place.text,
+                Value::Processor(self.dice.below(self.world.network.size())),
+            ));
         }
         let mut sample = || {
             let now = self.world.any_configuration(&mut self.dice);
-            Scene { names: names.clone(), ..self.world.scene(&now) }.holds(&truth)
+            Scene {
+                names: names.clone(),
+                ..self.world.scene(&now)
+            }
+            .holds(&truth)
         };
         let first = sample();
         (0..16).any(|_| sample() != first)
@@ -163,7 +200,11 @@ impl Generator {
         let fits = |one: &&Definition| one.sort == sort && one.needs <= owner.slack;
         let fitting: Vec<Definition> = self.definitions.iter().filter(fits).cloned().collect();
         let one = (!fitting.is_empty()).then(|| self.dice.pick(&fitting))?;
-        let number = if one.takes_number { self.number(&scope.deeper()) } else { String::new() };
+        let number = if one.takes_number {
+            self.number(&scope.deeper())
+        } else {
+            String::new()
+        };
         Some(format!("({} {owner} {number})", one.name))
     }
 }

@@ -9,10 +9,14 @@ pub fn network(dice: &mut Dice, shape: &str, size: usize) -> Network {
     // A large network has a hub, whose neighbours do not fit in a machine word.
     let hub = (size > 64).then(|| dice.below(2));
     let mut earlier = |p: usize| hub.map_or_else(|| dice.below(p), |hub| hub.min(p - 1));
-    let mut edges: Vec<_> = (1..size).map(|p| (p, if is_row { p - 1 } else { earlier(p) })).collect();
+    let mut edges: Vec<_> = (1..size)
+        .map(|p| (p, if is_row { p - 1 } else { earlier(p) }))
+        .collect();
     match shape {
         "ring" => edges.push((size - 1, 0)),
-        "any" => edges.extend((0..dice.below(2 * size)).map(|_| (dice.below(size), dice.below(size)))),
+        "any" => {
+            edges.extend((0..dice.below(2 * size)).map(|_| (dice.below(size), dice.below(size))))
+        }
         _ => {}
     }
     let mut numbers: Vec<usize> = (0..size).collect();

@@ -9,18 +9,46 @@ use crate::oracle::term::{Protocol, Term};
 
 /// Each variable: its name, its declaration, and its value in the configuration `Start`.
 const VARIABLES: [(&str, &str, &str); 12] = [
-    ("x", "(variable (x p) (.. 0 (- MODULUS 1)))", "(:= (x p) (if (= p r) 1 0))"),
+    (
+        "x",
+        "(variable (x p) (.. 0 (- MODULUS 1)))",
+        "(:= (x p) (if (= p r) 1 0))",
+    ),
     ("y", "(variable (y p) (.. (- 1) 1))", "(:= (y p) (- 1))"),
     ("b", "(variable (b p) Bool)", "(:= (b p) (= (Δ p) 1))"),
-    ("C", "(variable (C p) (if (= p r) (set 0 1) (set 0 1 E)))", "(:= (C p) 0)"),
-    ("M", "(variable (M p) (set Up Down Idle))", "(:= (M p) Idle)"),
+    (
+        "C",
+        "(variable (C p) (if (= p r) (set 0 1) (set 0 1 E)))",
+        "(:= (C p) 0)",
+    ),
+    (
+        "M",
+        "(variable (M p) (set Up Down Idle))",
+        "(:= (M p) Idle)",
+    ),
     ("D", "(variable (D p) (∪ (N p) (set ⊥)))", "(:= (D p) ⊥)"),
     ("S", "(subset (S p) (N p))", "(:= (S p) (N p))"),
     ("T", "(subset (T p) (set 0 2))", "(:= (T p) (set))"),
-    ("f", "(variable (f p q) (.. 0 1) (N p))", "(for q (N p) (:= (f p q) 0))"),
-    ("g", "(variable (g p i) (.. 0 1) (.. 1 2))", "(; (:= (g p 1) 0) (:= (g p 2) 1))"),
-    ("t", "(variable (t p) (set (tuple 0 1) (tuple 0 2) (tuple 1 0)))", "(:= (t p) (tuple 0 2))"),
-    ("L", "(variable (L p) (Seq (.. 0 1) LONGEST))", "(:= (L p) (seq 1))"),
+    (
+        "f",
+        "(variable (f p q) (.. 0 1) (N p))",
+        "(for q (N p) (:= (f p q) 0))",
+    ),
+    (
+        "g",
+        "(variable (g p i) (.. 0 1) (.. 1 2))",
+        "(; (:= (g p 1) 0) (:= (g p 2) 1))",
+    ),
+    (
+        "t",
+        "(variable (t p) (set (tuple 0 1) (tuple 0 2) (tuple 1 0)))",
+        "(:= (t p) (tuple 0 2))",
+    ),
+    (
+        "L",
+        "(variable (L p) (Seq (.. 0 1) LONGEST))",
+        "(:= (L p) (seq 1))",
+    ),
 ];
 
 const PRELUDE: &str = "(constant K (+ (mod n 2) 2))
@@ -46,8 +74,15 @@ impl Generator {
         loop {
             let shape = dice.word("any any ring ring line tree");
             let (least, most) = wishes.processors;
-            let size = least + dice.below(most - least + 1).max(dice.below(most - least + 1));
-            let mut network = network(&mut dice, shape, if shape == "ring" { size.max(3) } else { size });
+            let size = least
+                + dice
+                    .below(most - least + 1)
+                    .max(dice.below(most - least + 1));
+            let mut network = network(
+                &mut dice,
+                shape,
+                if shape == "ring" { size.max(3) } else { size },
+            );
             if dice.one_in(3) {
                 let mut ids = Vec::from_iter(1..=network.size() + 2);
                 dice.shuffle(&mut ids);
@@ -65,7 +100,9 @@ impl Generator {
             let modulus = dice.pick(&["2", "3", "3", "4", "K", "(+ (Δ p) 1)"]);
             let longest = dice.word("1 2");
             let declarations: String = rows.iter().map(|row| row.1).collect();
-            let declarations = declarations.replace("MODULUS", modulus).replace("LONGEST", longest);
+            let declarations = declarations
+                .replace("MODULUS", modulus)
+                .replace("LONGEST", longest);
             let start: String = rows.iter().map(|row| row.2).collect();
             let text = format!(
                 "(assume network {shape}) {PRELUDE} {declarations} (configuration Start (; {start}))"
@@ -92,19 +129,39 @@ impl Generator {
     }
 
     fn define(&mut self, needs: i32) {
-        let sort = self.dice.pick(&[Sort::Number, Sort::Truth, Sort::Pointer, Sort::Neighbours]);
+        let sort = self
+            .dice
+            .pick(&[Sort::Number, Sort::Truth, Sort::Pointer, Sort::Neighbours]);
         let (name, takes_number) = (self.fresh("Def"), self.dice.one_in(4));
         let is_global = needs >= ANYWHERE / 2;
-        let scope = Scope { is_global, ..Scope::local(if is_global { ANYWHERE } else { needs }, 2) };
-        let body = self.body(sort, &if takes_number { scope.with_number("a") } else { scope });
+        let scope = Scope {
+            is_global,
+            ..Scope::local(if is_global { ANYWHERE } else { needs }, 2)
+        };
+        let body = self.body(
+            sort,
+            &if takes_number {
+                scope.with_number("a")
+            } else {
+                scope
+            },
+        );
         let kind = match (is_global, sort) {
             (false, Sort::Truth) => "predicate",
             (false, _) => "macro",
             (true, Sort::Truth) => "property",
             (true, _) => "measure",
         };
-        self.add(&format!("({kind} ({name} p {}) {body})", if takes_number { "a" } else { "" }));
-        self.definitions.push(Definition { name, sort, needs, takes_number });
+        self.add(&format!(
+            "({kind} ({name} p {}) {body})",
+            if takes_number { "a" } else { "" }
+        ));
+        self.definitions.push(Definition {
+            name,
+            sort,
+            needs,
+            takes_number,
+        });
     }
 
     /// If anything may fault, it is either the actions or all that is made after them.
@@ -138,12 +195,17 @@ impl Generator {
         self.properties = vec!["terminal".to_owned(), "Start".to_owned()];
         if !self.is_risky && self.world.size() <= 300 && self.dice.one_in(2) {
             let from = self.global_truth();
-            self.properties.extend(["(reachable Start)".to_owned(), format!("(reachable {from})")]);
+            self.properties.extend([
+                "(reachable Start)".to_owned(),
+                format!("(reachable {from})"),
+            ]);
         }
         self.is_risky = may_fault && !self.is_risky;
         self.define(ANYWHERE / 2);
         let goal = self.goal();
-        self.add(&format!("(property Alone (∃! q V (moved q))) (property Legitimate {goal})"));
+        self.add(&format!(
+            "(property Alone (∃! q V (moved q))) (property Legitimate {goal})"
+        ));
         self.properties.push("Legitimate".to_owned());
     }
 
@@ -159,8 +221,15 @@ impl Generator {
             _ => {
                 let (range, within) = self.range(scope);
                 let owner = self.place(&within, 0);
-                let parts = (self.truth(&within), self.number(&within), self.pointer(&owner, &within));
-                format!("(image {range} true (tuple {owner} {} {} {}))", parts.0, parts.1, parts.2)
+                let parts = (
+                    self.truth(&within),
+                    self.number(&within),
+                    self.pointer(&owner, &within),
+                );
+                format!(
+                    "(image {range} true (tuple {owner} {} {} {}))",
+                    parts.0, parts.1, parts.2
+                )
             }
         })
     }

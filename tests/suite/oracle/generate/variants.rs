@@ -25,7 +25,11 @@ impl Generator {
             self.replace_definition();
         }
         self.change_actions(reach, draws);
-        let labels = if self.world.protocol.files.len() == 2 { "Push Pull" } else { "Grow Trim" };
+        let labels = if self.world.protocol.files.len() == 2 {
+            "Push Pull"
+        } else {
+            "Grow Trim"
+        };
         for _ in 0..self.dice.below(3) {
             let label = self.dice.word(labels);
             let action = self.action(label, None, reach, draws);
@@ -38,13 +42,21 @@ impl Generator {
         // Later definitions may use this one, and there is no recursion.
         let later = self.definitions.split_off(place);
         let replaced = &later[0];
-        let head = format!("({} p {})", replaced.name, if replaced.takes_number { "a" } else { "" });
+        let head = format!(
+            "({} p {})",
+            replaced.name,
+            if replaced.takes_number { "a" } else { "" }
+        );
         let scope = Scope::local(replaced.needs, 1);
         let mut body = self.body(replaced.sort, &scope);
         if self.dice.below(3) > 0 {
             body = format!("(if {} (inherited {head}) {body})", self.truth(&scope));
         }
-        let kind = if replaced.sort == Sort::Truth { "predicate" } else { "macro" };
+        let kind = if replaced.sort == Sort::Truth {
+            "predicate"
+        } else {
+            "macro"
+        };
         self.add(&format!("({kind} {head} {body})"));
         self.definitions.extend(later);
     }
@@ -70,8 +82,20 @@ impl Generator {
 
     /// A condition on the network and the constants.
     pub fn condition_on_network(&mut self) -> String {
-        let number = self.dice.pick(&["n", "m", "K", "diameter", "(Δ r)", "(id r)", "(sum q V true (w q))"]);
-        format!("({} {number} {})", self.dice.word("< ≥ ≠"), 2 + self.dice.below(3))
+        let number = self.dice.pick(&[
+            "n",
+            "m",
+            "K",
+            "diameter",
+            "(Δ r)",
+            "(id r)",
+            "(sum q V true (w q))",
+        ]);
+        format!(
+            "({} {number} {})",
+            self.dice.word("< ≥ ≠"),
+            2 + self.dice.below(3)
+        )
     }
 
     /// Perhaps a `require` that the network meets, whatever a variant makes of the inputs.

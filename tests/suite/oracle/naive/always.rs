@@ -37,11 +37,19 @@ impl Truth {
     }
 
     fn and(self, other: impl FnOnce() -> Result<Truth>) -> Result<Truth> {
-        Ok(if self == Truth::False { self } else { self.min(other()?) })
+        Ok(if self == Truth::False {
+            self
+        } else {
+            self.min(other()?)
+        })
     }
 
     fn or(self, other: impl FnOnce() -> Result<Truth>) -> Result<Truth> {
-        Ok(if self == Truth::True { self } else { self.max(other()?) })
+        Ok(if self == Truth::True {
+            self
+        } else {
+            self.max(other()?)
+        })
     }
 }
 
@@ -82,7 +90,11 @@ impl<'a> Scene<'a> {
             (("∧", [a, b]), _) => self.meets_premise(a)? || self.meets_premise(b)?,
             (("∀", [name, set, body]), _) => {
                 let meets = |member| self.with(&name.head, member).meets_premise(body);
-                self.members(set)?.into_iter().map(meets).collect::<Result<Vec<_>>>()?.contains(&true)
+                self.members(set)?
+                    .into_iter()
+                    .map(meets)
+                    .collect::<Result<Vec<_>>>()?
+                    .contains(&true)
             }
             (_, Some((head, body))) => self.entering(head, &term.parts)?.meets_premise(body)?,
             _ => unreachable!("{term:?}"),
@@ -106,9 +118,9 @@ impl<'a> Scene<'a> {
             (("∧", [a, b]), _) => self.without_step(a)?.and(|| self.without_step(b)),
             (("∨", [a, b]), _) => self.without_step(a)?.or(|| self.without_step(b)),
             (("⇒", [a, b]), _) => self.without_step(a)?.negated().or(|| self.without_step(b)),
-            (("chained", [a, first, b, second, c]), _) => {
-                self.compared(a, &first.head, b)?.and(|| self.compared(b, &second.head, c))
-            }
+            (("chained", [a, first, b, second, c]), _) => self
+                .compared(a, &first.head, b)?
+                .and(|| self.compared(b, &second.head, c)),
             (("if", [test, yes, no]), _) => match self.without_step(test)? {
                 Truth::True => self.without_step(yes),
                 Truth::False => self.without_step(no),
@@ -121,7 +133,11 @@ impl<'a> Scene<'a> {
                 let mut truth = Truth::of(sign == "∀");
                 for member in self.members(set)? {
                     let next = || self.with(&name.head, member).without_step(body);
-                    truth = if sign == "∀" { truth.and(next)? } else { truth.or(next)? };
+                    truth = if sign == "∀" {
+                        truth.and(next)?
+                    } else {
+                        truth.or(next)?
+                    };
                 }
                 Ok(truth)
             }
@@ -129,15 +145,22 @@ impl<'a> Scene<'a> {
                 Some(counts) => Truth::of_all(counts.map(|count| count == 1)),
                 None => Truth::Unknown,
             }),
-            ((sign @ ("=" | "≠" | "<" | "≤" | ">" | "≥"), [a, b]), _) => self.compared(a, sign, b),
-            (_, Some((head, body))) => self.entering_without_step(head, &term.parts)?.without_step(body),
+            ((sign @ ("=" | "≠" | "<" | "≤" | ">" | "≥"), [a, b]), _) => {
+                self.compared(a, sign, b)
+            }
+            (_, Some((head, body))) => self
+                .entering_without_step(head, &term.parts)?
+                .without_step(body),
             _ => Ok(Truth::Unknown),
         }
     }
 
     /// The scene of a definition's body, in which an argument that speaks of the step is unknown.
     fn entering_without_step(&self, head: &'a Term, arguments: &'a [Term]) -> Result<Scene<'a>> {
-        let mut scene = Scene { names: Vec::new(), ..*self };
+        let mut scene = Scene {
+            names: Vec::new(),
+            ..*self
+        };
         for (name, argument) in head.parts.iter().zip(arguments) {
             let value = if self.is_known(argument) {
                 self.value(argument)?
@@ -152,12 +175,21 @@ impl<'a> Scene<'a> {
     }
 
     /// How many members of a known set may satisfy a condition.
-    fn counts(&self, name: &'a Term, set: &'a Term, test: &'a Term) -> Result<Option<RangeInclusive<i64>>> {
+    fn counts(
+        &self,
+        name: &'a Term,
+        set: &'a Term,
+        test: &'a Term,
+    ) -> Result<Option<RangeInclusive<i64>>> {
         if !self.is_known(set) {
             return Ok(None);
         }
         let truth = |member| self.with(&name.head, member).without_step(test);
-        let truths = self.members(set)?.into_iter().map(truth).collect::<Result<Vec<_>>>()?;
+        let truths = self
+            .members(set)?
+            .into_iter()
+            .map(truth)
+            .collect::<Result<Vec<_>>>()?;
         let at_least = |least| truths.iter().filter(|&&truth| truth >= least).count() as i64;
         Ok(Some(at_least(Truth::True)..=at_least(Truth::Unknown)))
     }
@@ -165,13 +197,20 @@ impl<'a> Scene<'a> {
     /// The values that a count may have, or the sizes that a filter may have.
     fn sizes(&self, term: &'a Term) -> Result<Option<RangeInclusive<i64>>> {
         if let Some((_, value)) = self.names.iter().rfind(|(name, _)| *name == term.head) {
-            let Value::Counted((least, most), _) = *value else { return Ok(None) };
+            let Value::Counted((least, most), _) = *value else {
+                return Ok(None);
+            };
             return Ok(Some(least..=most));
         }
-        match (term.split(), self.world.protocol.entry(&term.head).map(Term::split)) {
+        match (
+            term.split(),
+            self.world.protocol.entry(&term.head).map(Term::split),
+        ) {
             (("#", [set]), _) => self.sizes(set),
             (("filter", [name, set, test]), _) => self.counts(name, set, test),
-            (("image", [name, set, test, image]), _) if image == name => self.counts(name, set, test),
+            (("image", [name, set, test, image]), _) if image == name => {
+                self.counts(name, set, test)
+            }
             (_, Some(("macro" | "measure", [head, body]))) => {
                 self.entering_without_step(head, &term.parts)?.sizes(body)
             }
@@ -184,9 +223,9 @@ impl<'a> Scene<'a> {
         match self.names.iter().rfind(|(name, _)| *name == term.head) {
             Some((_, value)) => matches!(value, Value::Counted(_, true)),
             None => match self.world.protocol.entry(&term.head).map(Term::split) {
-                Some(("macro" | "measure", [head, body])) => {
-                    self.entering_without_step(head, &term.parts).is_ok_and(|scene| scene.is_count(body))
-                }
+                Some(("macro" | "measure", [head, body])) => self
+                    .entering_without_step(head, &term.parts)
+                    .is_ok_and(|scene| scene.is_count(body)),
                 _ => term.head == "#",
             },
         }

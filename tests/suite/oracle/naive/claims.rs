@@ -48,12 +48,21 @@ impl Space<'_> {
 
     /// The worst case of each instance of a bound that has a start.
     pub fn figures<'a>(&'a self, starts: &Region, names: &Names<'a>, claim: &'a Term) -> Vec<f64> {
-        let of = |predicate| self.satisfying(&self.met(starts), names, predicate).unwrap();
+        let of = |predicate| {
+            self.satisfying(&self.met(starts), names, predicate)
+                .unwrap()
+        };
         match claim.split() {
             ("each", [name, set, inner]) => {
                 let scene = self.constants(names);
-                let figures = |member| self.figures(starts, &scene.with(&name.head, member).names, inner);
-                scene.members(set).unwrap().into_iter().flat_map(figures).collect()
+                let figures =
+                    |member| self.figures(starts, &scene.with(&name.head, member).names, inner);
+                scene
+                    .members(set)
+                    .unwrap()
+                    .into_iter()
+                    .flat_map(figures)
+                    .collect()
             }
             ("from", [x, inner]) => self.figures(&of(x), names, inner),
             (measure, [p, _, _]) if !starts.is_empty() => vec![self.worst(measure, starts, &of(p))],
@@ -62,17 +71,26 @@ impl Space<'_> {
     }
 
     pub fn constants<'a>(&'a self, names: &Names<'a>) -> Scene<'a> {
-        Scene { names: names.clone(), ..self.world.constants() }
+        Scene {
+            names: names.clone(),
+            ..self.world.constants()
+        }
     }
 
-    fn decide_from<'a>(&'a self, starts: &Region, names: &Names<'a>, claim: &'a Term) -> Result<Verdicts> {
+    fn decide_from<'a>(
+        &'a self,
+        starts: &Region,
+        names: &Names<'a>,
+        claim: &'a Term,
+    ) -> Result<Verdicts> {
         let met = self.met(starts);
         let of = |predicate| self.satisfying(&met, names, predicate);
         let steps_of = |predicate| self.steps_satisfying(&met, names, predicate);
         let plain = |holds| verdict(!starts.is_empty(), holds);
         // Where a computation may end, or return for ever.
-        let final_in =
-            |met: &Region, fairness: &str| &self.terminal(met) | &self.recurrent(&self.steps(met), fairness);
+        let final_in = |met: &Region, fairness: &str| {
+            &self.terminal(met) | &self.recurrent(&self.steps(met), fairness)
+        };
         Ok(match claim.split() {
             ("each", [name, set, inner]) => {
                 let mut all = [Verdict::Vacuous; 3];
@@ -88,29 +106,39 @@ impl Space<'_> {
                 self.always_of_steps(&met, names, t)?
             }
             ("always", [t]) if of(t)? != met => plain(false),
-            ("always", [t]) => {
-                verdict(met.iter().any(|&at| self.scene(names, at).meets_premise(t).unwrap()), true)
-            }
+            ("always", [t]) => verdict(
+                met.iter()
+                    .any(|&at| self.scene(names, at).meets_premise(t).unwrap()),
+                true,
+            ),
             ("closed", [p]) => {
                 let p = of(p)?;
                 verdict(!p.is_empty(), self.met(&p) == p)
             }
             ("eventually", [p]) => {
                 let p = of(p)?;
-                fair_verdict(!met.is_empty(), |fairness| !self.may_avoid(starts, &p, fairness))
+                fair_verdict(!met.is_empty(), |fairness| {
+                    !self.may_avoid(starts, &p, fairness)
+                })
             }
             ("eventually-always", [p]) => {
                 let p = of(p)?;
-                fair_verdict(!met.is_empty(), |fairness| final_in(&met, fairness).is_subset(&p))
+                fair_verdict(!met.is_empty(), |fairness| {
+                    final_in(&met, fairness).is_subset(&p)
+                })
             }
             ("◁", [q, p]) => {
                 let met = self.met(&of(p)?);
                 let q = self.satisfying(&met, names, q)?;
-                fair_verdict(!met.is_empty(), |fairness| final_in(&met, fairness).is_subset(&q))
+                fair_verdict(!met.is_empty(), |fairness| {
+                    final_in(&met, fairness).is_subset(&q)
+                })
             }
             ("infinitely-often", [t]) => {
-                let (others, never_ends) =
-                    (&self.steps(&met) - &steps_of(t)?, self.terminal(&met).is_empty());
+                let (others, never_ends) = (
+                    &self.steps(&met) - &steps_of(t)?,
+                    self.terminal(&met).is_empty(),
+                );
                 fair_verdict(!met.is_empty(), |fairness| {
                     never_ends && self.recurrent(&others, fairness).is_empty()
                 })
@@ -123,20 +151,30 @@ impl Space<'_> {
             ("connected", [p]) => {
                 let p = of(p)?;
                 let one = p.iter().copied().take(1).collect();
-                verdict(!p.is_empty(), p.is_subset(&self.met(&one)) && p.is_subset(&self.leading_to(&one)))
+                verdict(
+                    !p.is_empty(),
+                    p.is_subset(&self.met(&one)) && p.is_subset(&self.leading_to(&one)),
+                )
             }
             ("silent", []) => fair_verdict(!met.is_empty(), |fairness| {
                 self.recurrent(&self.steps(&met), fairness).is_empty()
             }),
             ("between", [t, w, u, sign, bound]) => {
                 let bound = self.constants(names).int(bound)?;
-                let (stretches, sign) = (self.stretches(starts, names, [t, w, u], bound + 1)?, &sign.head);
+                let (stretches, sign) = (
+                    self.stretches(starts, names, [t, w, u], bound + 1)?,
+                    &sign.head,
+                );
                 // A stretch that never ends says something only of an upper bound.
                 let is_upper_bound = matches!(sign.as_str(), "≤" | "<");
-                let occurs = stretches.iter().any(|(_, at)| is_upper_bound || at.is_none());
+                let occurs = stretches
+                    .iter()
+                    .any(|(_, at)| is_upper_bound || at.is_none());
                 verdict(
                     occurs,
-                    !stretches.iter().any(|&(count, at)| is_wrong(count, at.is_none(), sign, bound)),
+                    !stretches
+                        .iter()
+                        .any(|&(count, at)| is_wrong(count, at.is_none(), sign, bound)),
                 )
             }
             (measure, [p, sign, bound]) => {
@@ -148,26 +186,47 @@ impl Space<'_> {
         })
     }
 
-    fn always_of_steps<'a>(&'a self, met: &Region, names: &Names<'a>, t: &'a Term) -> Result<Verdicts> {
+    fn always_of_steps<'a>(
+        &'a self,
+        met: &Region,
+        names: &Names<'a>,
+        t: &'a Term,
+    ) -> Result<Verdicts> {
         let steps = self.steps(met);
         let holds_on_steps = self.steps_satisfying(met, names, t)? == steps;
         let truth = |at| self.scene(names, at).without_step(t);
         // A part that cannot change the answer need not be evaluated, and so need not fault.
-        let at_ends: Vec<Truth> =
-            self.terminal(met).into_iter().map(truth).collect::<Result<_>>().or(Err(Stop::Unspecified))?;
+        let at_ends: Vec<Truth> = self
+            .terminal(met)
+            .into_iter()
+            .map(truth)
+            .collect::<Result<_>>()
+            .or(Err(Stop::Unspecified))?;
         let holds_at_ends = !at_ends.contains(&Truth::False);
         // A demand that is a constant is left to the steps. One that merely never varies is not.
-        let is_always_false = || self.everywhere().into_iter().all(|at| truth(at) == Ok(Truth::False));
+        let is_always_false = || {
+            self.everywhere()
+                .into_iter()
+                .all(|at| truth(at) == Ok(Truth::False))
+        };
         if !holds_at_ends && steps.is_empty() && is_always_false() {
             return Err(Stop::Unspecified);
         }
         let holds = holds_on_steps && holds_at_ends;
-        let occurs = holds && steps.iter().any(|&step| self.scene_of(names, step).meets_premise(t).unwrap());
+        let occurs = holds
+            && steps
+                .iter()
+                .any(|&step| self.scene_of(names, step).meets_premise(t).unwrap());
         Ok(verdict(occurs, holds))
     }
 
     /// How a figure compares with a bound, which may be a fraction.
-    pub fn against<'a>(&'a self, figure: f64, names: &Names<'a>, bound: &'a Term) -> Result<Ordering> {
+    pub fn against<'a>(
+        &'a self,
+        figure: f64,
+        names: &Names<'a>,
+        bound: &'a Term,
+    ) -> Result<Ordering> {
         let number = |term| self.constants(names).int(term).map(|number| number as f64);
         let bound = match bound.split() {
             ("/", [above, below]) => number(above)? / number(below)?,

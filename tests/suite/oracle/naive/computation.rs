@@ -23,21 +23,35 @@ fn title(action: &Action) -> String {
 impl World {
     fn value_from(&self, p: usize, slot: usize, json: &Json) -> Value {
         let value = self.domains[p][slot].iter().find(|value| value.is(json));
-        value.unwrap_or_else(|| panic!("{json} is outside the domain of variable {slot} at {p}")).clone()
+        value
+            .unwrap_or_else(|| panic!("{json} is outside the domain of variable {slot} at {p}"))
+            .clone()
     }
 
     pub fn configuration_from(&self, json: &Json) -> Configuration {
-        let columns: Vec<&Json> =
-            self.protocol.variables().map(|entry| &json[&entry.parts[0].head]).collect();
-        let state =
-            |p| columns.iter().zip(0..).map(|(column, slot)| self.value_from(p, slot, &column[p])).collect();
+        let columns: Vec<&Json> = self
+            .protocol
+            .variables()
+            .map(|entry| &json[&entry.parts[0].head])
+            .collect();
+        let state = |p| {
+            columns
+                .iter()
+                .zip(0..)
+                .map(|(column, slot)| self.value_from(p, slot, &column[p]))
+                .collect()
+        };
         (0..self.network.size()).map(state).collect()
     }
 }
 
 impl<'a> Computation<'a> {
     pub fn new(world: &'a World, initial: &Json) -> Computation<'a> {
-        Computation { world, configurations: vec![world.configuration_from(initial)], steps: Vec::new() }
+        Computation {
+            world,
+            configurations: vec![world.configuration_from(initial)],
+            steps: Vec::new(),
+        }
     }
 
     pub fn last(&self) -> &Configuration {
@@ -47,23 +61,33 @@ impl<'a> Computation<'a> {
     /// Panics unless the daemon can take this step.
     pub fn take(&mut self, step: &Json) {
         let (world, now) = (self.world, self.last());
-        let enabled = world.enabled(now).unwrap_or_else(|_| panic!("a guard faults before {step}"));
+        let enabled = world
+            .enabled(now)
+            .unwrap_or_else(|_| panic!("a guard faults before {step}"));
         let (mut next, mut fired) = (now.clone(), Fired::new());
         for one in step["moves"].as_array().unwrap() {
             let p: usize = one["processor"].as_str().unwrap().parse().unwrap();
             for (name, json) in one["writes"].as_object().unwrap() {
                 let slot = world.slot(name);
                 next[p][slot] = world.value_from(p, slot, json);
-                assert_ne!(next[p][slot], now[p][slot], "{name} does not change in {step}");
+                assert_ne!(
+                    next[p][slot], now[p][slot],
+                    "{name} does not change in {step}"
+                );
             }
             let has_outcome = |action: &Action| {
                 let mut outcomes = world.lotteries(now, p, action, &[]).into_iter().flatten();
                 outcomes.any(|(_, state)| state.as_ref() == Some(&next[p]))
             };
             let actions = world.actions(now, p).unwrap();
-            let action = actions.iter().find(|action| one["action"] == title(action) && has_outcome(action));
+            let action = actions
+                .iter()
+                .find(|action| one["action"] == title(action) && has_outcome(action));
             let action = action.unwrap_or_else(|| panic!("{one} is no move from {now:?}"));
-            assert!(fired.insert(p, action.label.to_owned()).is_none(), "{p} moves twice in {step}");
+            assert!(
+                fired.insert(p, action.label.to_owned()).is_none(),
+                "{p} moves twice in {step}"
+            );
         }
         assert!(
             world.may_pick(&fired.keys().copied().collect(), &enabled),
@@ -74,7 +98,9 @@ impl<'a> Computation<'a> {
     }
 
     pub fn enabled(&self, at: usize) -> Processors {
-        self.world.enabled(&self.configurations[at]).unwrap_or_default()
+        self.world
+            .enabled(&self.configurations[at])
+            .unwrap_or_default()
     }
 
     /// The steps, moves or rounds of these steps, which may be taken again where there is a loop.
@@ -82,8 +108,13 @@ impl<'a> Computation<'a> {
         let mut owing = Processors::new();
         let cost = |at: usize| {
             let cost;
-            (cost, owing) =
-                charge(measure, &owing, &self.enabled(at), &self.steps[at], &self.enabled(at + 1));
+            (cost, owing) = charge(
+                measure,
+                &owing,
+                &self.enabled(at),
+                &self.steps[at],
+                &self.enabled(at + 1),
+            );
             cost
         };
         steps.map(cost).sum()

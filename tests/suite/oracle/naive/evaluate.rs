@@ -52,27 +52,37 @@ impl<'a> Scene<'a> {
     }
 
     pub fn holds(&self, term: &'a Term) -> Result<bool> {
-        let Value::Bool(truth) = self.value(term)? else { panic!("not Boolean: {term:?}") };
+        let Value::Bool(truth) = self.value(term)? else {
+            panic!("not Boolean: {term:?}")
+        };
         Ok(truth)
     }
 
     pub fn int(&self, term: &'a Term) -> Result<i64> {
-        let Value::Int(number) = self.value(term)? else { return Err(Stop::Fault) };
+        let Value::Int(number) = self.value(term)? else {
+            return Err(Stop::Fault);
+        };
         Ok(number)
     }
 
     fn processor(&self, term: &'a Term) -> Result<usize> {
-        let Value::Processor(position) = self.value(term)? else { return Err(Stop::Fault) };
+        let Value::Processor(position) = self.value(term)? else {
+            return Err(Stop::Fault);
+        };
         Ok(position)
     }
 
     fn set(&self, term: &'a Term) -> Result<BTreeSet<Value>> {
-        let Value::Set(members) = self.value(term)? else { panic!("not a set: {term:?}") };
+        let Value::Set(members) = self.value(term)? else {
+            panic!("not a set: {term:?}")
+        };
         Ok(members)
     }
 
     fn elements(&self, term: &'a Term) -> Result<Vec<Value>> {
-        let (Value::Sequence(parts) | Value::Tuple(parts)) = self.value(term)? else { panic!("{term:?}") };
+        let (Value::Sequence(parts) | Value::Tuple(parts)) = self.value(term)? else {
+            panic!("{term:?}")
+        };
         Ok(parts)
     }
 
@@ -85,7 +95,9 @@ impl<'a> Scene<'a> {
         let mut members: Vec<Value> = self.set(term)?.into_iter().collect();
         let is_symbol = |member: &Value| matches!(member, Value::Symbol(_));
         if let Some(owner) = self.drawn_from(term)?
-            && members.iter().all(|member| is_symbol(member) || self.rank(owner, member).is_ok())
+            && members
+                .iter()
+                .all(|member| is_symbol(member) || self.rank(owner, member).is_ok())
         {
             // `⊥` and the symbols are first already.
             members.sort_by_key(|member| self.rank(owner, member).unwrap_or(0));
@@ -95,11 +107,16 @@ impl<'a> Scene<'a> {
 
     /// The processor from whose neighbours a set is drawn, if any.
     fn drawn_from(&self, term: &'a Term) -> Result<Option<usize>> {
-        match (term.split(), self.world.protocol.entry(&term.head).map(Term::split)) {
+        match (
+            term.split(),
+            self.world.protocol.entry(&term.head).map(Term::split),
+        ) {
             (("N" | "children", [owner]), _) => self.processor(owner).map(Some),
             (("filter", [_, set, _]) | ("∖", [set, _]), _) => self.drawn_from(set),
             (("∩" | "∪", [a, b]), _) => Ok(self.drawn_from(a)?.or(self.drawn_from(b)?)),
-            (("if", [test, yes, no]), _) => self.drawn_from(if self.holds(test)? { yes } else { no }),
+            (("if", [test, yes, no]), _) => {
+                self.drawn_from(if self.holds(test)? { yes } else { no })
+            }
             (_, Some(("subset" | "macro" | "measure", [head, body]))) => {
                 self.entering(head, &term.parts)?.drawn_from(body)
             }
@@ -120,7 +137,12 @@ impl<'a> Scene<'a> {
 
     /// The scene of a definition's body.
     pub fn entering(&self, head: &'a Term, arguments: &'a [Term]) -> Result<Scene<'a>> {
-        let names = head.parts.iter().map(|name| name.head.as_str()).zip(self.values(arguments)?).collect();
+        let names = head
+            .parts
+            .iter()
+            .map(|name| name.head.as_str())
+            .zip(self.values(arguments)?)
+            .collect();
         Ok(Scene { names, ..*self })
     }
 
@@ -137,7 +159,13 @@ impl<'a> Scene<'a> {
     }
 
     fn numbers(&self, parts: &'a [Term]) -> Result<Vec<i64>> {
-        let number = |(_, term)| if let Value::Int(number) = term { Ok(number) } else { Err(Stop::Fault) };
+        let number = |(_, term)| {
+            if let Value::Int(number) = term {
+                Ok(number)
+            } else {
+                Err(Stop::Fault)
+            }
+        };
         self.terms(parts)?.into_iter().map(number).collect()
     }
 
@@ -145,7 +173,9 @@ impl<'a> Scene<'a> {
     fn search(&self, parts: &'a [Term], wanted: bool, enough: usize) -> Result<Vec<Value>> {
         let mut found = Vec::new();
         for member in self.members(&parts[1])? {
-            if found.len() < enough && self.with(&parts[0].head, member.clone()).holds(&parts[2])? == wanted {
+            if found.len() < enough
+                && self.with(&parts[0].head, member.clone()).holds(&parts[2])? == wanted
+            {
                 found.push(member);
             }
         }
@@ -159,9 +189,19 @@ impl<'a> Scene<'a> {
         if let Ok(number) = term.head.parse() {
             return Ok(Value::Int(number));
         }
-        let direction =
-            |head| if matches!(head, "min" | "argmin") { Ordering::Less } else { Ordering::Greater };
-        let keyed = |values: Vec<Value>| values.into_iter().map(|value| (value.clone(), value)).collect();
+        let direction = |head| {
+            if matches!(head, "min" | "argmin") {
+                Ordering::Less
+            } else {
+                Ordering::Greater
+            }
+        };
+        let keyed = |values: Vec<Value>| {
+            values
+                .into_iter()
+                .map(|value| (value.clone(), value))
+                .collect()
+        };
         Ok(match term.split() {
             ("true", []) => Value::Bool(true),
             ("false", []) => Value::Bool(false),
@@ -175,12 +215,21 @@ impl<'a> Scene<'a> {
             }
             ("at", [whole, place]) => {
                 let place = self.int(place)?;
-                or_fault((1..).zip(self.elements(whole)?).find(|(own, _)| *own == place))?.1
+                or_fault(
+                    (1..)
+                        .zip(self.elements(whole)?)
+                        .find(|(own, _)| *own == place),
+                )?
+                .1
             }
             ("Seq", [set, longest]) => {
                 let members = self.members(set)?;
                 let of_length = |length| product(vec![members.clone(); length as usize]);
-                Value::set((0..=self.int(longest)?).flat_map(of_length).map(Value::Sequence))
+                Value::set(
+                    (0..=self.int(longest)?)
+                        .flat_map(of_length)
+                        .map(Value::Sequence),
+                )
             }
             ("if", [test, yes, no]) => self.value(if self.holds(test)? { yes } else { no })?,
 
@@ -195,7 +244,9 @@ impl<'a> Scene<'a> {
             }
             ("chained", [a, first, b, second, c]) => {
                 let (a, b) = (self.int(a)?, self.int(b)?);
-                Value::Bool(relates(&first.head, a.cmp(&b)) && relates(&second.head, b.cmp(&self.int(c)?)))
+                Value::Bool(
+                    relates(&first.head, a.cmp(&b)) && relates(&second.head, b.cmp(&self.int(c)?)),
+                )
             }
             ("∀", parts) => Value::Bool(self.search(parts, false, 1)?.is_empty()),
             ("∃", parts) => Value::Bool(self.search(parts, true, 1)?.len() == 1),
@@ -240,9 +291,11 @@ impl<'a> Scene<'a> {
             (head @ ("min" | "max"), [set]) => best(keyed(self.members(set)?), direction(head))?,
             (head @ ("min" | "max"), pair) => best(keyed(self.values(pair)?), direction(head))?,
             (head @ ("argmin" | "argmax"), parts) => best(self.terms(parts)?, direction(head))?,
-            ("sum", parts) => {
-                Value::Int(or_fault(self.numbers(parts)?.into_iter().try_fold(0, i64::checked_add))?)
-            }
+            ("sum", parts) => Value::Int(or_fault(
+                self.numbers(parts)?
+                    .into_iter()
+                    .try_fold(0, i64::checked_add),
+            )?),
             ("kth", [.., k]) => {
                 let k = self.int(k)?;
                 let mut numbers = self.numbers(&term.parts)?;
@@ -287,19 +340,41 @@ impl<'a> Scene<'a> {
             }
             (sign @ ("≻" | "≺"), [p, a, b]) => {
                 let p = self.within_reach(p)?;
-                let order = self.rank(p, &self.value(a)?)?.cmp(&self.rank(p, &self.value(b)?)?);
-                Value::Bool(if sign == "≻" { order.is_gt() } else { order.is_lt() })
+                let order = self
+                    .rank(p, &self.value(a)?)?
+                    .cmp(&self.rank(p, &self.value(b)?)?);
+                Value::Bool(if sign == "≻" {
+                    order.is_gt()
+                } else {
+                    order.is_lt()
+                })
             }
             (head @ ("first" | "last"), [p, set]) => {
                 let p = self.within_reach(p)?;
                 let ranked = |member| self.rank(p, &member).map(|rank| (member, count(rank)));
-                let pairs = self.set(set)?.into_iter().map(ranked).collect::<Result<_>>()?;
-                best(pairs, if head == "first" { Ordering::Less } else { Ordering::Greater })?
+                let pairs = self
+                    .set(set)?
+                    .into_iter()
+                    .map(ranked)
+                    .collect::<Result<_>>()?;
+                best(
+                    pairs,
+                    if head == "first" {
+                        Ordering::Less
+                    } else {
+                        Ordering::Greater
+                    },
+                )?
             }
-            ("dist", [p, q]) => Value::Int(network.distance[self.processor(p)?][self.processor(q)?]),
+            ("dist", [p, q]) => {
+                Value::Int(network.distance[self.processor(p)?][self.processor(q)?])
+            }
             ("dist", [p, q, input]) => {
                 let length = &self.world.protocol.entry(&input.head).unwrap().parts[1];
-                let link = |p, q| self.with("p", Value::Processor(p)).with("q", Value::Processor(q));
+                let link = |p, q| {
+                    self.with("p", Value::Processor(p))
+                        .with("q", Value::Processor(q))
+                };
                 let table = network.distances(|p, q| link(p, q).int(length).unwrap());
                 Value::Int(table[self.processor(p)?][self.processor(q)?])
             }
@@ -312,10 +387,14 @@ impl<'a> Scene<'a> {
         let fired = || self.step.unwrap().0;
         Ok(match term.split() {
             ("terminal", []) => Value::Bool(world.enabled(self.now)?.is_empty()),
-            ("enabled", [p]) => Value::Bool(!world.labels(self.now, self.processor(p)?)?.is_empty()),
-            ("enabled", [label, p]) => {
-                Value::Bool(world.labels(self.now, self.processor(p)?)?.contains(&label.head))
+            ("enabled", [p]) => {
+                Value::Bool(!world.labels(self.now, self.processor(p)?)?.is_empty())
             }
+            ("enabled", [label, p]) => Value::Bool(
+                world
+                    .labels(self.now, self.processor(p)?)?
+                    .contains(&label.head),
+            ),
             ("reachable", [from]) => Value::Bool(world.is_reachable(self.now, from)?),
             ("chain", [p, pointer]) => {
                 let mut chain = BTreeSet::new();
@@ -326,10 +405,16 @@ impl<'a> Scene<'a> {
                 }
                 Value::Set(chain)
             }
-            ("'", [after]) => Scene { now: self.step.unwrap().1, ..self.clone() }.value(after)?,
+            ("'", [after]) => Scene {
+                now: self.step.unwrap().1,
+                ..self.clone()
+            }
+            .value(after)?,
             ("moved", [p]) => Value::Bool(fired().contains_key(&self.processor(p)?)),
             ("fired", [label]) => Value::Bool(fired().values().any(|fired| *fired == label.head)),
-            ("fired", [label, p]) => Value::Bool(fired().get(&self.processor(p)?) == Some(&label.head)),
+            ("fired", [label, p]) => {
+                Value::Bool(fired().get(&self.processor(p)?) == Some(&label.head))
+            }
             (name, []) if SYMBOLS.contains(&name) => {
                 Value::Symbol(SYMBOLS.iter().position(|symbol| *symbol == name).unwrap())
             }
@@ -343,21 +428,33 @@ impl<'a> Scene<'a> {
                     {
                         return Err(Stop::Fault);
                     }
-                    Scene { reader: None, ..self.entering(head, arguments)? }.value(default)?
+                    Scene {
+                        reader: None,
+                        ..self.entering(head, arguments)?
+                    }
+                    .value(default)?
                 }
-                (_, definition) => self.entering(&definition[0], arguments)?.value(&definition[1])?,
+                (_, definition) => self
+                    .entering(&definition[0], arguments)?
+                    .value(&definition[1])?,
             },
         })
     }
 
     fn within_reach(&self, owner: &'a Term) -> Result<usize> {
         let owner = self.processor(owner)?;
-        let is_far = |reader: usize| self.world.network.distance[reader][owner] > self.world.reach();
-        if self.reader.is_some_and(is_far) { Err(Stop::Fault) } else { Ok(owner) }
+        let is_far =
+            |reader: usize| self.world.network.distance[reader][owner] > self.world.reach();
+        if self.reader.is_some_and(is_far) {
+            Err(Stop::Fault)
+        } else {
+            Ok(owner)
+        }
     }
 
     fn read(&self, variable: &'a Term) -> Result<Value> {
-        let value = &self.now[self.within_reach(&variable.parts[0])?][self.world.slot(&variable.head)];
+        let value =
+            &self.now[self.within_reach(&variable.parts[0])?][self.world.slot(&variable.head)];
         match value {
             Value::Table(cells) => or_fault(cells.get(&self.value(&variable.parts[1])?).cloned()),
             _ => Ok(value.clone()),
@@ -371,7 +468,11 @@ impl<'a> Scene<'a> {
             ("skip", []) => {}
             (";", statements) => {
                 for statement in statements {
-                    now = Scene { now: &now, ..self.clone() }.execute(statement)?;
+                    now = Scene {
+                        now: &now,
+                        ..self.clone()
+                    }
+                    .execute(statement)?;
                 }
             }
             ("when", [test, yes, ..]) if self.holds(test)? => now = self.execute(yes)?,
@@ -379,19 +480,36 @@ impl<'a> Scene<'a> {
             ("when", [_, _, no]) => now = self.execute(no)?,
             ("for", [name, set, body]) => {
                 for member in self.members(set)? {
-                    now = Scene { now: &now, ..self.with(&name.head, member) }.execute(body)?;
+                    now = Scene {
+                        now: &now,
+                        ..self.with(&name.head, member)
+                    }
+                    .execute(body)?;
                 }
             }
             (":=", parts) => {
                 let (targets, values) = parts.split_at(parts.len() / 2);
                 let mut written = BTreeMap::new();
                 for (target, value) in targets.iter().zip(self.values(values)?) {
-                    let index = target.parts.get(1).map(|index| self.value(index)).transpose()?;
-                    if *written.entry((&target.head, index.clone())).or_insert(value.clone()) != value {
+                    let index = target
+                        .parts
+                        .get(1)
+                        .map(|index| self.value(index))
+                        .transpose()?;
+                    if *written
+                        .entry((&target.head, index.clone()))
+                        .or_insert(value.clone())
+                        != value
+                    {
                         return Err(Stop::Fault);
                     }
-                    match (&mut now[self.reader.unwrap()][self.world.slot(&target.head)], index) {
-                        (Value::Table(cells), Some(index)) => *or_fault(cells.get_mut(&index))? = value,
+                    match (
+                        &mut now[self.reader.unwrap()][self.world.slot(&target.head)],
+                        index,
+                    ) {
+                        (Value::Table(cells), Some(index)) => {
+                            *or_fault(cells.get_mut(&index))? = value
+                        }
                         (plain, _) => *plain = value,
                     }
                 }

@@ -17,13 +17,17 @@ pub mod worst;
 pub fn product<T: Clone>(lists: impl IntoIterator<Item = Vec<T>>) -> Vec<Vec<T>> {
     lists.into_iter().fold(vec![Vec::new()], |rows, list| {
         let longer = |row: &Vec<T>, item: &T| row.iter().chain([item]).cloned().collect();
-        rows.iter().flat_map(|row| list.iter().map(move |item| longer(row, item))).collect()
+        rows.iter()
+            .flat_map(|row| list.iter().map(move |item| longer(row, item)))
+            .collect()
     })
 }
 
 pub fn subsets<T: Clone>(items: &[T]) -> Vec<Vec<T>> {
     let rows = product(items.iter().map(|item| vec![None, Some(item.clone())]));
-    rows.into_iter().map(|row| row.into_iter().flatten().collect()).collect()
+    rows.into_iter()
+        .map(|row| row.into_iter().flatten().collect())
+        .collect()
 }
 
 /// The starts, and all that `next` leads to from them.
@@ -44,7 +48,8 @@ pub fn closure<T: Ord + Clone>(
 /// For each of `size` nodes, the number of its strongly connected component.
 pub fn components(size: usize, edges: impl Iterator<Item = (usize, usize)>) -> Vec<usize> {
     let loops = (0..size).map(|node| (node, node));
-    let graph = petgraph::Graph::<(), (), petgraph::Directed, usize>::from_edges(edges.chain(loops));
+    let graph =
+        petgraph::Graph::<(), (), petgraph::Directed, usize>::from_edges(edges.chain(loops));
     let mut numbers = vec![0; size];
     for (number, nodes) in petgraph::algo::kosaraju_scc(&graph).iter().enumerate() {
         nodes.iter().for_each(|node| numbers[node.index()] = number);

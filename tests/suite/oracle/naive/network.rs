@@ -10,7 +10,11 @@ pub struct Network {
 
 impl Network {
     pub fn new(neighbours: Vec<Vec<usize>>) -> Network {
-        let mut network = Network { neighbours, distance: Vec::new(), ids: None };
+        let mut network = Network {
+            neighbours,
+            distance: Vec::new(),
+            ids: None,
+        };
         network.distance = network.distances(|_, _| 1);
         network
     }
@@ -40,7 +44,9 @@ impl Network {
             false if p == q => 0,
             false => i64::MAX / 2,
         };
-        let mut table: Vec<Vec<i64>> = (0..size).map(|p| (0..size).map(|q| direct(p, q)).collect()).collect();
+        let mut table: Vec<Vec<i64>> = (0..size)
+            .map(|p| (0..size).map(|q| direct(p, q)).collect())
+            .collect();
         for via in 0..size {
             for p in 0..size {
                 for q in 0..size {
@@ -54,7 +60,10 @@ impl Network {
     /// The processors of a ring or a line, from the root to the right.
     fn row(&self) -> Vec<usize> {
         let mut row = vec![0];
-        while let Some(&next) = self.neighbours[row[row.len() - 1]].iter().find(|q| !row.contains(q)) {
+        while let Some(&next) = self.neighbours[row[row.len() - 1]]
+            .iter()
+            .find(|q| !row.contains(q))
+        {
             row.push(next);
         }
         row
@@ -66,23 +75,47 @@ impl Network {
 
     pub fn right(&self, p: usize) -> Option<usize> {
         let is_ring = self.neighbours[0].len() == 2;
-        self.row().get(self.index(p) + 1).copied().or(is_ring.then_some(0))
+        self.row()
+            .get(self.index(p) + 1)
+            .copied()
+            .or(is_ring.then_some(0))
     }
 
     pub fn left(&self, p: usize) -> Option<usize> {
-        self.neighbours[p].iter().copied().find(|&q| self.right(q) == Some(p))
+        self.neighbours[p]
+            .iter()
+            .copied()
+            .find(|&q| self.right(q) == Some(p))
     }
 
     pub fn parent(&self, p: usize) -> Option<usize> {
-        self.neighbours[p].iter().copied().find(|&q| self.distance[0][q] < self.distance[0][p])
+        self.neighbours[p]
+            .iter()
+            .copied()
+            .find(|&q| self.distance[0][q] < self.distance[0][p])
     }
 }
 
 /// The flags that give it.
 impl std::fmt::Display for Network {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let list = |list: &Vec<usize>| list.iter().map(usize::to_string).collect::<Vec<_>>().join(",");
-        write!(out, "-g adj:{}", self.neighbours.iter().map(list).collect::<Vec<_>>().join("/"))?;
-        self.ids.iter().try_for_each(|ids| write!(out, " --ids {}", list(ids)))
+        let list = |list: &Vec<usize>| {
+            list.iter()
+                .map(usize::to_string)
+                .collect::<Vec<_>>()
+                .join(",")
+        };
+        write!(
+            out,
+            "-g adj:{}",
+            self.neighbours
+                .iter()
+                .map(list)
+                .collect::<Vec<_>>()
+                .join("/")
+        )?;
+        self.ids
+            .iter()
+            .try_for_each(|ids| write!(out, " --ids {}", list(ids)))
     }
 }

@@ -30,9 +30,19 @@ impl<'a> Witness<'a> {
     }
 
     fn holds(&self, names: &Names, predicate: &Term, at: usize) -> bool {
-        let Computation { world, configurations, steps } = &self.computation;
+        let Computation {
+            world,
+            configurations,
+            steps,
+        } = &self.computation;
         let step = steps.get(at).zip(configurations.get(at + 1));
-        Scene { names: names.clone(), step, ..world.scene(&configurations[at]) }.holds(predicate).unwrap()
+        Scene {
+            names: names.clone(),
+            step,
+            ..world.scene(&configurations[at])
+        }
+        .holds(predicate)
+        .unwrap()
     }
 
     fn is_terminal(&self) -> bool {
@@ -67,8 +77,12 @@ impl<'a> Witness<'a> {
         if figure.is_finite() {
             return computation.total(measure) as f64 == figure;
         }
-        let turns =
-            |count| computation.cost(measure, std::iter::repeat_n(self.cycle.clone(), count).flatten());
+        let turns = |count| {
+            computation.cost(
+                measure,
+                std::iter::repeat_n(self.cycle.clone(), count).flatten(),
+            )
+        };
         self.is_terminal() && !self.holds(names, target, self.end()) || turns(4) > turns(1)
     }
 
@@ -80,13 +94,23 @@ impl<'a> Witness<'a> {
             self.space.world.protocol.speaks_of_a_step(condition) == (moment % 2 == 1)
                 && self.holds(names, condition, moment / 2)
         };
-        let opens = |moment| occurs(t, moment) && (moment % 2 == 1 || moment == 0 || !occurs(t, moment - 2));
+        let opens = |moment| {
+            occurs(t, moment) && (moment % 2 == 1 || moment == 0 || !occurs(t, moment - 2))
+        };
         let stretch = |first: usize| {
             let end = (first + 1..moments).find(|&moment| opens(moment) || occurs(w, moment));
             let steps = (first..end.unwrap_or(moments)).filter(|moment| moment % 2 == 1);
-            (steps.filter(|moment| self.holds(names, u, moment / 2)).count() as i64, end.is_some())
+            (
+                steps
+                    .filter(|moment| self.holds(names, u, moment / 2))
+                    .count() as i64,
+                end.is_some(),
+            )
         };
-        (0..moments).filter(|&moment| opens(moment)).map(stretch).collect()
+        (0..moments)
+            .filter(|&moment| opens(moment))
+            .map(stretch)
+            .collect()
     }
 
     pub fn refutes(&self, claim: &Term) -> bool {
@@ -96,7 +120,11 @@ impl<'a> Witness<'a> {
     fn refutes_from(&self, starts: &Region, names: &Names, claim: &Term) -> bool {
         let (space, end) = (self.space, self.end());
         let holds = |predicate, at| self.holds(names, predicate, at);
-        let region = |predicate| space.satisfying(&space.met(starts), names, predicate).unwrap();
+        let region = |predicate| {
+            space
+                .satisfying(&space.met(starts), names, predicate)
+                .unwrap()
+        };
         // The configurations that come from some point on, and those that come last or for ever.
         let onwards = |at: usize| at.min(self.cycle.start)..=end;
         let unsettled = |q| self.is_whole() && onwards(end).any(|at| !holds(q, at));
@@ -105,13 +133,18 @@ impl<'a> Witness<'a> {
             ("each", [name, set, inner]) => {
                 let mut members = space.constants(names).members(set).unwrap().into_iter();
                 members.any(|member| {
-                    self.refutes_from(starts, &space.constants(names).with(&name.head, member).names, inner)
+                    self.refutes_from(
+                        starts,
+                        &space.constants(names).with(&name.head, member).names,
+                        inner,
+                    )
                 })
             }
             ("from", [x, inner]) => holds(x, 0) && self.refutes_from(&region(x), names, inner),
             ("always", [t]) if space.world.protocol.speaks_of_a_step(t) => {
                 let at_end = || space.scene(names, self.number(end)).without_step(t);
-                (0..end).any(|at| !holds(t, at)) || self.is_terminal() && at_end() == Ok(Truth::False)
+                (0..end).any(|at| !holds(t, at))
+                    || self.is_terminal() && at_end() == Ok(Truth::False)
             }
             ("always", [p]) => (0..=end).any(|at| !holds(p, at)),
             ("closed", [p]) => (0..end).any(|at| holds(p, at) && !holds(p, at + 1)),
@@ -119,19 +152,25 @@ impl<'a> Witness<'a> {
             ("eventually-always", [p]) => unsettled(p),
             ("◁", [q, p]) => (0..=end).any(|at| holds(p, at)) && unsettled(q),
             ("infinitely-often", [t]) => {
-                self.is_terminal() || self.has_fair_cycle() && !self.cycle.clone().any(|at| holds(t, at))
+                self.is_terminal()
+                    || self.has_fair_cycle() && !self.cycle.clone().any(|at| holds(t, at))
             }
             ("leads-to", [p, q]) => (0..=end).any(|at| holds(p, at) && never(q, at)),
             ("possibly", [p]) => !space.leading_to(&region(p)).contains(&self.number(end)),
             ("connected", [p]) => {
                 let unreached = &region(p) - &space.met(&[self.number(end)].into());
-                holds(p, end) && self.unreached.is_some_and(|other| unreached.contains(&other))
+                holds(p, end)
+                    && self
+                        .unreached
+                        .is_some_and(|other| unreached.contains(&other))
             }
             ("silent", []) => self.has_fair_cycle(),
             ("between", [t, w, u, sign, bound]) => {
                 let bound = space.constants(names).int(bound).unwrap();
                 let stretches = self.stretches(names, [t, w, u]);
-                stretches.into_iter().any(|(count, has_ended)| is_wrong(count, has_ended, &sign.head, bound))
+                stretches
+                    .into_iter()
+                    .any(|(count, has_ended)| is_wrong(count, has_ended, &sign.head, bound))
             }
             (measure, [p, sign, bound]) => {
                 let worst = space.worst(measure, starts, &region(p));

@@ -45,17 +45,34 @@ impl<'a> Space<'a> {
     pub fn new(world: &'a World) -> Result<Space<'a>> {
         let configurations = world.configurations();
         let numbers: BTreeMap<_, _> = configurations.iter().cloned().zip(0..).collect();
-        let enabled = configurations.iter().map(|now| world.enabled(now)).collect::<Result<_>>()?;
+        let enabled = configurations
+            .iter()
+            .map(|now| world.enabled(now))
+            .collect::<Result<_>>()?;
         let mut choices = Vec::new();
         let mut leaving = vec![Vec::new(); configurations.len()];
         for (from, now) in configurations.iter().enumerate() {
             for (fired, lottery) in world.steps(now)? {
-                let outcomes = lottery.iter().map(|(chance, next)| (*chance, numbers[next])).collect();
+                let outcomes = lottery
+                    .iter()
+                    .map(|(chance, next)| (*chance, numbers[next]))
+                    .collect();
                 leaving[from].push(choices.len());
-                choices.push(Choice { from, fired, outcomes });
+                choices.push(Choice {
+                    from,
+                    fired,
+                    outcomes,
+                });
             }
         }
-        Ok(Space { world, configurations, numbers, enabled, choices, leaving })
+        Ok(Space {
+            world,
+            configurations,
+            numbers,
+            enabled,
+            choices,
+            leaving,
+        })
     }
 
     pub fn everywhere(&self) -> Region {
@@ -69,13 +86,19 @@ impl<'a> Space<'a> {
     }
 
     pub fn steps(&self, region: &Region) -> BTreeSet<Step> {
-        region.iter().flat_map(|&from| self.steps_from(from)).collect()
+        region
+            .iter()
+            .flat_map(|&from| self.steps_from(from))
+            .collect()
     }
 
     /// What computations from the starts meet before they enter `avoided`.
     pub fn met_before(&self, starts: &Region, avoided: &Region) -> Region {
         let next = |&from: &usize| {
-            self.steps_from(from).map(|(_, to)| to).filter(|to| !avoided.contains(to)).collect()
+            self.steps_from(from)
+                .map(|(_, to)| to)
+                .filter(|to| !avoided.contains(to))
+                .collect()
         };
         closure(starts - avoided, next)
     }
@@ -88,22 +111,34 @@ impl<'a> Space<'a> {
     pub fn leading_to(&self, target: &Region) -> Region {
         let mut sources = vec![Vec::new(); self.configurations.len()];
         for choice in &self.choices {
-            choice.targets().for_each(|to| sources[to].push(choice.from));
+            choice
+                .targets()
+                .for_each(|to| sources[to].push(choice.from));
         }
         closure(target.clone(), |&to| sources[to].clone())
     }
 
     pub fn terminal(&self, region: &Region) -> Region {
-        region.iter().copied().filter(|&at| self.enabled[at].is_empty()).collect()
+        region
+            .iter()
+            .copied()
+            .filter(|&at| self.enabled[at].is_empty())
+            .collect()
     }
 
     pub fn scene<'b>(&'b self, names: &Names<'b>, at: usize) -> Scene<'b> {
-        Scene { names: names.clone(), ..self.world.scene(&self.configurations[at]) }
+        Scene {
+            names: names.clone(),
+            ..self.world.scene(&self.configurations[at])
+        }
     }
 
     pub fn scene_of<'b>(&'b self, names: &Names<'b>, (choice, to): Step) -> Scene<'b> {
         let Choice { from, fired, .. } = &self.choices[choice];
-        Scene { step: Some((fired, &self.configurations[to])), ..self.scene(names, *from) }
+        Scene {
+            step: Some((fired, &self.configurations[to])),
+            ..self.scene(names, *from)
+        }
     }
 
     pub fn satisfying(&self, region: &Region, names: &Names, predicate: &Term) -> Result<Region> {
@@ -137,22 +172,33 @@ impl<'a> Space<'a> {
 
     /// The configurations that a fair daemon can visit again and again while it takes only `allowed` steps.
     pub fn recurrent(&self, allowed: &BTreeSet<Step>, fairness: &str) -> Region {
-        let is_safe =
-            |&number: &usize| self.choices[number].targets().all(|to| allowed.contains(&(number, to)));
-        let mut kept: Vec<&Choice> =
-            (0..self.choices.len()).filter(is_safe).map(|n| &self.choices[n]).collect();
+        let is_safe = |&number: &usize| {
+            self.choices[number]
+                .targets()
+                .all(|to| allowed.contains(&(number, to)))
+        };
+        let mut kept: Vec<&Choice> = (0..self.choices.len())
+            .filter(is_safe)
+            .map(|n| &self.choices[n])
+            .collect();
         loop {
-            let edges = kept.iter().flat_map(|choice| choice.targets().map(|to| (choice.from, to)));
+            let edges = kept
+                .iter()
+                .flat_map(|choice| choice.targets().map(|to| (choice.from, to)));
             let component = components(self.configurations.len(), edges);
             let before = kept.len();
-            kept.retain(|choice| choice.targets().all(|to| component[to] == component[choice.from]));
+            kept.retain(|choice| {
+                choice
+                    .targets()
+                    .all(|to| component[to] == component[choice.from])
+            });
 
             // Whoever is starved when all of a component's choices are taken is starved by any part of them.
             let mut moving = BTreeSet::new();
             let mut resting = BTreeSet::new();
             for choice in &kept {
-                let disabled =
-                    (0..self.world.network.size()).filter(|p| !self.enabled[choice.from].contains(p));
+                let disabled = (0..self.world.network.size())
+                    .filter(|p| !self.enabled[choice.from].contains(p));
                 resting.extend(disabled.map(|p| (component[choice.from], p)));
                 moving.extend(choice.fired.keys().map(|&p| (component[choice.from], p)));
             }
@@ -162,7 +208,9 @@ impl<'a> Space<'a> {
                 _ => false,
             };
             kept.retain(|choice| {
-                !self.enabled[choice.from].iter().any(|&p| is_starved((component[choice.from], p)))
+                !self.enabled[choice.from]
+                    .iter()
+                    .any(|&p| is_starved((component[choice.from], p)))
             });
             if kept.len() == before {
                 return kept.iter().map(|choice| choice.from).collect();
@@ -173,6 +221,7 @@ impl<'a> Space<'a> {
     /// Whether a fair computation from the starts may never meet the target.
     pub fn may_avoid(&self, starts: &Region, target: &Region, fairness: &str) -> bool {
         let outside = self.met_before(starts, target);
-        !self.terminal(&outside).is_empty() || !self.recurrent(&self.steps(&outside), fairness).is_empty()
+        !self.terminal(&outside).is_empty()
+            || !self.recurrent(&self.steps(&outside), fairness).is_empty()
     }
 }

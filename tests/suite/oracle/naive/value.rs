@@ -73,14 +73,19 @@ impl Value {
             Value::Int(number) => json.as_i64() == Some(*number),
             Value::Bool(truth) => json.as_bool() == Some(*truth),
             Value::Unknown | Value::Counted(..) => false,
-            Value::Tuple(parts) | Value::Sequence(parts) => {
-                items(parts.len()).is_some_and(|items| parts.iter().zip(items).all(|(a, b)| a.is(b)))
-            }
-            Value::Set(members) => items(members.len())
-                .is_some_and(|items| members.iter().all(|member| items.iter().any(|item| member.is(item)))),
+            Value::Tuple(parts) | Value::Sequence(parts) => items(parts.len())
+                .is_some_and(|items| parts.iter().zip(items).all(|(a, b)| a.is(b))),
+            Value::Set(members) => items(members.len()).is_some_and(|items| {
+                members
+                    .iter()
+                    .all(|member| items.iter().any(|item| member.is(item)))
+            }),
             Value::Table(cells) => {
-                json.as_object().is_some_and(|object| object.len() == cells.len())
-                    && cells.iter().all(|(index, value)| value.is(&json[index.to_string()]))
+                json.as_object()
+                    .is_some_and(|object| object.len() == cells.len())
+                    && cells
+                        .iter()
+                        .all(|(index, value)| value.is(&json[index.to_string()]))
             }
         }
     }
@@ -89,7 +94,11 @@ impl Value {
 impl std::fmt::Display for Value {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         fn list<'a>(values: impl IntoIterator<Item = &'a Value>) -> String {
-            values.into_iter().map(Value::to_string).collect::<Vec<_>>().join(", ")
+            values
+                .into_iter()
+                .map(Value::to_string)
+                .collect::<Vec<_>>()
+                .join(", ")
         }
         match self {
             Value::Bottom => write!(out, "⊥"),

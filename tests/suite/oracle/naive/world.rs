@@ -54,7 +54,13 @@ impl World {
             labels: RefCell::default(),
             reachable: RefCell::default(),
         };
-        let domains = |p| world.protocol.variables().map(|variable| world.domain(variable, p)).collect();
+        let domains = |p| {
+            world
+                .protocol
+                .variables()
+                .map(|variable| world.domain(variable, p))
+                .collect()
+        };
         world.domains = (0..world.network.size()).map(domains).collect();
         world
     }
@@ -67,22 +73,37 @@ impl World {
             (_, [_, _, indices]) => {
                 let indices = scene.members(indices).unwrap();
                 let table = |row| Value::Table(indices.iter().cloned().zip(row).collect());
-                product(vec![values; indices.len()]).into_iter().map(table).collect()
+                product(vec![values; indices.len()])
+                    .into_iter()
+                    .map(table)
+                    .collect()
             }
             _ => values,
         }
     }
 
     pub fn slot(&self, name: &str) -> usize {
-        self.protocol.variables().position(|variable| variable.parts[0].head == name).unwrap()
+        self.protocol
+            .variables()
+            .position(|variable| variable.parts[0].head == name)
+            .unwrap()
     }
 
     pub fn reach(&self) -> i64 {
-        self.protocol.entry("distance").map_or(1, |entry| entry.parts[1].head.parse().unwrap())
+        self.protocol
+            .entry("distance")
+            .map_or(1, |entry| entry.parts[1].head.parse().unwrap())
     }
 
     pub fn scene<'a>(&'a self, now: &'a Configuration) -> Scene<'a> {
-        Scene { world: self, names: Vec::new(), now, step: None, reader: None, script: None }
+        Scene {
+            world: self,
+            names: Vec::new(),
+            now,
+            step: None,
+            reader: None,
+            script: None,
+        }
     }
 
     /// The scene of what reads no variable.
@@ -91,12 +112,19 @@ impl World {
     }
 
     pub fn meets_requirements(&self) -> bool {
-        let mut requirements = self.protocol.all("assume").filter(|entry| entry.parts[0].head == "require");
+        let mut requirements = self
+            .protocol
+            .all("assume")
+            .filter(|entry| entry.parts[0].head == "require");
         requirements.all(|entry| self.constants().holds(&entry.parts[1]).unwrap())
     }
 
     pub fn size(&self) -> usize {
-        self.domains.iter().flatten().map(Vec::len).fold(1, usize::saturating_mul)
+        self.domains
+            .iter()
+            .flatten()
+            .map(Vec::len)
+            .fold(1, usize::saturating_mul)
     }
 
     pub fn configurations(&self) -> Vec<Configuration> {
@@ -104,15 +132,25 @@ impl World {
     }
 
     pub fn any_configuration(&self, dice: &mut Dice) -> Configuration {
-        self.domains.iter().map(|domains| domains.iter().map(|values| dice.pick(values)).collect()).collect()
+        self.domains
+            .iter()
+            .map(|domains| domains.iter().map(|values| dice.pick(values)).collect())
+            .collect()
     }
 
     pub fn named(&self, name: &str) -> Configuration {
         let statement = &self.protocol.entry(name).unwrap().parts[1];
-        let any = |domains: &Vec<Vec<Value>>| domains.iter().map(|values| values[0].clone()).collect();
+        let any =
+            |domains: &Vec<Vec<Value>>| domains.iter().map(|values| values[0].clone()).collect();
         (0..self.network.size()).fold(self.domains.iter().map(any).collect(), |now, p| {
-            let scene = Scene { reader: Some(p), ..self.scene(&now) };
-            scene.with("p", Value::Processor(p)).execute(statement).unwrap()
+            let scene = Scene {
+                reader: Some(p),
+                ..self.scene(&now)
+            };
+            scene
+                .with("p", Value::Processor(p))
+                .execute(statement)
+                .unwrap()
         })
     }
 
@@ -127,16 +165,29 @@ impl World {
         Ok(Vec::new())
     }
 
-    fn actions_of<'a>(&'a self, layer: &'a Layer, now: &Configuration, p: usize) -> Result<Vec<Action<'a>>> {
+    fn actions_of<'a>(
+        &'a self,
+        layer: &'a Layer,
+        now: &Configuration,
+        p: usize,
+    ) -> Result<Vec<Action<'a>>> {
         let mut actions = Vec::new();
         for entry in &layer.actions {
-            let [label, processors, guard, statement] = &entry.parts[..] else { unreachable!() };
+            let [label, processors, guard, statement] = &entry.parts[..] else {
+                unreachable!()
+            };
             let own = vec![("p", Value::Processor(p))];
-            let scene = Scene { names: own.clone(), ..self.scene(now) };
+            let scene = Scene {
+                names: own.clone(),
+                ..self.scene(now)
+            };
             if !scene.holds(processors)? {
                 continue;
             }
-            let scene = Scene { reader: Some(p), ..scene };
+            let scene = Scene {
+                reader: Some(p),
+                ..scene
+            };
             let instances = match &label.parts[..] {
                 [name, set] => {
                     let bind = |member| [own.clone(), vec![(name.head.as_str(), member)]].concat();
@@ -145,8 +196,17 @@ impl World {
                 _ => vec![own],
             };
             for names in instances {
-                if (Scene { names: names.clone(), ..scene }).holds(guard)? {
-                    actions.push(Action { label: &label.head, names, statement });
+                if (Scene {
+                    names: names.clone(),
+                    ..scene
+                })
+                .holds(guard)?
+                {
+                    actions.push(Action {
+                        label: &label.head,
+                        names,
+                        statement,
+                    });
                     if layer.has_priority {
                         return Ok(actions);
                     }
@@ -161,8 +221,16 @@ impl World {
         if let Some(known) = self.labels.borrow().get(now) {
             return known[p].clone();
         }
-        let labels = |q| Ok(self.actions(now, q)?.iter().map(|action| action.label.to_owned()).collect());
-        self.labels.borrow_mut().insert(now.clone(), (0..self.network.size()).map(labels).collect());
+        let labels = |q| {
+            Ok(self
+                .actions(now, q)?
+                .iter()
+                .map(|action| action.label.to_owned())
+                .collect())
+        };
+        self.labels
+            .borrow_mut()
+            .insert(now.clone(), (0..self.network.size()).map(labels).collect());
         self.labels(now, p)
     }
 
@@ -187,9 +255,19 @@ impl World {
     ) -> Vec<Lottery<Option<State>>> {
         let script = RefCell::new(decided.iter().rev().copied().collect());
         let names = action.names.clone();
-        let scene = Scene { names, reader: Some(p), script: Some(&script), ..self.scene(now) };
+        let scene = Scene {
+            names,
+            reader: Some(p),
+            script: Some(&script),
+            ..self.scene(now)
+        };
         let after = |decision| self.lotteries(now, p, action, &[decided, &[decision]].concat());
-        let fits = |state: &State| state.iter().zip(&self.domains[p]).all(|(value, all)| all.contains(value));
+        let fits = |state: &State| {
+            state
+                .iter()
+                .zip(&self.domains[p])
+                .all(|(value, all)| all.contains(value))
+        };
         match scene.execute(action.statement) {
             Ok(mut next) => vec![vec![(1.0, Some(next.swap_remove(p)).filter(fits))]],
             Err(Stop::Fault | Stop::Unspecified) => vec![vec![(1.0, None)]],
@@ -211,8 +289,13 @@ impl World {
                 for (chance, state) in lottery {
                     *chances.entry(state.ok_or(Stop::Fault)?).or_insert(0.0) += chance;
                 }
-                let one =
-                    (action.label, chances.into_iter().map(|(state, chance)| (chance, state)).collect());
+                let one = (
+                    action.label,
+                    chances
+                        .into_iter()
+                        .map(|(state, chance)| (chance, state))
+                        .collect(),
+                );
                 if !moves.contains(&one) {
                     moves.push(one);
                 }
@@ -222,7 +305,11 @@ impl World {
     }
 
     pub fn may_pick(&self, movers: &Processors, enabled: &Processors) -> bool {
-        let has_neighbour = |&p: &usize| self.network.neighbours[p].iter().any(|q| movers.contains(q));
+        let has_neighbour = |&p: &usize| {
+            self.network.neighbours[p]
+                .iter()
+                .any(|q| movers.contains(q))
+        };
         !movers.is_empty()
             && movers.is_subset(enabled)
             && match self.daemon {
@@ -235,19 +322,30 @@ impl World {
 
     /// All that the daemon can do in one step: who runs what, and a lottery over the next configuration.
     pub fn steps(&self, now: &Configuration) -> Result<Vec<(Fired, Lottery<Configuration>)>> {
-        let moves = (0..self.network.size()).map(|p| self.moves(now, p)).collect::<Result<Vec<_>>>()?;
+        let moves = (0..self.network.size())
+            .map(|p| self.moves(now, p))
+            .collect::<Result<Vec<_>>>()?;
         let enabled: Vec<usize> = (0..moves.len()).filter(|&p| !moves[p].is_empty()).collect();
         let mut steps = Vec::new();
         for movers in subsets(&enabled) {
-            if !self.may_pick(&movers.iter().copied().collect(), &enabled.iter().copied().collect()) {
+            if !self.may_pick(
+                &movers.iter().copied().collect(),
+                &enabled.iter().copied().collect(),
+            ) {
                 continue;
             }
             for picked in product(movers.iter().map(|&p| moves[p].iter().collect())) {
-                let fired =
-                    movers.iter().zip(&picked).map(|(&p, (label, _))| (p, label.to_string())).collect();
+                let fired = movers
+                    .iter()
+                    .zip(&picked)
+                    .map(|(&p, (label, _))| (p, label.to_string()))
+                    .collect();
                 let outcome = |draws: Vec<&(f64, State)>| {
                     let mut next = now.clone();
-                    movers.iter().zip(&draws).for_each(|(&p, (_, state))| next[p] = state.clone());
+                    movers
+                        .iter()
+                        .zip(&draws)
+                        .for_each(|(&p, (_, state))| next[p] = state.clone());
                     (draws.iter().map(|(chance, _)| chance).product(), next)
                 };
                 let draws = product(picked.iter().map(|(_, lottery)| lottery.iter().collect()));
@@ -262,7 +360,10 @@ impl World {
             let met = self.met_from(from);
             self.reachable.borrow_mut().insert(from.clone(), met);
         }
-        self.reachable.borrow()[from].as_ref().map(|met| met.contains(now)).map_err(|stop| *stop)
+        self.reachable.borrow()[from]
+            .as_ref()
+            .map(|met| met.contains(now))
+            .map_err(|stop| *stop)
     }
 
     fn met_from(&self, from: &Term) -> Result<BTreeSet<Configuration>> {
@@ -274,8 +375,15 @@ impl World {
         }
         let mut outcome = Ok(());
         let met = closure(starts, |now| {
-            let steps = self.steps(now).inspect_err(|stop| outcome = Err(*stop)).unwrap_or_default();
-            steps.into_iter().flat_map(|(_, lottery)| lottery).map(|(_, next)| next).collect()
+            let steps = self
+                .steps(now)
+                .inspect_err(|stop| outcome = Err(*stop))
+                .unwrap_or_default();
+            steps
+                .into_iter()
+                .flat_map(|(_, lottery)| lottery)
+                .map(|(_, next)| next)
+                .collect()
         });
         outcome.map(|()| met)
     }

@@ -16,8 +16,12 @@ pub fn charge(
     fired: &Fired,
     after: &Processors,
 ) -> (usize, Processors) {
-    let unserved =
-        |owing: &Processors| (owing & after).into_iter().filter(|p| !fired.contains_key(p)).collect();
+    let unserved = |owing: &Processors| {
+        (owing & after)
+            .into_iter()
+            .filter(|p| !fired.contains_key(p))
+            .collect()
+    };
     match measure {
         "steps" => (1, Processors::new()),
         "moves" => (fired.len(), Processors::new()),
@@ -38,27 +42,44 @@ impl Space<'_> {
             let steps = self.steps_from(*from).filter(|_| !target.contains(from));
             let charged = steps.map(|(choice, to)| {
                 let fired = &self.choices[choice].fired;
-                let (cost, owing) = charge(measure, owing, &self.enabled[*from], fired, &self.enabled[to]);
+                let (cost, owing) = charge(
+                    measure,
+                    owing,
+                    &self.enabled[*from],
+                    fired,
+                    &self.enabled[to],
+                );
                 (cost, (to, owing))
             });
             charged.collect()
         };
         let starts = starts.iter().map(|&start| (start, Processors::new()));
-        let nodes = closure(starts, |node| charged(node).into_iter().map(|(_, next)| next).collect());
+        let nodes = closure(starts, |node| {
+            charged(node).into_iter().map(|(_, next)| next).collect()
+        });
         let numbers: BTreeMap<_, usize> = nodes.iter().zip(0..).collect();
         let mut edges = Vec::new();
         for (node, &from) in &numbers {
-            edges.extend(charged(node).iter().map(|(cost, next)| (from, *cost, numbers[next])));
+            edges.extend(
+                charged(node)
+                    .iter()
+                    .map(|(cost, next)| (from, *cost, numbers[next])),
+            );
         }
 
         let component = components(nodes.len(), edges.iter().map(|&(from, _, to)| (from, to)));
-        if edges.iter().any(|&(from, cost, to)| cost > 0 && component[from] == component[to]) {
+        if edges
+            .iter()
+            .any(|&(from, cost, to)| cost > 0 && component[from] == component[to])
+        {
             return f64::INFINITY;
         }
         let mut dearest = vec![0; nodes.len()];
         loop {
             let before = dearest.clone();
-            edges.iter().for_each(|&(from, cost, to)| dearest[to] = dearest[to].max(dearest[from] + cost));
+            edges
+                .iter()
+                .for_each(|&(from, cost, to)| dearest[to] = dearest[to].max(dearest[from] + cost));
             if dearest == before {
                 return dearest.into_iter().max().unwrap_or(0) as f64;
             }
@@ -76,11 +97,19 @@ impl Space<'_> {
             let before = steps.clone();
             for &from in &outside {
                 let after = |&choice: &usize| {
-                    self.choices[choice].outcomes.iter().map(|&(chance, to)| chance * steps[to]).sum::<f64>()
+                    self.choices[choice]
+                        .outcomes
+                        .iter()
+                        .map(|&(chance, to)| chance * steps[to])
+                        .sum::<f64>()
                 };
                 steps[from] = 1.0 + self.leaving[from].iter().map(after).fold(0.0, f64::max);
             }
-            if steps.iter().zip(before).all(|(now, before)| now - before <= 1e-14 * now) {
+            if steps
+                .iter()
+                .zip(before)
+                .all(|(now, before)| now - before <= 1e-14 * now)
+            {
                 return starts.iter().map(|&start| steps[start]).fold(0.0, f64::max);
             }
         }
