@@ -76,6 +76,12 @@ impl Bound {
         self.comparison.accepts(self.value.order_of(count))
     }
 
+    /// Whether a stretch of `between` is wrong with this count before it has ended. Only `≤` and `<` speak
+    /// of such a stretch: papers write `= 0` for "if `W` occurs, no `U` came before it".
+    pub fn refuses_open_stretch(self, count: u64) -> bool {
+        self.comparison.is_upper_bound() && !self.accepts(count)
+    }
+
     /// Whether this count and all higher ones are wrong.
     pub fn is_exceeded_by(self, count: u64) -> bool {
         self.comparison.is_exceeded_by(self.value.order_of(count))

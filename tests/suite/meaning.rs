@@ -167,7 +167,8 @@ fn a_stretch_that_never_ends_can_exceed_an_upper_bound() {
         &[
             (&claims[0], "fails"),
             (&claims[1], "fails"),
-            (&claims[2], "fails"),
+            // `=` and `≥` speak only of the stretches that end.
+            (&claims[2], "holds"),
             (&claims[3], "holds"),
         ],
     );

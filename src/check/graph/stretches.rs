@@ -104,7 +104,7 @@ impl<'a, G: StateGraph> StretchSearch<'a, G> {
                 return self.refute(starts, is_wrong);
             }
             let is_open = !layer.open.is_empty();
-            is_exceeded |= is_open && bound.is_exceeded_by(count);
+            is_exceeded |= is_open && bound.refuses_open_stretch(count);
             let is_judged = layer.can_close() || is_open && bound.comparison.is_upper_bound();
             if is_judged && is_nearer && !is_last {
                 counts = StretchCounts::Right(Some(count));
@@ -119,7 +119,8 @@ impl<'a, G: StateGraph> StretchSearch<'a, G> {
         }
         // A stretch that closes is the better witness, so one that stays open is reported only now.
         if is_exceeded {
-            let is_wrong = |stretch| matches!(stretch, Open(count) if bound.is_exceeded_by(count));
+            let is_wrong =
+                |stretch| matches!(stretch, Open(count) if bound.refuses_open_stretch(count));
             return self.refute(starts, is_wrong);
         }
         Ok(counts)

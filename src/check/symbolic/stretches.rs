@@ -179,7 +179,7 @@ impl Stretches<'_> {
                 return Ok(StretchCounts::Wrong(count, stretch));
             }
             let is_judged = closing.is_some() || is_open && bound.comparison.is_upper_bound();
-            if is_open && bound.is_exceeded_by(count) {
+            if is_open && bound.refuses_open_stretch(count) {
                 excess.get_or_insert(count);
             } else if is_judged && counts.is_nearer(count, bound) {
                 counts = StretchCounts::Right(Some(count));

@@ -272,11 +272,8 @@ fn wrong_stretch<'s>(
     let bound = bound.map_err(|_| "its bound faults")?;
     let is_wrong = |stretch: &SeenStretch| {
         let order = bound.order_of(stretch.count);
-        if stretch.is_closed() {
-            !comparison.accepts(order)
-        } else {
-            comparison.is_exceeded_by(order)
-        }
+        let is_judged = stretch.is_closed() || comparison.is_upper_bound();
+        is_judged && !comparison.accepts(order)
     };
     let found = stretches
         .iter()

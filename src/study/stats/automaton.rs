@@ -169,7 +169,6 @@ pub fn after_marks(
 
 /// The phase of an open stretch, or `None` if its count has passed an upper bound.
 pub fn while_open(count: u64, bound: Bound, is_exercised: &mut bool) -> Option<Phase> {
-    let is_exceeded = bound.is_exceeded_by(count);
-    *is_exercised |= is_exceeded || bound.comparison.is_upper_bound();
-    (!is_exceeded).then_some(Phase::Counting(count))
+    *is_exercised |= bound.comparison.is_upper_bound();
+    (!bound.refuses_open_stretch(count)).then_some(Phase::Counting(count))
 }

@@ -8,11 +8,11 @@ use super::space::{Region, Space, Step};
 use super::value::{Result, relates};
 use crate::oracle::term::Term;
 
-/// Whether a stretch with this count breaks the claim. One that has not ended is never too low.
+/// Whether a stretch with this count breaks the claim. One that has not ended can break only `≤` and `<`.
 pub fn is_wrong(count: i64, has_ended: bool, sign: &str, bound: i64) -> bool {
     match sign {
         _ if has_ended => !relates(sign, count.cmp(&bound)),
-        "≤" | "=" => count > bound,
+        "≤" => count > bound,
         "<" => count >= bound,
         _ => false,
     }
