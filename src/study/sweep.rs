@@ -277,21 +277,19 @@ impl<'a> SweepBuilder<'a> {
 
     /// Adds an instance with its scope, unless `Assume` excludes it.
     fn admit(&mut self, base: &GraphVariant<'_>, mut instance: Instance) -> Result<()> {
-        let system = match instance.bind_if_suited()? {
-            Ok(system) => system,
+        let vm = match instance.bind_if_suited()? {
+            Ok(vm) => vm,
             Err(Unsuited(error)) => {
                 self.sweep.skipped += 1;
                 self.first_exclusion.get_or_insert(error);
                 return Ok(());
             }
         };
-        for gap in system.gaps_in_inputs() {
+        for gap in vm.gaps_in_inputs() {
             self.note(gap.to_owned());
         }
-        instance.network = system.network.clone();
-        instance.scope = self
-            .policy
-            .scope(base.coverage, &base.graph, &system.network);
+        instance.network = vm.network.clone();
+        instance.scope = self.policy.scope(base.coverage, &base.graph, &vm.network);
         for input in self.inputs {
             if let Some(range) = input.range() {
                 let aspect = Aspect::Input(input.name().to_owned());
@@ -301,8 +299,8 @@ impl<'a> SweepBuilder<'a> {
                     .insert(aspect, format!("every assignment from {range}"));
             }
         }
-        instance.scope.hold_inputs(&system, self.policy.observed);
-        self.sweep.lone_vm = self.sweep.instances.is_empty().then_some(system);
+        instance.scope.hold_inputs(&vm, self.policy.observed);
+        self.sweep.lone_vm = self.sweep.instances.is_empty().then_some(vm);
         self.sweep.instances.push(instance);
         Ok(())
     }
